@@ -14,6 +14,7 @@ option(BONETRACK_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/settings.cmake)
 include(cmake/cuda.cmake)
+include(cmake/layers.cmake)
 include(cmake/targets.cmake)
 
 find_package(fmt REQUIRED)

@@ -1,1 +1,1 @@
-bonetrack_library(bench PUBLIC bonetrack_tracking PRIVATE bonetrack_formats bonetrack_synthetic fmt::fmt)
+bonetrack_library(bench PUBLIC bonetrack_workflows PRIVATE bonetrack_synthetic fmt::fmt)

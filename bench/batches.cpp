@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "libtracker/autoscoper/scorer.h"
 #include "libtracker/base/random.h"
-#include "libtracker/classic/scorer.h"
-#include "libtracker/formats/output_file.h"
+#include "libtracker/platform/output_file.h"
 
 namespace bonetrack::bench {
 namespace {

@@ -4,12 +4,13 @@
 
 #include "libtracker/base/parallel.h"
 #include "libtracker/base/random.h"
-#include "libtracker/formats/filter_file.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/tiff_frame.h"
-#include "libtracker/formats/track_fitting.h"
-#include "libtracker/formats/trial_file.h"
+#include "libtracker/io/project/filter_file.h"
+#include "libtracker/io/project/trial_writer.h"
+#include "libtracker/io/tracks/track_fitting.h"
+#include "libtracker/io/volumes/tiff_axes.h"
+#include "libtracker/platform/output_file.h"
 #include "libtracker/synthetic/synthetic.h"
+#include "libtracker/workflows/open.h"
 
 namespace bonetrack::bench {
 namespace {
@@ -74,7 +75,7 @@ const Posed& BenchData::video() {
   if (video_) return *video_;
   SynthOptions options{.size = kImageSize, .motion = {.frames = frames_}, .bones = stills_.bones};
   SynthModel model = model_from_trial(stills_.trial, stills_.truth, options.bones);
-  for (const int bone : options.bones) move_to_tiff_frame(model.trial.bones[bone], model.poses[bone]);
+  for (const int bone : options.bones) move_to_tiff_axes(model.trial.bones[bone], model.poses[bone]);
   const SyntheticTrial made = synthesize(model, options, job_);
   return video_.emplace(Posed{decoded(made.trial), made.truth, made.start()});
 }

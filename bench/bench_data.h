@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "libtracker/base/job.h"
-#include "libtracker/trial/track.h"
-#include "libtracker/trial/trial.h"
+#include "libtracker/scene/track.h"
+#include "libtracker/scene/trial.h"
 
 namespace bonetrack::bench {
 

@@ -6,10 +6,11 @@
 
 #include "bench/batches.h"
 #include "bench/own_process.h"
+#include "libtracker/autoscoper/scorer.h"
 #include "libtracker/base/random.h"
-#include "libtracker/classic/scorer.h"
-#include "libtracker/formats/track_file.h"
-#include "libtracker/matching/matcher.h"
+#include "libtracker/io/tracks/track_file.h"
+#include "libtracker/registration/matcher.h"
+#include "libtracker/workflows/track.h"
 
 namespace bonetrack::bench {
 namespace {

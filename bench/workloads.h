@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bench/bench_data.h"
-#include "libtracker/tracking/accuracy.h"
+#include "libtracker/estimation/accuracy.h"
 
 namespace bonetrack::bench {
 

@@ -14,6 +14,21 @@ function(bonetrack_library name)
   target_link_libraries(bonetrack_${name} PUBLIC ${USES_PUBLIC} PRIVATE ${USES_PRIVATE})
 endfunction()
 
+# Modules lie at the same place from the program in the build folder and once installed.
+set(BONETRACK_MODULE_FOLDER lib/bonetrack)
+
+# bonetrack_module(NAME targets...)
+# The module bonetrack_NAME that platform/module.h loads, from the .cpp files of the current folder.
+function(bonetrack_module name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(bonetrack_${name} MODULE ${sources})
+  bonetrack_configure(bonetrack_${name})
+  target_link_libraries(bonetrack_${name} PRIVATE bonetrack_io_input fmt::fmt ${ARGN})
+  set_target_properties(bonetrack_${name} PROPERTIES PREFIX ""
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${BONETRACK_MODULE_FOLDER})
+  install(TARGETS bonetrack_${name} DESTINATION ${BONETRACK_MODULE_FOLDER})
+endfunction()
+
 # bonetrack_tests(NAME [LABEL label] USES targets...)
 # The test program NAME_tests, from the .cpp files of the current folder. Tests named Slowly... get the label slow.
 function(bonetrack_tests name)

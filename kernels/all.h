@@ -41,6 +41,6 @@
 #include "kernels/patches.h"
 #include "kernels/match.h"
 #include "kernels/fit_step.h"
-#include "kernels/sweep.h"
+#include "kernels/global_search.h"
 #include "kernels/hausdorff.h"
 // clang-format on

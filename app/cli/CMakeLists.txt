@@ -6,9 +6,8 @@ bonetrack_configure(bonetrack)
 target_link_libraries(bonetrack PRIVATE
   bonetrack_bench
   bonetrack_cli_frame
-  bonetrack_formats
+  bonetrack_workflows
   bonetrack_mesh
-  bonetrack_results
   bonetrack_server
   bonetrack_study
   bonetrack_synthetic
@@ -17,3 +16,4 @@ target_link_libraries(bonetrack PRIVATE
 install(TARGETS bonetrack)
 # So that a build of the program alone can be installed.
 add_dependencies(bonetrack libtracker)
+add_dependencies(bonetrack bonetrack_layers)

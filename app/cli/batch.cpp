@@ -1,4 +1,4 @@
-#include "libtracker/scripting/batch.h"
+#include "libtracker/workflows/batch.h"
 
 #include <fmt/core.h>
 
@@ -10,13 +10,13 @@
 #include "app/cli/frame/terminal.h"
 #include "app/cli/inputs.h"
 #include "libtracker/base/error.h"
-#include "libtracker/formats/filter_file.h"
-#include "libtracker/formats/input/paths.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/project_file.h"
-#include "libtracker/formats/track_fitting.h"
-#include "libtracker/formats/trial_file.h"
-#include "libtracker/tracking/names.h"
+#include "libtracker/io/input/paths.h"
+#include "libtracker/io/project/filter_file.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/io/tracks/track_fitting.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/names.h"
+#include "libtracker/workflows/open.h"
 
 namespace bonetrack::cli {
 namespace {

@@ -9,10 +9,10 @@
 #include "app/cli/frame/selection.h"
 #include "app/cli/tracked_bones.h"
 #include "libtracker/base/error.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/project_file.h"
-#include "libtracker/formats/track_fitting.h"
-#include "libtracker/results/tables.h"
+#include "libtracker/io/export/tables.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/io/tracks/track_fitting.h"
+#include "libtracker/platform/output_file.h"
 
 namespace bonetrack::cli {
 namespace {
@@ -115,7 +115,7 @@ void run_compare(const Arguments& arguments) {
   if (pairs == 0) throw InputError("in no frame do both tracks have a pose of the same bone");
   first.warn_of_unknown_centres();
   if (arguments.has("--output"))
-    write_file(arguments.path("--output"), format_csv(differences, first.frames_per_second));
+    write_file(arguments.path("--output"), format_csv(differences, first.frame_rate));
   fmt::print("{}", arguments.has("--json") ? Facts().list("bones", rows).as_json() + '\n' : text);
 }
 

@@ -7,9 +7,9 @@
 #include "app/cli/facts.h"
 #include "app/cli/frame/terminal.h"
 #include "app/cli/scene_options.h"
-#include "libtracker/formats/trial_file.h"
-#include "libtracker/tracking/costs.h"
-#include "libtracker/tracking/names.h"
+#include "libtracker/workflows/costs.h"
+#include "libtracker/workflows/names.h"
+#include "libtracker/workflows/open.h"
 
 namespace bonetrack::cli {
 namespace {

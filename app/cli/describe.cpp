@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <bit>
 
-#include "libtracker/formats/filter_schema.h"
-#include "libtracker/formats/input/paths.h"
-#include "libtracker/formats/labels.h"
-#include "libtracker/formats/project_edits.h"
-#include "libtracker/formats/trial_file.h"
+#include "libtracker/io/input/paths.h"
+#include "libtracker/io/project/filter_schema.h"
 #include "libtracker/mesh/bounding_box.h"
+#include "libtracker/segmentation/labels.h"
+#include "libtracker/workflows/open.h"
+#include "libtracker/workflows/project_edits.h"
 
 namespace bonetrack::cli {
 namespace {
@@ -127,7 +127,7 @@ Facts describe(const Project& project, const Trial* trial) {
   Facts facts;
   facts.text("kind", "trial");
   if (trial != nullptr) facts.number("frames", trial->frame_count());
-  if (const auto rate = trial != nullptr ? frame_rate(*trial) : project.frames_per_second)
+  if (const auto rate = trial != nullptr ? frame_rate_of(*trial) : project.frame_rate)
     facts.number("frames_per_second", *rate);
   facts.numbers("render_size", values(project.render_size))
       .numbers("simplex_offsets", values(project.simplex_offsets));
@@ -159,7 +159,7 @@ Facts describe(const Recording& recording) {
       .number("frames", recording.video->frame_count())
       .numbers("image_size", {1.0 * recording.shape.width, 1.0 * recording.shape.height})
       .number("bits", std::bit_width(static_cast<unsigned>(recording.shape.white)));
-  if (const auto rate = recording.video->frames_per_second()) facts.number("frames_per_second", *rate);
+  if (const auto rate = recording.video->frame_rate()) facts.number("frames_per_second", *rate);
   return facts;
 }
 

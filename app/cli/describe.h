@@ -3,12 +3,12 @@
 // What `info` says of each kind of input.
 
 #include "app/cli/facts.h"
-#include "libtracker/formats/batch_file.h"
-#include "libtracker/formats/calibration_file.h"
-#include "libtracker/formats/images/recording.h"
-#include "libtracker/formats/project.h"
-#include "libtracker/formats/scan.h"
-#include "libtracker/trial/trial.h"
+#include "libtracker/io/calibration/calibration_file.h"
+#include "libtracker/io/images/recording.h"
+#include "libtracker/io/project/batch_file.h"
+#include "libtracker/scene/project.h"
+#include "libtracker/scene/scan.h"
+#include "libtracker/scene/trial.h"
 
 namespace bonetrack::cli {
 

@@ -7,12 +7,12 @@
 #include "app/cli/tracked_bones.h"
 #include "libtracker/analysis/joints.h"
 #include "libtracker/base/error.h"
-#include "libtracker/formats/input/paths.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/trial_file.h"
-#include "libtracker/results/gltf.h"
-#include "libtracker/results/pictures.h"
-#include "libtracker/results/tables.h"
+#include "libtracker/io/export/gltf.h"
+#include "libtracker/io/export/tables.h"
+#include "libtracker/io/input/paths.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/open.h"
+#include "libtracker/workflows/pictures.h"
 
 namespace bonetrack::cli {
 namespace {
@@ -46,12 +46,12 @@ std::string gltf_scene(const Arguments& arguments, const TrackedBones& tracked,
                        const std::vector<int>& chosen, bool binary) {
   tracked.require_shapes("glTF");
   double rate = arguments.number("--playback");
-  if (!arguments.has("--playback") && !tracked.frames_per_second) {
+  if (!arguments.has("--playback") && !tracked.frame_rate) {
     warnings_job().warn(fmt::format(
         "the frame rate is unknown, so the animation plays {:g} frames a second; give it with --frame-rate",
         rate));
   }
-  if (!arguments.has("--playback")) rate = tracked.frames_per_second.value_or(rate);
+  if (!arguments.has("--playback")) rate = tracked.frame_rate.value_or(rate);
   return format_gltf(tracked.bones, tracks_of(tracked, chosen), rate, binary);
 }
 
@@ -108,7 +108,7 @@ Command export_command() {
            {.name = "--playback",
             .kind = Kind::kNumber,
             .help = "Frames shown a second; without it, a glTF runs in real time if the rate is known",
-            .fallback = fmt::format("{}", usual.frames_per_second),
+            .fallback = fmt::format("{}", usual.frame_rate),
             .least = 0.1,
             .greatest = 10000},
            {.name = "--width",

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "libtracker/formats/input/json.h"
+#include "libtracker/io/input/json.h"
 
 namespace bonetrack::cli {
 namespace {

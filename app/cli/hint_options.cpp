@@ -6,7 +6,7 @@
 
 #include "app/cli/frame/selection.h"
 #include "libtracker/base/error.h"
-#include "libtracker/formats/input/table.h"
+#include "libtracker/io/input/table.h"
 
 namespace bonetrack::cli {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/frame/command.h"
-#include "libtracker/tracking/hints.h"
+#include "libtracker/estimation/hints.h"
 
 namespace bonetrack::cli {
 

@@ -7,14 +7,14 @@
 #include "app/cli/frame/terminal.h"
 #include "app/cli/inputs.h"
 #include "libtracker/base/error.h"
-#include "libtracker/formats/file_kind.h"
-#include "libtracker/formats/filter_file.h"
-#include "libtracker/formats/modules.h"
-#include "libtracker/formats/project_edits.h"
-#include "libtracker/formats/project_file.h"
-#include "libtracker/formats/trial_file.h"
-#include "libtracker/formats/view_loader.h"
-#include "libtracker/mesh/mesh_file.h"
+#include "libtracker/io/meshes/mesh_file.h"
+#include "libtracker/io/project/file_kind.h"
+#include "libtracker/io/project/filter_file.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/io/volumes/scan_file.h"
+#include "libtracker/workflows/open.h"
+#include "libtracker/workflows/project_edits.h"
+#include "libtracker/workflows/view_loader.h"
 
 namespace bonetrack::cli {
 namespace {

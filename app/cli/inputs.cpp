@@ -7,13 +7,13 @@
 
 #include "app/cli/frame/terminal.h"
 #include "libtracker/base/error.h"
-#include "libtracker/formats/filter_file.h"
-#include "libtracker/formats/input/paths.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/project_edits.h"
-#include "libtracker/formats/project_file.h"
-#include "libtracker/formats/track_fitting.h"
-#include "libtracker/formats/trial_file.h"
+#include "libtracker/io/input/paths.h"
+#include "libtracker/io/project/filter_file.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/io/tracks/track_fitting.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/open.h"
+#include "libtracker/workflows/project_edits.h"
 
 namespace bonetrack::cli {
 namespace {
@@ -90,7 +90,7 @@ void apply_trial_options(const Arguments& arguments, Project& project) {
     for (CameraSource& camera : project.cameras)
       camera.calibration_unit = length_unit(arguments, "--calibration-unit");
   }
-  if (arguments.has("--frame-rate")) project.frames_per_second = arguments.number("--frame-rate");
+  if (arguments.has("--frame-rate")) project.frame_rate = arguments.number("--frame-rate");
   if (arguments.has("--relink")) relink(project, arguments.path("--relink"), warnings_job());
 }
 

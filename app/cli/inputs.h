@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "app/cli/frame/command.h"
-#include "libtracker/formats/project.h"
-#include "libtracker/formats/track_file.h"
-#include "libtracker/trial/trial.h"
+#include "libtracker/io/tracks/track_file.h"
+#include "libtracker/scene/project.h"
+#include "libtracker/scene/trial.h"
 
 namespace bonetrack::cli {
 

@@ -12,11 +12,12 @@
 #include "libtracker/analysis/anatomy.h"
 #include "libtracker/analysis/distance.h"
 #include "libtracker/base/error.h"
-#include "libtracker/formats/input/paths.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/track_fitting.h"
+#include "libtracker/io/export/tables.h"
+#include "libtracker/io/input/paths.h"
+#include "libtracker/io/tracks/track_fitting.h"
 #include "libtracker/mesh/bone_surface.h"
-#include "libtracker/results/tables.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/coordinate_system_file.h"
 
 namespace bonetrack::cli {
 namespace {
@@ -46,9 +47,9 @@ Pose anatomical_frame(const Arguments& arguments, const char* flag, const Tracke
   const std::string choice = arguments.text(flag);
   if (choice == "bone") return {.translation = tracked.bones[bone].centre};
   if (choice != "inertia")
-    return read_anatomical_frame(arguments.path(flag), arguments.text("--landmark-axes"));
+    return read_coordinate_system(arguments.path(flag), arguments.text("--landmark-axes"));
   tracked.require_shapes("a frame from the inertia axes");
-  return inertia_frame(tracked.bones[bone]);
+  return inertia_coordinate_system(tracked.bones[bone]);
 }
 
 std::optional<Pose> read_neutral(const Arguments& arguments, const TrackedBones& tracked,
@@ -99,8 +100,7 @@ std::string table_of(const Arguments& arguments, const Curves& curves, const Tra
     return columns.as_json() + '\n';
   }
   const bool opensim = arguments.has("--output") && extension_of(arguments.path("--output")) == ".mot";
-  return opensim ? format_mot(curves, tracked.required_rate())
-                 : format_csv(curves, tracked.frames_per_second);
+  return opensim ? format_mot(curves, tracked.required_rate()) : format_csv(curves, tracked.frame_rate);
 }
 
 void run_joints(const Arguments& arguments) {

@@ -7,14 +7,14 @@
 #include "app/cli/frame/terminal.h"
 #include "app/cli/inputs.h"
 #include "libtracker/base/error.h"
-#include "libtracker/formats/cfg_file.h"
-#include "libtracker/formats/input/paths.h"
-#include "libtracker/formats/input/table.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/project_edits.h"
-#include "libtracker/formats/project_file.h"
-#include "libtracker/formats/tiff_volume.h"
-#include "libtracker/formats/trial_file.h"
+#include "libtracker/io/input/paths.h"
+#include "libtracker/io/input/table.h"
+#include "libtracker/io/project/cfg_file.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/io/volumes/tiff_volume.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/open.h"
+#include "libtracker/workflows/project_edits.h"
 
 namespace bonetrack::cli {
 namespace {

@@ -7,11 +7,11 @@
 #include "app/cli/frame/selection.h"
 #include "app/cli/frame/terminal.h"
 #include "app/cli/scene_options.h"
-#include "libtracker/classic/overlay.h"
-#include "libtracker/classic/scene.h"
-#include "libtracker/formats/image_file.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/trial_file.h"
+#include "libtracker/autoscoper/overlay.h"
+#include "libtracker/autoscoper/scene.h"
+#include "libtracker/io/images/image_file.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/open.h"
 
 namespace bonetrack::cli {
 namespace {

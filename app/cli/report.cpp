@@ -9,11 +9,11 @@
 #include "app/cli/scene_options.h"
 #include "app/cli/tracked_bones.h"
 #include "libtracker/base/error.h"
-#include "libtracker/formats/input/paths.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/project_edits.h"
-#include "libtracker/formats/trial_file.h"
-#include "libtracker/results/html_report.h"
+#include "libtracker/io/input/paths.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/open.h"
+#include "libtracker/workflows/project_edits.h"
+#include "libtracker/workflows/report_page.h"
 
 namespace bonetrack::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include "app/cli/frame/terminal.h"
 #include "app/cli/inputs.h"
 #include "app/server/server.h"
-#include "libtracker/scripting/responder.h"
+#include "libtracker/server/responder.h"
 
 namespace bonetrack::cli {
 namespace {

@@ -8,10 +8,10 @@
 #include "app/cli/tracked_bones.h"
 #include "libtracker/analysis/compare.h"
 #include "libtracker/base/error.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/project_edits.h"
-#include "libtracker/formats/project_file.h"
-#include "libtracker/results/tables.h"
+#include "libtracker/io/export/tables.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/project_edits.h"
 
 namespace bonetrack::cli {
 namespace {
@@ -51,7 +51,7 @@ void run_smooth(const Arguments& arguments) {
     throw InputError("give either the filter's cutoff, as in --cutoff 20, or --fill-only");
   const TrackedBones raw = read_tracked_bones(arguments, "--bones");
   check_raw_track_is_kept(arguments, raw);
-  const SmoothOptions options{.frames_per_second = filter ? raw.required_rate() : 0,
+  const SmoothOptions options{.frame_rate = filter ? raw.required_rate() : 0,
                               .cutoff_hz = filter ? arguments.number("--cutoff") : 0,
                               .order = arguments.integer("--order"),
                               .longest_gap = arguments.integer("--max-gap")};
@@ -76,7 +76,7 @@ void run_smooth(const Arguments& arguments) {
   raw.warn_of_unknown_centres();
   save_poses(arguments, arguments.path("--output"), raw.project, result, settings_of(arguments));
   if (arguments.has("--residual"))
-    write_file(arguments.path("--residual"), format_csv(residuals, raw.frames_per_second));
+    write_file(arguments.path("--residual"), format_csv(residuals, raw.frame_rate));
   const Facts summary = Facts().list("bones", rows);
   fmt::print("{}\n", arguments.has("--json") ? summary.as_json() : summary.as_text());
 }

@@ -13,7 +13,7 @@
 #include "gpu/backends.h"
 #include "libtracker/base/error.h"
 #include "libtracker/base/parallel.h"
-#include "libtracker/formats/output_file.h"
+#include "libtracker/platform/output_file.h"
 
 namespace bonetrack::cli {
 namespace {

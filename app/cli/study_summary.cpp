@@ -7,7 +7,7 @@
 #include <span>
 
 #include "app/cli/facts.h"
-#include "libtracker/formats/text_cell.h"
+#include "libtracker/io/input/text_cell.h"
 
 namespace bonetrack::cli {
 namespace {

@@ -6,13 +6,14 @@
 #include "app/cli/frame/selection.h"
 #include "app/cli/frame/terminal.h"
 #include "libtracker/base/error.h"
-#include "libtracker/formats/input/input_file.h"
-#include "libtracker/formats/input/paths.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/tiff_frame.h"
-#include "libtracker/formats/track_file.h"
-#include "libtracker/formats/trial_file.h"
+#include "libtracker/io/input/input_file.h"
+#include "libtracker/io/input/paths.h"
+#include "libtracker/io/project/trial_writer.h"
+#include "libtracker/io/tracks/track_file.h"
+#include "libtracker/io/volumes/tiff_axes.h"
+#include "libtracker/platform/output_file.h"
 #include "libtracker/synthetic/synthetic.h"
+#include "libtracker/workflows/open.h"
 
 namespace bonetrack::cli {
 namespace {
@@ -116,7 +117,7 @@ void run_synth(const Arguments& arguments) {
   check_folder(folder, arguments);
   SynthOptions options = read_options(arguments);
   SynthModel model = read_model(arguments, options);
-  for (const int bone : options.bones) move_to_tiff_frame(model.trial.bones[bone], model.poses[bone]);
+  for (const int bone : options.bones) move_to_tiff_axes(model.trial.bones[bone], model.poses[bone]);
   const SyntheticTrial made = synthesize(model, options, warnings_job());
 
   make_folder(folder);

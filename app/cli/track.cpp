@@ -11,10 +11,10 @@
 #include "app/cli/track_output.h"
 #include "app/cli/track_report.h"
 #include "libtracker/base/error.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/track_fitting.h"
-#include "libtracker/formats/trial_file.h"
-#include "libtracker/tracking/names.h"
+#include "libtracker/io/tracks/track_fitting.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/names.h"
+#include "libtracker/workflows/open.h"
 
 namespace bonetrack::cli {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "libtracker/base/error.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/project_edits.h"
-#include "libtracker/formats/project_file.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/project_edits.h"
 
 namespace bonetrack::cli {
 namespace {
@@ -37,7 +37,7 @@ void add_to_project(const Arguments& arguments, const Project& project, const Tr
     PoseNote& note = old.notes[{report.bone, report.frame}];
     if (note.locked) continue;
     old.tracks[report.bone][report.frame] = tracks[report.bone][report.frame];
-    note = {.cost = report.cost, .doubt = report.doubt};
+    note = {.cost = report.cost, .flag = report.flag};
     if (report.uncertainty) note.uncertainty = {report.uncertainty->mm, report.uncertainty->degrees};
   }
   store_track(receiver, name, old.tracks, settings);
@@ -54,7 +54,7 @@ Tracks starting_poses(const Arguments& arguments, const Project& project, const 
   for (const auto& [place, note] :
        find_track(project, arguments.has("--track") ? arguments.text("--track") : "").notes) {
     const auto [bone, frame] = place;
-    if (!note.locked && !note.doubt.empty() && frame < std::ssize(start.at(bone))) start[bone][frame].reset();
+    if (!note.locked && !note.flag.empty() && frame < std::ssize(start.at(bone))) start[bone][frame].reset();
   }
   return start;
 }

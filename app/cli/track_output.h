@@ -3,7 +3,7 @@
 // What `track` takes from earlier results, and how it adds to them.
 
 #include "app/cli/inputs.h"
-#include "libtracker/tracking/track.h"
+#include "libtracker/workflows/track.h"
 
 namespace bonetrack::cli {
 

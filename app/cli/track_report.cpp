@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "libtracker/results/track_record.h"
+#include "libtracker/workflows/track_record.h"
 
 namespace bonetrack::cli {
 namespace {
@@ -33,7 +33,7 @@ std::string summary_text(const Trial& trial, const TrackResult& result) {
   const std::vector<ReviewRange> ranges = ranges_to_review(result.poses);
   for (const ReviewRange& range : std::span(ranges).first(std::min(ranges.size(), kMostRangesShown))) {
     text +=
-        fmt::format("  Review {}, {}: {}\n", trial.bones[range.bone].name, frames_text(range), range.doubt);
+        fmt::format("  Review {}, {}: {}\n", trial.bones[range.bone].name, frames_text(range), range.flag);
   }
   if (ranges.size() > kMostRangesShown)
     text += fmt::format("  and {} more ranges, which --report lists\n", ranges.size() - kMostRangesShown);

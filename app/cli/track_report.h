@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libtracker/tracking/accuracy.h"
+#include "libtracker/estimation/accuracy.h"
 
 namespace bonetrack::cli {
 

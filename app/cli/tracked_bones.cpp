@@ -8,12 +8,12 @@
 #include "app/cli/frame/terminal.h"
 #include "app/cli/scene_options.h"
 #include "libtracker/base/error.h"
-#include "libtracker/formats/bone_loader.h"
-#include "libtracker/formats/input/paths.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/project_file.h"
-#include "libtracker/formats/track_fitting.h"
-#include "libtracker/formats/trial_file.h"
+#include "libtracker/io/input/paths.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/io/tracks/track_fitting.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/bone_loader.h"
+#include "libtracker/workflows/open.h"
 
 namespace bonetrack::cli {
 namespace {
@@ -28,7 +28,7 @@ TrackedBones from_poses_alone(const Arguments& arguments, const fs::path& file) 
     tracked.bones.push_back({.name = name});
     tracked.project.bones.push_back({.name = name});
   }
-  if (arguments.has("--frame-rate")) tracked.frames_per_second = arguments.number("--frame-rate");
+  if (arguments.has("--frame-rate")) tracked.frame_rate = arguments.number("--frame-rate");
   return tracked;
 }
 
@@ -49,7 +49,7 @@ TrackedBones from_trial(const Arguments& arguments, const fs::path& file, const 
   TrackFile content = read_poses(arguments, source);
   tracked.tracks = has_videos ? fit_to_trial(source, std::move(content), trial, chosen)
                               : match_bones(source, std::move(content), bone_names(project), chosen);
-  tracked.frames_per_second = has_videos ? frame_rate(trial) : project.frames_per_second;
+  tracked.frame_rate = has_videos ? frame_rate_of(trial) : project.frame_rate;
   tracked.bones = std::move(trial.bones);
   return tracked;
 }
@@ -62,7 +62,7 @@ void TrackedBones::require_shapes(const std::string& purpose) const {
 }
 
 double TrackedBones::required_rate() const {
-  if (frames_per_second) return *frames_per_second;
+  if (frame_rate) return *frame_rate;
   throw InputError("nothing says how many frames a second were recorded; give it with --frame-rate");
 }
 

@@ -13,7 +13,7 @@ struct TrackedBones {
   /// Without a trial they have no volume, and their centre is the origin of their frame.
   std::vector<Bone> bones{};
   Tracks tracks{};  ///< One for each bone, all of one length, without the frames that were not asked for.
-  std::optional<double> frames_per_second{};
+  std::optional<double> frame_rate{};
 
   [[nodiscard]] bool has_shapes() const { return bones.front().volume != nullptr; }
   /// Both throw InputError, saying what to add to the command line. `purpose` begins the sentence.

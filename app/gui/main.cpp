@@ -8,7 +8,7 @@
 #include "app/gui/serve.h"
 #include "libtracker/base/error.h"
 #include "libtracker/base/version.h"
-#include "libtracker/formats/output_file.h"
+#include "libtracker/platform/output_file.h"
 #include "ui/widgets/gl_thread.h"
 #include "ui/widgets/main_window.h"
 #include "ui/widgets/qt_values.h"

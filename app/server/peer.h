@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/descriptor.h"
+#include "libtracker/platform/descriptor.h"
 
 namespace bonetrack {
 

@@ -3,9 +3,9 @@
 #include <functional>
 #include <string>
 
-#include "app/descriptor.h"
+#include "libtracker/autoscoper/request.h"
 #include "libtracker/base/job.h"
-#include "libtracker/scripting/request.h"
+#include "libtracker/platform/descriptor.h"
 
 namespace bonetrack {
 

@@ -1,1 +1,1 @@
-bonetrack_library(study PUBLIC bonetrack_cli_frame PRIVATE bonetrack_formats fmt::fmt)
+bonetrack_library(study PUBLIC bonetrack_cli_frame PRIVATE bonetrack_workflows fmt::fmt)

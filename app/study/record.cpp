@@ -7,12 +7,12 @@
 #include <fstream>
 #include <limits>
 
-#include "app/study/system.h"
 #include "libtracker/base/error.h"
-#include "libtracker/formats/input/json.h"
-#include "libtracker/formats/input/paths.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/trial_file.h"
+#include "libtracker/io/input/json.h"
+#include "libtracker/io/input/paths.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/platform/process.h"
+#include "libtracker/workflows/open.h"
 
 namespace bonetrack::study {
 namespace {

@@ -12,9 +12,9 @@
 
 #include "app/cli/frame/dispatch.h"
 #include "app/study/record.h"
-#include "app/study/system.h"
 #include "libtracker/base/error.h"
-#include "libtracker/formats/output_file.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/platform/process.h"
 
 namespace bonetrack::study {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "app/study/system.h"
 #include "libtracker/base/error.h"
-#include "libtracker/formats/output_file.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/platform/process.h"
 
 namespace bonetrack::study {
 namespace {

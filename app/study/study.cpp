@@ -7,9 +7,9 @@
 #include <optional>
 
 #include "libtracker/base/error.h"
-#include "libtracker/formats/input/paths.h"
-#include "libtracker/formats/input/text.h"
-#include "libtracker/formats/text_cell.h"
+#include "libtracker/io/input/paths.h"
+#include "libtracker/io/input/text.h"
+#include "libtracker/io/input/text_cell.h"
 
 namespace bonetrack::study {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "app/cli/frame/command.h"
 #include "libtracker/base/job.h"
-#include "libtracker/formats/input/text.h"
+#include "libtracker/io/input/text.h"
 
 namespace bonetrack::study {
 

@@ -1,12 +1,9 @@
 #include "libtracker/analysis/anatomy.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "libtracker/base/error.h"
-#include "libtracker/formats/input/table.h"
-#include "libtracker/formats/rigid_matrix.h"
+#include "libtracker/base/strings.h"
 #include "libtracker/geometry/algebra.h"
 
 namespace bonetrack {
@@ -29,50 +26,9 @@ void for_each_part(const Bone& bone, Visit visit) {
   }
 }
 
-/// The numbers of each row, without a header or the rows' names.
-std::vector<double> numbers_in(const Text& text) {
-  std::vector<double> values;
-  for (Rows rows(text); rows.next();) {
-    std::span<const std::string_view> cells = rows.filled_cells();
-    for (std::size_t i = cells.size(); i > 0; --i) {
-      if (parse_number(cells[i - 1])) continue;
-      cells = cells.subspan(i);
-      break;
-    }
-    for (const std::string_view cell : cells) {
-      values.push_back(rows.number(cell));
-      if (std::isnan(values.back())) rows.lines().fail("a value is missing");
-    }
-  }
-  return values;
-}
-
-/// The x, y and z of each row below a header that names them, in any order and among any other columns. Empty
-/// if there is no such header, or a row is of another length.
-std::vector<double> named_coordinates(const Text& text) {
-  std::vector<std::string> header;
-  const auto column = [&](const char* name) { return std::ranges::find(header, name) - header.begin(); };
-  Rows rows(text);
-  while (std::max({column("x"), column("y"), column("z")}) == std::ssize(header)) {
-    if (!rows.next()) return {};
-    header.clear();
-    for (const std::string_view cell : rows.cells()) header.push_back(lower_case(cell));
-  }
-  std::vector<double> values;
-  while (rows.next()) {
-    if (rows.filled_cells().empty()) continue;
-    if (rows.cells().size() != header.size()) return {};
-    for (const char* name : {"x", "y", "z"}) {
-      values.push_back(rows.number(rows.cells()[column(name)]));
-      if (std::isnan(values.back())) rows.lines().fail("a value is missing");
-    }
-  }
-  return values;
-}
-
 }  // namespace
 
-Pose inertia_frame(const Bone& bone) {
+Pose inertia_coordinate_system(const Bone& bone) {
   Mat3 moments = diagonal({});
   for_each_part(bone, [&](const Vec3& place, double share) {
     for (int row = 0; row < 3; ++row) moments[row] += share * place[row] * place;
@@ -88,7 +44,7 @@ Pose inertia_frame(const Bone& bone) {
   return {from_columns(cross(y, z), y, z), bone.centre};
 }
 
-Pose landmark_frame(const std::array<Vec3, 3>& landmarks, std::string_view axes) {
+Pose landmark_coordinate_system(const std::array<Vec3, 3>& landmarks, std::string_view axes) {
   if (axes.size() != 2 || axes[0] == axes[1] || axes.find_first_not_of("xyz") != std::string_view::npos)
     throw InputError(excerpt(axes) + " does not name the landmarks' axes; give two of x, y and z, as in zy");
   const Vec3 along = landmarks[1] - landmarks[0];
@@ -104,28 +60,6 @@ Pose landmark_frame(const std::array<Vec3, 3>& landmarks, std::string_view axes)
   rows[second] = normalized(cross(normal, along));
   rows[third] = cross(rows[(third + 1) % 3], rows[(third + 2) % 3]);
   return {transposed(rows), landmarks[0]};
-}
-
-Pose read_anatomical_frame(const std::filesystem::path& file, std::string_view landmark_axes) {
-  const Text text = read_text(file);
-  std::vector<double> v = named_coordinates(text);
-  if (v.size() != 9) v = numbers_in(text);
-  if (v.size() == 16) {
-    for (const bool by_rows : {true, false}) {
-      if (const std::optional<Pose> pose = pose_from_matrix(v, by_rows)) return *pose;
-    }
-    throw InputError(file, "the matrix scales, shears or mirrors; it must be a rotation and a translation");
-  }
-  if (v.size() != 9) {
-    throw InputError(file, fmt::format("it holds {} numbers; an anatomical frame is a 4 x 4 matrix, or three "
-                                       "landmarks as rows of x, y and z",
-                                       v.size()));
-  }
-  try {
-    return landmark_frame({{{v[0], v[1], v[2]}, {v[3], v[4], v[5]}, {v[6], v[7], v[8]}}}, landmark_axes);
-  } catch (const InputError& error) {
-    throw InputError(file, error.what());
-  }
 }
 
 }  // namespace bonetrack

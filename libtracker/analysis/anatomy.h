@@ -5,20 +5,16 @@
 #include <filesystem>
 #include <string_view>
 
-#include "libtracker/trial/trial.h"
+#include "libtracker/scene/trial.h"
 
 namespace bonetrack {
 
 /// At the centre of the solid bone, with z along its length and y across its least width. Both point to the
 /// side where the bone tapers, so the frame does not depend on how the bone lay in the scanner.
-Pose inertia_frame(const Bone& bone);
+Pose inertia_coordinate_system(const Bone& bone);
 
 /// From three points in the bone's frame: the origin, a point on the first of `axes`, and a point in the
 /// plane of both, on the positive side of the second. Throws InputError if they lie on a line.
-Pose landmark_frame(const std::array<Vec3, 3>& landmarks, std::string_view axes = "zy");
-
-/// A table that holds a 4 x 4 matrix, or three landmarks as rows of x, y and z. Rows and columns may have
-/// names.
-Pose read_anatomical_frame(const std::filesystem::path& file, std::string_view landmark_axes = "zy");
+Pose landmark_coordinate_system(const std::array<Vec3, 3>& landmarks, std::string_view axes = "zy");
 
 }  // namespace bonetrack

@@ -103,11 +103,11 @@ Curves difference_curves(const Track& first, const Track& second, const Vec3& ce
     if (!first[frame] || !second[frame]) continue;
     const Motion motion = motion_between(*first[frame], *second[frame], centre);
     for (int axis = 0; axis < 3; ++axis) {
-      curves[axis].values[frame] = motion.shift_mm[axis];
-      curves[3 + axis].values[frame] = degrees(motion.turn_radians[axis]);
+      curves[axis].values[frame] = motion.translation_mm[axis];
+      curves[3 + axis].values[frame] = degrees(motion.rotation_radians[axis]);
     }
-    curves[6].values[frame] = norm(motion.shift_mm);
-    curves[7].values[frame] = degrees(norm(motion.turn_radians));
+    curves[6].values[frame] = norm(motion.translation_mm);
+    curves[7].values[frame] = degrees(norm(motion.rotation_radians));
   }
   return curves;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "libtracker/analysis/curve.h"
-#include "libtracker/trial/track.h"
+#include "libtracker/scene/curve.h"
+#include "libtracker/scene/track.h"
 
 namespace bonetrack {
 

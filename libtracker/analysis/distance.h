@@ -1,9 +1,9 @@
 #pragma once
 
-#include "libtracker/analysis/curve.h"
 #include "libtracker/base/job.h"
-#include "libtracker/trial/mesh.h"
-#include "libtracker/trial/track.h"
+#include "libtracker/scene/curve.h"
+#include "libtracker/scene/mesh.h"
+#include "libtracker/scene/track.h"
 
 namespace bonetrack {
 

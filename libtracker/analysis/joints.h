@@ -2,9 +2,9 @@
 
 // The motion of one bone relative to another. docs/analysis.md defines every curve.
 
-#include "libtracker/analysis/curve.h"
-#include "libtracker/analysis/rotations.h"
-#include "libtracker/trial/track.h"
+#include "libtracker/geometry/rotations.h"
+#include "libtracker/scene/curve.h"
+#include "libtracker/scene/track.h"
 
 namespace bonetrack {
 

@@ -5,19 +5,19 @@
 #include <algorithm>
 
 #include "libtracker/analysis/butterworth.h"
-#include "libtracker/analysis/rotations.h"
 #include "libtracker/base/error.h"
+#include "libtracker/geometry/rotations.h"
 
 namespace bonetrack {
 namespace {
 
 void check(const SmoothOptions& options) {
-  if (!(options.frames_per_second > 0 && std::isfinite(options.frames_per_second)))
+  if (!(options.frame_rate > 0 && std::isfinite(options.frame_rate)))
     throw InputError("smoothing needs the number of frames a second");
-  if (!(options.cutoff_hz > 0 && options.cutoff_hz < options.frames_per_second / 2)) {
+  if (!(options.cutoff_hz > 0 && options.cutoff_hz < options.frame_rate / 2)) {
     throw InputError(
         fmt::format("the cutoff is {:g} Hz, and must lie between 0 and half the frame rate, {:g} Hz",
-                    options.cutoff_hz, options.frames_per_second / 2));
+                    options.cutoff_hz, options.frame_rate / 2));
   }
   if (options.order < 1 || options.order > kGreatestFilterOrder)
     throw InputError(fmt::format("the filter's order must be 1 to {}", kGreatestFilterOrder));
@@ -35,7 +35,7 @@ void filter_stretch(std::span<std::optional<Pose>> stretch, const Vec3& centre,
     for (int i = 0; i < 7; ++i) channels[i].push_back(i < 4 ? turn[i] : place[i - 4]);
   }
   for (std::vector<double>& channel : channels)
-    channel = butterworth(channel, options.cutoff_hz / options.frames_per_second, options.order);
+    channel = butterworth(channel, options.cutoff_hz / options.frame_rate, options.order);
   for (std::size_t i = 0; i < stretch.size(); ++i) {
     const Mat3 rotation = rotation_from({channels[0][i], channels[1][i], channels[2][i], channels[3][i]});
     stretch[i] = Pose{rotation, Vec3{channels[4][i], channels[5][i], channels[6][i]} - rotation * centre};

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "libtracker/trial/track.h"
+#include "libtracker/scene/track.h"
 
 namespace bonetrack {
 
 constexpr int kGreatestFilterOrder = 8;
 
 struct SmoothOptions {
-  double frames_per_second = 0;
+  double frame_rate = 0;
   double cutoff_hz = 0;
   int order = 2;        ///< Of each of the two passes.
   int longest_gap = 5;  ///< Gaps of up to this many frames are filled; a longer one splits the track.

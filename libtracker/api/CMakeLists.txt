@@ -1,5 +1,5 @@
 # The interface of include/bonetrack: as a static library for the Python module, and as the installed one.
-bonetrack_library(api PUBLIC bonetrack_formats bonetrack_tracking PRIVATE fmt::fmt)
+bonetrack_library(api PUBLIC bonetrack_workflows PRIVATE fmt::fmt)
 
 add_library(libtracker SHARED $<TARGET_OBJECTS:bonetrack_api>)
 add_library(bonetrack::libtracker ALIAS libtracker)

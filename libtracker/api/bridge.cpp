@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "libtracker/formats/rigid_matrix.h"
+#include "libtracker/geometry/rigid_matrix.h"
 
 namespace bonetrack {
 

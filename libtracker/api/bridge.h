@@ -9,8 +9,8 @@
 #include "include/bonetrack/trial.h"
 #include "libtracker/base/error.h"
 #include "libtracker/base/job.h"
-#include "libtracker/trial/track.h"
-#include "libtracker/trial/trial.h"
+#include "libtracker/scene/track.h"
+#include "libtracker/scene/trial.h"
 
 namespace bonetrack {
 

@@ -3,12 +3,12 @@
 
 #include "libtracker/api/bridge.h"
 #include "libtracker/base/version.h"
-#include "libtracker/formats/input/paths.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/project_edits.h"
-#include "libtracker/formats/project_file.h"
-#include "libtracker/formats/track_fitting.h"
-#include "libtracker/formats/trial_file.h"
+#include "libtracker/io/input/paths.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/io/tracks/track_fitting.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/open.h"
+#include "libtracker/workflows/project_edits.h"
 
 namespace bonetrack::v1 {
 namespace {
@@ -66,7 +66,7 @@ std::array<double, 3> Trial::bone_centre(int bone) const {
 }
 
 std::optional<double> Trial::frames_per_second() const {
-  return frame_rate(content_->trial);
+  return frame_rate_of(content_->trial);
 }
 
 Tracks read_tracks(const std::filesystem::path& file) {

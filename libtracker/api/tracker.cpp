@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "gpu/backends.h"
-#include "libtracker/api/batch_scorer.h"
 #include "libtracker/api/bridge.h"
-#include "libtracker/tracking/names.h"
+#include "libtracker/workflows/batch_scorer.h"
+#include "libtracker/workflows/names.h"
 
 namespace bonetrack {
 namespace {
@@ -45,7 +45,7 @@ TrackOptions own_options(const v1::TrackOptions& options, int threads) {
 v1::TrackResult public_result(const TrackResult& result) {
   v1::TrackResult all{.tracks = to_public(result.tracks), .stopped = result.stopped};
   for (const PoseReport& pose : result.poses) {
-    all.reports.push_back({pose.frame, pose.bone, pose.suspect(), pose.doubt, pose.cost});
+    all.reports.push_back({pose.frame, pose.bone, pose.suspect(), pose.flag, pose.cost});
     if (!pose.uncertainty) continue;
     all.reports.back().uncertainty_mm = pose.uncertainty->mm;
     all.reports.back().uncertainty_degrees = pose.uncertainty->degrees;

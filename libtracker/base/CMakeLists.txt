@@ -1,4 +1,4 @@
-bonetrack_library(base PRIVATE Threads::Threads)
+bonetrack_library(base PRIVATE fmt::fmt Threads::Threads)
 if(BONETRACK_OPENMP)
   target_link_libraries(bonetrack_base PRIVATE OpenMP::OpenMP_CXX)
 endif()

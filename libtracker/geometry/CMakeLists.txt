@@ -1,2 +1,2 @@
-bonetrack_library(geometry PRIVATE Eigen3::Eigen)
+bonetrack_library(geometry PRIVATE bonetrack_base Eigen3::Eigen)
 target_compile_definitions(bonetrack_geometry PRIVATE EIGEN_DONT_PARALLELIZE)

@@ -39,8 +39,8 @@ SixNumbers six_from_pose(const Pose& pose) {
 }
 
 Pose moved(const Pose& pose, const Vec3& centre, const Motion& motion) {
-  const Mat3 rotation = rotation_from_vector(motion.turn_radians) * pose.rotation;
-  return {rotation, pose * centre + motion.shift_mm - rotation * centre};
+  const Mat3 rotation = rotation_from_vector(motion.rotation_radians) * pose.rotation;
+  return {rotation, pose * centre + motion.translation_mm - rotation * centre};
 }
 
 Motion motion_between(const Pose& from, const Pose& to, const Vec3& centre) {
@@ -49,12 +49,12 @@ Motion motion_between(const Pose& from, const Pose& to, const Vec3& centre) {
 
 Pose blend(const Pose& from, const Pose& to, const Vec3& centre, double fraction) {
   const Motion whole = motion_between(from, to, centre);
-  return moved(from, centre, {fraction * whole.shift_mm, fraction * whole.turn_radians});
+  return moved(from, centre, {fraction * whole.translation_mm, fraction * whole.rotation_radians});
 }
 
 PoseError pose_error(const Pose& a, const Pose& b, const Vec3& centre) {
   const Motion motion = motion_between(a, b, centre);
-  return {norm(motion.shift_mm), degrees(norm(motion.turn_radians))};
+  return {norm(motion.translation_mm), degrees(norm(motion.rotation_radians))};
 }
 
 }  // namespace bonetrack

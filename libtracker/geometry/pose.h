@@ -39,8 +39,8 @@ SixNumbers six_from_pose(const Pose& pose);
 
 /// A small motion in world axes: a turn about a bone's centre, and a shift of that centre.
 struct Motion {
-  Vec3 shift_mm{};
-  Vec3 turn_radians{};
+  Vec3 translation_mm{};
+  Vec3 rotation_radians{};
 };
 
 /// `centre` is in the bone's frame in all of these.

@@ -1,10 +1,1 @@
-option(BONETRACK_ASSIMP "Read OBJ and PLY meshes through Assimp; STL is always read" ON)
-
-bonetrack_library(mesh PUBLIC bonetrack_trial PRIVATE bonetrack_input fmt::fmt)
-if(BONETRACK_ASSIMP)
-  find_library(ASSIMP_LIBRARY assimp REQUIRED)
-  find_path(ASSIMP_INCLUDE_DIR assimp/Importer.hpp REQUIRED)
-  target_include_directories(bonetrack_mesh SYSTEM PRIVATE ${ASSIMP_INCLUDE_DIR})
-  target_link_libraries(bonetrack_mesh PRIVATE ${ASSIMP_LIBRARY})
-  set_source_files_properties(obj_ply.cpp PROPERTIES COMPILE_DEFINITIONS BONETRACK_ASSIMP)
-endif()
+bonetrack_library(mesh PUBLIC bonetrack_scene PRIVATE fmt::fmt)

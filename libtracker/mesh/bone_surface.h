@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "libtracker/trial/trial.h"
+#include "libtracker/scene/trial.h"
 
 namespace bonetrack {
 

@@ -1,8 +1,6 @@
 #include "libtracker/mesh/mesh_bone.h"
 
 #include "libtracker/base/error.h"
-#include "libtracker/formats/input/paths.h"
-#include "libtracker/mesh/mesh_file.h"
 #include "libtracker/mesh/voxelize.h"
 
 namespace bonetrack {
@@ -36,17 +34,6 @@ Bone mesh_bone(std::string name, Mesh surface) {
           .volume = std::make_shared<const Volume>(std::move(volume)),
           .surface = std::make_shared<const Mesh>(std::move(surface)),
           .centre = centre};
-}
-
-Bone load_mesh_bone(const std::filesystem::path& file) {
-  Mesh surface = read_mesh(file);
-  try {
-    Bone bone = mesh_bone(utf8_from_path(file.stem()), std::move(surface));
-    bone.file = file;
-    return bone;
-  } catch (const InputError& error) {
-    throw InputError(file, error.what());
-  }
 }
 
 }  // namespace bonetrack

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "libtracker/trial/mesh.h"
+#include "libtracker/scene/mesh.h"
 
 namespace bonetrack {
 

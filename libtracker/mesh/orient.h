@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libtracker/trial/mesh.h"
+#include "libtracker/scene/mesh.h"
 
 namespace bonetrack {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "libtracker/trial/mesh.h"
-#include "libtracker/trial/volume.h"
+#include "libtracker/scene/mesh.h"
+#include "libtracker/scene/volume.h"
 
 namespace bonetrack {
 

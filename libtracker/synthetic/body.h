@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "libtracker/geometry/pose.h"
-#include "libtracker/trial/volume.h"
+#include "libtracker/scene/volume.h"
 
 namespace bonetrack::synthetic {
 

@@ -5,8 +5,8 @@
 
 #include "libtracker/base/random.h"
 #include "libtracker/geometry/camera.h"
+#include "libtracker/scene/image.h"
 #include "libtracker/synthetic/options.h"
-#include "libtracker/trial/image.h"
 
 namespace bonetrack::synthetic {
 

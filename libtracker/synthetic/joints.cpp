@@ -53,7 +53,7 @@ std::vector<Pose> Joints::at(double time) const {
     const Member& member = skeleton_->members[index];
     if (member.parent < 0) continue;
     const Joint& joint = joints_[index];
-    const Motion motion{joint.range * joint.slide_mm.at(time), joint.range * joint.turn_radians.at(time)};
+    const Motion motion{joint.range * joint.slide_mm.at(time), joint.range * joint.rotation_radians.at(time)};
     moves[index] = moves[member.parent] * moved({}, member.joint, motion);
   }
   return moves;

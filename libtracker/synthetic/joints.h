@@ -30,7 +30,7 @@ class Joints {
 
  private:
   struct Joint {
-    Sway turn_radians{};
+    Sway rotation_radians{};
     Sway slide_mm{};
     double range = 1;
   };

@@ -32,7 +32,7 @@ double greatest_fitting(double most, const std::function<bool(double)>& fits) {
 struct Path {
   Vec3 pivot{};  ///< The middle of the listed bones, at rest.
   Vec3 home{};   ///< The place in the world about which the pivot travels.
-  Sway turn_radians{};
+  Sway rotation_radians{};
   Sway travel_mm{};
   Vec3 excursion_mm{};  ///< Where it goes when it leaves the field.
 };
@@ -84,7 +84,7 @@ Path make_path(const Skeleton& skeleton, const std::vector<int>& listed, const F
   Path path{.pivot = middle_of(skeleton, listed), .home = field.middle};
   const Vec3 way = way_out(skeleton, field, path.pivot);
   const double travel_mm = kTravelShare * field.radius_mm;
-  path.turn_radians = random_sway(skeleton.base().body.axes, kLimbRadians, random);
+  path.rotation_radians = random_sway(skeleton.base().body.axes, kLimbRadians, random);
   path.travel_mm = random_sway(transposed(rotation_towards(way, field.depth)),
                                {travel_mm, travel_mm, 0.7 * travel_mm}, random);
   if (options.impact) path.travel_mm.phase = {};
@@ -120,7 +120,7 @@ std::vector<Moves> turning(const Path& path, const Joints& joints, int frames, d
     const double from_middle = std::abs(frame / std::max(1.0, frames - 1.0) - 0.5);
     const double away = std::clamp((0.05 + kLeavingShare - from_middle) / kLeavingShare, 0.0, 1.0);
     const Vec3 shift = path.home - path.pivot + away * away * (3 - 2 * away) * path.excursion_mm;
-    const Pose limb = moved({}, path.pivot, {shift, path.turn_radians.at(rate * frame)});
+    const Pose limb = moved({}, path.pivot, {shift, path.rotation_radians.at(rate * frame)});
     motion[frame] = joints.at(rate * frame);
     for (Pose& move : motion[frame]) move = limb * move;
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "libtracker/base/random.h"
-#include "libtracker/trial/volume.h"
+#include "libtracker/scene/volume.h"
 
 namespace bonetrack::synthetic {
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "libtracker/geometry/camera.h"
-#include "libtracker/trial/image.h"
-#include "libtracker/trial/volume.h"
+#include "libtracker/scene/image.h"
+#include "libtracker/scene/volume.h"
 
 namespace bonetrack::synthetic {
 

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "libtracker/geometry/camera.h"
-#include "libtracker/trial/image.h"
+#include "libtracker/scene/image.h"
 
 namespace bonetrack::synthetic {
 

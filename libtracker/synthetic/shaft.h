@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "libtracker/trial/volume.h"
+#include "libtracker/scene/volume.h"
 
 namespace bonetrack::synthetic {
 

@@ -3,9 +3,9 @@
 #include <optional>
 #include <vector>
 
+#include "libtracker/scene/trial.h"
 #include "libtracker/synthetic/body.h"
 #include "libtracker/synthetic/shaft.h"
-#include "libtracker/trial/trial.h"
 
 namespace bonetrack::synthetic {
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "libtracker/base/job.h"
+#include "libtracker/scene/track.h"
+#include "libtracker/scene/trial.h"
 #include "libtracker/synthetic/options.h"
-#include "libtracker/trial/track.h"
-#include "libtracker/trial/trial.h"
 
 namespace bonetrack {
 

@@ -88,11 +88,12 @@ void bind_analysis(nb::module_& core) {
   core.def("joint", &joint);
   core.def("distance", &distance);
   core.def("compare", &compare);
-  core.def("inertia_frame",
-           [](const Bone& bone) { return unlocked([&] { return to_public(inertia_frame(bone)); }); });
+  core.def("inertia_frame", [](const Bone& bone) {
+    return unlocked([&] { return to_public(inertia_coordinate_system(bone)); });
+  });
   core.def("landmark_frame", [](const std::array<Point, 3>& points, const std::string& axes) {
     return to_public(
-        landmark_frame({own_point(points[0]), own_point(points[1]), own_point(points[2])}, axes));
+        landmark_coordinate_system({own_point(points[0]), own_point(points[1]), own_point(points[2])}, axes));
   });
 }
 

@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "libtracker/formats/images/samples.h"
-#include "libtracker/formats/input/limits.h"
-#include "libtracker/formats/trial_file.h"
+#include "libtracker/io/images/samples.h"
+#include "libtracker/io/input/limits.h"
 #include "libtracker/mesh/bone_surface.h"
 #include "libtracker/mesh/mesh_bone.h"
 #include "libtracker/mesh/mesh_builder.h"
 #include "libtracker/synthetic/synthetic.h"
+#include "libtracker/workflows/open.h"
 #include "python/bindings/bindings.h"
 
 namespace bonetrack::python {

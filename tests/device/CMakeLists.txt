@@ -1,4 +1,4 @@
-bonetrack_tests(device LABEL device USES bonetrack_tracking bonetrack_synthetic bonetrack_formats bonetrack_mesh)
+bonetrack_tests(device LABEL device USES bonetrack_workflows bonetrack_synthetic bonetrack_mesh)
 
 find_program(OCLGRIND_PROGRAM oclgrind)
 if(OCLGRIND_PROGRAM AND BONETRACK_OPENCL)

@@ -3,9 +3,9 @@
 #include <numeric>
 #include <sstream>
 
-#include "libtracker/classic/scorer.h"
-#include "libtracker/formats/filter_file.h"
-#include "libtracker/formats/trial_file.h"
+#include "libtracker/autoscoper/scorer.h"
+#include "libtracker/io/project/filter_file.h"
+#include "libtracker/workflows/open.h"
 #include "tests/device/devices.h"
 #include "tests/device/phantoms.h"
 #include "tests/support/files.h"

@@ -2,14 +2,14 @@
 
 #include <fstream>
 
-#include "libtracker/classic/scorer.h"
-#include "libtracker/formats/filter_file.h"
-#include "libtracker/formats/track_file.h"
-#include "libtracker/formats/trial_file.h"
-#include "libtracker/matching/hausdorff.h"
-#include "libtracker/matching/sweep.h"
+#include "libtracker/autoscoper/scorer.h"
+#include "libtracker/estimation/accuracy.h"
+#include "libtracker/io/project/filter_file.h"
+#include "libtracker/io/tracks/track_file.h"
+#include "libtracker/registration/global_search.h"
+#include "libtracker/registration/hausdorff.h"
 #include "libtracker/synthetic/synthetic.h"
-#include "libtracker/tracking/accuracy.h"
+#include "libtracker/workflows/open.h"
 #include "tests/device/devices.h"
 #include "tests/device/phantoms.h"
 #include "tests/support/files.h"

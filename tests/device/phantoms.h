@@ -5,8 +5,8 @@
 #include <functional>
 
 #include "gpu/backends.h"
-#include "libtracker/classic/scene.h"
-#include "libtracker/trial/track.h"
+#include "libtracker/autoscoper/scene.h"
+#include "libtracker/scene/track.h"
 
 namespace bonetrack::test {
 

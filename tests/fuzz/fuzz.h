@@ -10,7 +10,7 @@
 #include <string>
 
 #include "libtracker/base/error.h"
-#include "libtracker/formats/input/text.h"
+#include "libtracker/io/input/text.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer names it.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);

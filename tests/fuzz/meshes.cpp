@@ -1,7 +1,7 @@
 // STL, binary and text, and the header of a PLY file.
 
-#include "libtracker/mesh/ply_header.h"
-#include "libtracker/mesh/stl.h"
+#include "libtracker/io/meshes/ply_header.h"
+#include "libtracker/io/meshes/stl.h"
 #include "tests/fuzz/fuzz.h"
 
 using namespace bonetrack;

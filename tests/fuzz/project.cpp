@@ -1,6 +1,6 @@
 // The project file. What is read must be written in a form that reads again.
 
-#include "libtracker/formats/project_file.h"
+#include "libtracker/io/project/project_file.h"
 #include "tests/fuzz/fuzz.h"
 
 using namespace bonetrack;

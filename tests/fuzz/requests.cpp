@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "libtracker/scripting/request.h"
+#include "libtracker/autoscoper/request.h"
 #include "tests/fuzz/fuzz.h"
 
 using namespace bonetrack;

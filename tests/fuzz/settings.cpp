@@ -1,9 +1,9 @@
 // The formats made of keys and values: trials, filters, batch files and studies. Each gets every input.
 
 #include "app/study/study.h"
-#include "libtracker/formats/batch_file.h"
-#include "libtracker/formats/cfg_file.h"
-#include "libtracker/formats/filter_file.h"
+#include "libtracker/io/project/batch_file.h"
+#include "libtracker/io/project/cfg_file.h"
+#include "libtracker/io/project/filter_file.h"
 #include "tests/fuzz/fuzz.h"
 
 using namespace bonetrack;

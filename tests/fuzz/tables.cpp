@@ -1,7 +1,7 @@
 // The formats made of rows of numbers: tracks, calibrations and lookup tables. Each gets every input.
 
-#include "libtracker/formats/calibration_file.h"
-#include "libtracker/formats/track_file.h"
+#include "libtracker/io/calibration/calibration_file.h"
+#include "libtracker/io/tracks/track_file.h"
 #include "tests/fuzz/fuzz.h"
 
 using namespace bonetrack;

@@ -1,8 +1,8 @@
 // The binary data that we unpack ourselves: TIFF samples, MetaImage, and the voxels that follow the header of
 // a MetaImage, NRRD or NIfTI file.
 
-#include "libtracker/formats/medical/readers.h"
-#include "libtracker/formats/tiff_volume.h"
+#include "libtracker/io/volumes/module/readers.h"
+#include "libtracker/io/volumes/tiff_volume.h"
 #include "tests/fuzz/fuzz.h"
 
 using namespace bonetrack;

@@ -1,1 +1,1 @@
-bonetrack_tests(mesh USES bonetrack_mesh bonetrack_formats)
+bonetrack_tests(mesh USES bonetrack_mesh bonetrack_workflows)

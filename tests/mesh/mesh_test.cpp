@@ -4,13 +4,13 @@
 #include <numeric>
 
 #include "libtracker/base/random.h"
-#include "libtracker/formats/trial_file.h"
 #include "libtracker/geometry/pose.h"
+#include "libtracker/io/meshes/mesh_file.h"
+#include "libtracker/io/meshes/obj_ply.h"
+#include "libtracker/io/meshes/stl.h"
 #include "libtracker/mesh/mesh_bone.h"
-#include "libtracker/mesh/mesh_file.h"
-#include "libtracker/mesh/obj_ply.h"
-#include "libtracker/mesh/stl.h"
 #include "libtracker/mesh/voxelize.h"
+#include "libtracker/workflows/open.h"
 #include "tests/support/files.h"
 #include "tests/support/meshes.h"
 #include "tests/support/refusal.h"

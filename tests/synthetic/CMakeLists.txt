@@ -1,2 +1,2 @@
-bonetrack_tests(synthetic USES bonetrack_synthetic bonetrack_mesh bonetrack_formats)
+bonetrack_tests(synthetic USES bonetrack_synthetic bonetrack_mesh bonetrack_workflows)
 add_dependencies(synthetic_tests bonetrack)

@@ -5,11 +5,11 @@
 #include <thread>
 
 #include "libtracker/base/error.h"
-#include "libtracker/formats/tiff_frame.h"
-#include "libtracker/formats/tiff_volume.h"
-#include "libtracker/formats/track_file.h"
-#include "libtracker/formats/trial_file.h"
+#include "libtracker/io/tracks/track_file.h"
+#include "libtracker/io/volumes/tiff_axes.h"
+#include "libtracker/io/volumes/tiff_volume.h"
 #include "libtracker/synthetic/synthetic.h"
+#include "libtracker/workflows/open.h"
 #include "tests/support/program.h"
 
 namespace bonetrack {
@@ -103,7 +103,7 @@ TEST(TiffFrame, AnObliqueScanOfEitherHandednessStaysInPlace) {
         make_bone("talus", {.size = {2, 1, 3}, .voxels = {1, 2, 3, 4, 0, 6}, .bone_from_voxel = grid});
     Bone bone = before;
     Pose after = pose;
-    move_to_tiff_frame(bone, after);
+    move_to_tiff_axes(bone, after);
     EXPECT_EQ(bone.volume->bone_from_voxel, tiff_bone_from_voxel(1, voxel_size(*before.volume)));
     EXPECT_LT(norm(after * bone.centre - pose * before.centre), 1e-9);
     const Vec3 world = pose * (grid * Vec3{1, 0, 2});
@@ -116,7 +116,7 @@ TEST(TiffFrame, AShearedScanIsRefused) {
   const Affine grid{from_rows({1, 0, 0}, {0, 1, 0.2}, {0, 0, 1}), {}};
   Bone bone = make_bone("talus", {.size = {1, 1, 1}, .voxels = {1}, .bone_from_voxel = grid});
   Pose pose;
-  EXPECT_THROW(move_to_tiff_frame(bone, pose), InputError);
+  EXPECT_THROW(move_to_tiff_axes(bone, pose), InputError);
 }
 
 }  // namespace

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "libtracker/formats/track_file.h"
-#include "libtracker/formats/trial_file.h"
+#include "libtracker/io/tracks/track_file.h"
 #include "libtracker/synthetic/field.h"
 #include "libtracker/synthetic/skeleton.h"
 #include "libtracker/synthetic/synthetic.h"
+#include "libtracker/workflows/open.h"
 #include "tests/support/files.h"
 #include "tests/support/refusal.h"
 

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "libtracker/formats/track_file.h"
-#include "libtracker/formats/trial_file.h"
+#include "libtracker/io/project/trial_writer.h"
+#include "libtracker/io/tracks/track_file.h"
 #include "libtracker/synthetic/synthetic.h"
+#include "libtracker/workflows/open.h"
 #include "tests/support/files.h"
 
 namespace bonetrack::test {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "libtracker/classic/operations.h"
-#include "libtracker/rendering/convert.h"
+#include "libtracker/autoscoper/operations.h"
+#include "libtracker/registration/convert.h"
 #include "ui/model/placement.h"
 
 namespace bonetrack::ui {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "libtracker/rendering/grids.h"
+#include "libtracker/registration/grids.h"
 #include "ui/model/picture.h"
 
 namespace bonetrack::ui {

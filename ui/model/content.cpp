@@ -60,7 +60,7 @@ bool BoneTrack::is_locked(int frame) const {
 
 bool BoneTrack::is_suspect(int frame) const {
   const auto note = notes.find(frame);
-  return note != notes.end() && !note->second.doubt.empty();
+  return note != notes.end() && !note->second.flag.empty();
 }
 
 bool BoneTrack::put(int frame, const std::optional<Pose>& pose, const Origin& origin) {

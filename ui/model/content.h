@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "libtracker/formats/project.h"
+#include "libtracker/scene/project.h"
 
 namespace bonetrack::ui {
 

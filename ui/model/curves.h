@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libtracker/trial/track.h"
+#include "libtracker/scene/track.h"
 
 namespace bonetrack::ui {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "libtracker/classic/overlay.h"
-#include "libtracker/formats/trial_file.h"
+#include "libtracker/autoscoper/overlay.h"
+#include "libtracker/workflows/open.h"
 
 namespace bonetrack::ui {
 namespace {
@@ -75,8 +75,8 @@ std::array<double, 3> Document::colour(int bone) const {
   return source(bone).colour.value_or(std::array<double, 3>{usual[0], usual[1], usual[2]});
 }
 
-std::optional<double> Document::frames_per_second() const {
-  return content_.setup.frames_per_second ? content_.setup.frames_per_second : frame_rate(trial_);
+std::optional<double> Document::frame_rate() const {
+  return content_.setup.frame_rate ? content_.setup.frame_rate : frame_rate_of(trial_);
 }
 
 Pose Document::pivot(int bone) const {

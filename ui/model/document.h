@@ -4,7 +4,7 @@
 #include <functional>
 #include <set>
 
-#include "libtracker/trial/trial.h"
+#include "libtracker/scene/trial.h"
 #include "ui/model/content.h"
 #include "ui/model/view_state.h"
 
@@ -56,7 +56,7 @@ class Document {
   [[nodiscard]] const BoneSource& source(int bone) const { return content_.setup.bones.at(bone); }
   [[nodiscard]] std::array<double, 3> colour(int bone) const;
   /// The project's, or else the videos'.
-  [[nodiscard]] std::optional<double> frames_per_second() const;
+  [[nodiscard]] std::optional<double> frame_rate() const;
   /// Where the cameras look.
   [[nodiscard]] const Vec3& focus() const { return focus_; }
   /// `bone_from_pivot`.

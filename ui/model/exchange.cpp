@@ -4,18 +4,18 @@
 
 #include <algorithm>
 
+#include "libtracker/autoscoper/overlay.h"
+#include "libtracker/autoscoper/scene.h"
 #include "libtracker/base/error.h"
-#include "libtracker/classic/overlay.h"
-#include "libtracker/classic/scene.h"
-#include "libtracker/formats/batch_file.h"
-#include "libtracker/formats/cfg_file.h"
-#include "libtracker/formats/filter_file.h"
-#include "libtracker/formats/image_file.h"
-#include "libtracker/formats/input/paths.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/project_file.h"
-#include "libtracker/formats/track_fitting.h"
-#include "libtracker/tracking/costs.h"
+#include "libtracker/io/images/image_file.h"
+#include "libtracker/io/input/paths.h"
+#include "libtracker/io/project/batch_file.h"
+#include "libtracker/io/project/cfg_file.h"
+#include "libtracker/io/project/filter_file.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/io/tracks/track_fitting.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/costs.h"
 
 namespace bonetrack::ui {
 namespace {

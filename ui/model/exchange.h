@@ -2,8 +2,8 @@
 
 // Tracks, costs, images and batch files, in and out. Faults are InputErrors.
 
-#include "libtracker/formats/track_file.h"
-#include "libtracker/tracking/track.h"
+#include "libtracker/io/tracks/track_file.h"
+#include "libtracker/workflows/track.h"
 #include "ui/model/session.h"
 
 namespace bonetrack::ui {

@@ -1,12 +1,13 @@
 #include "ui/model/files.h"
 
-#include "libtracker/formats/input/paths.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/project_edits.h"
-#include "libtracker/formats/project_file.h"
-#include "libtracker/formats/track_file.h"
-#include "libtracker/formats/trial_file.h"
+#include "libtracker/io/input/paths.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/io/project/trial_writer.h"
+#include "libtracker/io/tracks/track_file.h"
+#include "libtracker/platform/output_file.h"
 #include "libtracker/synthetic/synthetic.h"
+#include "libtracker/workflows/open.h"
+#include "libtracker/workflows/project_edits.h"
 #include "ui/model/exchange.h"
 
 namespace bonetrack::ui {
@@ -46,7 +47,7 @@ Project read_demo(const std::filesystem::path& folder, const Job& job) {
   }
   if (job.stopped()) return {};
   Project project = read_project(cfg, job);
-  project.frames_per_second = 100;
+  project.frame_rate = 100;
   store_track(project, "Truth", read_tracks(folder / "truth.tra"), {});
   store_track(project, "Main", Tracks(project.bones.size()), {});
   return project;

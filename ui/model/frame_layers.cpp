@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include "libtracker/autoscoper/operations.h"
 #include "libtracker/base/error.h"
-#include "libtracker/classic/operations.h"
 
 namespace bonetrack::ui {
 namespace {

@@ -90,16 +90,16 @@ Motion Gizmo::dragged(Grip grip, const Vec2& from, const Vec2& to) const {
   const Vec3 sight = line_of_sight(*this);
   const Vec3 across = on_plane(*this, to, sight) - on_plane(*this, from, sight);
   const Vec3 rolled = cross(across, sight) / radius_mm(*this);
-  if (grip == Grip::kFree) return tool == Tool::kRotate ? Motion{.turn_radians = rolled} : Motion{across};
+  if (grip == Grip::kFree) return tool == Tool::kRotate ? Motion{.rotation_radians = rolled} : Motion{across};
   const Vec3 axis =
       grip == Grip::kAroundView ? sight : world_from_pivot.rotation.column(static_cast<int>(grip));
   const double facing = dot(axis, sight);
   if (tool != Tool::kRotate) return {(dot(across, axis) / (1 - facing * facing)) * axis};
   // A ring seen from its edge has no usable plane.
-  if (std::abs(facing) < 0.4) return {.turn_radians = dot(rolled, axis) * axis};
+  if (std::abs(facing) < 0.4) return {.rotation_radians = dot(rolled, axis) * axis};
   const Vec3 first = on_plane(*this, from, axis);
   const Vec3 second = on_plane(*this, to, axis);
-  return {.turn_radians = std::atan2(dot(cross(first, second), axis), dot(first, second)) * axis};
+  return {.rotation_radians = std::atan2(dot(cross(first, second), axis), dot(first, second)) * axis};
 }
 
 Motion Gizmo::nudged(int right, int down, double amount) const {
@@ -107,7 +107,7 @@ Motion Gizmo::nudged(int right, int down, double amount) const {
   // The signs of the focal lengths say which way the image runs along the camera's axes.
   const Vec3 across = (right * std::copysign(1.0, camera.intrinsics[0][0])) * axes[0] +
                       (down * std::copysign(1.0, camera.intrinsics[1][1])) * axes[1];
-  if (tool == Tool::kRotate) return {.turn_radians = radians(amount) * cross(across, axes[2])};
+  if (tool == Tool::kRotate) return {.rotation_radians = radians(amount) * cross(across, axes[2])};
   return {amount * across};
 }
 

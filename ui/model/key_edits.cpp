@@ -137,7 +137,7 @@ void accept_keys(Document& document) {
   edit_track(document, "Accept Poses", [&](BoneTrack& track) {
     const std::set<int>& selected = document.selected_keys();
     for (const int frame : selected.empty() ? std::set{document.frame()} : selected)
-      track.notes[frame].doubt.clear();
+      track.notes[frame].flag.clear();
   });
 }
 
@@ -203,12 +203,12 @@ int suspect_count(const Document& document) {
   int count = 0;
   for (int bone = 0; bone < document.bone_count(); ++bone) {
     for (const auto& [frame, note] : document.track(bone).notes)
-      count += !note.doubt.empty() && frame < document.frame_count() ? 1 : 0;
+      count += !note.flag.empty() && frame < document.frame_count() ? 1 : 0;
   }
   return count;
 }
 
-std::array<int, 2> doubtful_stretch(const BoneTrack& track, int frame, int frame_count) {
+std::array<int, 2> suspect_stretch(const BoneTrack& track, int frame, int frame_count) {
   std::array stretch{frame, frame};
   while (stretch[0] > 0 && track.is_suspect(stretch[0] - 1)) --stretch[0];
   while (stretch[1] + 1 < frame_count && track.is_suspect(stretch[1] + 1)) ++stretch[1];

@@ -62,6 +62,6 @@ struct Place {
 std::optional<Place> next_suspect(const Document& document, int step);
 int suspect_count(const Document& document);
 /// The first and last frame of the run of suspect frames that touches `frame`; `frame` twice if none does.
-std::array<int, 2> doubtful_stretch(const BoneTrack& track, int frame, int frame_count);
+std::array<int, 2> suspect_stretch(const BoneTrack& track, int frame, int frame_count);
 
 }  // namespace bonetrack::ui

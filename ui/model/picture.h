@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "libtracker/trial/trial.h"
+#include "libtracker/scene/trial.h"
 #include "ui/model/viewport.h"
 
 namespace bonetrack::ui {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libtracker/tracking/hints.h"
+#include "libtracker/estimation/hints.h"
 #include "ui/model/session.h"
 
 namespace bonetrack::ui {

@@ -6,10 +6,10 @@
 #include <chrono>
 
 #include "libtracker/base/error.h"
-#include "libtracker/formats/bone_loader.h"
-#include "libtracker/formats/tiff_volume.h"
-#include "libtracker/formats/view_loader.h"
+#include "libtracker/io/volumes/tiff_volume.h"
 #include "libtracker/synthetic/synthetic.h"
+#include "libtracker/workflows/bone_loader.h"
+#include "libtracker/workflows/view_loader.h"
 #include "ui/model/bone_layers.h"
 #include "ui/model/frame_layers.h"
 #include "ui/model/session.h"
@@ -65,7 +65,7 @@ Preview preview_of(const CameraSource& source) {
     FrameLayers frames(view.video);
     frames.go_to(0);
     preview.image = frames.thumbnail();
-    const std::optional<double> rate = view.video->frames_per_second();
+    const std::optional<double> rate = view.video->frame_rate();
     preview.facts.insert(
         0, fmt::format("{} frames of {} × {} pixels{}", view.video->frame_count(), view.camera.width,
                        view.camera.height, rate ? fmt::format(", {:g} a second", *rate) : ""));

@@ -2,8 +2,8 @@
 
 // What the dialog for a new trial shows of each input, and how it times a device. All of it is slow.
 
-#include "libtracker/formats/project.h"
-#include "libtracker/trial/image.h"
+#include "libtracker/scene/image.h"
+#include "libtracker/scene/project.h"
 #include "ui/model/device_slot.h"
 
 namespace bonetrack::ui {

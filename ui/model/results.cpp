@@ -5,13 +5,14 @@
 #include "libtracker/analysis/anatomy.h"
 #include "libtracker/analysis/distance.h"
 #include "libtracker/base/error.h"
-#include "libtracker/formats/input/paths.h"
-#include "libtracker/formats/output_file.h"
+#include "libtracker/io/export/gltf.h"
+#include "libtracker/io/export/tables.h"
+#include "libtracker/io/input/paths.h"
 #include "libtracker/mesh/bone_surface.h"
-#include "libtracker/results/gltf.h"
-#include "libtracker/results/html_report.h"
-#include "libtracker/results/pictures.h"
-#include "libtracker/results/tables.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/coordinate_system_file.h"
+#include "libtracker/workflows/pictures.h"
+#include "libtracker/workflows/report_page.h"
 #include "ui/model/exchange.h"
 
 namespace bonetrack::ui {
@@ -20,16 +21,16 @@ namespace {
 namespace fs = std::filesystem;
 
 double required_rate(const Document& document) {
-  if (const std::optional<double> rate = document.frames_per_second()) return *rate;
+  if (const std::optional<double> rate = document.frame_rate()) return *rate;
   throw InputError("The images do not say how many frames a second were recorded; type the frame rate.");
 }
 
 Pose frame_of(const Bone& bone, const Anatomy& anatomy) {
   if (anatomy.source == Anatomy::Source::kFile) {
     if (anatomy.file.empty()) throw InputError("Choose the file with the axes of " + bone.name + ".");
-    return read_anatomical_frame(anatomy.file);
+    return read_coordinate_system(anatomy.file);
   }
-  if (anatomy.source == Anatomy::Source::kInertia) return inertia_frame(bone);
+  if (anatomy.source == Anatomy::Source::kInertia) return inertia_coordinate_system(bone);
   return bone.pivot.value_or(Pose{.translation = bone.centre});
 }
 
@@ -50,10 +51,9 @@ PoseSettings settings_used(const Document& document) {
 
 }  // namespace
 
-void set_frame_rate(Document& document, double frames_per_second) {
-  if (document.frames_per_second() == frames_per_second) return;
-  document.edit("Set Frame Rate", kSetup,
-                [&](Content& content) { content.setup.frames_per_second = frames_per_second; });
+void set_frame_rate(Document& document, double frame_rate) {
+  if (document.frame_rate() == frame_rate) return;
+  document.edit("Set Frame Rate", kSetup, [&](Content& content) { content.setup.frame_rate = frame_rate; });
 }
 
 void add_smoothed_track(Document& document, const SmoothOptions& options) {
@@ -64,7 +64,7 @@ void add_smoothed_track(Document& document, const SmoothOptions& options) {
   const auto origin = std::make_shared<const PoseSettings>(PoseSettings{
       {"cutoff_hz", fmt::format("{:g}", options.cutoff_hz)}, {"order", std::to_string(options.order)}});
   document.edit("Smooth Track", kPoses | kSetup, [&](Content& content) {
-    content.setup.frames_per_second = options.frames_per_second;
+    content.setup.frame_rate = options.frame_rate;
     content.add_set(fmt::format("{} {:g} Hz", content.sets[content.current].name, options.cutoff_hz), tracks,
                     origin);
     for (int bone = 0; bone < document.bone_count(); ++bone) {

@@ -10,7 +10,7 @@
 namespace bonetrack::ui {
 
 /// An edit, unless the document has that rate already.
-void set_frame_rate(Document& document, double frames_per_second);
+void set_frame_rate(Document& document, double frame_rate);
 
 /// Adds the current track, smoothed, beside it. Doubts go with their frames.
 void add_smoothed_track(Document& document, const SmoothOptions& options);

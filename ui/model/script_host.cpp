@@ -3,9 +3,9 @@
 #include <future>
 
 #include "libtracker/base/error.h"
-#include "libtracker/formats/project_edits.h"
-#include "libtracker/formats/project_file.h"
-#include "libtracker/scripting/responder.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/server/responder.h"
+#include "libtracker/workflows/project_edits.h"
 
 namespace bonetrack::ui {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "libtracker/base/error.h"
-#include "libtracker/tracking/names.h"
+#include "libtracker/workflows/names.h"
 #include "ui/model/key_edits.h"
 
 namespace bonetrack::ui {
@@ -66,13 +66,13 @@ void run_pass(const Trial& trial, TrackOptions options, const TaskTools& tools, 
     if (feed == nullptr) return;
     harvest.poses[{bone, frame}] = pose;
     // It stands if the run breaks off before the pose is judged.
-    harvest.notes[{bone, frame}] = {.doubt = "tracking broke off before this pose was checked"};
+    harvest.notes[{bone, frame}] = {.flag = "tracking broke off before this pose was checked"};
     feed->add({bone, frame}, pose);
   };
   const TrackResult result = track(device, trial, options, tools.job);
   for (const PoseReport& report : result.poses) {
     const std::array place{report.bone, report.frame};
-    PoseNote& note = harvest.notes[place] = {.cost = report.cost, .doubt = report.doubt};
+    PoseNote& note = harvest.notes[place] = {.cost = report.cost, .flag = report.flag};
     if (report.uncertainty) note.uncertainty = {report.uncertainty->mm, report.uncertainty->degrees};
     const std::optional<Pose>& pose = result.tracks[report.bone][report.frame];
     if (pose && feed != nullptr) harvest.poses[place] = *pose;
@@ -95,7 +95,7 @@ void store(const Harvest& harvest, const Run& run, Content& content) {
 
 std::string summary(const Harvest& harvest, const Outcome& outcome) {
   const auto suspect =
-      std::ranges::count_if(harvest.notes, [](const auto& entry) { return !entry.second.doubt.empty(); });
+      std::ranges::count_if(harvest.notes, [](const auto& entry) { return !entry.second.flag.empty(); });
   return fmt::format(
       "{} {} {}; {}", outcome.succeeded() ? "Finished" : "Stopped after", harvest.notes.size(),
       harvest.notes.size() == 1 ? "pose" : "poses",
@@ -182,7 +182,7 @@ void track_frame(Session& session, const TrackOptions& options) {
   const int bone = document.bone();
   const int frame = document.frame();
   const BoneTrack& track = document.track(bone);
-  const auto [first, last] = doubtful_stretch(track, frame, document.frame_count());
+  const auto [first, last] = suspect_stretch(track, frame, document.frame_count());
   if (first == last && track.is_locked(frame)) throw InputError("This key is locked; unlock it with L.");
   for (int other = first; other <= last; ++other) {
     if (track.is_locked(other) || (other == frame && track.has_keys()))

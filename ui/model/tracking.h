@@ -3,7 +3,7 @@
 // Tracking as a task of the session. Poses show as they are found, and a run is one step of undo, also when
 // it is cancelled or fails. Locked keys stay. All of these throw InputError where the run cannot start.
 
-#include "libtracker/tracking/track.h"
+#include "libtracker/workflows/track.h"
 #include "ui/model/session.h"
 
 namespace bonetrack::ui {

@@ -3,7 +3,7 @@
 // Between the world, a camera's image and a view on the screen.
 
 #include "libtracker/geometry/camera.h"
-#include "libtracker/trial/volume.h"
+#include "libtracker/scene/volume.h"
 #include "ui/model/view_state.h"
 
 namespace bonetrack::ui {

@@ -1,4 +1,4 @@
-bonetrack_library(widgets PUBLIC bonetrack_graphics Qt6::Widgets PRIVATE bonetrack_results Qt6::Svg)
+bonetrack_library(widgets PUBLIC bonetrack_graphics Qt6::Widgets PRIVATE bonetrack_workflows Qt6::Svg)
 target_compile_definitions(bonetrack_widgets PUBLIC QT_NO_KEYWORDS)
 # The widgets compute little, and -O2 takes half as long again to compile them.
 target_compile_options(bonetrack_widgets PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<CXX_COMPILER_ID:MSVC>>>:-O1>)

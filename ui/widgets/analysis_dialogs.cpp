@@ -4,8 +4,8 @@
 #include <QTreeWidget>
 
 #include "libtracker/base/error.h"
-#include "libtracker/formats/output_file.h"
-#include "libtracker/results/tables.h"
+#include "libtracker/io/export/tables.h"
+#include "libtracker/platform/output_file.h"
 #include "ui/model/exchange.h"
 #include "ui/model/lookup.h"
 #include "ui/model/results.h"
@@ -25,7 +25,7 @@ QComboBox* bone_box(const QString& name, const Document& document, int current) 
 
 /// It shows no number until the user has typed one, since a rate must never be assumed.
 QDoubleSpinBox* rate_box(const Document& document) {
-  QDoubleSpinBox* box = number_box("rate", {0, 1e6, 2}, document.frames_per_second().value_or(0));
+  QDoubleSpinBox* box = number_box("rate", {0, 1e6, 2}, document.frame_rate().value_or(0));
   box->setSpecialValueText("Unknown");
   return box;
 }
@@ -50,7 +50,7 @@ QPushButton* table_button(FormDialog* dialog, Session& session, const Plot* plot
         [dialog, &session, plot](const std::filesystem::path& file) {
           dialog->attempt([&] {
             if (plot->curves().empty()) throw InputError("There are no curves to save.");
-            write_file(file, format_csv(plot->curves(), session.document.frames_per_second()));
+            write_file(file, format_csv(plot->curves(), session.document.frame_rate()));
             session.hint("Wrote " + utf8_from_path(file.filename()));
           });
         });
@@ -238,7 +238,7 @@ class CompareDialog final : public FormDialog {
 }  // namespace
 
 void with_frame_rate(QWidget* parent, Session& session, const std::function<void()>& then) {
-  session.document.frames_per_second() ? then() : (new RateDialog(parent, session, then))->open();
+  session.document.frame_rate() ? then() : (new RateDialog(parent, session, then))->open();
 }
 
 void show_smooth_dialog(QWidget* parent, Session& session) {

@@ -4,9 +4,9 @@
 #include <QStandardPaths>
 #include <QUuid>
 
-#include "libtracker/formats/output_file.h"
-#include "libtracker/formats/project_file.h"
-#include "libtracker/formats/trial_file.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/open.h"
 #include "ui/model/files.h"
 #include "ui/widgets/qt_values.h"
 

@@ -48,7 +48,7 @@ QString verdict_on(const BoneTrack& track, int frame) {
   if (found == track.notes.end())
     return track.has_key(frame) ? text + ", not checked against the images" : text;
   const PoseNote& note = found->second;
-  if (!note.doubt.empty()) return "Suspect: " + qt(note.doubt);
+  if (!note.flag.empty()) return "Suspect: " + qt(note.flag);
   if (note.uncertainty)
     text += QString(", ± %1 mm and %2°")
                 .arg((*note.uncertainty)[0], 0, 'f', 2)

@@ -232,7 +232,7 @@ void CameraView::mouseReleaseEvent(QMouseEvent* event) {
   if (!drag.has_moved && drag.button == Qt::LeftButton) click(event->position());
   if (!drag.has_moved || !drag.grip || drag.gizmo.tool == Tool::kPivot) return;
   const auto [first, last] =
-      doubtful_stretch(document_->track(document_->bone()), document_->frame(), document_->frame_count());
+      suspect_stretch(document_->track(document_->bone()), document_->frame(), document_->frame_count());
   session_->hint(first == last
                      ? "C fits the bone to the images from here."
                      : "C fits the bone here, and tracks the doubtful frames around this one again.");

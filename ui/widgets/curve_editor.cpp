@@ -169,7 +169,7 @@ bool CurveEditor::event(QEvent* event) {
   if (bone >= 0 && document_->track(bone).is_suspect(frame))
     tip = QString("%1, frame %2: %3")
               .arg(qt(document_->source(bone).name), QString::number(frame),
-                   qt(document_->track(bone).notes.at(frame).doubt));
+                   qt(document_->track(bone).notes.at(frame).flag));
   if (help->x() < kLeftWidth) tip = "Click a bone to select it, or a curve to hide or show it.";
   QToolTip::showText(help->globalPos(), plain_tip(tip), this);
   return true;

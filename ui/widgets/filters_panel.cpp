@@ -4,9 +4,9 @@
 #include <QScrollArea>
 #include <QSlider>
 
-#include "libtracker/formats/filter_file.h"
-#include "libtracker/formats/filter_schema.h"
-#include "libtracker/formats/input/limits.h"
+#include "libtracker/io/input/limits.h"
+#include "libtracker/io/project/filter_file.h"
+#include "libtracker/io/project/filter_schema.h"
 #include "ui/widgets/dialog.h"
 
 namespace bonetrack::ui {

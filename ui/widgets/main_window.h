@@ -2,7 +2,7 @@
 
 #include <QMainWindow>
 
-#include "libtracker/tracking/track.h"
+#include "libtracker/workflows/track.h"
 #include "ui/model/key_edits.h"
 #include "ui/model/placement.h"
 #include "ui/model/script_host.h"

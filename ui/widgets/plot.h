@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "libtracker/analysis/curve.h"
+#include "libtracker/scene/curve.h"
 
 namespace bonetrack::ui {
 

@@ -7,8 +7,8 @@
 #include <QObject>
 #include <QPointF>
 
-#include "libtracker/formats/input/paths.h"
 #include "libtracker/geometry/vector.h"
+#include "libtracker/io/input/paths.h"
 #include "ui/graphics/pixels.h"
 #include "ui/model/worker.h"
 

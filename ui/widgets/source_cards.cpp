@@ -1,8 +1,8 @@
 #include "ui/widgets/source_cards.h"
 
-#include "libtracker/formats/cfg_file.h"
-#include "libtracker/formats/input/limits.h"
-#include "libtracker/formats/tiff_volume.h"
+#include "libtracker/io/input/limits.h"
+#include "libtracker/io/project/cfg_file.h"
+#include "libtracker/io/volumes/tiff_volume.h"
 
 namespace bonetrack::ui {
 namespace {

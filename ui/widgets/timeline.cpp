@@ -1,6 +1,6 @@
 #include "ui/widgets/timeline.h"
 
-#include "libtracker/formats/input/limits.h"
+#include "libtracker/io/input/limits.h"
 #include "ui/widgets/commands.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/curve_editor.h"

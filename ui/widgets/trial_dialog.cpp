@@ -2,9 +2,9 @@
 #include <QStackedWidget>
 
 #include "libtracker/base/error.h"
-#include "libtracker/formats/input/limits.h"
-#include "libtracker/formats/project_edits.h"
-#include "libtracker/formats/trial_file.h"
+#include "libtracker/io/input/limits.h"
+#include "libtracker/workflows/open.h"
+#include "libtracker/workflows/project_edits.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/source_cards.h"
 
@@ -142,7 +142,7 @@ class TrialDialog final : public FormDialog {
         throw InputError("Two bones are called " + bone.name + "; rename one.");
       project.bones.push_back(bone);
     }
-    project.frames_per_second = rate_->value() > 0 ? std::optional(rate_->value()) : std::nullopt;
+    project.frame_rate = rate_->value() > 0 ? std::optional(rate_->value()) : std::nullopt;
     return project;
   }
 
@@ -183,7 +183,7 @@ class TrialDialog final : public FormDialog {
   QListWidget* list_ = new QListWidget;
   QStackedWidget* cards_ = new QStackedWidget;
   QPushButton* remove_ = button("remove", "Remove", [this] { remove(list_->currentRow()); });
-  QDoubleSpinBox* rate_ = number_box("rate", {0, 1e6, 3}, project_.frames_per_second.value_or(0));
+  QDoubleSpinBox* rate_ = number_box("rate", {0, 1e6, 3}, project_.frame_rate.value_or(0));
   std::vector<CameraCard*> cameras_;
   std::vector<BoneCard*> bones_;
   std::string warned_of_;

@@ -4,8 +4,8 @@
 #include <QSettings>
 #include <QStandardPaths>
 
-#include "libtracker/formats/project_edits.h"
-#include "libtracker/formats/project_file.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/workflows/project_edits.h"
 #include "ui/model/files.h"
 #include "ui/widgets/dialog.h"
 #include "ui/widgets/dialogs.h"

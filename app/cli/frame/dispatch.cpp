@@ -12,7 +12,7 @@
 #include "app/cli/frame/help.h"
 #include "gpu/error.h"
 #include "libtracker/base/error.h"
-#include "libtracker/formats/input/paths.h"
+#include "libtracker/io/input/paths.h"
 
 namespace bonetrack::cli {
 namespace {

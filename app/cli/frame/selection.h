@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "app/cli/frame/command.h"
-#include "libtracker/trial/trial.h"
+#include "libtracker/scene/trial.h"
 
 namespace bonetrack::cli {
 

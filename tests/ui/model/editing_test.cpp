@@ -128,12 +128,12 @@ TEST_F(Editing, LockedKeysAndBonesRefuseEdits) {
 
 TEST_F(Editing, TheNextSuspectGoesByFrameAndRoundTheEnd) {
   document.edit("Doubt", kPoses, [](Content& content) {
-    content.own_track(1).notes[4].doubt = "poor fit";
-    for (const int frame : {9, 10, 11}) content.own_track(0).notes[frame].doubt = "jump";
+    content.own_track(1).notes[4].flag = "poor fit";
+    for (const int frame : {9, 10, 11}) content.own_track(0).notes[frame].flag = "jump";
   });
   EXPECT_EQ(next_suspect(document, 1)->bone, 1);
   EXPECT_EQ(next_suspect(document, -1)->frame, 11);
-  EXPECT_THAT(doubtful_stretch(document.track(0), 10, 21), ElementsAre(9, 11));
+  EXPECT_THAT(suspect_stretch(document.track(0), 10, 21), ElementsAre(9, 11));
   document.set_frame(11);
   accept_keys(document);
   EXPECT_EQ(suspect_count(document), 3);
@@ -148,12 +148,13 @@ TEST_F(Editing, HandlesStayUnderThePointer) {
     const Vec2 from = handle.grip == Grip::kFree ? middle : handle.line.back();
     ASSERT_EQ(gizmo.grip_at(from, 2), handle.grip);
     const Vec2 to = handle.line.back();
-    const Vec2 reached = project(camera, document.focus() + gizmo.dragged(handle.grip, middle, to).shift_mm);
+    const Vec2 reached =
+        project(camera, document.focus() + gizmo.dragged(handle.grip, middle, to).translation_mm);
     EXPECT_LT(std::hypot(reached.x - to.x, reached.y - to.y), 2);
   }
   gizmo.tool = Tool::kRotate;
   const Motion turn = gizmo.dragged(Grip::kAroundView, {middle.x + 40, middle.y}, {middle.x, middle.y + 40});
-  EXPECT_NEAR(norm(turn.turn_radians), radians(90), 0.02);
+  EXPECT_NEAR(norm(turn.rotation_radians), radians(90), 0.02);
 }
 
 TEST_F(Editing, MovingThePivotLeavesTheBoneAndItThenTurnsThere) {
@@ -163,7 +164,7 @@ TEST_F(Editing, MovingThePivotLeavesTheBoneAndItThenTurnsThere) {
   apply_tool(document, pose, document.pivot(0), {{10, 0, 0}}, 0);
   EXPECT_EQ(document.pose(0, 0), pose);
   document.change_view([](ViewState& view) { view.tool = Tool::kRotate; });
-  apply_tool(document, pose, document.pivot(0), {.turn_radians = {0, 0, radians(180)}}, 0);
+  apply_tool(document, pose, document.pivot(0), {.rotation_radians = {0, 0, radians(180)}}, 0);
   EXPECT_LT(norm(centre_in(0) - Vec3{25, 6, 7}), 1e-9);
 }
 

@@ -1,5 +1,5 @@
 #include "libtracker/base/error.h"
-#include "libtracker/formats/batch_file.h"
+#include "libtracker/io/project/batch_file.h"
 #include "tests/ui/faulty_device.h"
 #include "tests/ui/model/desk.h"
 #include "ui/model/exchange.h"
@@ -27,8 +27,7 @@ TEST(Files, AProjectKeepsEverythingAndOpensWithoutItsVideos) {
     content.setup.bones[0].shown = content.setup.bones[0].tracked = false;
     content.setup.bones[0].colour = {0.25, 0.5, 1};
     content.setup.cameras[1].filters.drr_filters = {SobelFilter{2, 0.25}};
-    content.own_track(0).notes[1] = {
-        .cost = 0.5, .uncertainty = std::array{0.25, 1.5}, .doubt = "a \"jump\""};
+    content.own_track(0).notes[1] = {.cost = 0.5, .uncertainty = std::array{0.25, 1.5}, .flag = "a \"jump\""};
   });
   document.change_view([](ViewState& view) { view.cameras[1].zoom = 3; });
   save_project(desk.session, file);
@@ -149,7 +148,7 @@ TEST_F(TrackingRun, ACorrectionTracksTheDoubtfulStretchAgainAndNoMore) {
   wrong[2]->translation.x += 2;
   import_tracks(document, {wrong}, "");
   document.edit("Doubt", kPoses, [](Content& content) {
-    for (const int frame : {1, 3}) content.own_track(0).notes[frame].doubt = "poor fit";
+    for (const int frame : {1, 3}) content.own_track(0).notes[frame].flag = "poor fit";
   });
   document.set_frame(2);
   track_frame(desk.session, {});

@@ -106,7 +106,7 @@ TEST_F(Editing, TheTrackDialogRunsTheSimplexOnItsRangeAndEscCancels) {
 }
 
 TEST_F(Editing, TheNextSuspectIsBroughtIntoSight) {
-  document.edit("Doubt", kPoses, [](Content& content) { content.own_track(1).notes[4].doubt = "poor fit"; });
+  document.edit("Doubt", kPoses, [](Content& content) { content.own_track(1).notes[4].flag = "poor fit"; });
   Driver::turn_wheel(user.view(0), {20, 20}, 10);
   user.press("N");
   EXPECT_EQ(document.frame(), 4);

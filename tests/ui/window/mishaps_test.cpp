@@ -4,7 +4,7 @@
 #include <QProcess>
 #include <csignal>
 
-#include "libtracker/formats/project_file.h"
+#include "libtracker/io/project/project_file.h"
 #include "tests/ui/faulty_device.h"
 #include "tests/ui/window/window_test.h"
 

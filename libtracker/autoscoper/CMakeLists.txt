@@ -1,0 +1,1 @@
+bonetrack_library(autoscoper PUBLIC bonetrack_estimation PRIVATE fmt::fmt)

@@ -1,1 +1,0 @@
-bonetrack_library(classic PUBLIC bonetrack_rendering PRIVATE fmt::fmt)

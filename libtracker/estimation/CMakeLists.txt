@@ -1,0 +1,1 @@
+bonetrack_library(estimation PUBLIC bonetrack_registration PRIVATE fmt::fmt Threads::Threads)

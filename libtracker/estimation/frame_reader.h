@@ -1,0 +1,51 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "libtracker/base/job.h"
+#include "libtracker/registration/pyramid.h"
+#include "libtracker/scene/trial.h"
+
+namespace bonetrack {
+
+/// Decodes frames in a given order on threads of its own, a bounded way ahead of the caller.
+class FrameReader {
+ public:
+  /// With `ahead` 0 it only works while `take` waits, which suits a caller that needs the cores itself. With
+  /// `binnings`, one for each camera, frames are `summed` where they can be.
+  FrameReader(const Trial& trial, std::vector<int> frames, int threads, int ahead,
+              std::vector<int> binnings = {});
+
+  /// The next `count` frames. One that cannot be read is null, with a warning; but the first of a video is an
+  /// InputError, since then the fault is likely in all.
+  std::vector<FrameSet> take(int count, const Job& job, bool forgive_first = false);
+
+ private:
+  struct Decoded {
+    std::shared_ptr<const Frame> frame;
+    std::exception_ptr failure;
+    bool done = false;
+  };
+
+  void work(const std::stop_token& stop);
+
+  const Trial* trial_;
+  std::vector<int> frames_;
+  std::vector<int> binnings_;
+  std::size_t ahead_;
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  // These count images: frames times cameras.
+  std::size_t taken_ = 0;
+  std::size_t allowed_;
+  std::deque<Decoded> started_;
+  std::vector<std::jthread> workers_;
+};
+
+/// The field of each camera, from a few frames spread over the trial.
+std::vector<Field> find_fields(const Trial& trial, int threads);
+
+}  // namespace bonetrack

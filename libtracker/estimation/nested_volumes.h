@@ -1,0 +1,19 @@
+#pragma once
+
+#include "libtracker/estimation/plan.h"
+#include "libtracker/registration/descent.h"
+
+namespace bonetrack {
+
+/// A listed bone that is a part of another listed bone.
+struct Part {
+  int whole = 0;
+  Pose whole_from_part{};
+};
+
+/// By the part's index. A part shows in the two volumes' values, or in starting poses that put it inside.
+std::map<int, Part> find_parts(const Trial& trial, const Models& models, const Plan& plan);
+
+Kinship kinship_of(const std::map<int, Part>& parts);
+
+}  // namespace bonetrack

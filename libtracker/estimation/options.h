@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+
+#include "gpu/device.h"
+#include "libtracker/base/job.h"
+#include "libtracker/estimation/hints.h"
+#include "libtracker/scene/classic_settings.h"
+#include "libtracker/scene/quality.h"
+#include "libtracker/scene/track.h"
+
+namespace bonetrack {
+
+enum class Method : std::uint8_t { kAuto, kSwarm, kSimplex };
+
+/// Under Method::kAuto, kAuto is kZncc for a CT bone and kGradient for an implant; under the others it is
+/// kNcc. The classic costs go with the classic methods alone, and the rest with Method::kAuto.
+enum class Cost : std::uint8_t { kAuto, kGradient, kZncc, kNcc, kSad, kHausdorff };
+
+struct TrackOptions {
+  Method method = Method::kAuto;
+  Cost cost = Cost::kAuto;
+  /// Both are included; a first frame after the last tracks backwards. Unset: the whole trial.
+  std::optional<int> first_frame{};
+  std::optional<int> last_frame{};
+  std::vector<int> bones{};  ///< Empty for all.
+
+  /// Empty, or a track for each bone of the trial. A frame that has a key starts from it, and the others from
+  /// their tracked neighbours. A bone with no key is searched for.
+  Tracks start{};
+  bool keep_keys = false;
+  Hints hints{};
+
+  bool steady = true;    ///< The fit over time.
+  bool contact = false;  ///< The soft penalty on bones that pass through each other.
+  std::uint64_t seed = 1;
+  int threads = 0;  ///< For decoding; 0 takes all cores.
+
+  /// These three are for the classic methods.
+  Guess guess = Guess::kCurrent;
+  SwarmSettings swarm{};
+  int repeats = 1;
+
+  /// Called with each pose as it is first found, on the calling thread. The result may still move it a
+  /// little.
+  std::function<void(int frame, int bone, const Pose& pose)> on_pose{};
+};
+
+struct TrackResult {
+  Tracks tracks{};                  ///< Every bone and frame of the trial; empty where there is no pose.
+  std::vector<PoseReport> poses{};  ///< For each frame and bone that was worked on, by frame.
+  bool stopped = false;             ///< On request; the frames that were finished are there.
+  double setup_seconds = 0;         ///< Preparing the bones.
+  double tracking_seconds = 0;      ///< The rest, waiting for frames included.
+};
+
+}  // namespace bonetrack

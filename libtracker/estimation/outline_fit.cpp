@@ -1,0 +1,77 @@
+#include "libtracker/estimation/outline_fit.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "libtracker/registration/hausdorff.h"
+
+namespace bonetrack {
+namespace {
+
+constexpr int kGenerations = 10;
+constexpr int kOffspring = 17;  ///< The parent, and pairs on opposite sides of it.
+constexpr int kParents = 4;
+constexpr double kUnseen = 1e9;
+
+Motion motion_of(const Vector6& v, double scale) {
+  return {scale * Vec3{v[0], v[1], v[2]}, scale * Vec3{v[3], v[4], v[5]}};
+}
+
+double mean_distance(std::span<const std::optional<double>> distances) {
+  double sum = 0;
+  int count = 0;
+  for (const std::optional<double>& distance : distances) {
+    sum += distance.value_or(0);
+    count += distance ? 1 : 0;
+  }
+  return count > 0 ? sum / count : kUnseen;
+}
+
+}  // namespace
+
+std::optional<std::pair<Pose, double>> fit_outline(Matcher& matcher, std::span<const Attempt> attempts,
+                                                   std::size_t index, const Evidence& evidence,
+                                                   Random random) {
+  const Attempt& start = attempts[index];
+  const Vec3& centre = matcher.trial().bones[start.bone].centre;
+  const std::size_t cameras = matcher.trial().views.size();
+  Hausdorff hausdorff(matcher);
+  hausdorff.set_frame(start.slot);
+
+  std::vector<Attempt> batch(kOffspring, {start.bone, start.slot, start.pose, Role::kMeasured});
+  for (const int other : start.others) {
+    for (Attempt& offspring : std::span(batch).first(kOffspring))
+      offspring.others.push_back(static_cast<int>(batch.size()));
+    batch.push_back({attempts[other].bone, start.slot, attempts[other].pose, Role::kContext});
+  }
+  // Steps move the outline alike in every direction, by a tenth of a pixel at first.
+  const Matrix6& information = evidence.information;
+  const double sideways = (information[0][0] + information[1][1] + information[2][2]) / 3 + 1e-9;
+  const Matrix6 steps = matrix_power(information, -0.5, 0.01 * sideways);
+  double scale = 0.1 * matcher.models().pixel_mm(hausdorff.level()) * std::sqrt(sideways);
+
+  Pose parent = start.pose;
+  std::pair<Pose, double> best{parent, kUnseen};
+  for (int generation = 0; generation < kGenerations; ++generation, scale *= 0.85) {
+    std::vector<Vector6> moves(kOffspring);
+    for (int i = 1; i < kOffspring; i += 2) {
+      std::ranges::generate(moves[i], [&] { return random.normal(); });
+      moves[i] = multiply(steps, moves[i]);
+      std::ranges::transform(moves[i], moves[i + 1].begin(), std::negate{});
+    }
+    for (int i = 0; i < kOffspring; ++i) batch[i].pose = moved(parent, centre, motion_of(moves[i], scale));
+    const std::vector<std::optional<double>> distances = hausdorff.distances(batch);
+    std::vector<std::pair<double, int>> ranked(kOffspring);
+    for (int i = 0; i < kOffspring; ++i)
+      ranked[i] = {mean_distance(std::span(distances).subspan(i * cameras, cameras)), i};
+    std::ranges::sort(ranked);
+    if (ranked.front().first < best.second) best = {batch[ranked.front().second].pose, ranked.front().first};
+    Vector6 sum{};
+    for (int i = 0; i < kParents; ++i)
+      std::ranges::transform(sum, moves[ranked[i].second], sum.begin(), std::plus{});
+    parent = moved(parent, centre, motion_of(sum, scale / kParents));
+  }
+  return best.second < kUnseen ? std::optional(best) : std::nullopt;
+}
+
+}  // namespace bonetrack

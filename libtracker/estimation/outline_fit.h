@@ -1,0 +1,15 @@
+#pragma once
+
+#include "libtracker/base/random.h"
+#include "libtracker/estimation/measurement.h"
+
+namespace bonetrack {
+
+/// The pose near that of `attempts[index]` with the least Hausdorff distance, and that distance in mm,
+/// averaged over the cameras that see the outline; empty if none does. A percentile has no useful derivative,
+/// so this is an evolution strategy, whose steps `evidence` shapes.
+std::optional<std::pair<Pose, double>> fit_outline(Matcher& matcher, std::span<const Attempt> attempts,
+                                                   std::size_t index, const Evidence& evidence,
+                                                   Random random);
+
+}  // namespace bonetrack

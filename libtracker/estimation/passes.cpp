@@ -1,0 +1,152 @@
+#include "libtracker/estimation/passes.h"
+
+#include <algorithm>
+
+#include "libtracker/estimation/finest.h"
+#include "libtracker/estimation/follower.h"
+#include "libtracker/estimation/frame_reader.h"
+#include "libtracker/estimation/outline_fit.h"
+#include "libtracker/estimation/view_disagreement.h"
+
+namespace bonetrack {
+namespace {
+
+/// A frame and the slot that holds it.
+struct Loaded {
+  int frame = 0;
+  int slot = 0;
+};
+
+class Passes {
+ public:
+  Passes(Matcher& matcher, const Plan& plan, const TrackOptions& options, const Job& job)
+      : matcher_(&matcher),
+        plan_(&plan),
+        options_(&options),
+        job_(&job),
+        follower_(matcher, plan, survey_.measurements, job) {
+    for (const int bone : plan.bones) survey_.measurements[bone].resize(matcher.trial().frame_count());
+    survey_.kinship = follower_.searches().kinship();
+  }
+
+  Survey run() && {
+    first_pass();
+    second_pass();
+    return std::move(survey_);
+  }
+
+ private:
+  void load(std::span<const int> frames, std::vector<FrameSet> sets) {
+    for (std::size_t slot = 0; slot < frames.size(); ++slot) survey_.faults.inspect(frames[slot], sets[slot]);
+    matcher_->pyramid().load(sets);
+  }
+
+  void first_pass() {
+    const int total = static_cast<int>(plan_->frames.size());
+    const int window = matcher_->pyramid().slot_count();
+    FrameReader reader(matcher_->trial(), plan_->frames, options_->threads,
+                       matcher_->device().info().is_gpu ? 3 * window : 0, matcher_->models().binnings());
+    matcher_->pyramid().set_fields(find_fields(matcher_->trial(), options_->threads));
+    follower_.begin_pass();
+    for (int first = 0; first < total && !job_->stopped(); first += window) {
+      const std::span<const int> frames =
+          std::span(plan_->frames).subspan(first, std::min(window, total - first));
+      load(frames, reader.take(static_cast<int>(frames.size()), *job_));
+      std::vector<Loaded> done;
+      for (int slot = 0; slot < std::ssize(frames) && !job_->stopped(); ++slot) {
+        const int frame = frames[slot];
+        follower_.follow(frame, slot);
+        for (auto& [bone, measurements] : survey_.measurements) {
+          if (job_->stopped()) measurements[frame] = {};  // Its searches may have been cut short.
+        }
+        done.push_back({frame, slot});
+        job_->progress(first + slot + 1, total);
+      }
+      finish(done);
+    }
+  }
+
+  /// Frames are decoded again, a window at a time, only where there is something to try.
+  void second_pass() {
+    const std::vector<int> frames(plan_->frames.rbegin(), plan_->frames.rend());
+    follower_.begin_pass();
+    for (std::size_t next = 0; next < frames.size() && !job_->stopped();) {
+      if (!follower_.wants_revisit(frames[next])) {
+        ++next;
+        continue;
+      }
+      const int count = std::min(matcher_->pyramid().slot_count(), static_cast<int>(frames.size() - next));
+      const std::span<const int> window = std::span(frames).subspan(next, count);
+      load(window, FrameReader(matcher_->trial(), {window.begin(), window.end()}, options_->threads, 0,
+                               matcher_->models().binnings())
+                       .take(count, {}));
+      std::vector<Loaded> changed;
+      for (int slot = 0; slot < count && !job_->stopped(); ++slot) {
+        if ((slot == 0 || follower_.wants_revisit(window[slot])) && follower_.revisit(window[slot], slot))
+          changed.push_back({window[slot], slot});
+      }
+      finish(changed);
+      next += count;
+    }
+  }
+
+  /// An attempt for each bone that has a pose in these frames. Only those that are seen move, and are
+  /// subtracted.
+  [[nodiscard]] std::vector<Attempt> attempts_in(std::span<const Loaded> frames) const {
+    std::vector<Attempt> attempts;
+    std::vector<int> seen;
+    for (const auto& [frame, slot] : frames) {
+      for (const auto& [bone, measurements] : survey_.measurements) {
+        const Measurement& measurement = measurements[frame];
+        if (is_seen(measurement)) seen.push_back(static_cast<int>(attempts.size()));
+        if (measurement.has_pose)
+          attempts.push_back(
+              {bone, slot, measurement.pose, is_seen(measurement) ? Role::kMoving : Role::kMeasured});
+      }
+    }
+    link_attempts(attempts, seen, survey_.kinship);
+    return attempts;
+  }
+
+  void finish(std::span<const Loaded> frames) {
+    std::vector<Attempt> attempts = attempts_in(frames);
+    refine_finest(*matcher_, attempts, plan_->cost);
+    // Doubts are judged on one scale, whichever cost placed the bone.
+    std::vector<Attempt> judged = attempts;
+    for (Attempt& attempt : judged) attempt.role = Role::kMeasured;
+    matcher_->refine(judged, {.with_verdicts = true});
+    const std::vector<std::optional<Discord>> discords = discords_of(*matcher_, attempts);
+    for (std::size_t i = 0; i < attempts.size(); ++i) {
+      const Attempt& attempt = attempts[i];
+      const int frame = std::ranges::find(frames, attempt.slot, &Loaded::slot)->frame;
+      Measurement& measurement = survey_.measurements[attempt.bone][frame];
+      measurement.pose = attempt.pose;
+      measurement.discord = discords[i];
+      measurement.cost = 1 - attempt.match.correlation * std::sqrt(attempt.match.share);
+      measurement.evidence = evidence_of(judged[i], matcher_->models().shape(attempt.bone));
+      if (!is_seen(measurement)) continue;
+      follower_.note_finished(attempt.bone, measurement);
+      if (plan_->cost == Cost::kHausdorff) {
+        const auto fit = fit_outline(*matcher_, attempts, i, measurement.evidence,
+                                     Random(options_->seed, frame * 1024ULL + attempt.bone));
+        if (fit) survey_.outline_fits[{attempt.bone, frame}] = *fit;
+      }
+      if (options_->on_pose) options_->on_pose(frame, attempt.bone, attempt.pose);
+    }
+  }
+
+  Matcher* matcher_;
+  const Plan* plan_;
+  const TrackOptions* options_;
+  const Job* job_;
+  Survey survey_;
+  Follower follower_;
+};
+
+}  // namespace
+
+Survey run_passes(Matcher& matcher, const Plan& plan, const TrackOptions& options, const Job& job) {
+  return Passes(matcher, plan, options, job).run();
+}
+
+}  // namespace bonetrack

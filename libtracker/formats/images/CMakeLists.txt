@@ -1,5 +1,0 @@
-# 4.5 brought error handlers per file. libjpeg costs nothing more: libtiff links it already.
-find_package(TIFF 4.5 REQUIRED)
-find_package(PNG REQUIRED)
-find_package(JPEG REQUIRED)
-bonetrack_library(images PUBLIC bonetrack_trial PRIVATE bonetrack_input fmt::fmt TIFF::TIFF PNG::PNG JPEG::JPEG)

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "libtracker/io/images/samples.h"
+
+struct tiff;
+
+namespace bonetrack {
+
+/// An open TIFF file with its own error handlers, for one thread at a time.
+class TiffHandle {
+ public:
+  /// `mode` is libtiff's.
+  TiffHandle(std::filesystem::path file, const char* mode);
+  TiffHandle(const TiffHandle&) = delete;
+  TiffHandle& operator=(const TiffHandle&) = delete;
+  ~TiffHandle();
+
+  [[nodiscard]] tiff* get() const { return handle_; }
+  [[nodiscard]] const std::filesystem::path& file() const { return file_; }
+  [[nodiscard]] bool has_error() const { return !error_.empty(); }
+  void clear_error() { error_.clear(); }
+  /// Throws InputError, adding what libtiff reported.
+  [[noreturn]] void fail(const std::string& cause) const;
+
+ private:
+  std::filesystem::path file_;
+  std::string error_;
+  tiff* handle_ = nullptr;
+};
+
+/// Reads the pages of a TIFF file. Grey samples are used as stored, whatever the orientation and min-is-white
+/// tags say. Of a colour image, the green is taken.
+class TiffReader {
+ public:
+  explicit TiffReader(const std::filesystem::path& file);
+
+  /// Where each page starts, leaving out thumbnails. Call it first, or not at all.
+  std::vector<std::uint64_t> list_pages();
+  void go_to(std::uint64_t page);
+  /// The current page. Signed and floating-point samples are rounded into 0..65535.
+  Frame read(Pixels pixels = Pixels::kDecode);
+  [[nodiscard]] bool holds_whole_numbers() const;
+
+ private:
+  std::uintmax_t file_size_;
+  TiffHandle handle_;
+};
+
+/// The samples of one page, by rows, with the channels of a pixel side by side.
+struct TiffPage {
+  int width = 0;
+  int height = 0;
+  int channels = 1;
+  int bytes_per_sample = 1;
+  std::span<const std::uint8_t> bytes{};
+};
+
+/// Writes the pages with LZW, straight into `file`.
+void write_tiff(const std::filesystem::path& file, std::span<const TiffPage> pages);
+
+}  // namespace bonetrack

@@ -1,0 +1,2 @@
+find_package(Iconv REQUIRED)
+bonetrack_library(io_input PUBLIC bonetrack_platform nlohmann_json::nlohmann_json PRIVATE fmt::fmt Iconv::Iconv)

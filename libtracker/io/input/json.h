@@ -1,0 +1,59 @@
+#pragma once
+
+// Checked access to a JSON file: every fault becomes an InputError that names the file and the field.
+
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "libtracker/io/input/text.h"
+
+namespace bonetrack {
+
+/// A place in a JsonDocument, which must outlive it.
+class JsonValue {
+ public:
+  JsonValue(const nlohmann::json& value, const std::filesystem::path& file, std::string place)
+      : value_(&value), file_(&file), place_(std::move(place)) {}
+
+  /// A member that must be there. Keys match in any case.
+  JsonValue operator[](std::string_view key) const;
+  /// A member that may be absent or null.
+  [[nodiscard]] std::optional<JsonValue> find(std::string_view key) const;
+  [[nodiscard]] std::vector<std::string> keys() const;
+  [[nodiscard]] std::vector<JsonValue> items(std::size_t limit) const;
+
+  [[nodiscard]] double number(double least = -1e12, double greatest = 1e12) const;
+  [[nodiscard]] int integer(int least, int greatest) const;
+  [[nodiscard]] std::vector<double> numbers(std::size_t count, double least = -1e12,
+                                            double greatest = 1e12) const;
+  [[nodiscard]] bool boolean() const;
+  [[nodiscard]] std::string text() const;
+
+  /// `cause` follows the name of this place.
+  [[noreturn]] void fail(const std::string& cause) const;
+
+ private:
+  const nlohmann::json* value_;
+  const std::filesystem::path* file_;
+  std::string place_;
+};
+
+class JsonDocument {
+ public:
+  explicit JsonDocument(const Text& text);
+
+  [[nodiscard]] JsonValue root() const { return {*root_, file_, ""}; }
+
+ private:
+  std::filesystem::path file_;
+  std::shared_ptr<const nlohmann::json> root_;
+};
+
+/// A JSON string literal. Bytes that are not UTF-8 become the replacement character.
+std::string json_string(std::string_view text);
+
+}  // namespace bonetrack

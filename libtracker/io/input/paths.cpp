@@ -1,0 +1,134 @@
+#include "libtracker/io/input/paths.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "libtracker/base/error.h"
+#include "libtracker/io/input/text.h"
+
+namespace bonetrack {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The same for names that differ in case, or in how an accent is stored: macOS writes the letter and then
+/// its accent, and other systems write one code for both.
+std::string loose_name(const fs::path& path) {
+  const std::string name = lower_case(utf8_from_path(path));
+  std::string loose;
+  for (const char letter : name) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool lone_accent = byte == 0xCC;
+    const bool accented_letter = byte >= 0xC3 && byte <= 0xC5;
+    const bool second_byte = (byte & 0xC0U) == 0x80U && loose.ends_with('?');
+    if (lone_accent && !loose.empty()) loose.pop_back();
+    if (!second_byte) loose += lone_accent || accented_letter ? '?' : letter;
+  }
+  return loose;
+}
+
+std::optional<fs::path> find_entry(const fs::path& folder, const fs::path& name) {
+  if (is_present(folder / name)) return folder / name;
+  const std::string wanted = loose_name(name);
+  std::vector<fs::path> matches;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, error)) {
+    if (loose_name(entry.path().filename()) == wanted) matches.push_back(folder / entry.path().filename());
+  }
+  return matches.size() == 1 ? std::optional(matches.front()) : std::nullopt;
+}
+
+/// Sorts as text in the order that a person expects: each run of digits is led by its length.
+std::string natural_key(const std::string& name) {
+  std::string key;
+  for (std::size_t at = 0; at < name.size();) {
+    const std::size_t end = std::min(name.size(), name.find_first_not_of("0123456789", at));
+    if (end == at) {
+      key += name[at++];
+      continue;
+    }
+    const std::size_t start = std::min(end, name.find_first_not_of('0', at));
+    key += fmt::format("{:03}{}", end - start, name.substr(start, end - start));
+    at = end;
+  }
+  return key;
+}
+
+}  // namespace
+
+std::optional<fs::path> find_in(const fs::path& folder, const fs::path& relative) {
+  std::optional<fs::path> found = folder;
+  for (const fs::path& name : relative) {
+    if (found && !name.empty() && name != ".") found = find_entry(*found, name);
+  }
+  return found && found->empty() ? "." : found;
+}
+
+std::optional<fs::path> find_by_trailing_part(const fs::path& folder, std::string_view path) {
+  constexpr int kLevelsUp = 3;
+  for (auto slash = path.find('/'); slash != std::string_view::npos; slash = path.find('/', slash + 1)) {
+    const std::string_view tail = path.substr(slash + 1);
+    if (tail.empty() || tail.starts_with('/')) continue;
+    const int levels = tail.find('/') == std::string_view::npos ? 0 : kLevelsUp;
+    fs::path base = folder;
+    for (int level = 0; level <= levels; ++level, base /= "..") {
+      if (auto found = find_in(base, path_from_utf8(tail))) return found;
+    }
+  }
+  return std::nullopt;
+}
+
+fs::path locate(const fs::path& owner, std::string_view written, const Job& job) {
+  constexpr std::size_t kLongestPath = 4096;
+  if (written.empty()) throw InputError(owner, "a path is missing; write it after its key");
+  if (written.size() > kLongestPath) throw InputError(owner, "the path " + excerpt(written) + " is too long");
+  const fs::path folder = owner.parent_path();
+  if (fs::path plain = folder / path_from_utf8(written); is_present(plain)) return plain;
+
+  std::string text(written);
+  std::ranges::replace(text, '\\', '/');
+  while (text.size() > 1 && text.ends_with('/')) text.pop_back();
+  const fs::path path = path_from_utf8(text);
+  const bool absolute = text.starts_with('/') || text.starts_with("~/") || text.find(":/") == 1;
+  if (!absolute) return find_in(folder, path).value_or(folder / path);
+  const std::optional<fs::path> found = is_present(path) ? std::nullopt : find_by_trailing_part(folder, text);
+  if (found) {
+    job.warn(
+        fmt::format("{}: {} is not on this computer; using {}", owner.string(), written, found->string()));
+  }
+  return found.value_or(path);
+}
+
+std::string relative_to(const fs::path& owner, const fs::path& target) {
+  std::error_code error;
+  // Links among the folders are followed, since ".." leaves the folder that a link leads to. The last name is
+  // kept: a link beside the project moves with it.
+  const fs::path folder = fs::weakly_canonical(fs::absolute(owner).parent_path(), error);
+  const fs::path whole = fs::absolute(target);
+  const fs::path plain = whole.lexically_normal().lexically_relative(folder);
+  if (!plain.empty() && fs::equivalent(folder / plain, whole, error)) return utf8_from_path(plain);
+  const fs::path real = fs::weakly_canonical(whole.parent_path(), error) / whole.filename();
+  const fs::path relative = real.lexically_relative(folder);
+  return utf8_from_path(relative.empty() ? whole : relative);
+}
+
+std::vector<fs::path> visible_files(const fs::path& folder) {
+  std::error_code error;
+  const fs::directory_iterator entries(folder, error);
+  if (error) throw InputError(folder, "the folder cannot be read: " + error.message());
+  std::map<std::pair<std::string, std::string>, fs::path> sorted;
+  for (const auto& entry : entries) {
+    const std::string name = utf8_from_path(entry.path().filename());
+    if (name.starts_with('.') || entry.is_directory(error)) continue;
+    sorted.emplace(std::pair(natural_key(lower_case(name)), name), entry.path());
+  }
+  std::vector<fs::path> files;
+  files.reserve(sorted.size());
+  for (auto& [key, file] : sorted) files.push_back(std::move(file));
+  return files;
+}
+
+}  // namespace bonetrack

@@ -1,0 +1,205 @@
+#include "libtracker/io/input/table.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <memory>
+
+namespace bonetrack {
+namespace {
+
+constexpr std::string_view kPadding = " \t,;|";
+constexpr auto kNowhere = std::string_view::npos;
+/// Far beyond any length or angle, and far enough from overflow that products of inputs stay finite.
+constexpr double kGreatestNumber = 1e12;
+
+std::optional<double> parse_plain(std::string_view cell) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
+  return error == std::errc{} && end == std::to_address(cell.end()) ? std::optional(value) : std::nullopt;
+}
+
+void replace_all(std::string& text, std::string_view old_part, std::string_view new_part) {
+  for (auto at = text.find(old_part); at != kNowhere; at = text.find(old_part, at + new_part.size())) {
+    text.replace(at, old_part.size(), new_part);
+  }
+}
+
+/// 1,234.5 and 1.234,5 hold both marks, and so can be read only one way.
+void drop_group_marks(std::string& text) {
+  const std::size_t decimal = text.find_last_of(".,");
+  if (decimal == kNowhere) return;
+  const char group = text[decimal] == '.' ? ',' : '.';
+  for (std::size_t at = decimal; at > 4 && text[at - 4] == group; at -= 4) text.erase(at - 4, 1);
+}
+
+bool ends_number(char letter) {
+  return is_digit(letter) || letter == '"' || letter == 'N' || letter == 'n';
+}
+
+/// Whether a line of numbers divides two of them by something other than a comma.
+bool divides_without_commas(std::string_view line) {
+  line = trimmed(line, " \t");
+  if (line.find(';') != kNowhere) return true;
+  for (auto gap = line.find_first_of(" \t|"); gap != kNowhere; gap = line.find_first_of(" \t|", gap)) {
+    const bool after_number = gap > 0 && ends_number(line[gap - 1]);
+    gap = line.find_first_not_of(" \t|", gap);
+    if (after_number && gap != kNowhere && line[gap] != ',') return true;
+  }
+  return false;
+}
+
+bool holds_only_numbers(std::string_view line) {
+  return line.find_first_not_of("0123456789.,-+eE \t;|\"NnAa") == kNowhere;
+}
+
+void split(std::string_view line, bool commas_divide, std::vector<std::string_view>& cells) {
+  cells.clear();
+  const auto divides = [&](std::size_t at) {
+    if (line[at] != ',') return line[at] == ';' || line[at] == '\t' || line[at] == '|';
+    return commas_divide || at == 0 || at + 1 == line.size() || !is_digit(line[at - 1]) ||
+           !is_digit(line[at + 1]);
+  };
+  // Beside commas or semicolons, a tab only lines up the columns.
+  const bool tabs_are_spaces = line.find(commas_divide ? ',' : ';') != kNowhere;
+  std::size_t at = 0;
+  const auto skip_spaces = [&] {
+    while (at < line.size() && (line[at] == ' ' || (tabs_are_spaces && line[at] == '\t'))) ++at;
+  };
+  for (skip_spaces(); at < line.size(); skip_spaces()) {
+    const std::size_t start = at;
+    if (line[at] == '"') {
+      at = std::min(line.size() - 1, line.find('"', at + 1)) + 1;
+    } else {
+      while (at < line.size() && line[at] != ' ' && !divides(at)) ++at;
+    }
+    cells.push_back(trimmed(line.substr(start, at - start), "\" "));
+    skip_spaces();
+    if (at < line.size() && divides(at) && ++at == line.size()) cells.emplace_back();
+  }
+}
+
+std::vector<double> finite_numbers(const Lines& lines, std::span<const std::string_view> cells,
+                                   std::size_t count, std::string_view what) {
+  std::vector<double> values;
+  for (const std::string_view cell : cells) {
+    const std::optional<double> value = parse_number(cell);
+    if (!value || std::isnan(*value))
+      lines.fail(fmt::format("{} in {} is not a number", excerpt(cell), what));
+    values.push_back(*value);
+  }
+  if (values.size() != count) {
+    lines.fail(fmt::format("{} needs {} number{} here, and the line has {}", what, count,
+                           count == 1 ? "" : "s", values.size()));
+  }
+  return values;
+}
+
+}  // namespace
+
+std::optional<double> parse_number(std::string_view cell) {
+  std::optional<double> value = parse_plain(cell);
+  if (!value && cell.size() < 100) {
+    std::string text = lower_case(cell);
+    replace_all(text, "\xC2\xA0", "");       // A space that does not break.
+    replace_all(text, "\xE2\x88\x92", "-");  // A typeset minus.
+    constexpr std::array<std::string_view, 8> kMissing{"",        "na",       "n/a",    "#n/a",
+                                                       "1.#qnan", "-1.#qnan", "1.#ind", "-1.#ind"};
+    if (std::ranges::find(kMissing, text) != kMissing.end()) return std::numeric_limits<double>::quiet_NaN();
+    if (text.starts_with('+')) text.erase(0, 1);
+    drop_group_marks(text);
+    std::ranges::replace(text, ',', '.');
+    value = parse_plain(text);
+  }
+  return value && std::abs(*value) > kGreatestNumber ? std::nullopt : value;
+}
+
+Rows::Rows(const Text& text) : lines_(text) {
+  constexpr int kSampleLines = 200;
+  Lines sample(text);
+  for (int seen = 0; seen < kSampleLines && sample.next();) {
+    const std::string_view line = sample.line();
+    if (!holds_only_numbers(line)) continue;
+    seen += std::ranges::any_of(line, is_digit) ? 1 : 0;
+    commas_divide_ = commas_divide_ && !divides_without_commas(line);
+    has_decimal_points_ = has_decimal_points_ || line.find('.') != kNowhere;
+  }
+}
+
+bool Rows::next() {
+  if (!lines_.next()) return false;
+  // Among decimal points, a comma divides wherever the line has no other separator.
+  const bool commas = commas_divide_ || (has_decimal_points_ && !divides_without_commas(lines_.line()));
+  split(lines_.line(), commas, cells_);
+  return true;
+}
+
+std::span<const std::string_view> Rows::filled_cells() const {
+  std::span<const std::string_view> filled = cells_;
+  while (!filled.empty() && filled.front().empty()) filled = filled.subspan(1);
+  while (!filled.empty() && filled.back().empty()) filled = filled.first(filled.size() - 1);
+  return filled;
+}
+
+bool Rows::starts_with_word() const {
+  const std::span<const std::string_view> filled = filled_cells();
+  return !filled.empty() && !parse_number(filled.front());
+}
+
+double Rows::number(std::string_view cell) const {
+  const std::optional<double> value = parse_number(cell);
+  if (!value) lines_.fail(fmt::format("{} is not a number", excerpt(cell)));
+  if (has_decimal_points_ && cell.find(',') != kNowhere && cell.find('.') == kNowhere) {
+    lines_.fail(
+        fmt::format("the comma in {} may mark decimals or thousands, since other numbers have a "
+                    "decimal point; write all numbers one way",
+                    excerpt(cell)));
+  }
+  return *value;
+}
+
+std::vector<double> Rows::numbers(std::size_t count, std::string_view what) const {
+  std::vector<double> values = finite_numbers(lines_, filled_cells(), count, what);
+  std::ranges::transform(filled_cells(), values.begin(), [&](std::string_view cell) { return number(cell); });
+  return values;
+}
+
+bool KeyValues::next() {
+  std::string_view line;
+  while (line.empty()) {
+    if (!lines_.next()) return false;
+    line = trimmed(lines_.line(), " \t,;\"");
+  }
+  const std::size_t end = std::min({line.size(), line.find_first_of(" \t,;=:\""), line.find("\xC2\xA0")});
+  written_key_ = line.substr(0, end);
+  key_ = lower_case(written_key_);
+  value_ = line.substr(end);
+  if (value_.starts_with("\xC2\xA0")) value_.remove_prefix(2);
+  value_.remove_prefix(std::min(value_.size(), value_.find_first_not_of(" \t,;=:\"")));
+  return true;
+}
+
+std::vector<double> KeyValues::numbers(std::size_t count) const {
+  std::string line(trimmed(value_.substr(0, value_.find('#')), kPadding));
+  std::erase(line, '"');
+  std::vector<std::string_view> cells;
+  split(line, false, cells);
+  if (cells.size() != count) split(line, true, cells);
+  return finite_numbers(lines_, cells, count, written_key_);
+}
+
+std::vector<double> KeyValues::numbers(std::size_t count, double least, double greatest) const {
+  std::vector<double> values = numbers(count);
+  for (const double value : values) {
+    if (value >= least && value <= greatest) continue;
+    lines_.fail(
+        fmt::format("{} is {}, and must lie between {} and {}", written_key_, value, least, greatest));
+  }
+  return values;
+}
+
+}  // namespace bonetrack

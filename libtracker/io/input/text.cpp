@@ -1,0 +1,92 @@
+#include "libtracker/io/input/text.h"
+
+#include <fmt/core.h>
+#include <iconv.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <optional>
+#include <utility>
+
+#include "libtracker/base/error.h"
+#include "libtracker/io/input/input_file.h"
+
+namespace bonetrack {
+namespace {
+
+std::optional<std::string> to_utf8(std::string& bytes, const char* encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+  std::string text;
+  std::array<char, 4096> chunk{};
+  char* input = bytes.data();
+  std::size_t input_left = bytes.size();
+  bool valid = true;
+  while (valid && input_left > 0) {
+    char* output = chunk.data();
+    std::size_t output_left = chunk.size();
+    valid = iconv(converter, &input, &input_left, &output, &output_left) == 0 || errno == E2BIG;
+    text.append(chunk.data(), output);
+  }
+  iconv_close(converter);
+  return valid ? std::optional(std::move(text)) : std::nullopt;
+}
+
+std::optional<std::string> decoded(std::string bytes) {
+  const bool wide = bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0);
+  if (bytes.starts_with("\xFF\xFE") || (wide && bytes[1] == 0)) return to_utf8(bytes, "UTF-16LE");
+  if (bytes.starts_with("\xFE\xFF") || wide) return to_utf8(bytes, "UTF-16BE");
+  if (std::ranges::all_of(bytes, [](unsigned char byte) { return byte < 0x80; })) return bytes;
+  std::optional<std::string> text = to_utf8(bytes, "UTF-8");
+  return text ? std::move(text) : to_utf8(bytes, "CP1252");
+}
+
+void unify_line_ends(std::string& text) {
+  std::size_t length = 0;
+  for (std::size_t index = 0; index < text.size(); ++index) {
+    if (text[index] == '\r' && text[index + 1] == '\n') continue;
+    text[length++] = text[index] == '\r' ? '\n' : text[index];
+  }
+  text.resize(length);
+}
+
+}  // namespace
+
+Text decode_text(const std::filesystem::path& file, std::string bytes) {
+  std::optional<std::string> text = decoded(std::move(bytes));
+  if (!text || text->find('\0') != std::string::npos) {
+    throw InputError(file, "this is not a text file, or it is damaged; save it as plain text in UTF-8");
+  }
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (text->starts_with(kByteOrderMark)) text->erase(0, kByteOrderMark.size());
+  if (text->ends_with('\x1A')) text->pop_back();  // The end-of-file mark that `copy a+b` leaves on Windows.
+  if (text->find('\r') != std::string::npos) unify_line_ends(*text);
+  return {file, std::move(*text)};
+}
+
+Text read_text(const std::filesystem::path& file, std::uintmax_t limit) {
+  return decode_text(file, read_bytes(file, limit));
+}
+
+bool Lines::next() {
+  while (!rest_.empty()) {
+    line_ = rest_.substr(0, rest_.find('\n'));
+    rest_.remove_prefix(std::min(rest_.size(), line_.size() + 1));
+    ++number_;
+    if (line_.size() > kMaxLineBytes) {
+      fail(fmt::format("the line is longer than the limit of {} MiB", kMaxLineBytes >> 20U));
+    }
+    const std::string_view content = trimmed(line_);
+    const bool comment =
+        content.starts_with("\"#") || (content.starts_with('#') && !content.starts_with("#N/A"));
+    if (!content.empty() && !comment) return true;
+  }
+  return false;
+}
+
+void Lines::fail(const std::string& cause) const {
+  throw InputError(text_->file, number_, cause);
+}
+
+}  // namespace bonetrack

@@ -1,0 +1,10 @@
+option(BONETRACK_ASSIMP "Read OBJ and PLY meshes through Assimp; STL is always read" ON)
+
+bonetrack_library(io_meshes PUBLIC bonetrack_mesh PRIVATE bonetrack_io_input fmt::fmt)
+if(BONETRACK_ASSIMP)
+  find_library(ASSIMP_LIBRARY assimp REQUIRED)
+  find_path(ASSIMP_INCLUDE_DIR assimp/Importer.hpp REQUIRED)
+  target_include_directories(bonetrack_io_meshes SYSTEM PRIVATE ${ASSIMP_INCLUDE_DIR})
+  target_link_libraries(bonetrack_io_meshes PRIVATE ${ASSIMP_LIBRARY})
+  set_source_files_properties(obj_ply.cpp PROPERTIES COMPILE_DEFINITIONS BONETRACK_ASSIMP)
+endif()

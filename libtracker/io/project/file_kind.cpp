@@ -1,0 +1,62 @@
+#include "libtracker/io/project/file_kind.h"
+
+#include <algorithm>
+#include <map>
+
+#include "libtracker/io/images/recording.h"
+#include "libtracker/io/input/input_file.h"
+#include "libtracker/io/input/paths.h"
+#include "libtracker/io/input/table.h"
+#include "libtracker/io/meshes/mesh_file.h"
+
+namespace bonetrack {
+namespace {
+
+using enum FileKind;
+
+FileKind kind_of_text(const std::filesystem::path& file) {
+  const Text text = read_text(file, kMaxTableBytes);
+  const std::string start = lower_case(std::string_view(text.content).substr(0, kMaxSettingsBytes));
+  const auto holds = [&](std::string_view word) { return start.find(word) != std::string::npos; };
+  if (holds("mayacam_csv") || holds("camerarootdir") || holds("volumefile")) return kTrial;
+  if (holds("filters_begin") || holds("drrrenderer_begin")) return kFilters;
+  if (trimmed(start).starts_with('<')) return kBatch;
+  // No row of a calibration is as wide as a pose, except one of lens coefficients, which comes last.
+  constexpr std::size_t kNarrowestPose = 6;
+  constexpr std::size_t kWidestLikelyTrack = 100;
+  for (Rows rows(text); rows.next();) {
+    const std::size_t width = rows.filled_cells().size();
+    if (width == 0 || rows.starts_with_word()) continue;
+    const bool named_table = lower_case(utf8_from_path(file.stem())).ends_with("lut");
+    if (named_table || (width > kWidestLikelyTrack && width % 16 > 1 && width % 6 > 1)) return kLookupTable;
+    if (width >= kNarrowestPose) return kTrack;
+    break;
+  }
+  return extension_of(file) == ".cfg" ? kTrial : kCalibration;
+}
+
+}  // namespace
+
+FileKind kind_of_file(const std::filesystem::path& path) {
+  if (is_folder(path)) {
+    const std::vector<std::filesystem::path> files = visible_files(path);
+    // A folder of DICOM files may hold a preview or two.
+    const auto images = std::ranges::count_if(files, is_image_name);
+    const auto dicom = std::ranges::count_if(
+        files, [](const auto& file) { return extension_of(file) == ".dcm" || !file.has_extension(); });
+    return images > dicom ? kImages : kScan;
+  }
+  const std::map<std::string, FileKind> by_extension{
+      {".bonetrack", kTrial},  {".tra", kTrack},   {".vie", kFilters}, {".xml", kBatch},
+      {".json", kCalibration}, {".avi", kImages},  {".mp4", kImages},  {".mov", kImages},
+      {".mkv", kImages},       {".cine", kImages}, {".nrrd", kScan},   {".nhdr", kScan},
+      {".nii", kScan},         {".gz", kScan},     {".hdr", kScan},    {".mha", kScan},
+      {".mhd", kScan},         {".dcm", kScan}};
+  if (const auto known = by_extension.find(extension_of(path)); known != by_extension.end())
+    return known->second;
+  if (is_image_name(path)) return kImages;
+  if (is_mesh_file(path)) return kMesh;
+  return has_dicom_mark(path) ? kScan : kind_of_text(path);
+}
+
+}  // namespace bonetrack

@@ -1,0 +1,221 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "libtracker/base/error.h"
+#include "libtracker/geometry/rigid_matrix.h"
+#include "libtracker/io/input/json.h"
+#include "libtracker/io/input/paths.h"
+#include "libtracker/io/project/cfg_file.h"
+#include "libtracker/io/project/filter_schema.h"
+#include "libtracker/io/project/project_file.h"
+
+namespace bonetrack {
+namespace {
+
+void allow_only(const JsonValue& object, const std::vector<std::string_view>& known) {
+  for (const std::string& key : object.keys()) {
+    if (std::ranges::find(known, lower_case(key)) != known.end()) continue;
+    object.fail(
+        fmt::format("has the unknown field {}; its fields are {}", excerpt(key), fmt::join(known, ", ")));
+  }
+}
+
+std::vector<JsonValue> list_in(const JsonValue& object, std::string_view key, std::size_t limit) {
+  const std::optional<JsonValue> list = object.find(key);
+  return list ? list->items(limit) : std::vector<JsonValue>();
+}
+
+Pose parse_pose(const JsonValue& matrix) {
+  const std::optional<Pose> pose = pose_from_matrix(matrix.numbers(16), true);
+  if (!pose) matrix.fail("must be a rotation and a translation, as a 4 x 4 matrix by rows");
+  return *pose;
+}
+
+std::vector<Filter> parse_chain(const JsonValue& filters, std::string_view key) {
+  std::vector<Filter> chain;
+  for (const JsonValue& item : list_in(filters, key, kMaxFilters)) {
+    std::optional<Filter> filter = filter_named(item["type"].text());
+    if (!filter) item["type"].fail("must be sobel, contrast, gaussian or sharpen");
+    std::vector<std::string_view> known{"type"};
+    for (const FilterParameter& parameter : filter_parameters(*filter)) {
+      known.push_back(parameter.name);
+      if (const auto value = item.find(parameter.name))
+        *parameter.value = value->number(parameter.least, parameter.greatest);
+    }
+    allow_only(item, known);
+    chain.push_back(*filter);
+  }
+  return chain;
+}
+
+FilterSettings parse_filter_settings(const JsonValue& object) {
+  allow_only(object, {"radiograph", "drr", "step_mm", "intensity", "cutoff"});
+  FilterSettings settings{.radiograph_filters = parse_chain(object, "radiograph"),
+                          .drr_filters = parse_chain(object, "drr")};
+  if (const auto step = object.find("step_mm")) settings.ray_caster.step_mm = step->number(0.005, 1e4);
+  if (const auto intensity = object.find("intensity"))
+    settings.ray_caster.intensity = intensity->number(0.005, 1e11);
+  if (const auto cutoff = object.find("cutoff")) settings.ray_caster.cutoff = cutoff->number(0, 1);
+  return settings;
+}
+
+class ProjectReader {
+ public:
+  ProjectReader(const std::filesystem::path& file, const Job& job) : project_{.file = file}, job_(&job) {}
+
+  Project read(const JsonValue& root) {
+    allow_only(root, {"format", "version", "cameras", "bones", "render_size", "simplex_offsets",
+                      "background_threshold", "frames_per_second", "current_track", "tracks", "window"});
+    for (const JsonValue& camera : root["cameras"].items(kMaxCameras)) add_camera(camera);
+    if (project_.cameras.empty()) root["cameras"].fail("must hold a camera");
+    for (const JsonValue& bone : list_in(root, "bones", kMaxBones)) add_bone(bone);
+    if (const auto size = root.find("render_size")) {
+      const std::vector<double> sides = size->numbers(2, 1, kMaxImageSide);
+      project_.render_size = {static_cast<int>(sides[0]), static_cast<int>(sides[1])};
+    }
+    if (const auto offsets = root.find("simplex_offsets"))
+      std::ranges::copy(offsets->numbers(6), project_.simplex_offsets.begin());
+    if (const auto threshold = root.find("background_threshold"))
+      project_.background_threshold = threshold->number(0, 1);
+    if (const auto rate = root.find("frames_per_second")) project_.frame_rate = rate->number(1e-3, 1e7);
+    for (const JsonValue& track : list_in(root, "tracks", kMaxNamedTracks)) add_track(track);
+    if (!project_.tracks.empty()) project_.current_track = project_.tracks.back().name;
+    if (const auto current = root.find("current_track")) {
+      project_.current_track = current->text();
+      if (!has_track(project_.current_track)) current->fail("must be the name of one of the tracks");
+    }
+    if (const auto window = root.find("window")) {
+      for (const std::string& key : window->keys()) project_.window[key] = (*window)[key].text();
+    }
+    return std::move(project_);
+  }
+
+ private:
+  [[nodiscard]] std::filesystem::path path(const JsonValue& value) const {
+    if (value.text().empty() || value.text().find('\0') != std::string::npos) value.fail("must be a path");
+    return locate(project_.file, value.text(), *job_);
+  }
+
+  [[nodiscard]] bool has_track(const std::string& name) const {
+    return std::ranges::find(project_.tracks, name, &NamedTrack::name) != project_.tracks.end();
+  }
+
+  void add_camera(const JsonValue& object) {
+    allow_only(object, {"calibration", "calibration_unit", "video", "frame_offset", "mirror", "lookup_table",
+                        "apply_lens", "filters"});
+    CameraSource camera{.calibration = path(object["calibration"]), .video = path(object["video"])};
+    if (const auto unit = object.find("calibration_unit")) {
+      if (unit->text() != "mm" && unit->text() != "cm") unit->fail("must be mm or cm");
+      if (unit->text() == "cm") camera.calibration_unit = LengthUnit::kCentimetre;
+    }
+    if (const auto offset = object.find("frame_offset")) camera.frame_offset = offset->integer(0, kMaxFrames);
+    if (const auto mirror = object.find("mirror")) camera.mirror = mirror->boolean();
+    if (const auto table = object.find("lookup_table")) camera.lookup_table = path(*table);
+    if (const auto lens = object.find("apply_lens")) camera.apply_lens = lens->boolean();
+    if (const auto filters = object.find("filters")) camera.filters = parse_filter_settings(*filters);
+    project_.cameras.push_back(std::move(camera));
+  }
+
+  void add_bone(const JsonValue& object) {
+    allow_only(object, {"name", "file", "voxel_size", "flip", "label", "surface", "pivot", "colour", "shown",
+                        "locked", "tracked"});
+    BoneSource bone{.file = path(object["file"])};
+    const std::optional<JsonValue> name = object.find("name");
+    bone.name = name ? name->text() : default_bone_name(bone.file);
+    if (const auto size = object.find("voxel_size")) {
+      const std::vector<double> edges = size->numbers(3, kMinVoxelSize, kMaxVoxelSize);
+      bone.voxel_size = Vec3{edges[0], edges[1], edges[2]};
+    }
+    if (const auto flip = object.find("flip")) {
+      const std::vector<JsonValue> axes = flip->items(3);
+      if (axes.size() != 3) flip->fail("must be a list of three times true or false");
+      std::ranges::transform(axes, bone.flip.begin(), &JsonValue::boolean);
+    }
+    if (const auto label = object.find("label")) {
+      allow_only(*label, {"file", "value", "layer"});
+      const std::optional<JsonValue> layer = label->find("layer");
+      bone.label = {path((*label)["file"]), (*label)["value"].integer(1, 65535),
+                    layer ? layer->integer(0, kMaxBones - 1) : 0};
+    }
+    if (const auto surface = object.find("surface")) bone.surface = path(*surface);
+    if (const auto pivot = object.find("pivot")) bone.pivot = parse_pose(*pivot);
+    if (const auto colour = object.find("colour"))
+      std::ranges::copy(colour->numbers(3, 0, 1), bone.colour.emplace().begin());
+    if (const auto shown = object.find("shown")) bone.shown = shown->boolean();
+    if (const auto locked = object.find("locked")) bone.locked = locked->boolean();
+    if (const auto tracked = object.find("tracked")) bone.tracked = tracked->boolean();
+    project_.bones.push_back(std::move(bone));
+  }
+
+  void add_track(const JsonValue& object) {
+    allow_only(object, {"name", "settings", "poses", "notes"});
+    NamedTrack track{.name = object["name"].text()};
+    if (has_track(track.name)) object["name"].fail("is also the name of another track");
+    for (const JsonValue& item : list_in(object, "settings", kMaxPoses)) {
+      PoseSettings& settings = track.settings.emplace_back();
+      for (const std::string& key : item.keys()) settings[key] = item[key].text();
+    }
+    track.tracks.resize(project_.bones.size());
+    track.made_by.resize(project_.bones.size());
+    for (const JsonValue& pose : list_in(object, "poses", kMaxPoses)) add_pose(pose, track);
+    for (const JsonValue& note : list_in(object, "notes", kMaxPoses)) add_note(note, track);
+    project_.tracks.push_back(std::move(track));
+  }
+
+  static void add_note(const JsonValue& object, NamedTrack& named) {
+    allow_only(object, {"bone", "frame", "locked", "cost", "uncertainty", "doubt"});
+    PoseNote& note = named.notes[{object["bone"].integer(0, static_cast<int>(named.tracks.size()) - 1),
+                                  object["frame"].integer(0, kMaxFrames - 1)}];
+    if (const auto locked = object.find("locked")) note.locked = locked->boolean();
+    if (const auto cost = object.find("cost")) note.cost = cost->number();
+    if (const auto uncertainty = object.find("uncertainty"))
+      std::ranges::copy(uncertainty->numbers(2, 0), note.uncertainty.emplace().begin());
+    if (const auto flag = object.find("doubt")) note.flag = flag->text();
+  }
+
+  void add_pose(const JsonValue& object, NamedTrack& named) {
+    allow_only(object, {"bone", "frame", "matrix", "settings"});
+    const int bone = object["bone"].integer(0, static_cast<int>(named.tracks.size()) - 1);
+    const int frame = object["frame"].integer(0, kMaxFrames - 1);
+    Track& track = named.tracks[bone];
+    if (frame >= std::ssize(track)) {
+      slots_ += frame + 1 - std::ssize(track);
+      if (slots_ > kMaxPoses)
+        object.fail(fmt::format("takes the tracks past the limit of {} frames in all", kMaxPoses));
+      track.resize(frame + 1);
+    }
+    if (track[frame]) object.fail("is a second pose for its bone and frame");
+    track[frame] = parse_pose(object["matrix"]);
+    if (const auto settings = object.find("settings")) {
+      named.made_by[bone][frame] = settings->integer(0, static_cast<int>(named.settings.size()) - 1);
+    }
+  }
+
+  Project project_;
+  const Job* job_;
+  std::int64_t slots_ = 0;
+};
+
+}  // namespace
+
+bool is_project_name(const std::filesystem::path& file) {
+  return extension_of(file) == ".bonetrack";
+}
+
+Project parse_project(const Text& text, const Job& job) {
+  const JsonDocument document(text);
+  const JsonValue root = document.root();
+  if (root["format"].text() != "bonetrack-project") root["format"].fail("must be \"bonetrack-project\"");
+  const double version = root["version"].number(1);
+  if (version > kProjectVersion) {
+    throw InputError(text.file,
+                     fmt::format("the project has version {}, and this Bonetrack reads up to version {}; "
+                                 "install a newer Bonetrack",
+                                 version, kProjectVersion));
+  }
+  return ProjectReader(text.file, job).read(root);
+}
+
+}  // namespace bonetrack

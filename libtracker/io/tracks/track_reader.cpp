@@ -1,0 +1,216 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "libtracker/base/error.h"
+#include "libtracker/geometry/rigid_matrix.h"
+#include "libtracker/io/input/table.h"
+#include "libtracker/io/tracks/track_file.h"
+#include "libtracker/io/tracks/xmalab_header.h"
+
+namespace bonetrack {
+namespace {
+
+bool is_missing(double value) {
+  return std::isnan(value);
+}
+
+/// Where a track's table holds its data.
+struct Extent {
+  XmalabHeader header{};  ///< Its columns are filled in for a file without a header too.
+  std::size_t end = 0;    ///< Every row has at least this many cells.
+  int header_line = 0;    ///< The last line of text above the numbers.
+  int last_line = 0;
+  std::int64_t row_count = 0;
+  bool spells_out_nan = false;
+};
+
+bool holds_whole_poses(std::size_t width) {
+  return width > 0 && (width % 16 == 0 || width % 6 == 0);
+}
+
+/// A row of numbers with one bad cell is a fault to report, not a title to skip.
+bool is_heading(const Rows& rows) {
+  const auto cells = rows.filled_cells();
+  const auto words = std::ranges::count_if(cells, [](auto cell) { return !parse_number(cell); });
+  const auto numbers = std::ssize(cells) - words - std::ranges::count(cells, "");
+  return words > 0 && (numbers < 5 || numbers <= words);
+}
+
+/// Finds the columns of a file that has only numbers, in its cells from `first` to `extent.end`.
+void take_columns_in_order(const Text& text, std::size_t first, Extent& extent) {
+  // Empty columns as wide as a pose are a bone with no poses, not a margin.
+  if (holds_whole_poses(first) && holds_whole_poses(extent.end)) first = 0;
+  const std::size_t width = extent.end - first;
+  if (!holds_whole_poses(width) && !holds_whole_poses(width - 1)) {
+    throw InputError(text.file,
+                     fmt::format("its lines have up to {} values, but a pose is 16 or 6 values; check "
+                                 "that the file is a whole track",
+                                 width));
+  }
+  extent.header.frame_column = holds_whole_poses(width) ? std::nullopt : std::optional(first++);
+  for (; first < extent.end; ++first) extent.header.columns.push_back(first);
+}
+
+Extent measure(const Text& text) {
+  Extent extent;
+  std::size_t first = kMaxLineBytes;
+  for (Rows rows(text); rows.next();) {
+    const auto filled = rows.filled_cells();
+    if (filled.empty()) continue;
+    if (extent.row_count == 0 && is_heading(rows)) {
+      extent.header_line = rows.lines().number();
+      if (extent.header.names.empty()) extent.header = parse_xmalab_header(rows.lines());
+      continue;
+    }
+    const auto start = static_cast<std::size_t>(filled.data() - rows.cells().data());
+    first = std::min(first, start);
+    extent.end = std::max(extent.end, start + filled.size());
+    extent.last_line = rows.lines().number();
+    for (const std::string_view cell : filled) {
+      if (extent.header.names.empty() && !cell.empty() && is_missing(rows.number(cell)))
+        extent.spells_out_nan = true;
+    }
+    if (++extent.row_count > kMaxFrames) rows.lines().fail(fmt::format("the limit is {} frames", kMaxFrames));
+  }
+  if (extent.row_count == 0)
+    throw InputError(text.file, "it holds no poses; a track has a line of numbers a frame");
+  if (extent.header.names.empty()) {
+    take_columns_in_order(text, first, extent);
+  } else {
+    extent.end =
+        1 + std::max(std::ranges::max(extent.header.columns), extent.header.frame_column.value_or(0));
+  }
+  return extent;
+}
+
+int frame_after(const Rows& rows, int previous, std::optional<std::size_t> column) {
+  if (!column) return previous + 1;
+  const double number = rows.number(rows.cells()[*column]);
+  if (number == std::floor(number) && number > previous + 1 && number <= kMaxFrames)
+    return static_cast<int>(number) - 1;
+  rows.lines().fail(fmt::format(
+      "column {} is taken for the frame number, which must count up from 1 to at most {}, but it is {}",
+      *column + 1, kMaxFrames, number));
+}
+
+/// Calls `visit(rows, frame, values)` for each line of poses.
+template <typename Visit>
+void for_each_frame(const Text& text, const Extent& extent, const Visit& visit) {
+  const auto& [names, frame_column, columns] = extent.header;
+  std::vector<double> values;
+  int frame = -1;
+  for (Rows rows(text); rows.next() && rows.lines().number() <= extent.last_line;) {
+    const Lines& line = rows.lines();
+    if (line.number() <= extent.header_line) continue;
+    if (rows.filled_cells().empty()) {
+      if (frame_column || extent.spells_out_nan || rows.cells().size() < extent.end) continue;
+      line.fail(
+          "a row of empty cells may be a frame with no pose or only a gap; fill it with NaN or delete it");
+    }
+    if (rows.cells().size() < extent.end) {
+      line.fail(fmt::format("the line has {} values and needs {}; the file may be cut short or mix layouts",
+                            rows.cells().size(), extent.end));
+    }
+    values.clear();
+    for (const std::size_t column : columns) values.push_back(rows.number(rows.cells()[column]));
+    frame = frame_after(rows, frame, frame_column);
+    visit(rows, frame, std::span<const double>(values));
+  }
+}
+
+TrackLayout detect_layout(const Text& text, const Extent& extent, const TrackHints& hints) {
+  const bool xmalab = !extent.header.names.empty();
+  const std::size_t width = extent.header.columns.size();
+  std::int64_t poses = 0;
+  std::int64_t by_rows = 0;
+  std::int64_t by_columns = 0;
+  if (width % 16 == 0) {
+    for_each_frame(text, extent, [&](const Rows&, int, std::span<const double> values) {
+      for (; !values.empty(); values = values.subspan(16)) {
+        if (std::ranges::all_of(values.first(16), is_missing)) continue;
+        ++poses;
+        const auto empty = [&](int a, int b, int c) {
+          return norm({values[a], values[b], values[c]}) + std::abs(values[15] - 1) < 1e-4 ? 1 : 0;
+        };
+        by_rows += empty(12, 13, 14);
+        by_columns += empty(3, 7, 11);
+      }
+    });
+  }
+  // 48 values are three matrices or eight poses of six numbers; only a matrix ends in 0, 0, 0, 1.
+  const bool matrix = hints.matrix.value_or(xmalab || width % 6 != 0 ||
+                                            (width % 16 == 0 && 2 * std::max(by_rows, by_columns) >= poses));
+  if (width % (matrix ? 16 : 6) != 0) {
+    throw InputError(text.file,
+                     fmt::format("its lines have {} values, which are not poses of {} values each; "
+                                 "choose the other layout",
+                                 width, matrix ? 16 : 6));
+  }
+  const bool rows_detected = by_rows == by_columns ? !xmalab : by_rows > by_columns;
+  return {.matrix = matrix,
+          .by_rows = !matrix || hints.by_rows.value_or(rows_detected),
+          .commas = Rows(text).divided_by_commas(),
+          .unit = hints.unit,
+          .radians = hints.radians};
+}
+
+std::optional<Pose> parse_pose(const Lines& line, std::span<const double> values, const TrackLayout& layout,
+                               std::size_t bone) {
+  const auto missing = std::ranges::count_if(values, is_missing);
+  // Some programs keep a matrix's constant last row in a frame that has no pose.
+  if (missing >= (layout.matrix ? 12 : 6)) return std::nullopt;
+  if (missing > 0) {
+    line.fail(fmt::format("the pose of bone {} lacks {} of its values; give all or none", bone, missing));
+  }
+  const auto angle = [&](int index) { return layout.radians ? degrees(values[index]) : values[index]; };
+  std::optional<Pose> pose =
+      layout.matrix ? pose_from_matrix(values, layout.by_rows)
+                    : pose_from_six({values[0], values[1], values[2], angle(3), angle(4), angle(5)});
+  if (!pose) {
+    line.fail(
+        fmt::format("the matrix of bone {}, read by {}, is not a rotation and a translation; write NaN for "
+                    "a frame with no pose",
+                    bone, layout.by_rows ? "rows" : "columns"));
+  }
+  pose->translation = millimetres_in(layout.unit) * pose->translation;
+  return pose;
+}
+
+}  // namespace
+
+TrackFile parse_track_file(const Text& text, const TrackHints& hints) {
+  const Extent extent = measure(text);
+  TrackFile result{.names = extent.header.names, .layout = detect_layout(text, extent, hints)};
+  const std::size_t pose_width = result.layout.matrix ? 16 : 6;
+  const std::size_t bones = extent.header.columns.size() / pose_width;
+  if (bones > kMaxBones)
+    throw InputError(text.file, fmt::format("{} bones exceed the limit of {}", bones, kMaxBones));
+  if (result.names.size() != bones) result.names.clear();
+  result.tracks.resize(bones);
+  for_each_frame(text, extent, [&](const Rows& rows, int frame, std::span<const double> values) {
+    if (std::cmp_greater(bones * std::max<std::int64_t>(frame + 1, extent.row_count), kMaxPoses)) {
+      rows.lines().fail(fmt::format("the track exceeds the limit of {} poses; split it", kMaxPoses));
+    }
+    for (std::size_t bone = 0; bone < bones; ++bone) {
+      Track& track = result.tracks[bone];
+      track.reserve(extent.row_count);
+      track.resize(frame + 1);
+      track.back() =
+          parse_pose(rows.lines(), values.subspan(bone * pose_width, pose_width), result.layout, bone);
+    }
+  });
+  return result;
+}
+
+TrackFile read_track_file(const std::filesystem::path& file, const TrackHints& hints) {
+  return parse_track_file(read_text(file, kMaxTableBytes), hints);
+}
+
+Tracks read_tracks(const std::filesystem::path& file, const TrackHints& hints) {
+  return read_track_file(file, hints).tracks;
+}
+
+}  // namespace bonetrack

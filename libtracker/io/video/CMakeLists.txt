@@ -1,0 +1,5 @@
+bonetrack_library(io_video PUBLIC bonetrack_io_images)
+if(BONETRACK_VIDEO)
+  add_subdirectory(module)
+  add_dependencies(bonetrack_io_video bonetrack_video)
+endif()

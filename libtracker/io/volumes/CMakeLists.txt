@@ -1,0 +1,5 @@
+bonetrack_library(io_volumes PUBLIC bonetrack_io_images PRIVATE fmt::fmt)
+if(BONETRACK_MEDICAL)
+  add_subdirectory(module)
+  add_dependencies(bonetrack_io_volumes bonetrack_medical)
+endif()

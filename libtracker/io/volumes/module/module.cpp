@@ -1,0 +1,55 @@
+#include <fmt/core.h>
+
+#include <mutex>
+
+#include "libtracker/base/error.h"
+#include "libtracker/io/input/input_file.h"
+#include "libtracker/io/input/limits.h"
+#include "libtracker/io/input/paths.h"
+#include "libtracker/io/volumes/module/readers.h"
+#include "libtracker/io/volumes/scan_file.h"
+
+namespace bonetrack {
+namespace {
+
+Scan read_any(const std::filesystem::path& path) {
+  if (is_folder(path)) return read_dicom(path);
+  const std::string extension = extension_of(path);
+  if (extension == ".nrrd" || extension == ".nhdr") return read_nrrd(path);
+  if (extension == ".mha" || extension == ".mhd") return read_metaimage(path);
+  if (extension == ".nii" || extension == ".gz" || extension == ".hdr" || extension == ".img")
+    return read_nifti(path);
+  if (extension == ".dcm" || has_dicom_mark(path)) return read_dicom(path);
+  throw InputError(path, "this is no known kind of volume; use TIFF, NRRD, NIfTI, MetaImage or DICOM");
+}
+
+void check_geometry(const std::filesystem::path& path, const Affine& patient_from_voxel) {
+  const Mat3& axes = patient_from_voxel.linear;
+  double box = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double edge = norm(axes.column(axis));
+    box *= edge;
+    if (edge >= kMinVoxelSize && edge <= kMaxVoxelSize) continue;
+    throw InputError(path,
+                     fmt::format("a voxel's edge is {} mm, and must lie between {} and {}; save the volume "
+                                 "with its spacing",
+                                 edge, kMinVoxelSize, kMaxVoxelSize));
+  }
+  const bool spans_space = std::abs(determinant(axes)) > 0.1 * box && norm(patient_from_voxel.offset) < 1e9;
+  if (!spans_space) throw InputError(path, "its origin or axes are not those of a volume; export it again");
+}
+
+}  // namespace
+}  // namespace bonetrack
+
+void bonetrack_read_scan(const std::filesystem::path& path, bonetrack::Scan& scan) {
+  // teem keeps its error messages in a global.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  try {
+    scan = bonetrack::read_any(path);
+  } catch (const std::bad_alloc&) {
+    throw bonetrack::InputError(path, "the volume does not fit in the memory that is free; crop it");
+  }
+  bonetrack::check_geometry(path, scan.patient_from_voxel);
+}

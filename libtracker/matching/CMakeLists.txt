@@ -1,4 +1,0 @@
-bonetrack_library(matching PUBLIC bonetrack_rendering PRIVATE fmt::fmt)
-# These loop over every pixel and voxel, and need the vectoriser.
-set_source_files_properties(binning.cpp soften.cpp PROPERTIES
-  COMPILE_OPTIONS $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O3>)

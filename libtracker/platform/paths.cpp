@@ -1,0 +1,36 @@
+#include "libtracker/platform/paths.h"
+
+#include "libtracker/base/strings.h"
+
+namespace bonetrack {
+namespace fs = std::filesystem;
+
+fs::path path_from_utf8(std::string_view text) {
+  return std::u8string(text.begin(), text.end());
+}
+
+std::string utf8_from_path(const fs::path& path) {
+  const std::u8string text = path.generic_u8string();
+  return {text.begin(), text.end()};
+}
+
+std::string extension_of(const fs::path& file) {
+  return lower_case(utf8_from_path(file.extension()));
+}
+
+std::string name_before_dot(const fs::path& file) {
+  const std::string name = utf8_from_path(file.filename());
+  return name.substr(0, name.find('.'));
+}
+
+bool is_present(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+}  // namespace bonetrack

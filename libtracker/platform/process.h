@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "libtracker/platform/file_lock.h"
+
+namespace bonetrack {
+
+struct Ending {
+  int exit_code = 0;  ///< 128 plus the signal, if there was one.
+  int signal = 0;
+};
+
+/// It is killed if it still runs when this object ends.
+class Child {
+ public:
+  /// Runs `words` with no shell; the program is looked for on the PATH. Its output replaces `log`, or is
+  /// ours. It shares `lock`, which so stays held if only this process is killed.
+  explicit Child(std::vector<std::string> words, const std::filesystem::path& log = {},
+                 const FileLock* lock = nullptr);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  /// Empty while it runs.
+  std::optional<Ending> ending();
+  Ending wait();
+  /// Only the first call sends the signal.
+  void ask_to_stop();
+
+ private:
+  void reap(int options);
+
+  int id_ = 0;
+  bool asked_ = false;
+  std::optional<Ending> ending_;
+};
+
+std::filesystem::path own_program();
+
+}  // namespace bonetrack

@@ -1,0 +1,160 @@
+#include "libtracker/registration/global_search.h"
+
+#include <algorithm>
+
+namespace bonetrack {
+namespace {
+
+/// Between neighbouring orientations, and between candidates.
+constexpr double kSpacingPixels = 4.0;
+constexpr double kApartPixels = 3.0;
+constexpr double kPlaceLengths = 0.15;
+constexpr int kMostInOnePlace = 24;
+
+/// Directions of the long axis on a Fibonacci sphere, each with some turns about that axis. Neighbours move
+/// no point of the bone by more than `spacing_mm`, within limits that bound the time.
+std::vector<Mat3> orientations(const Shape& shape, double spacing_mm) {
+  const double tilt = std::clamp(spacing_mm / shape.half_extents.x, radians(7), radians(16));
+  const double roll = std::clamp(spacing_mm / shape.half_extents.y, radians(13), radians(24));
+  const int directions = static_cast<int>(4 * std::numbers::pi / (tilt * tilt));
+  const int turns = static_cast<int>(std::ceil(2 * std::numbers::pi / roll));
+  std::vector<Mat3> rotations;
+  for (int i = 0; i < directions; ++i) {
+    const double golden = std::fmod(i * std::numbers::phi, 1.0);
+    const Mat3 aim = rotation_from_vector({0, 0, 2 * std::numbers::pi * golden}) *
+                     rotation_from_vector({0, std::asin(1 - (2.0 * i + 1) / directions), 0});
+    for (int turn = 0; turn < turns; ++turn) {
+      const double angle = 2 * std::numbers::pi * (turn + std::fmod(i * std::numbers::sqrt2, 1.0)) / turns;
+      rotations.push_back(aim * rotation_from_vector({angle, 0, 0}) * shape.axes);
+    }
+  }
+  return rotations;
+}
+
+/// Small tilts of the long axis and larger turns about it, which a tracker loses more easily.
+std::vector<Mat3> orientations_near(const Mat3& rotation, const Shape& shape) {
+  std::vector<Mat3> rotations;
+  for (int u = -3; u <= 3; ++u) {
+    for (int v = -3; v <= 3; ++v) {
+      for (int roll = -2; roll <= 2 && u * u + v * v <= 10; ++roll) {
+        const Mat3 tilt = rotation_from_vector(radians(6) * (u * shape.axes[1] + v * shape.axes[2]));
+        rotations.push_back(rotation * tilt * rotation_from_vector(radians(15) * roll * shape.axes[0]));
+      }
+    }
+  }
+  return rotations;
+}
+
+/// The best places of each template. Scores are comparable between templates.
+std::vector<kernels::SweepPeak> find_peaks(Matcher& matcher, const SweepViews& views,
+                                           std::span<const Attempt> templates, int level, const Job& job) {
+  gpu::Device& device = matcher.device();
+  const kernels::Sweep& sweep = views.sweep;
+  const std::size_t at_once = std::min(
+      templates.size(),
+      std::clamp<std::size_t>((device.info().is_gpu ? 64 << 20 : 4 << 20) / sweep.scratch_pixels, 16, 4096));
+  const gpu::Array<std::int8_t> planes(device, views.planes);
+  const gpu::Array<int> runs(device, views.runs);
+  const gpu::Array<float> scales(device, at_once * sweep.view_count);
+  const gpu::Array<int> line_starts(device, views.line_starts);
+  const gpu::Array<int> positions(device, views.positions);
+  const gpu::Array<std::int16_t> scores(device, at_once * sweep.scratch_pixels);
+  const gpu::Array<kernels::TemplatePoint> points(device,
+                                                  at_once * sweep.view_count * kernels::kTemplatePoints);
+  const gpu::Array<kernels::SweepPeak> peaks(device, at_once * kernels::kSweepPeaks);
+  std::vector<kernels::SweepPeak> all;
+  for (std::size_t first = 0; first < templates.size() && !job.stopped(); first += at_once) {
+    const int count = static_cast<int>(std::min(at_once, templates.size() - first));
+    const Matcher::Drawn& drawn = matcher.draw(templates.subspan(first, count), level);
+    device.launch(gpu::Kernel::pick_template_points, count * sweep.view_count, sweep,
+                  matcher.pyramid().level(level).device_layout, drawn.rooms, drawn.patches, drawn.drrs,
+                  points, scales);
+    device.launch(gpu::Kernel::sweep_templates, count, sweep, points, scales, planes, runs, line_starts,
+                  positions, scores, peaks);
+    std::ranges::copy(peaks.read(static_cast<std::size_t>(count) * kernels::kSweepPeaks),
+                      std::back_inserter(all));
+  }
+  return all;
+}
+
+/// The template's pose, moved to where its peak lies in the images.
+Pose pose_at_peak(const Pose& drawn, const Vec3& centre, const kernels::SweepPeak& peak,
+                  const SweepViews& views, const std::vector<Camera>& cameras) {
+  const Vec3 drawn_at = drawn * centre;
+  std::vector<Ray> rays;
+  Vec3 turn{};
+  for (int view = 0; view < views.sweep.view_count; ++view) {
+    const Camera& camera = cameras[views.sweep.views[view].camera];
+    const Vec2 exact = project(camera, drawn_at);
+    const Vec2 pixel = views.pixel_of(view, peak.positions[view]);
+    const Ray& ray = rays.emplace_back(ray_through(camera, {pixel.x + exact.x - std::floor(exact.x + 0.5),
+                                                            pixel.y + exact.y - std::floor(exact.y + 0.5)}));
+    // There the camera sees the bone from another side, unless the bone turns along with the ray.
+    turn += cross(normalized(drawn_at - ray.origin), ray.direction) / views.sweep.view_count;
+  }
+  return moved(drawn, centre, {closest_point(rays, drawn_at) - drawn_at, turn});
+}
+
+}  // namespace
+
+std::vector<Candidate> sweep_poses(Matcher& matcher, const Quarry& quarry, std::size_t count,
+                                   const Job& job) {
+  const int bone = quarry.bone;
+  const std::optional<Region>& region = quarry.region;
+  const int level = matcher.models().coarsest_level(bone);
+  const double pixel_mm = matcher.models().pixel_mm(level);
+  const Shape& shape = matcher.models().shape(bone);
+  const Vec3& centre = matcher.trial().bones[bone].centre;
+  const std::vector<Camera>& cameras = matcher.pyramid().level(level).cameras;
+  // One camera does not say how far away the bone is, and so how large.
+  const std::vector<double> distances =
+      cameras.size() > 1 || (region && region->rotation) ? std::vector{1.0} : std::vector{0.75, 1.0, 1.35};
+  const int reach = static_cast<int>(std::hypot(shape.half_extents.x, shape.half_extents.y / 2) / pixel_mm /
+                                     distances.front()) +
+                    2;
+  const SweepViews views =
+      prepare_sweep(matcher, quarry, level, reach,
+                    static_cast<int>(std::sqrt(shape.length_mm * shape.width_mm) / pixel_mm));
+  if (views.sweep.line_count == 0) return {};
+
+  const Vec3 source = source_position(cameras.front());
+  const Vec3 focus = region ? region->centre : matcher.focus();
+  std::vector<Attempt> templates;
+  const bool is_local = region && region->rotation;
+  for (const Mat3& rotation : is_local ? orientations_near(*region->rotation, shape)
+                                       : orientations(shape, kSpacingPixels * pixel_mm)) {
+    for (const double distance : distances) {
+      templates.push_back({bone,
+                           quarry.slot,
+                           {rotation, source + distance * (focus - source) - rotation * centre},
+                           Role::kContext});
+    }
+  }
+  const std::vector<kernels::SweepPeak> peaks = find_peaks(matcher, views, templates, level, job);
+  std::vector<std::pair<float, int>> ranked;
+  for (int i = 0; i < std::ssize(peaks); ++i) {
+    if (peaks[i].score > 0) ranked.emplace_back(-peaks[i].score, i);
+  }
+  std::ranges::sort(ranked);
+
+  // A shaft matches in many places and rolls, so neighbours of a better candidate give way to other places.
+  std::vector<Candidate> candidates;
+  const double apart_mm = kApartPixels * pixel_mm;
+  for (const auto& [negated, index] : ranked) {
+    if (candidates.size() >= count) break;
+    const Pose pose =
+        pose_at_peak(templates[index / kernels::kSweepPeaks].pose, centre, peaks[index], views, cameras);
+    const auto is_near = [&](const Candidate& better) {
+      return pose_distance(better.pose, pose, centre, shape) < apart_mm;
+    };
+    const auto shares_place = [&](const Candidate& better) {
+      return norm(better.pose * centre - pose * centre) < kPlaceLengths * shape.length_mm;
+    };
+    if (std::ranges::count_if(candidates, shares_place) < kMostInOnePlace &&
+        std::ranges::none_of(candidates, is_near))
+      candidates.push_back({pose});
+  }
+  return candidates;
+}
+
+}  // namespace bonetrack

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "libtracker/base/job.h"
+#include "libtracker/registration/descent.h"
+#include "libtracker/registration/global_search_views.h"
+
+namespace bonetrack {
+
+/// Rough poses for a bone with no start, the best first: some thousand orientations are each tried at every
+/// position in the images, or in its region.
+std::vector<Candidate> sweep_poses(Matcher& matcher, const Quarry& quarry, std::size_t count,
+                                   const Job& job = {});
+
+}  // namespace bonetrack

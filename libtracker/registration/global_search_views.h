@@ -1,0 +1,41 @@
+#pragma once
+
+#include "libtracker/registration/matcher.h"
+
+namespace bonetrack {
+
+/// Where a bone's centre is known to be: within `radius_mm` of a point.
+struct Region {
+  Vec3 centre{};
+  double radius_mm = 0;
+  std::optional<Mat3> rotation{};  ///< If the bone is also known to be turned about so.
+};
+
+/// One bone to look for in one frame.
+struct Quarry {
+  int bone = 0;
+  int slot = 0;
+  std::optional<Region> region{};
+  std::vector<Attempt> others{};  ///< Bones that are placed already, and are taken out of the images.
+  /// Makes up for what the field's rim cuts off, so that a bone that is half out scores as if it were whole.
+  bool at_rim = false;
+};
+
+/// The radiographs of one frame, prepared for the sweep of kernels/sweep.h.
+struct SweepViews {
+  kernels::Sweep sweep{};
+  std::vector<std::int8_t> planes{};
+  std::vector<int> runs{};
+  std::array<int, 2> origins{};  ///< Where each view has its first pixel in `planes`.
+  std::vector<int> line_starts{};
+  std::vector<int> positions{};
+
+  /// The pixel that a position of view 0 or 1 stands for.
+  [[nodiscard]] Vec2 pixel_of(int view, int position) const;
+};
+
+/// Takes the two cameras that see the focus from the most different directions, or the only one. Templates
+/// may reach `reach` pixels from their centre, and the bone is about `bone_pixels` across.
+SweepViews prepare_sweep(Matcher& matcher, const Quarry& quarry, int level, int reach, int bone_pixels);
+
+}  // namespace bonetrack

@@ -1,0 +1,179 @@
+#include "libtracker/registration/matcher.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "libtracker/base/error.h"
+#include "libtracker/registration/convert.h"
+#include "libtracker/registration/grids.h"
+
+namespace bonetrack {
+namespace {
+
+using gpu::Kernel;
+
+constexpr float kKnee = 1.5F;
+constexpr int kGradientLevels = 2;
+
+const Trial* checked(const Trial& trial) {
+  if (trial.views.empty() || trial.views.size() > kernels::kMaxCameras) {
+    throw InputError(fmt::format("tracking takes 1 to {} cameras, and the trial has {}", kernels::kMaxCameras,
+                                 trial.views.size()));
+  }
+  return &trial;
+}
+
+int state_of(Role role) {
+  if (role == Role::kMoving) return kernels::kFitMoving;
+  return role == Role::kMeasured ? kernels::kFitMeasured : kernels::kFitContext;
+}
+
+}  // namespace
+
+Matcher::Matcher(gpu::Device& device, const Trial& trial, const std::vector<int>& bones, const Vec3& focus,
+                 int wanted_slots)
+    : device_(&device),
+      trial_(checked(trial)),
+      focus_(focus),
+      models_(device, trial, bones, focus),
+      pyramid_(device, trial.cameras(), models_.binnings(), models_.level_count(), wanted_slots),
+      drawn_{{},
+             0,
+             0,
+             gpu::Array<kernels::Fit>(device),
+             gpu::Array<int>(device),
+             gpu::Array<kernels::PatchRoom>(device),
+             gpu::Array<kernels::Patch>(device),
+             gpu::Array<float>(device)},
+      partials_(device),
+      memories_(device),
+      verdicts_(device),
+      last_busy_round_(device) {
+  last_busy_round_.write_one(0);
+}
+
+void Matcher::place(std::span<const Attempt> attempts, int level) {
+  const Pyramid::Level& images = pyramid_.level(level);
+  std::vector<kernels::Fit> fits;
+  std::vector<int> others;
+  std::vector<kernels::PatchRoom> rooms;
+  std::size_t pixels = 0;
+  int most_tiles = 1;
+  for (const Attempt& attempt : attempts) {
+    const Vec3& centre = trial_->bones[attempt.bone].centre;
+    fits.push_back({.world_from_bone = to_kernel(attempt.pose, centre),
+                    .model = models_.index(attempt.bone, level),
+                    .slot = attempt.slot,
+                    .first_other = static_cast<int>(others.size()),
+                    .other_count = static_cast<int>(attempt.others.size()),
+                    .state = state_of(attempt.role),
+                    .steps = 0,
+                    .correlation = 0,
+                    .share = 0,
+                    .detail = 0});
+    others.insert(others.end(), attempt.others.begin(), attempt.others.end());
+    for (const Camera& camera : images.cameras) {
+      const auto [width, height] = projected_size(models_.model(attempt.bone, level).grid, camera,
+                                                  attempt.pose.rotation, attempt.pose * centre);
+      const int margin = 2 * kernels::kPatchMargin + 1;
+      const int growth = attempt.role == Role::kMoving ? 12 : 2;
+      const bool ignored = attempt.only_camera >= 0 && &camera != &images.cameras[attempt.only_camera];
+      const int capacity = ignored ? 0 : (width + margin + growth) * (height + margin + growth);
+      rooms.push_back({static_cast<int>(pixels), capacity});
+      pixels += 2 * static_cast<std::size_t>(capacity);
+      most_tiles = std::max(most_tiles, tiles_over(width + margin, height + margin, kernels::kTile - 2));
+    }
+  }
+  if (pixels > std::numeric_limits<int>::max())
+    throw gpu::DeviceError("the bones cover too many pixels for one batch");
+
+  // Many patches fill a device by themselves, and then fewer groups mean fewer sums to add.
+  drawn_.patch_count = static_cast<int>(rooms.size());
+  drawn_.pixel_count = pixels;
+  kernels::FitBatch& batch = drawn_.batch;
+  batch.camera_count = static_cast<int>(images.cameras.size());
+  batch.groups_per_patch =
+      std::clamp((device_->info().is_gpu ? 2048 : 128) / drawn_.patch_count, 1, std::min(most_tiles, 64));
+  batch.tile = kernels::kTile;
+  batch.pixel_mm = static_cast<float>(models_.pixel_mm(level));
+  batch.drr_knee = kKnee;
+  batch.radiograph_knee = kKnee;
+  batch.damping = level >= kGradientLevels ? 3e-3F : 3e-4F;
+  drawn_.fits.write(fits);
+  drawn_.others.write(others);
+  drawn_.rooms.write(rooms);
+  drawn_.patches.reserve(rooms.size());
+  drawn_.drrs.reserve(pixels);
+  device_->launch(Kernel::place_patches, tiles_over(drawn_.patch_count, 1, kernels::kTile), batch,
+                  drawn_.patch_count, drawn_.fits, models_.on_device(), images.device_layout, drawn_.rooms,
+                  drawn_.patches);
+}
+
+void Matcher::render(int level) {
+  const Pyramid::Level& images = pyramid_.level(level);
+  kernels::FitBatch batch = drawn_.batch;
+  // A small batch is done sooner on a GPU with one ray for each work item.
+  if (device_->info().is_gpu && drawn_.patch_count * batch.groups_per_patch < 1024) {
+    batch.tile /= 2;
+    batch.groups_per_patch *= 4;
+  }
+  device_->launch(Kernel::render_patches, drawn_.patch_count * batch.groups_per_patch, batch,
+                  models_.volumes(), drawn_.fits, drawn_.rooms, drawn_.patches, drawn_.drrs);
+  device_->launch(Kernel::weigh_patches, drawn_.patch_count, batch, drawn_.fits, images.device_layout,
+                  images.pixels, drawn_.rooms, drawn_.drrs, drawn_.patches);
+}
+
+const Matcher::Drawn& Matcher::draw(std::span<const Attempt> attempts, int level) {
+  place(attempts, level);
+  render(level);
+  return drawn_;
+}
+
+void Matcher::refine(std::span<Attempt> attempts, const Refinement& refinement) {
+  if (attempts.empty()) return;
+  place(attempts, refinement.level);
+  const Pyramid::Level& images = pyramid_.level(refinement.level);
+  kernels::FitBatch& batch = drawn_.batch;
+  const int groups = drawn_.patch_count * batch.groups_per_patch;
+  batch.settled_mm = static_cast<float>(refinement.settled_pixels) * batch.pixel_mm;
+  partials_.reserve(static_cast<std::size_t>(groups) * kernels::kMatchSums);
+  memories_.reserve(attempts.size());
+  verdicts_.reserve(drawn_.patch_count);
+
+  // Asking a GPU whether all have settled costs about as much as a round that does nothing.
+  const int rounds_between_asking = device_->info().is_gpu ? 4 : 1;
+  for (int step = 1; step <= refinement.max_steps; ++step) {
+    batch.round = batch.round % 1000000 + 1;
+    render(refinement.level);
+    device_->launch(refinement.cost == MatchCost::kGradient && refinement.level < kGradientLevels
+                        ? Kernel::match_gradients
+                        : Kernel::match_windows,
+                    groups, batch, drawn_.fits, drawn_.others, images.device_layout, images.pixels,
+                    drawn_.rooms, drawn_.patches, drawn_.drrs, partials_);
+    device_->launch(Kernel::step_fits, static_cast<int>(attempts.size()), batch, drawn_.fits, memories_,
+                    models_.on_device(), images.device_layout, drawn_.rooms, partials_, drawn_.patches,
+                    verdicts_, last_busy_round_);
+    const bool asks =
+        step % rounds_between_asking == 0 && step + rounds_between_asking / 2 < refinement.max_steps;
+    if (asks && last_busy_round_.read(1).front() != batch.round) break;
+  }
+
+  const std::vector<kernels::Fit> fits = drawn_.fits.read(attempts.size());
+  const std::vector<kernels::Verdict> verdicts =
+      verdicts_.read(refinement.with_verdicts ? drawn_.patch_count : 0);
+  for (std::size_t i = 0; i < attempts.size(); ++i) {
+    Attempt& attempt = attempts[i];
+    if (attempt.role == Role::kContext) continue;
+    if (attempt.role == Role::kMoving)
+      attempt.pose = from_kernel(fits[i].world_from_bone, trial_->bones[attempt.bone].centre);
+    attempt.match = {fits[i].correlation, fits[i].share, fits[i].detail};
+    attempt.steps = fits[i].steps;
+    if (verdicts.empty()) continue;
+    const std::span<const kernels::Verdict> own =
+        std::span(verdicts).subspan(i * batch.camera_count, batch.camera_count);
+    attempt.verdicts.assign(own.begin(), own.end());
+  }
+}
+
+}  // namespace bonetrack

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "gpu/array.h"
+#include "libtracker/geometry/camera.h"
+#include "libtracker/registration/field.h"
+
+namespace bonetrack {
+
+/// One frame of each camera; null where it could not be read.
+using FrameSet = std::vector<std::shared_ptr<const Frame>>;
+
+/// The attenuation of a few frames on a device, at resolutions that halve from level 0 on.
+class Pyramid {
+ public:
+  struct Level {
+    std::vector<Camera> cameras;
+    std::vector<kernels::LevelCamera> layout;
+    gpu::Array<kernels::LevelCamera> device_layout;
+    gpu::Array<kernels::Span> spans;
+    gpu::Array<float> pixels;
+  };
+
+  /// `binnings` gives each camera's at level 0. It has fewer than `wanted_slots` if frames are very large.
+  Pyramid(gpu::Device& device, const std::vector<Camera>& cameras, std::vector<int> binnings, int level_count,
+          int wanted_slots);
+
+  /// Until this is called the whole image is trusted.
+  void set_fields(std::span<const Field> fields);
+  /// Fills the slots from 0 on. A frame has its recorded size, or that of level 0.
+  void load(std::span<const FrameSet> frames);
+
+  [[nodiscard]] int slot_count() const { return slot_count_; }
+  [[nodiscard]] const Level& level(int index) const { return levels_.at(index); }
+  /// The attenuation and the trust, as two channels.
+  [[nodiscard]] Image download(int level, int slot, int camera) const;
+
+ private:
+  gpu::Device* device_;
+  std::vector<int> binnings_;
+  int slot_count_ = 1;
+  std::vector<Level> levels_;
+  gpu::Array<std::uint8_t> frame_;
+};
+
+}  // namespace bonetrack

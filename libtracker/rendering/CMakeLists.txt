@@ -1,1 +1,0 @@
-bonetrack_library(rendering PUBLIC bonetrack_trial bonetrack_gpu)

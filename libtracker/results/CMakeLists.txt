@@ -1,1 +1,0 @@
-bonetrack_library(results PUBLIC bonetrack_analysis bonetrack_tracking PRIVATE bonetrack_formats bonetrack_mesh fmt::fmt)

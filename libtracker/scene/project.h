@@ -1,0 +1,94 @@
+#pragma once
+
+// What a trial's file says, before any video or volume is opened. A .cfg fills a part of it, and a
+// .bonetrack file all of it. Paths are ready to open.
+
+#include <array>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "libtracker/scene/filters.h"
+#include "libtracker/scene/length_unit.h"
+#include "libtracker/scene/track.h"
+
+namespace bonetrack {
+
+struct CameraSource {
+  std::filesystem::path calibration{};
+  LengthUnit calibration_unit = LengthUnit::kMillimetre;
+  std::filesystem::path video{};  ///< A folder of images, or one file.
+  int frame_offset = 0;           ///< The video's frame that is the trial's frame 0.
+  bool mirror = false;
+  std::filesystem::path lookup_table{};  ///< Empty for none.
+  /// False where the images were undistorted before, though the calibration still holds lens coefficients.
+  bool apply_lens = true;
+  FilterSettings filters{};
+  bool operator==(const CameraSource&) const = default;
+};
+
+/// The voxels of a CT that make one bone.
+struct BoneLabel {
+  std::filesystem::path file{};
+  int value = 1;
+  int layer = 0;  ///< Overlapping segments of a .seg.nrrd lie in different layers.
+  bool operator==(const BoneLabel&) const = default;
+};
+
+struct BoneSource {
+  std::string name{};
+  std::filesystem::path file{};      ///< A volume, a DICOM folder or a mesh.
+  std::optional<Vec3> voxel_size{};  ///< In mm; for a TIFF only, as `flip` is.
+  std::array<bool, 3> flip{};
+  std::optional<BoneLabel> label{};
+  std::filesystem::path surface{};  ///< Empty for none.
+  std::optional<Pose> pivot{};      ///< `bone_from_pivot`.
+  /// These four are the window's switches, which no command heeds. Red, green and blue are in 0..1.
+  std::optional<std::array<double, 3>> colour{};
+  bool shown = true;
+  bool locked = false;
+  bool tracked = true;
+  bool operator==(const BoneSource&) const = default;
+};
+
+/// How some poses were made, by the names of the command line's flags: {"method": "pso", "seed": "1"}.
+using PoseSettings = std::map<std::string, std::string>;
+
+/// What is known of one bone in one frame, beside its pose. A frame may be in doubt and have no pose.
+struct PoseNote {
+  bool locked = false;  ///< The window neither edits nor tracks the key.
+  std::optional<double> cost{};
+  std::optional<std::array<double, 2>> uncertainty{};  ///< In mm and degrees.
+  std::string flag{};                                  ///< Why the pose is suspect; empty if it is not.
+  bool operator==(const PoseNote&) const = default;
+};
+
+/// One result for the whole trial, such as one rater's.
+struct NamedTrack {
+  std::string name{};
+  Tracks tracks{};  ///< One for each bone of the project; it may end at its last pose.
+  std::vector<PoseSettings> settings{};
+  /// For each bone, the index into `settings` by frame. A pose of unknown origin has no entry.
+  std::vector<std::map<int, int>> made_by{};
+  std::map<std::array<int, 2>, PoseNote> notes{};  ///< By bone and frame.
+  bool operator==(const NamedTrack&) const = default;
+};
+
+struct Project {
+  std::filesystem::path file{};  ///< Where it was read from; for messages.
+  std::vector<CameraSource> cameras{};
+  std::vector<BoneSource> bones{};
+  std::array<int, 2> render_size{512, 512};
+  std::array<double, 6> simplex_offsets{0.1, 0.1, 0.1, 0.1, 0.1, 0.1};
+  std::optional<double> background_threshold{};
+  std::optional<double> frame_rate{};  ///< In place of what the videos say.
+  std::vector<NamedTrack> tracks{};
+  std::string current_track{};  ///< The name of one of `tracks`, if there are any.
+  /// The window's views and layout. Entries that a version does not know are kept.
+  std::map<std::string, std::string> window{};
+  bool operator==(const Project&) const = default;
+};
+
+}  // namespace bonetrack

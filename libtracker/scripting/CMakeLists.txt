@@ -1,1 +1,0 @@
-bonetrack_library(scripting PUBLIC bonetrack_formats bonetrack_tracking PRIVATE fmt::fmt)

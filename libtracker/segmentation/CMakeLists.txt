@@ -1,0 +1,1 @@
+bonetrack_library(segmentation PUBLIC bonetrack_scene PRIVATE bonetrack_mesh)

@@ -1,0 +1,19 @@
+#pragma once
+
+// From a CT and its label map to the volume of one bone.
+
+#include <vector>
+
+#include "libtracker/scene/scan.h"
+#include "libtracker/scene/volume.h"
+
+namespace bonetrack {
+
+/// The segments that have voxels: those that the file names, or else one for each value above 0.
+std::vector<Segment> find_segments(const Scan& labels);
+
+/// The CT's values inside one segment and 0 outside, cropped around it, in the CT's frame. The label map may
+/// have any grid. Empty of voxels if the segment holds none of the CT above 0.
+Volume cut_out(const Scan& ct, const Scan& labels, int value, int layer);
+
+}  // namespace bonetrack

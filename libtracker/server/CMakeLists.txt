@@ -1,0 +1,1 @@
+bonetrack_library(responder PUBLIC bonetrack_workflows PRIVATE fmt::fmt)

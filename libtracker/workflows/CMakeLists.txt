@@ -1,0 +1,3 @@
+bonetrack_library(workflows
+  PUBLIC bonetrack_analysis bonetrack_autoscoper bonetrack_io bonetrack_segmentation
+  PRIVATE fmt::fmt)

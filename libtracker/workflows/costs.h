@@ -1,0 +1,19 @@
+#pragma once
+
+#include "libtracker/workflows/track.h"
+
+namespace bonetrack {
+
+struct PoseCost {
+  int frame = 0;
+  int bone = 0;
+  int camera = 0;
+  std::optional<double> cost{};  ///< Empty where the camera does not see the bone.
+};
+
+/// The cost of every pose of `tracks`, by frame, bone and camera, each bone on its own. Frames that cannot be
+/// read are left out, with a warning.
+std::vector<PoseCost> costs_of(gpu::Device& device, const Trial& trial, const Tracks& tracks, Cost cost,
+                               const Job& job = {});
+
+}  // namespace bonetrack

@@ -1,0 +1,31 @@
+#pragma once
+
+// Pictures of poses on the recorded frames.
+
+#include <filesystem>
+
+#include "libtracker/autoscoper/scene.h"
+#include "libtracker/scene/track.h"
+
+namespace bonetrack {
+
+/// A render size of this width in the first camera's proportions.
+std::array<int, 2> render_size_for(const Trial& trial, int width);
+
+/// One camera's frame at the scene's size, with the outline of each bone that has a pose in it.
+Image overlay_picture(ClassicScene& scene, const Tracks& tracks, int frame, int camera);
+
+struct VideoOptions {
+  int width = 720;         ///< Of each camera's picture.
+  double frame_rate = 25;  ///< Of the playback.
+};
+
+/// An MP4 of the overlays, with the cameras side by side, from the first frame with a pose to the last. After
+/// a stop request it holds the frames so far.
+void write_overlay_video(const std::filesystem::path& file, gpu::Device& device, Trial trial,
+                         const Tracks& tracks, const VideoOptions& options, const Job& job);
+
+/// The first and the last frame in which any bone has a pose. Throws InputError if there is none.
+std::pair<int, int> posed_range(const Tracks& tracks);
+
+}  // namespace bonetrack

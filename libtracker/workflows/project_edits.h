@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "libtracker/base/job.h"
+#include "libtracker/scene/project.h"
+
+namespace bonetrack {
+
+/// The track of that name, or the current one for an empty name. Throws InputError if there is none.
+const NamedTrack& find_track(const Project& project, const std::string& name);
+
+/// Makes `tracks` the content of the track `name`, which becomes current. A pose that any track of the
+/// project already holds keeps the record of how it was made, and the others get `settings`. Notes stay with
+/// the poses that do not change.
+void store_track(Project& project, const std::string& name, const Tracks& tracks,
+                 const PoseSettings& settings);
+
+/// The files and folders that the project names and that are not there.
+std::vector<std::filesystem::path> missing_files(const Project& project);
+
+/// Looks for each missing file under `folder` by the trailing part of its path, and warns of each one found.
+void relink(Project& project, const std::filesystem::path& folder, const Job& job);
+
+/// Loads what SlicerAutoscoperM keeps beside a .cfg, where it is there: xParameters/control_settings.vie, and
+/// Tracking/TRIAL_BONE.tra as the track "Tracking".
+void load_slicer_files(Project& project, const Job& job);
+
+/// A bone for each segment of a label map.
+std::vector<BoneSource> bones_from_labels(const std::filesystem::path& ct,
+                                          const std::filesystem::path& labels);
+
+}  // namespace bonetrack

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+
+#include "libtracker/base/job.h"
+#include "libtracker/io/images/recording.h"
+#include "libtracker/scene/project.h"
+#include "libtracker/scene/trial.h"
+
+namespace bonetrack {
+
+/// A folder of images, an image file or a video file.
+Recording open_recording(const std::filesystem::path& path, const Job& job);
+
+/// The camera with its video, checked against each other and corrected.
+View load_view(const CameraSource& source, std::optional<double> frame_rate, const Job& job);
+
+/// Warns where the distance from a source to the subject suggests the wrong unit.
+void warn_of_unlikely_distance(std::span<const CameraSource> sources, std::span<const Camera> cameras,
+                               const Job& job);
+
+}  // namespace bonetrack

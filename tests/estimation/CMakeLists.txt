@@ -1,0 +1,2 @@
+bonetrack_tests(estimation USES bonetrack_workflows bonetrack_synthetic bonetrack_mesh)
+add_dependencies(estimation_tests bonetrack)

@@ -1,0 +1,1 @@
+bonetrack_tests(scene USES bonetrack_scene)

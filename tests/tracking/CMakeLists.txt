@@ -1,2 +1,0 @@
-bonetrack_tests(tracking USES bonetrack_tracking bonetrack_synthetic bonetrack_formats bonetrack_mesh)
-add_dependencies(tracking_tests bonetrack)

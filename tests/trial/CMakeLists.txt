@@ -1,1 +1,0 @@
-bonetrack_tests(trial USES bonetrack_trial)
