@@ -10,6 +10,7 @@
 #include "libtracker/registration/hausdorff.h"
 #include "libtracker/synthetic/synthetic.h"
 #include "libtracker/workflows/open.h"
+#include "libtracker/workflows/track.h"
 #include "tests/device/devices.h"
 #include "tests/device/phantoms.h"
 #include "tests/support/files.h"
