@@ -7,7 +7,8 @@ add_executable(window_tests ${sources})
 bonetrack_configure(window_tests)
 target_link_libraries(window_tests PRIVATE bonetrack_driver bonetrack_server bonetrack_synthetic bonetrack_test_support)
 target_compile_options(window_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
-target_compile_definitions(window_tests PRIVATE BONETRACK_READS_SCANS=$<BOOL:${BONETRACK_MEDICAL}>)
+target_compile_definitions(window_tests PRIVATE BONETRACK_READS_SCANS=$<BOOL:${BONETRACK_MEDICAL}>
+  BONETRACK_RELEASES="${PROJECT_SOURCE_DIR}/tests/releases")
 set_target_properties(window_tests PROPERTIES UNITY_BUILD ON)
 add_dependencies(window_tests bonetrack-gui)
 
