@@ -9,6 +9,7 @@
 #include "bench/batches.h"
 #include "bench/workloads.h"
 #include "gpu/backends.h"
+#include "libtracker/base/statistics.h"
 
 namespace bonetrack::cli {
 namespace {
@@ -45,21 +46,20 @@ std::vector<std::string> flags_of(const gpu::Device& device) {
 /// Prints a row for people on `stream`, and returns the same for programs.
 Facts describe(const std::string& workload, const gpu::Device& device, const bench::Timing& timing,
                std::FILE* stream) {
-  std::vector<double> seconds = timing.seconds;
-  std::ranges::sort(seconds);
-  const double median = (seconds[(seconds.size() - 1) / 2] + seconds[seconds.size() / 2]) / 2;
+  const auto [least, greatest] = std::ranges::minmax(timing.seconds);
+  const double typical = median(timing.seconds);
   const std::string backend(gpu::name_of(device.info().backend));
   Facts facts;
   facts.text("workload", workload)
       .text("backend", backend)
       .text("device", device.info().name)
       .text("variant", device.variant())
-      .number("median_seconds", median)
-      .number("min_seconds", seconds.front())
-      .number("max_seconds", seconds.back())
-      .number("repeats", static_cast<double>(seconds.size()))
+      .number("median_seconds", typical)
+      .number("min_seconds", least)
+      .number("max_seconds", greatest)
+      .number("repeats", static_cast<double>(timing.seconds.size()))
       .text("seconds_per", timing.each)
-      .number("rate", timing.items / median)
+      .number("rate", timing.items / typical)
       .text("rate_unit", timing.item_name + "/s");
   if (workload == "swarm") facts.numbers("seconds", timing.seconds);
   std::string accuracy;
@@ -72,9 +72,9 @@ Facts describe(const std::string& workload, const gpu::Device& device, const ben
                            a->median.mm, a->median.degrees);
   }
   fmt::print(stream, "{:<6}{:<7}{:<13}{:>10.3f} ms for {} ({:.3f} to {:.3f}), {:.1f} {}/s{}\n", workload,
-             backend, device.variant(), 1e3 * median,
-             timing.each == "bone and frame" ? "a bone and frame" : timing.each, 1e3 * seconds.front(),
-             1e3 * seconds.back(), timing.items / median, timing.item_name, accuracy);
+             backend, device.variant(), 1e3 * typical,
+             timing.each == "bone and frame" ? "a bone and frame" : timing.each, 1e3 * least, 1e3 * greatest,
+             timing.items / typical, timing.item_name, accuracy);
   std::fflush(stream);
   return facts;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "libtracker/base/statistics.h"
+
 namespace bonetrack {
 
 namespace {
@@ -38,10 +40,8 @@ Accuracy accuracy_of(const TrackResult& result, const Tracks& truth, const Trial
   }
   accuracy.compared = static_cast<int>(distances.size());
   if (distances.empty()) return accuracy;
-  std::ranges::sort(distances);
-  std::ranges::sort(angles);
-  accuracy.median = {distances[distances.size() / 2], angles[angles.size() / 2]};
-  accuracy.worst = {distances.back(), angles.back()};
+  accuracy.median = {median(distances, QuantileMethod::kHigher), median(angles, QuantileMethod::kHigher)};
+  accuracy.worst = {std::ranges::max(distances), std::ranges::max(angles)};
   return accuracy;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "libtracker/base/statistics.h"
 #include "libtracker/registration/descent.h"
 
 namespace bonetrack {
@@ -28,9 +29,7 @@ void remember(std::deque<double>& values, double value) {
 }
 
 double usual(const std::deque<double>& values) {
-  std::vector<double> sorted(values.begin(), values.end());
-  std::ranges::sort(sorted);
-  return sorted.empty() ? 0 : sorted[sorted.size() * 2 / 3];
+  return quantile<double>({values.begin(), values.end()}, 2.0 / 3, QuantileMethod::kHigher);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "libtracker/base/statistics.h"
 #include "libtracker/estimation/history.h"
 
 namespace bonetrack {
@@ -25,14 +26,6 @@ constexpr double kCloseRivalryOfExcellent = 0.96;
 constexpr double kMostOverlap = 0.4;
 constexpr std::size_t kOverlapProbes = 48;
 constexpr int kLongestReprieve = 2;
-
-double quantile(std::vector<double> values, double share) {
-  if (values.empty()) return 0;
-  const auto at =
-      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), at, values.end());
-  return *at;
-}
 
 /// What the rest of its track says of each pose of one bone.
 struct Context {
@@ -59,7 +52,8 @@ bool is_discordant(std::span<const Measurement> measurements, int frame) {
       twists.push_back(discord->twist_degrees);
     }
   }
-  return Discord{quantile(gaps, 0.5), quantile(strains, 0.5), quantile(twists, 0.5)}.is_large();
+  constexpr QuantileMethod kLower = QuantileMethod::kLower;
+  return Discord{median(gaps, kLower), median(strains, kLower), median(twists, kLower)}.is_large();
 }
 
 bool is_root(const Measurement& one) {
@@ -99,7 +93,7 @@ Context context_of(std::span<const Measurement> measurements, const Vec3& centre
     context.discordant.push_back(is_seen(measurements[frame]) && is_discordant(measurements, frame));
     if (is_seen(measurements[frame])) correlations.push_back(measurements[frame].evidence.match.correlation);
   }
-  context.usual_correlation = quantile(correlations, 2.0 / 3);
+  context.usual_correlation = quantile(correlations, 2.0 / 3, QuantileMethod::kLower);
   for (std::size_t i = 0; i < shape.points.size(); i += 1 + shape.points.size() / kOverlapProbes)
     context.probes.points.push_back(shape.points[i]);
   return context;

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "libtracker/base/statistics.h"
+
 namespace bonetrack {
 namespace {
 
@@ -41,12 +43,6 @@ std::vector<double> solve(std::span<const double> values, std::span<const double
   return x;
 }
 
-double median(std::vector<double> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
-
 /// Lets go of the differences that stand far out from the rest of `series`.
 std::vector<double> giving_way(std::span<const double> series, double strength) {
   std::vector<double> sizes(series.size() - kBand + 1);
@@ -54,7 +50,7 @@ std::vector<double> giving_way(std::span<const double> series, double strength) 
     sizes[i] =
         std::abs(std::inner_product(kThirdDifference.begin(), kThirdDifference.end(), &series[i], 0.0));
   }
-  const double large = 8 * median(sizes) + 1e-12;
+  const double large = 8 * median(sizes, QuantileMethod::kHigher) + 1e-12;
   for (double& size : sizes) size = strength / (1 + std::pow(size / large, 6));
   return sizes;
 }
@@ -78,7 +74,7 @@ double validation_error(std::span<const double> values, std::span<const double> 
 
 std::vector<double> smooth_series(std::span<const double> values, std::span<const double> weights) {
   if (values.size() < kShortest) return {values.begin(), values.end()};
-  const double usual_weight = median({weights.begin(), weights.end()});
+  const double usual_weight = median<double>({weights.begin(), weights.end()}, QuantileMethod::kHigher);
   std::vector<double> best;
   double least_error = 1e300;
   for (int power = -6; power <= 9; ++power) {

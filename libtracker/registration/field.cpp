@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "libtracker/base/statistics.h"
+
 namespace bonetrack {
 namespace {
 
@@ -9,12 +11,6 @@ constexpr int kCoarseWidth = 220;
 /// An intensifier's light falls off over about this share of its width.
 constexpr double kRimShare = 0.012;
 constexpr int kStencilReach = 2;
-
-float quantile(std::vector<float> values, double share) {
-  const auto place = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), place, values.end());
-  return *place;
-}
 
 /// The median over the frames of each coarse pixel, 0..1, so that a blank frame among them does no harm.
 Image typical_image(std::span<const std::shared_ptr<const Frame>> frames, int width, int height, int stride) {
@@ -31,8 +27,7 @@ Image typical_image(std::span<const std::shared_ptr<const Frame>> frames, int wi
             frame->at(x * stride + near, y * stride + near) + frame->at(x * stride + far, y * stride + far);
         values.push_back(static_cast<float>(sum) / static_cast<float>(2 * frame->white));
       }
-      std::ranges::sort(values);
-      image.at(x, y) = values[values.size() / 2];
+      image.at(x, y) = median(values, QuantileMethod::kHigher);
     }
   }
   return image;
@@ -49,10 +44,10 @@ float lit_threshold(const Image& image) {
       values.push_back(image.at(corner % 2 == 0 ? i % edge : image.width - 1 - i % edge,
                                 corner < 2 ? i / edge : image.height - 1 - i / edge));
     }
-    corners[corner] = quantile(values, 0.5);
+    corners[corner] = median(values, QuantileMethod::kHigher);
   }
   std::ranges::sort(corners);
-  const float bright = quantile(image.values, 0.98);
+  const float bright = quantile(image.values, 0.98, QuantileMethod::kNearest);
   const bool has_surround = corners[2] - corners[0] < 0.04F * bright && corners[2] < 0.35F * bright;
   return has_surround ? corners[1] + 0.085F * (bright - corners[1]) : 0.01F * bright;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "libtracker/base/statistics.h"
 #include "libtracker/registration/global_search_images.h"
 
 namespace bonetrack {
@@ -82,10 +83,8 @@ std::pair<Image, float> structure_of(const Image& gradients, int reach) {
   for (std::size_t i = 0; i < structure.values.size(); ++i)
     structure.values[i] = gradients.values[i * kChannels + kLength] / area;
   structure = box_sums(std::move(structure), reach);
-  std::vector<float> sorted = structure.values;
-  const auto busy = sorted.end() - 1 - std::ssize(sorted) / 20;
-  std::nth_element(sorted.begin(), busy, sorted.end());
-  return {std::move(structure), *busy};
+  const float busy = quantile(structure.values, 0.95, QuantileMethod::kInvertedCdf);
+  return {std::move(structure), busy};
 }
 
 /// For each pixel, 1 over the share of the square around it that lies in the field; less than 2.

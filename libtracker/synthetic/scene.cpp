@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "libtracker/base/statistics.h"
 #include "libtracker/synthetic/procedural_bone.h"
 #include "libtracker/synthetic/raster.h"
 #include "libtracker/synthetic/streams.h"
@@ -41,8 +42,7 @@ double dense_value(const Skeleton& skeleton) {
     for (const Vec3& point : member.body.inside) {
       values.push_back(sample(*member.body.volume, member.body.voxel_from_rest * point));
     }
-    std::ranges::sort(values);
-    greatest = std::max(greatest, values[values.size() * 95 / 100]);
+    greatest = std::max(greatest, quantile(std::move(values), 0.95, QuantileMethod::kHigher));
   }
   return greatest;
 }

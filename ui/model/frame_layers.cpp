@@ -5,6 +5,7 @@
 
 #include "libtracker/autoscoper/operations.h"
 #include "libtracker/base/error.h"
+#include "libtracker/base/statistics.h"
 
 namespace bonetrack::ui {
 namespace {
@@ -18,13 +19,8 @@ std::array<int, 2> range_of(const Frame& frame) {
   for (int y = 0; y < frame.height; y += stride) {
     for (int x = 0; x < frame.width; x += stride) samples.push_back(frame.at(x, y));
   }
-  const auto ranked = [&](double share) {
-    const auto place = samples.begin() + static_cast<int>(share * static_cast<double>(samples.size() - 1));
-    std::ranges::nth_element(samples, place);
-    return *place;
-  };
-  const int black = ranked(0.002);
-  return {black, std::max(ranked(0.998), black + 1)};
+  const int black = quantile(samples, 0.002, QuantileMethod::kLower);
+  return {black, std::max(quantile(samples, 0.998, QuantileMethod::kLower), black + 1)};
 }
 
 template <class Sample>
