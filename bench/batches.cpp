@@ -1,9 +1,8 @@
 #include "bench/batches.h"
 
-#include <fmt/format.h>
-
 #include "libtracker/autoscoper/scorer.h"
 #include "libtracker/base/random.h"
+#include "libtracker/io/input/json_output.h"
 #include "libtracker/platform/output_file.h"
 
 namespace bonetrack::bench {
@@ -12,12 +11,12 @@ namespace {
 constexpr int kEdge = 256;
 
 /// Four rows of four.
-std::string matrix_json(const Affine& map) {
-  std::string rows;
+Json matrix_json(const Affine& map) {
+  Json rows = Json::array();
   for (int row = 0; row < 3; ++row)
-    rows += fmt::format("[{}, {}, {}, {}], ", map.linear[row].x, map.linear[row].y, map.linear[row].z,
-                        map.offset[row]);
-  return "[" + rows + "[0, 0, 0, 1]]";
+    rows.push_back({map.linear[row].x, map.linear[row].y, map.linear[row].z, map.offset[row]});
+  rows.push_back({0, 0, 0, 1});
+  return rows;
 }
 
 template <class Value>
@@ -59,17 +58,15 @@ void export_drr(const std::filesystem::path& folder, gpu::Device& device, const 
   const Camera& camera = trial.views[0].camera;
   const Volume& volume = *trial.bones[0].volume;
   const std::vector<Pose> poses = poses_near_first(stills);
-  std::vector<std::string> matrices;
-  matrices.reserve(poses.size());
+  Json matrices = Json::array();
   for (const Pose& pose : poses)
     matrices.push_back(matrix_json(to_affine(camera.camera_from_world * pose) * volume.bone_from_voxel));
   make_folder(folder);
-  write_file(
-      folder / "scene.json",
-      fmt::format(
-          R"({{"edge": {}, "step_mm": {}, "size": [{}], "intrinsics": {}, "camera_from_voxel": [{}]}})",
-          kEdge, trial.views[0].filters.ray_caster.step_mm, fmt::join(volume.size, ", "),
-          matrix_json({camera.intrinsics}), fmt::join(matrices, ", ")));
+  write_file(folder / "scene.json", format_json({{"edge", kEdge},
+                                                 {"step_mm", trial.views[0].filters.ray_caster.step_mm},
+                                                 {"size", volume.size},
+                                                 {"intrinsics", matrix_json({camera.intrinsics})},
+                                                 {"camera_from_voxel", matrices}}));
   write_raw(folder / "voxels.u16", volume.voxels);
   ClassicScene scene(device, trial);
   ClassicScorer scorer(scene);

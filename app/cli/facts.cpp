@@ -5,34 +5,36 @@
 #include <algorithm>
 #include <cmath>
 
-#include "libtracker/io/input/json.h"
+#include "libtracker/io/input/json_output.h"
 
 namespace bonetrack::cli {
 namespace {
 
-std::string json_number(double value) {
-  return std::isfinite(value) ? fmt::to_string(value) : "null";
+/// Counts come as doubles too, and must not get a decimal point.
+Json json_number(double value) {
+  const bool whole = value == std::trunc(value) && std::abs(value) < 0x1p53;
+  return whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
 }
 
 }  // namespace
 
-Facts& Facts::add(const std::string& key, const std::string& text, const std::string& json) {
+Facts& Facts::add(const std::string& key, const std::string& text, Json value) {
   std::string line = key;
   std::ranges::replace(line, '_', ' ');
   line += text.empty() ? ":" : ": " + text;
   // A name from a file must not drive the terminal.
   std::ranges::replace_if(line, [](unsigned char letter) { return letter < ' '; }, ' ');
   lines_.push_back(line);
-  members_.push_back(fmt::format("{}: {}", json_string(key), json));
+  members_.emplace_back(key, std::make_shared<const Json>(std::move(value)));
   return *this;
 }
 
 Facts& Facts::text(const std::string& key, const std::string& value) {
-  return add(key, value, json_string(value));
+  return add(key, value, value);
 }
 
 Facts& Facts::flag(const std::string& key, bool value) {
-  return add(key, value ? "yes" : "no", value ? "true" : "false");
+  return add(key, value ? "yes" : "no", value);
 }
 
 Facts& Facts::number(const std::string& key, double value) {
@@ -40,16 +42,15 @@ Facts& Facts::number(const std::string& key, double value) {
 }
 
 Facts& Facts::numbers(const std::string& key, const std::vector<double>& values) {
-  std::vector<std::string> items(values.size());
-  std::ranges::transform(values, items.begin(), json_number);
-  return add(key, fmt::format("{:.7g}", fmt::join(values, " ")), fmt::format("[{}]", fmt::join(items, ", ")));
+  Json items = Json::array();
+  for (const double value : values) items.push_back(json_number(value));
+  return add(key, fmt::format("{:.7g}", fmt::join(values, " ")), std::move(items));
 }
 
 Facts& Facts::list(const std::string& key, const std::vector<Facts>& items) {
-  std::vector<std::string> objects;
-  objects.reserve(items.size());
-  for (const Facts& item : items) objects.push_back(item.as_json());
-  add(key, fmt::to_string(items.size()), fmt::format("[{}]", fmt::join(objects, ", ")));
+  Json objects = Json::array();
+  for (const Facts& item : items) objects.push_back(item.object());
+  add(key, fmt::to_string(items.size()), std::move(objects));
   for (std::size_t index = 0; index < items.size(); ++index) {
     std::string margin = fmt::format("{:3}  ", index);
     for (const std::string& line : items[index].lines_) {
@@ -65,7 +66,13 @@ std::string Facts::as_text() const {
 }
 
 std::string Facts::as_json() const {
-  return fmt::format("{{{}}}", fmt::join(members_, ", "));
+  return json_line(object());
+}
+
+Json Facts::object() const {
+  Json object = Json::object();
+  for (const auto& [key, value] : members_) object[key] = *value;
+  return object;
 }
 
 }  // namespace bonetrack::cli

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
 
@@ -18,10 +20,12 @@ class Facts {
   [[nodiscard]] std::string as_json() const;
 
  private:
-  Facts& add(const std::string& key, const std::string& text, const std::string& json);
+  Facts& add(const std::string& key, const std::string& text, nlohmann::ordered_json value);
+  [[nodiscard]] nlohmann::ordered_json object() const;
 
   std::vector<std::string> lines_;
-  std::vector<std::string> members_;
+  // By pointer, to spare every command the library's large header.
+  std::vector<std::pair<std::string, std::shared_ptr<const nlohmann::ordered_json>>> members_;
 };
 
 }  // namespace bonetrack::cli

@@ -1,6 +1,6 @@
 #include "app/study/record.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +9,7 @@
 
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/json.h"
+#include "libtracker/io/input/json_output.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/process.h"
@@ -134,28 +135,19 @@ void add_report(Record& record, const fs::path& report) {
 }
 
 void write_record(const Entry& entry, const Record& record) {
-  std::vector<std::string> review;
+  Json review = Json::array();
   for (const auto& [bone, first, last] : record.review)
-    review.push_back(
-        fmt::format(R"({{"bone": {}, "first": {}, "last": {}}})", json_string(bone), first, last));
-  std::vector<std::string> inputs;
-  for (const auto& [path, stamp] : record.stamps)
-    inputs.push_back(fmt::format(R"({{"path": {}, "stamp": {}}})", json_string(path), json_string(stamp)));
-  write_file(entry.folder / kRecordName,
-             fmt::format(R"({{
-  "state": {},
-  "message": {},
-  "exit_code": {},
-  "poses": {},
-  "suspect_poses": {},
-  "review": [{}],
-  "settings": {},
-  "inputs": [{}]
-}}
-)",
-                         json_string(name_of(record.state)), json_string(record.message), record.exit_code,
-                         record.poses, record.suspect_poses, fmt::join(review, ",\n    "),
-                         json_string(record.settings), fmt::join(inputs, ",\n    ")));
+    review.push_back({{"bone", bone}, {"first", first}, {"last", last}});
+  Json inputs = Json::array();
+  for (const auto& [path, stamp] : record.stamps) inputs.push_back({{"path", path}, {"stamp", stamp}});
+  write_file(entry.folder / kRecordName, format_json({{"state", name_of(record.state)},
+                                                      {"message", record.message},
+                                                      {"exit_code", record.exit_code},
+                                                      {"poses", record.poses},
+                                                      {"suspect_poses", record.suspect_poses},
+                                                      {"review", review},
+                                                      {"settings", record.settings},
+                                                      {"inputs", inputs}}));
 }
 
 Record current_record(const Study& study, const Entry& entry) {

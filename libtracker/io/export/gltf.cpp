@@ -1,16 +1,17 @@
 // Written directly: a glTF library would need these same tables filled, and be one more for a compute node.
 #include "libtracker/io/export/gltf.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "libtracker/base/error.h"
 #include "libtracker/base/version.h"
 #include "libtracker/geometry/rotations.h"
 #include "libtracker/io/export/data_address.h"
-#include "libtracker/io/input/json.h"
+#include "libtracker/io/input/json_output.h"
 #include "libtracker/mesh/bone_surface.h"
 #include "libtracker/scene/colour.h"
 
@@ -22,13 +23,12 @@ constexpr double kMetresInMillimetre = 1e-3;
 /// What an accessor's data is for, by the numbers that glTF gives them.
 enum class Use : std::uint16_t { kAnimation = 0, kVertices = 34962, kIndices = 34963 };
 
-/// Each list holds the JSON of its items.
 struct Document {
   std::string bytes{};
-  std::vector<std::string> views{}, accessors{}, materials{}, meshes{}, nodes{}, samplers{}, channels{};
+  std::vector<Json> views{}, accessors{}, materials{}, meshes{}, nodes{}, samplers{}, channels{};
 };
 
-int add(std::vector<std::string>& list, std::string item) {
+int add(std::vector<Json>& list, Json item) {
   list.push_back(std::move(item));
   return static_cast<int>(list.size()) - 1;
 }
@@ -44,9 +44,8 @@ void append(std::vector<double>& values, const Vec3& v) {
 int add_accessor(Document& document, const std::vector<double>& values, std::size_t width, Use use) {
   const int view =
       add(document.views,
-          fmt::format(R"({{"buffer":0,"byteOffset":{},"byteLength":{}{}}})", document.bytes.size(),
-                      4 * values.size(),
-                      use == Use::kAnimation ? "" : fmt::format(R"(,"target":{})", static_cast<int>(use))));
+          {{"buffer", 0}, {"byteOffset", document.bytes.size()}, {"byteLength", 4 * values.size()}});
+  if (use != Use::kAnimation) document.views.back()["target"] = static_cast<int>(use);
   const bool whole = use == Use::kIndices;
   std::vector<double> least(width, HUGE_VAL);
   std::vector<double> greatest(width, -HUGE_VAL);
@@ -57,12 +56,15 @@ int add_accessor(Document& document, const std::vector<double>& values, std::siz
     least[i % width] = std::min(least[i % width], whole ? values[i] : single);
     greatest[i % width] = std::max(greatest[i % width], whole ? values[i] : single);
   }
-  return add(
-      document.accessors,
-      fmt::format(R"({{"bufferView":{},"componentType":{},"count":{},"type":"{}","min":[{}],"max":[{}]}})",
-                  view, whole ? 5125 : 5126, values.size() / width,
-                  width == 1 ? "SCALAR" : fmt::format("VEC{}", width), fmt::join(least, ","),
-                  fmt::join(greatest, ",")));
+  const auto bounds = [&](const std::vector<double>& numbers) {
+    return whole ? Json(std::vector<std::uint32_t>(numbers.begin(), numbers.end())) : Json(numbers);
+  };
+  return add(document.accessors, {{"bufferView", view},
+                                  {"componentType", whole ? 5125 : 5126},
+                                  {"count", values.size() / width},
+                                  {"type", width == 1 ? "SCALAR" : fmt::format("VEC{}", width)},
+                                  {"min", bounds(least)},
+                                  {"max", bounds(greatest)}});
 }
 
 int add_mesh(Document& document, const Bone& bone, const Colour& colour) {
@@ -81,19 +83,14 @@ int add_mesh(Document& document, const Bone& bone, const Colour& colour) {
     append(positions, kMetresInMillimetre * vertices[i]);
     append(normals, norm(sums[i]) > 0 ? normalized(sums[i]) : Vec3{0, 0, 1});
   }
-  const int material = add(
-      document.materials,
-      fmt::format(
-          R"({{"doubleSided":true,"pbrMetallicRoughness":{{"baseColorFactor":[{},1],"metallicFactor":0}}}})",
-          fmt::join(colour, ",")));
-  const std::array parts{add_accessor(document, positions, 3, Use::kVertices),
-                         add_accessor(document, normals, 3, Use::kVertices),
-                         add_accessor(document, indices, 1, Use::kIndices)};
-  return add(
-      document.meshes,
-      fmt::format(
-          R"({{"name":{},"primitives":[{{"attributes":{{"POSITION":{},"NORMAL":{}}},"indices":{},"material":{}}}]}})",
-          json_string(bone.name), parts[0], parts[1], parts[2], material));
+  const Json finish{{"baseColorFactor", {colour[0], colour[1], colour[2], 1}}, {"metallicFactor", 0}};
+  const Json attributes{{"POSITION", add_accessor(document, positions, 3, Use::kVertices)},
+                        {"NORMAL", add_accessor(document, normals, 3, Use::kVertices)}};
+  const Json primitive{
+      {"attributes", attributes},
+      {"indices", add_accessor(document, indices, 1, Use::kIndices)},
+      {"material", add(document.materials, {{"doubleSided", true}, {"pbrMetallicRoughness", finish}})}};
+  return add(document.meshes, {{"name", bone.name}, {"primitives", Json::array({primitive})}});
 }
 
 struct Keys {
@@ -105,17 +102,17 @@ void add_channel(Document& document, int node, std::string_view path, const Keys
   const int input = add_accessor(document, keys.times, 1, Use::kAnimation);
   const int output =
       add_accessor(document, keys.values, keys.values.size() / keys.times.size(), Use::kAnimation);
-  const int sampler = add(document.samplers, fmt::format(R"({{"input":{},"output":{},"interpolation":"{}"}})",
-                                                         input, output, path == "scale" ? "STEP" : "LINEAR"));
-  add(document.channels,
-      fmt::format(R"({{"sampler":{},"target":{{"node":{},"path":"{}"}}}})", sampler, node, path));
+  const int sampler =
+      add(document.samplers,
+          {{"input", input}, {"output", output}, {"interpolation", path == "scale" ? "STEP" : "LINEAR"}});
+  add(document.channels, {{"sampler", sampler}, {"target", {{"node", node}, {"path", path}}}});
 }
 
 void add_bone(Document& document, const Bone& bone, const Colour& colour, const Track& track, double rate) {
-  Keys shifts;
-  Keys turns;
+  Keys translations;
+  Keys rotations;
   Keys scales;
-  Quaternion turn{};
+  Quaternion rotation{};
   for (int frame = 0; frame < std::ssize(track); ++frame) {
     const std::optional<Pose>& pose = track[frame];
     if (frame == 0 || pose.has_value() != track[frame - 1].has_value()) {
@@ -123,36 +120,41 @@ void add_bone(Document& document, const Bone& bone, const Colour& colour, const 
       append(scales.values, pose ? Vec3{1, 1, 1} : Vec3{});
     }
     if (!pose) continue;
-    shifts.times.push_back(frame / rate);
-    append(shifts.values, kMetresInMillimetre * pose->translation);
-    turn = quaternion_near(pose->rotation, turn);
-    turns.values.insert(turns.values.end(), turn.begin(), turn.end());
+    translations.times.push_back(frame / rate);
+    append(translations.values, kMetresInMillimetre * pose->translation);
+    rotation = quaternion_near(pose->rotation, rotation);
+    rotations.values.insert(rotations.values.end(), rotation.begin(), rotation.end());
   }
-  if (shifts.times.empty()) return;
-  turns.times = shifts.times;
+  if (translations.times.empty()) return;
+  rotations.times = translations.times;
   const int node =
-      add(document.nodes, fmt::format(R"({{"name":{},"mesh":{},"translation":[{}],"rotation":[{}]}})",
-                                      json_string(bone.name), add_mesh(document, bone, colour),
-                                      fmt::join(shifts.values.begin(), shifts.values.begin() + 3, ","),
-                                      fmt::join(turns.values.begin(), turns.values.begin() + 4, ",")));
-  add_channel(document, node, "translation", shifts);
-  add_channel(document, node, "rotation", turns);
+      add(document.nodes,
+          {{"name", bone.name},
+           {"mesh", add_mesh(document, bone, colour)},
+           {"translation", std::vector(translations.values.begin(), translations.values.begin() + 3)},
+           {"rotation", std::vector(rotations.values.begin(), rotations.values.begin() + 4)}});
+  add_channel(document, node, "translation", translations);
+  add_channel(document, node, "rotation", rotations);
   if (scales.times.size() > 1) add_channel(document, node, "scale", scales);
 }
 
-std::string json_of(const Document& d, bool binary) {
-  std::vector<std::string> roots;
-  while (roots.size() < d.nodes.size()) roots.push_back(std::to_string(roots.size()));
-  const auto list = [](const std::vector<std::string>& items) {
-    return fmt::format("[{}]", fmt::join(items, ","));
-  };
-  return fmt::format(
-      R"({{"asset":{{"version":"2.0","generator":"Bonetrack {}"}},"scene":0,"scenes":[{{"nodes":{}}}],"nodes":{},)"
-      R"("meshes":{},"materials":{},"animations":[{{"name":"track","samplers":{},"channels":{}}}],"accessors":{},)"
-      R"("bufferViews":{},"buffers":[{{"byteLength":{}{}}}]}})",
-      version(), list(roots), list(d.nodes), list(d.meshes), list(d.materials), list(d.samplers),
-      list(d.channels), list(d.accessors), list(d.views), d.bytes.size(),
-      binary ? "" : R"(,"uri":")" + data_address("application/octet-stream", d.bytes) + '"');
+Json json_of(const Document& document, bool binary) {
+  std::vector<int> roots(document.nodes.size());
+  std::iota(roots.begin(), roots.end(), 0);
+  const Json scene{{"nodes", roots}};
+  const Json animation{{"name", "track"}, {"samplers", document.samplers}, {"channels", document.channels}};
+  Json buffer{{"byteLength", document.bytes.size()}};
+  if (!binary) buffer["uri"] = data_address("application/octet-stream", document.bytes);
+  return {{"asset", {{"version", "2.0"}, {"generator", fmt::format("Bonetrack {}", version())}}},
+          {"scene", 0},
+          {"scenes", Json::array({scene})},
+          {"nodes", document.nodes},
+          {"meshes", document.meshes},
+          {"materials", document.materials},
+          {"animations", Json::array({animation})},
+          {"accessors", document.accessors},
+          {"bufferViews", document.views},
+          {"buffers", Json::array({std::move(buffer)})}};
 }
 
 }  // namespace
@@ -162,7 +164,7 @@ std::string format_gltf(std::span<const Bone> bones, const Tracks& tracks, doubl
   for (int bone = 0; bone < std::ssize(bones); ++bone)
     add_bone(document, bones[bone], bone_colour(bone), tracks.at(bone), frame_rate);
   if (document.nodes.empty()) throw InputError("there is no pose to export");
-  std::string json = json_of(document, binary);
+  std::string json = json_line(json_of(document, binary));
   if (!binary) return json;
   json.append((4 - json.size() % 4) % 4, ' ');
   std::string file = "glTF";
