@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <stdexcept>
 
 #include "bench/batches.h"
-#include "bench/own_process.h"
 #include "libtracker/autoscoper/scorer.h"
 #include "libtracker/base/random.h"
 #include "libtracker/io/tracks/track_file.h"
+#include "libtracker/platform/process.h"
 #include "libtracker/registration/matcher.h"
 #include "libtracker/workflows/track.h"
 
@@ -111,12 +112,17 @@ Timing time_track(gpu::Device& device, const Posed& video, int repeats) {
 Timing time_trial(gpu::Device& device, BenchData& data, int repeats, std::vector<std::string> arguments) {
   const std::filesystem::path& folder = data.video_folder();
   const Posed& video = data.video();
-  arguments.insert(arguments.begin(), {"track", (folder / "trial.cfg").string(), "--start",
-                                       (folder / "start.tra").string(), "-o", (folder / "out.tra").string()});
+  arguments.insert(arguments.begin(),
+                   {own_program().string(), "track", (folder / "trial.cfg").string(), "--start",
+                    (folder / "start.tra").string(), "-o", (folder / "out.tra").string()});
   const int frames = video.trial.frame_count();
   Timing timing{.each = fmt::format("{} frames", frames), .items = 1.0 * frames, .item_name = "frames"};
+  const auto run = [&] {
+    if (Child(arguments, null_device()).wait().exit_code != 0)
+      throw std::runtime_error("`bonetrack track` failed in the benchmark");
+  };
   for (repeats = repeats_of_long_work(device, repeats, [] {}); repeats > 0; --repeats)
-    timing.seconds.push_back(time_of([&] { run_own_program(arguments); }));
+    timing.seconds.push_back(time_of(run));
   TrackResult result{.tracks = read_tracks(folder / "out.tra")};
   for (int i = 0; i < frames * std::ssize(result.tracks); ++i)
     result.poses.push_back({i % frames, i / frames});

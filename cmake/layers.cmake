@@ -1,7 +1,7 @@
 # The folders of code, from the bottom up. A folder may include from and link to itself and those before it.
 set(BONETRACK_LAYERS
-  kernels gpu
   libtracker/base libtracker/geometry libtracker/platform
+  kernels gpu
   libtracker/scene
   libtracker/mesh
   libtracker/io/input libtracker/io/images libtracker/io/video libtracker/io/volumes libtracker/io/meshes
@@ -56,11 +56,27 @@ function(bonetrack_check_links folder)
   endforeach()
 endfunction()
 
+# Fails if `file`, a path from ROOT, goes to the operating system past libtracker/platform.
+function(bonetrack_check_system_calls file)
+  if(file MATCHES "^libtracker/platform/.*\\.cpp$")
+    return()
+  endif()
+  set(headers unistd fcntl dlfcn spawn poll signal pthread sched pwd grp dirent glob termios netdb io process
+    direct windows winsock2 ws2tcpip "(sys|net|netinet|arpa|linux|mach|mach-o)/.*")
+  list(JOIN headers "|" headers)
+  file(STRINGS ${ROOT}/${file} lines LIMIT_COUNT 1 REGEX
+    "^ *# *include *[<\"](csignal|(${headers})\\.h)[>\"]|\"/(proc|sys|dev)/|(getenv|setenv|popen|std::system)\\(")
+  if(lines)
+    message(FATAL_ERROR "${file} calls the operating system, which only the .cpp files of libtracker/platform may do:\n ${lines}")
+  endif()
+endfunction()
+
 # As a script, it checks the includes of every source: cmake -DROOT=folder -P layers.cmake
 if(CMAKE_SCRIPT_MODE_FILE)
   foreach(top kernels gpu libtracker include ui bench app python)
     file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/${top}/*.h ${ROOT}/${top}/*.cpp ${ROOT}/${top}/*.cu)
     foreach(file IN LISTS files)
+      bonetrack_check_system_calls(${file})
       file(STRINGS ${ROOT}/${file} lines REGEX "^#include \"[^\"]*/")
       list(TRANSFORM lines REPLACE "^#include \"([^\"]*)/.*" "\\1")
       list(REMOVE_DUPLICATES lines)

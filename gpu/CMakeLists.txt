@@ -1,6 +1,6 @@
 find_package(hwy REQUIRED)
 
-bonetrack_library(gpu PUBLIC bonetrack_kernels PRIVATE fmt::fmt hwy::hwy)
+bonetrack_library(gpu PUBLIC bonetrack_kernels PRIVATE bonetrack_platform fmt::fmt hwy::hwy)
 
 # Definitions and flags are set on single files, so that variants of the build share their other objects.
 set(cpu_kernels cpu/scalar_kernels.cpp cpu/vector_kernels.cpp)

@@ -1,1 +1,1 @@
-bonetrack_library(server PUBLIC bonetrack_responder PRIVATE fmt::fmt)
+bonetrack_library(server PUBLIC bonetrack_platform bonetrack_responder PRIVATE fmt::fmt)

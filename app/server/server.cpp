@@ -1,18 +1,12 @@
 #include "app/server/server.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <poll.h>
-#include <sys/socket.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
+#include <system_error>
 #include <vector>
 
-#include "app/server/peer.h"
 #include "libtracker/base/error.h"
 
 namespace bonetrack {
@@ -23,20 +17,6 @@ using Clock = std::chrono::steady_clock;
 constexpr std::size_t kMaxClients = 64;
 constexpr std::string_view kFailure{"\0", 1};
 
-void switch_on(const Descriptor& socket, int level, int option) {
-  const int on = 1;
-  setsockopt(socket.descriptor(), level, option, &on, sizeof on);
-}
-
-void never_block(const Descriptor& socket) {
-  fcntl(socket.descriptor(), F_SETFL, O_NONBLOCK);
-  fcntl(socket.descriptor(), F_SETFD, FD_CLOEXEC);
-}
-
-bool try_again() {
-  return errno == EAGAIN || errno == EINTR;
-}
-
 /// Any web page can make the user's browser send to this port, with a body of the page's choice.
 bool is_from_browser(std::string_view bytes) {
   return std::ranges::any_of(std::array{"GET /", "POST /", "HEAD /", "OPTIONS /"},
@@ -45,10 +25,7 @@ bool is_from_browser(std::string_view bytes) {
 
 class Client {
  public:
-  explicit Client(Descriptor socket) : socket_(std::move(socket)) {
-    never_block(socket_);
-    switch_on(socket_, IPPROTO_TCP, TCP_NODELAY);
-  }
+  explicit Client(Connection connection) : connection_(std::move(connection)) {}
 
   /// Sends the failure byte, without which the Python client would wait for ever, and then ends.
   void refuse() {
@@ -56,9 +33,7 @@ class Client {
     closing_ = true;
   }
 
-  [[nodiscard]] pollfd wish() const {
-    return {socket_.descriptor(), static_cast<short>(unsent_.empty() ? POLLIN : POLLOUT), 0};
-  }
+  [[nodiscard]] Listener::Awaited awaited() const { return {&connection_, !unsent_.empty()}; }
   [[nodiscard]] bool is_waiting_for_silence() const { return unsent_.empty() && decoder_.patience(); }
   [[nodiscard]] bool is_done() const { return closing_ && unsent_.empty(); }
 
@@ -86,12 +61,10 @@ class Client {
 
  private:
   void receive_some() {
-    std::array<char, 8192> buffer{};
-    const ssize_t count = recv(socket_.descriptor(), buffer.data(), buffer.size(), 0);
-    ended_ = count == 0;
-    closing_ = count < 0 && !try_again();
-    if (count <= 0) return;
-    const std::string_view bytes(buffer.data(), count);
+    const auto [bytes, ended, broken] = connection_.receive();
+    ended_ = ended;
+    closing_ = broken;
+    if (bytes.empty()) return;
     if (last_heard_ == Clock::time_point() && is_from_browser(bytes)) refuse();
     decoder_.append(bytes);
     last_heard_ = Clock::now();
@@ -99,13 +72,12 @@ class Client {
 
   void send_some() {
     if (unsent_.empty()) return;
-    const ssize_t count = send(socket_.descriptor(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL);
-    if (count < 0 && try_again()) return;
-    closing_ = closing_ || count < 0;
-    unsent_.erase(0, count < 0 ? unsent_.size() : count);
+    const std::optional<std::size_t> count = connection_.send(unsent_);
+    closing_ = closing_ || !count;
+    unsent_.erase(0, count.value_or(unsent_.size()));
   }
 
-  Descriptor socket_;
+  Connection connection_;
   RequestDecoder decoder_;
   Clock::time_point last_heard_;
   std::string unsent_;
@@ -113,51 +85,44 @@ class Client {
   bool closing_ = false;
 };
 
-void admit(const Descriptor& listener, std::vector<Client>& clients, const Job& job) {
-  Descriptor socket(accept(listener.descriptor(), nullptr, nullptr));
-  if (socket.descriptor() < 0) return;
-  const bool trusted = is_own_user(socket);
-  clients.emplace_back(std::move(socket));
+void admit(Connection connection, std::vector<Client>& clients, const Job& job) {
+  const bool trusted = connection.is_from_own_user();
+  clients.emplace_back(std::move(connection));
   if (trusted && clients.size() <= kMaxClients) return;
   clients.back().refuse();
   job.warn(trusted ? fmt::format("refused a client: the limit is {} at once", kMaxClients)
                    : "refused a client that belongs to another user, or had already left");
 }
 
-}  // namespace
-
-Server::Server(int port) : listener_(socket(AF_INET, SOCK_STREAM, 0)) {
-  sockaddr_in address{};
-  address.sin_family = AF_INET;
-  address.sin_port = htons(static_cast<std::uint16_t>(port));
-  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-  switch_on(listener_, SOL_SOCKET, SO_REUSEADDR);
-  never_block(listener_);
-  if (bind(listener_.descriptor(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
-      listen(listener_.descriptor(), SOMAXCONN) != 0) {
+Listener listen_on(int port) {
+  try {
+    return Listener(port);
+  } catch (const std::system_error& error) {
     throw InputError(fmt::format(
         "cannot listen on port {}: {}; end the program that has it, or choose another with --port", port,
-        std::generic_category().message(errno)));
+        error.code().message()));
   }
 }
 
+}  // namespace
+
+Server::Server(int port) : listener_(listen_on(port)) {}
+
 int Server::port() const {
-  sockaddr_in address{};
-  socklen_t size = sizeof address;
-  getsockname(listener_.descriptor(), reinterpret_cast<sockaddr*>(&address), &size);
-  return ntohs(address.sin_port);
+  return listener_.port();
 }
 
 void Server::run(const Answer& answer, const Job& job) const {
-  constexpr int kSilenceCheckMs = 10;
-  constexpr int kStopCheckMs = 100;
+  constexpr std::chrono::milliseconds kSilenceCheck{10};
+  constexpr std::chrono::milliseconds kStopCheck{100};
   std::vector<Client> clients;
   while (!job.stopped()) {
-    std::vector<pollfd> wishes{{listener_.descriptor(), POLLIN, 0}};
-    for (const Client& client : clients) wishes.push_back(client.wish());
-    poll(wishes.data(), wishes.size(),
-         std::ranges::any_of(clients, &Client::is_waiting_for_silence) ? kSilenceCheckMs : kStopCheckMs);
-    if (wishes.front().revents != 0) admit(listener_, clients, job);
+    std::vector<Listener::Awaited> awaited(clients.size());
+    std::ranges::transform(clients, awaited.begin(), &Client::awaited);
+    listener_.wait(
+        awaited, std::ranges::any_of(clients, &Client::is_waiting_for_silence) ? kSilenceCheck : kStopCheck);
+    if (std::optional<Connection> connection = listener_.accept())
+      admit(std::move(*connection), clients, job);
     for (Client& client : clients) client.serve(answer);
     std::erase_if(clients, [](const Client& client) { return client.is_done(); });
   }

@@ -5,7 +5,7 @@
 
 #include "libtracker/autoscoper/request.h"
 #include "libtracker/base/job.h"
-#include "libtracker/platform/descriptor.h"
+#include "libtracker/platform/socket.h"
 
 namespace bonetrack {
 
@@ -24,7 +24,7 @@ class Server {
   void run(const Answer& answer, const Job& job) const;
 
  private:
-  Descriptor listener_;
+  Listener listener_;
 };
 
 }  // namespace bonetrack

@@ -1,36 +1,15 @@
 #include "gpu/cpu/cpu_backend.h"
 
 #include <algorithm>
-#include <fstream>
 #include <new>
 
 #include "gpu/cpu/kernel_table.h"
 #include "gpu/volume_layout.h"
-
-#ifdef _OPENMP
-#include <omp.h>
-#endif
+#include "libtracker/base/parallel.h"
+#include "libtracker/platform/system.h"
 
 namespace bonetrack::gpu {
 namespace {
-
-int core_count() {
-#ifdef _OPENMP
-  return omp_get_max_threads();
-#else
-  return 1;
-#endif
-}
-
-/// The value of a "key : value" line in one of Linux's status files; empty elsewhere.
-std::string system_fact(const char* file, std::string_view key) {
-  std::ifstream stream(file);
-  for (std::string line; std::getline(stream, line);) {
-    const std::size_t start = line.find_first_not_of(": \t", key.size());
-    if (line.starts_with(key) && start != std::string::npos) return line.substr(start);
-  }
-  return {};
-}
 
 std::string variant_name(int threads, bool simd) {
   if (simd) return threads > 1 ? "simd-threads" : "simd";
@@ -83,14 +62,13 @@ class CpuDevice final : public Device {
 }  // namespace
 
 BackendStatus survey_cpu() {
-  const std::string model = system_fact("/proc/cpuinfo", "model name");
-  const std::size_t memory = std::strtoull(system_fact("/proc/meminfo", "MemTotal").c_str(), nullptr, 10)
-                             << 10U;
+  const std::string model = processor_name();
+  const std::size_t memory = installed_memory_bytes();
   return {.backend = Backend::kCpu,
           .devices = {{.backend = Backend::kCpu,
                        .name = model.empty() ? "CPU" : model,
                        .driver = std::string("Highway, ") + vector_instruction_set(),
-                       .compute_units = core_count(),
+                       .compute_units = available_threads(),
                        .memory_bytes = memory,
                        .largest_buffer_bytes = memory,
                        .reductions = {Reduction::kPortable}}}};

@@ -1,12 +1,13 @@
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
-#include <random>
 
 #include "gpu/opencl/opencl_api.h"
+#include "libtracker/base/error.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/platform/system.h"
 
 namespace bonetrack::gpu {
 namespace {
@@ -15,17 +16,12 @@ namespace fs = std::filesystem;
 
 /// Empty if the user has no place for a cache.
 fs::path cache_file(const cl::Device& device, const std::string& options) {
-  fs::path folder;
-  for (const auto& [variable, below] :
-       {std::pair{"HOME", ".cache"}, {"LOCALAPPDATA", ""}, {"XDG_CACHE_HOME", ""}}) {
-    const char* value = std::getenv(variable);
-    if (value != nullptr && *value != '\0') folder = fs::path(value) / below;
-  }
+  const fs::path folder = cache_folder();
   if (folder.empty()) return {};
   const std::string key =
       fmt::format("{}\n{}\n{}\n{}\n{}", device.getInfo<CL_DEVICE_NAME>(), device.getInfo<CL_DEVICE_VERSION>(),
                   device.getInfo<CL_DRIVER_VERSION>(), options, opencl_source());
-  return folder / "bonetrack" / "opencl" / fmt::format("{:016x}.bin", std::hash<std::string>{}(key));
+  return folder / "opencl" / fmt::format("{:016x}.bin", std::hash<std::string>{}(key));
 }
 
 std::string checksum(std::string_view binary) {
@@ -42,17 +38,14 @@ std::vector<unsigned char> load_binary(const fs::path& file) {
   return {binary.begin(), binary.end()};
 }
 
-/// A cache that cannot be written only costs time, so failures are ignored.
 void store_binary(const fs::path& file, const std::vector<unsigned char>& bytes) {
-  std::error_code ignored;
-  fs::create_directories(file.parent_path(), ignored);
-  const fs::path partial = fs::path(file).concat(fmt::format(".{:08x}", std::random_device{}()));
   const std::string binary(bytes.begin(), bytes.end());
-  std::ofstream stream(partial, std::ios::binary);
-  stream << checksum(binary) << '\n' << binary;
-  stream.close();
-  if (stream) fs::rename(partial, file, ignored);
-  fs::remove(partial, ignored);
+  try {
+    make_folder(file.parent_path());
+    write_file(file, checksum(binary) + '\n' + binary);
+  } catch (const InputError&) {
+    return;  // A cache that cannot be written only costs time.
+  }
 }
 
 }  // namespace

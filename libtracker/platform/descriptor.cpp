@@ -1,6 +1,7 @@
 #include "libtracker/platform/descriptor.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <system_error>
@@ -9,8 +10,12 @@
 
 namespace bonetrack {
 
-Descriptor open_to_write(const std::filesystem::path& file, int flags) {
-  Descriptor opened(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | flags, 0666));
+Descriptor::~Descriptor() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+Descriptor open_to_write(const std::filesystem::path& file, bool truncate) {
+  Descriptor opened(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | (truncate ? O_TRUNC : 0), 0666));
   if (opened.descriptor() < 0)
     throw InputError(file, "cannot be written: " + std::generic_category().message(errno));
   return opened;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <filesystem>
 #include <utility>
 
@@ -16,9 +14,7 @@ class Descriptor {
     std::swap(descriptor_, other.descriptor_);
     return *this;
   }
-  ~Descriptor() {
-    if (descriptor_ >= 0) close(descriptor_);
-  }
+  ~Descriptor();
 
   [[nodiscard]] int descriptor() const { return descriptor_; }
 
@@ -26,8 +22,7 @@ class Descriptor {
   int descriptor_;
 };
 
-/// Opens a file to read and write, with these further flags of `open`, and makes it if need be. Throws
-/// InputError.
-Descriptor open_to_write(const std::filesystem::path& file, int flags);
+/// Opens a file to read and write, and makes it if need be. Throws InputError.
+Descriptor open_to_write(const std::filesystem::path& file, bool truncate = false);
 
 }  // namespace bonetrack

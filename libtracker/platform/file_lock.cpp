@@ -11,7 +11,7 @@
 namespace bonetrack {
 
 std::optional<FileLock> FileLock::take(const std::filesystem::path& file) {
-  Descriptor opened = open_to_write(file, 0);
+  Descriptor opened = open_to_write(file);
   if (flock(opened.descriptor(), LOCK_EX | LOCK_NB) == 0) return FileLock(std::move(opened));
   if (errno == EWOULDBLOCK) return std::nullopt;
   throw InputError(file, "cannot be locked: " + std::generic_category().message(errno) +

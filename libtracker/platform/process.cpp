@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
@@ -28,7 +29,7 @@ std::string cause(int number) {
 Child::Child(std::vector<std::string> words, const fs::path& log, const FileLock* lock) {
   std::vector<char*> pointers(words.size() + 1);
   for (std::size_t index = 0; index < words.size(); ++index) pointers[index] = words[index].data();
-  const Descriptor output = log.empty() ? Descriptor(-1) : open_to_write(log, O_TRUNC);
+  const Descriptor output = log.empty() ? Descriptor(-1) : open_to_write(log, true);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (lock != nullptr) posix_spawn_file_actions_adddup2(&actions, lock->descriptor(), STDIN_FILENO);
@@ -66,8 +67,10 @@ void Child::ask_to_stop() {
 void Child::reap(int options) {
   int status = 0;
   if (ending_ || waitpid(id_, &status, options) != id_) return;
-  ending_ =
-      WIFSIGNALED(status) ? Ending{128 + WTERMSIG(status), WTERMSIG(status)} : Ending{WEXITSTATUS(status)};
+  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  ending_ = {.exit_code = signal != 0 ? 128 + signal : WEXITSTATUS(status),
+             .signal = signal,
+             .from_outside = signal == SIGINT || signal == SIGTERM || signal == SIGKILL || signal == SIGHUP};
 }
 
 fs::path own_program() {
@@ -79,6 +82,10 @@ fs::path own_program() {
 #else
   return fs::read_symlink("/proc/self/exe");
 #endif
+}
+
+fs::path null_device() {
+  return "/dev/null";
 }
 
 }  // namespace bonetrack

@@ -12,6 +12,7 @@ namespace bonetrack {
 struct Ending {
   int exit_code = 0;  ///< 128 plus the signal, if there was one.
   int signal = 0;
+  bool from_outside = false;  ///< A person or a scheduler ended it, and it did not crash.
 };
 
 /// It is killed if it still runs when this object ends.
@@ -40,5 +41,8 @@ class Child {
 };
 
 std::filesystem::path own_program();
+
+/// As a `log`, it discards the output.
+std::filesystem::path null_device();
 
 }  // namespace bonetrack

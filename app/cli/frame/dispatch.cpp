@@ -5,7 +5,6 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <iostream>
 
@@ -13,6 +12,7 @@
 #include "gpu/error.h"
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/paths.h"
+#include "libtracker/platform/signals.h"
 
 namespace bonetrack::cli {
 namespace {
@@ -87,10 +87,7 @@ int failure(int exit_code, const char* label, const char* cause) {
 }  // namespace
 
 int dispatch(const std::vector<Command>& commands, std::vector<std::string> words) {
-#ifdef SIGXFSZ
-  // A limit on the size of files is then a write that fails, as on a full disk, and not a crash.
-  std::signal(SIGXFSZ, SIG_IGN);
-#endif
+  survive_file_size_limit();
   try {
     run_words(commands, std::move(words));
     if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {

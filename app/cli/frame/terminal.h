@@ -1,18 +1,18 @@
 #pragma once
 
 #include <string>
-#include <thread>
 
 #include "app/cli/frame/progress.h"
 #include "libtracker/base/job.h"
+#include "libtracker/platform/signals.h"
 
 namespace bonetrack::cli {
 
 /// A Job that only prints warnings, on standard error. It suits loading, which Ctrl-C may simply end.
 Job warnings_job();
 
-/// A Job that shows progress and warnings on standard error. While it lives, Ctrl-C or SIGTERM requests its
-/// stop token, and a second one ends the process. Only one may live at a time.
+/// A Job that shows progress and warnings on standard error. While it lives, StopSignals request its stop
+/// token. Only one may live at a time.
 class TerminalJob {
  public:
   /// `activity` labels the progress, as "Tracking" does.
@@ -27,9 +27,8 @@ class TerminalJob {
 
  private:
   ProgressDisplay display_;
-  std::stop_source stop_;
+  StopSignals signals_;
   Job job_;
-  std::jthread signal_watcher_;
 };
 
 }  // namespace bonetrack::cli

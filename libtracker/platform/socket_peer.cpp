@@ -1,14 +1,15 @@
-#include "app/server/peer.h"
-
 #include <fmt/core.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <fstream>
 #include <iterator>
 #include <optional>
 #include <sstream>
 #include <vector>
+
+#include "libtracker/platform/socket.h"
 
 namespace bonetrack {
 
@@ -40,12 +41,12 @@ std::optional<std::string> owner_in_table(bool ipv6, const sockaddr_in& client, 
 
 }  // namespace
 
-bool is_own_user(const Descriptor& connection) {
+bool Connection::is_from_own_user() const {
   sockaddr_in client{};
   sockaddr_in server{};
   socklen_t size = sizeof client;
-  if (getpeername(connection.descriptor(), reinterpret_cast<sockaddr*>(&client), &size) != 0 ||
-      getsockname(connection.descriptor(), reinterpret_cast<sockaddr*>(&server), &size) != 0) {
+  if (getpeername(socket_.descriptor(), reinterpret_cast<sockaddr*>(&client), &size) != 0 ||
+      getsockname(socket_.descriptor(), reinterpret_cast<sockaddr*>(&server), &size) != 0) {
     return false;
   }
   // A table that changes while it is read can skip a row. Java, and so MATLAB, connects from an IPv6 socket.
@@ -59,7 +60,7 @@ bool is_own_user(const Descriptor& connection) {
 
 #else
 
-bool is_own_user(const Descriptor& /*connection*/) {
+bool Connection::is_from_own_user() const {
   return true;
 }
 

@@ -1,0 +1,38 @@
+#include "libtracker/platform/system.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+
+namespace bonetrack {
+
+std::string processor_name() {
+  constexpr std::string_view kKey = "model name";
+  std::ifstream stream("/proc/cpuinfo");
+  for (std::string line; std::getline(stream, line);) {
+    const std::size_t start = line.find_first_not_of(": \t", kKey.size());
+    if (line.starts_with(kKey) && start != std::string::npos) return line.substr(start);
+  }
+  return {};
+}
+
+std::size_t installed_memory_bytes() {
+  return static_cast<std::size_t>(std::max(sysconf(_SC_PHYS_PAGES), 0L) * sysconf(_SC_PAGESIZE));
+}
+
+std::filesystem::path cache_folder() {
+  for (const auto& [variable, below] :
+       {std::pair{"XDG_CACHE_HOME", ""}, {"LOCALAPPDATA", ""}, {"HOME", ".cache"}}) {
+    const char* value = std::getenv(variable);
+    if (value != nullptr && *value != '\0') return std::filesystem::path(value) / below / "bonetrack";
+  }
+  return {};
+}
+
+bool standard_error_is_terminal() {
+  return isatty(STDERR_FILENO) != 0;
+}
+
+}  // namespace bonetrack

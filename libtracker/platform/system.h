@@ -1,0 +1,20 @@
+// Facts about the computer and about this process's surroundings.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+
+namespace bonetrack {
+
+/// Empty where the system does not tell.
+std::string processor_name();
+/// 0 where the system does not tell.
+std::size_t installed_memory_bytes();
+
+/// The user's folder for what Bonetrack can make again, which may not exist yet. Empty if the user has none.
+std::filesystem::path cache_folder();
+
+bool standard_error_is_terminal();
+
+}  // namespace bonetrack
