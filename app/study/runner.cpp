@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <csignal>
 #include <fstream>
 #include <list>
 #include <memory>
@@ -15,6 +14,7 @@
 #include "libtracker/base/error.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/process.h"
+#include "libtracker/workflows/read_watch.h"
 
 namespace bonetrack::study {
 namespace {
@@ -34,16 +34,23 @@ std::vector<std::string> track_words(const Entry& entry, const Slot& slot) {
   return words;
 }
 
-std::string cause_of(const Ending& ending, const fs::path& log) {
-  if (ending.signal != 0) return fmt::format("ended by signal {}", ending.signal);
-  std::string cause = fmt::format("exit code {}; see {}", ending.exit_code, kLogName);
+/// What follows the label in the last line of the log that starts with one of them.
+std::optional<std::string> last_labelled(const fs::path& log, const std::vector<std::string>& labels) {
+  std::optional<std::string> found;
   std::ifstream lines(log);
   for (std::string line; std::getline(lines, line);) {
-    for (const std::string_view label : {"error: ", "unexpected error: "}) {
-      if (line.starts_with(label)) cause = line.substr(label.size());
+    for (const std::string& label : labels) {
+      if (line.starts_with(label)) found = line.substr(label.size());
     }
   }
-  return ending.exit_code == cli::kExitInterrupted ? "interrupted" : cause;
+  return found;
+}
+
+std::string cause_of(const Ending& ending, const fs::path& log) {
+  if (ending.signal != 0) return fmt::format("ended by signal {}", ending.signal);
+  if (ending.exit_code == cli::kExitInterrupted) return "interrupted";
+  return last_labelled(log, {"error: ", "unexpected error: "})
+      .value_or(fmt::format("exit code {}; see {}", ending.exit_code, kLogName));
 }
 
 /// One trial from its start to its last record, under its lock.
@@ -61,14 +68,19 @@ class Run {
   Record finish(const Ending& ending) {
     const fs::path& folder = entry_->folder;
     record_.exit_code = ending.exit_code;
-    if (ending.exit_code == 0) {
+    const std::optional<std::string> incomplete =
+        last_labelled(folder / kLogName, {fmt::format("warning: {}", kIncompleteWarning)});
+    if (ending.exit_code == 0 && incomplete) {
+      record_.state = State::kFailed;
+      record_.exit_code = cli::kExitBadInput;
+      record_.message = *incomplete;
+    } else if (ending.exit_code == 0) {
       add_report(record_, folder / kPartialReportName);
       fs::rename(folder / kPartialPosesName, folder / kPosesName);
       fs::rename(folder / kPartialReportName, folder / kReportName);
       record_.state = State::kDone;
     } else {
-      const bool from_outside = ending.exit_code == cli::kExitInterrupted ||
-                                std::set{SIGINT, SIGTERM, SIGKILL, SIGHUP}.contains(ending.signal);
+      const bool from_outside = ending.exit_code == cli::kExitInterrupted || ending.from_outside;
       record_.state = from_outside ? State::kCutOff : State::kFailed;
       record_.message = cause_of(ending, folder / kLogName);
     }
@@ -125,8 +137,10 @@ class Runner {
       if (awaited_.insert(&entry).second) tell(entry, "another process has it; waiting for that");
       return false;
     }
-    if (current_record(*study_, entry).state != State::kDone)
-      run = std::make_unique<Run>(*study_, entry, std::move(*lock), slot);
+    if (current_record(*study_, entry).state == State::kDone) return true;
+    // `track` would keep these, and write an interrupted result beside them.
+    for (const char* name : {kPartialPosesName, kPartialReportName}) fs::remove(entry.folder / name);
+    run = std::make_unique<Run>(*study_, entry, std::move(*lock), slot);
     return true;
   }
 

@@ -6,6 +6,7 @@
 #include "libtracker/autoscoper/classic_pass.h"
 #include "libtracker/estimation/estimate.h"
 #include "libtracker/estimation/quality_flags.h"
+#include "libtracker/workflows/read_watch.h"
 
 namespace bonetrack {
 namespace {
@@ -53,13 +54,15 @@ TrackResult track_classically(Matcher& matcher, Plan plan, const TrackOptions& o
 TrackResult track(gpu::Device& device, const Trial& trial, const TrackOptions& options, const Job& job) {
   const auto start = std::chrono::steady_clock::now();
   const Plan plan = make_plan(trial, options, job);
-  Matcher matcher(device, trial, plan.bones, plan.focus,
+  const ReadWatch watch(trial);
+  Matcher matcher(device, watch.trial(), plan.bones, plan.focus,
                   std::min(kWindowFrames, static_cast<int>(plan.frames.size())));
   const double setup_seconds = seconds_since(start);
   const bool classic = plan.cost == Cost::kNcc || plan.cost == Cost::kSad;
   TrackResult result =
       classic ? track_classically(matcher, plan, options, job) : estimate(matcher, plan, options, job);
   result.stopped = job.stopped();
+  if (!result.stopped) watch.warn_if_incomplete(plan.frames, job);
   result.setup_seconds = setup_seconds;
   result.tracking_seconds = seconds_since(start) - setup_seconds;
   return result;

@@ -8,6 +8,7 @@
 #include "libtracker/registration/binning.h"
 #include "libtracker/synthetic/synthetic.h"
 #include "libtracker/workflows/open.h"
+#include "libtracker/workflows/track.h"
 #include "tests/device/phantoms.h"
 #include "tests/support/files.h"
 #include "tests/support/refusal.h"

@@ -1,6 +1,7 @@
 """`bonetrack study` on this machine, and the job script that it gives to a stand-in for sbatch."""
 
 import csv
+import json
 import os
 import signal
 import subprocess
@@ -79,6 +80,69 @@ def test_a_trial_that_was_cut_off_leaves_no_result_and_is_run_again(trial, stop)
         "report.json",
         "state.json",
     ]
+
+
+def test_a_run_starts_without_the_partial_files_of_the_last(trial):
+    study = Study(trial, {"a": {"bones": "7"}})
+    (study.folder / "a").mkdir(parents=True)
+    for name in ["partial.tra", "partial.json"]:
+        (study.folder / "a" / name).write_text("stale")
+    study.run(status=2)
+    assert not list(study.folder.glob("a/partial*"))
+
+
+def run_with_mishap(study, frame, before, after):
+    """Tracks trial 'a'. `before` is called once its files are open, and `after` once `frame` has failed."""
+    # The run reads its start after it has opened the videos, and waits at a pipe until that is filled.
+    start = study.table.with_name("start.tra")
+    poses = start.read_bytes()
+    start.unlink()
+    os.mkfifo(start)
+    process = subprocess.Popen([PROGRAM, *study.words, "--threads=1"])
+    with start.open("wb") as pipe:
+        before()
+        pipe.write(poses)
+    start.unlink()
+    start.write_bytes(poses)
+    wait_until(lambda: frame in (study.folder / "a/log.txt").read_text(), pause=0.001)
+    after()
+    return process.wait()
+
+
+@pytest.mark.parametrize("mishap", ["folder", "folder for a while", "file"])
+def test_a_trial_whose_images_were_away_fails_and_is_tried_again(trial, mishap):
+    study = Study(trial, {"a": {"frames": "1:4", "bones": ""}})
+    frame = trial / "cam2/000002.tif"
+    place = frame if mishap == "file" else frame.parent
+
+    def leave():
+        place.rename(trial / "away")
+
+    def come_back():
+        (trial / "away").rename(place)
+
+    stays_away = mishap in ["folder", "file"]
+    assert run_with_mishap(study, frame.name, leave, (lambda: None) if stays_away else come_back) == 2
+    row = study.status()["a"]
+    assert row["state"] == "failed" and "were away" in row["message"] and "cam2" in row["message"]
+    assert not (study.folder / "a/poses.tra").exists()
+    if stays_away:
+        come_back()
+    study.run()
+    assert study.states() == ["done"] and "be read" not in (study.folder / "a/report.json").read_text()
+
+
+def test_one_damaged_frame_is_flagged_and_many_fail_the_trial(trial):
+    study = Study(trial, {"all": {"frames": ""}, "one": {"frames": "0:2"}, "only": {"frames": "2:2"}})
+    for name in ["cam1/000002.tif", "cam2/000002.tif", "cam1/000004.tif"]:
+        (trial / name).write_text("damaged")
+    study.run(status=2)
+    assert study.states() == ["failed", "done", "failed"]
+    message = study.status()["all"]["message"]
+    assert "2 of 5 frames cannot be read" in message and "000002.tif" in message
+    assert (study.folder / "all/partial.tra").exists()
+    poses = json.loads((study.folder / "one/report.json").read_text())["poses"]
+    assert ["could not be read" in pose["reason"] for pose in poses] == [False, False, True]
 
 
 def test_two_runs_at_once_share_the_trials(trial):

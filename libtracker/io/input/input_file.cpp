@@ -6,8 +6,6 @@
 #include <cerrno>
 #include <fstream>
 
-#include "libtracker/base/error.h"
-
 namespace bonetrack {
 namespace {
 
@@ -15,7 +13,7 @@ namespace fs = std::filesystem;
 
 std::string read_up_to(const fs::path& file, std::size_t count, std::size_t expected) {
   std::ifstream stream(file, std::ios::binary);
-  if (!stream) throw InputError(file, "cannot be opened: " + std::generic_category().message(errno));
+  if (!stream) throw UnavailableError(file, "cannot be opened: " + std::generic_category().message(errno));
   constexpr std::size_t kChunk = 1 << 16;
   std::string bytes;
   bytes.reserve(std::min(count, expected + kChunk));
@@ -25,7 +23,7 @@ std::string read_up_to(const fs::path& file, std::size_t count, std::size_t expe
     stream.read(&bytes[start], static_cast<std::streamsize>(bytes.size() - start));
     bytes.resize(start + stream.gcount());
   }
-  if (stream.bad()) throw InputError(file, "cannot be read: " + std::generic_category().message(errno));
+  if (stream.bad()) throw UnavailableError(file, "cannot be read: " + std::generic_category().message(errno));
   return bytes;
 }
 
@@ -34,8 +32,8 @@ std::string read_up_to(const fs::path& file, std::size_t count, std::size_t expe
 std::uintmax_t input_size(const fs::path& file) {
   std::error_code error;
   const fs::file_status status = fs::status(file, error);
-  if (status.type() == fs::file_type::not_found) throw InputError(file, "no such file; check the path");
-  if (error) throw InputError(file, "cannot be opened: " + error.message());
+  if (status.type() == fs::file_type::not_found) throw UnavailableError(file, "no such file; check the path");
+  if (error) throw UnavailableError(file, "cannot be opened: " + error.message());
   if (fs::is_directory(status)) throw InputError(file, "this is a folder, and a file is needed");
   const std::uintmax_t size = fs::file_size(file, error);
   if (error) throw InputError(file, "this is not an ordinary file");

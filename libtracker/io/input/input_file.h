@@ -4,7 +4,15 @@
 #include <filesystem>
 #include <string>
 
+#include "libtracker/base/error.h"
+
 namespace bonetrack {
+
+/// The system does not give the file: it, its folder or its disk is away. Its content may well be sound.
+class UnavailableError : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 /// The size of a file. Throws InputError, with the reason, unless it is an ordinary file with some content.
 std::uintmax_t input_size(const std::filesystem::path& file);

@@ -13,6 +13,7 @@ extern "C" {
 
 #include "libtracker/base/error.h"
 #include "libtracker/io/images/samples.h"
+#include "libtracker/io/input/input_file.h"
 #include "libtracker/io/input/limits.h"
 #include "libtracker/io/input/paths.h"
 
@@ -66,6 +67,7 @@ std::vector<int> grey_levels(const AVFrame& picture, const GreyChannel& channel)
 
 Decoder::Decoder(std::filesystem::path file) : file_(std::move(file)) {
   if (!packet_ || !picture_) throw std::bad_alloc();
+  input_size(file_);  // Says why a file is not to be had.
   open_container();
   const AVCodec* codec = nullptr;
   const int index = av_find_best_stream(container_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, &codec, 0);
