@@ -37,6 +37,52 @@ void drop_group_marks(std::string& text) {
   for (std::size_t at = decimal; at > 4 && text[at - 4] == group; at -= 4) text.erase(at - 4, 1);
 }
 
+/// How programs and people write that a cell has no value.
+bool is_missing_word(std::string_view lower) {
+  constexpr auto kWords = std::to_array<std::string_view>(
+      {"",        "na",        "n/a",     "<na>",     "n.a.",   "none",    "null",         "nil",
+       "missing", "undefined", "nan",     "-nan",     "-",      "--",      "\xE2\x80\x93", "\xE2\x80\x94",
+       "?",       ".",         "1.#qnan", "-1.#qnan", "1.#ind", "-1.#ind", "#n/a",         "#nv",
+       "#num!",   "#value!",   "#div/0!", "#ref!"});
+  return std::ranges::find(kWords, lower) != kWords.end();
+}
+
+/// A spreadsheet's errors are translated, so they are known by their form: #ZAHL!, #NOM?, #N/D, #YOK,
+/// Err:502.
+bool is_spreadsheet_error(std::string_view cell) {
+  if (cell.starts_with("Err:")) return true;
+  if (cell.size() < 3 || cell[0] != '#' || is_digit(cell[1]) || cell.find(' ') != kNowhere) return false;
+  const auto is_small_or_digit = [](char letter) {
+    return (letter >= 'a' && letter <= 'z') || is_digit(letter);
+  };
+  return cell.ends_with('!') || cell.ends_with('?') || cell.find('/') != kNowhere ||
+         std::ranges::none_of(cell, is_small_or_digit);
+}
+
+bool is_missing(std::string_view cell) {
+  return is_missing_word(lower_case(cell)) || is_spreadsheet_error(cell);
+}
+
+constexpr std::string_view kAnySeparator = " \t,;|\"";
+constexpr int kNarrowestPose = 6;
+
+bool is_separator(char letter) {
+  return kAnySeparator.find(letter) != kNowhere;
+}
+
+/// The line with NaN for each word that means a missing value, so that it is divided as numbers are.
+std::string with_plain_nan(std::string_view line) {
+  std::string plain;
+  for (std::size_t at = 0; at < line.size();) {
+    const std::size_t end = std::min(line.size(), line.find_first_of(kAnySeparator, at));
+    const std::string_view word = line.substr(at, end - at);
+    plain += !word.empty() && (!is_digit(word.back()) || word[0] == 'E') && is_missing(word) ? "NaN" : word;
+    if (end < line.size()) plain += line[end];
+    at = end + 1;
+  }
+  return plain;
+}
+
 bool ends_number(char letter) {
   return is_digit(letter) || letter == '"' || letter == 'N' || letter == 'n';
 }
@@ -55,6 +101,20 @@ bool divides_without_commas(std::string_view line) {
 
 bool holds_only_numbers(std::string_view line) {
   return line.find_first_not_of("0123456789.,-+eE \t;|\"NnAa") == kNowhere;
+}
+
+/// Whether a line that starts with '#' is a row whose first cell is a spreadsheet's error, and no comment.
+bool starts_with_error(std::string_view line) {
+  line = trimmed(line, kAnySeparator);
+  const std::string_view first = line.substr(0, line.find_first_of(kAnySeparator));
+  if (is_missing_word(lower_case(first))) return true;
+  // A remark such as "#TRIAL 3" or "### 1 2 3" has fewer values than a pose.
+  int cells = 0;
+  for (std::size_t at = 0; at != kNowhere; ++cells)
+    at = line.find_first_not_of(kAnySeparator, line.find_first_of(kAnySeparator, at));
+  const bool only_marks = first.find_first_not_of("#-=*") == kNowhere;
+  return cells >= kNarrowestPose && !only_marks && is_spreadsheet_error(first) &&
+         holds_only_numbers(with_plain_nan(line));
 }
 
 void split(std::string_view line, bool commas_divide, std::vector<std::string_view>& cells) {
@@ -107,9 +167,7 @@ std::optional<double> parse_number(std::string_view cell) {
     std::string text = lower_case(cell);
     replace_all(text, "\xC2\xA0", "");       // A space that does not break.
     replace_all(text, "\xE2\x88\x92", "-");  // A typeset minus.
-    constexpr std::array<std::string_view, 8> kMissing{"",        "na",       "n/a",    "#n/a",
-                                                       "1.#qnan", "-1.#qnan", "1.#ind", "-1.#ind"};
-    if (std::ranges::find(kMissing, text) != kMissing.end()) return std::numeric_limits<double>::quiet_NaN();
+    if (is_missing_word(text) || is_spreadsheet_error(cell)) return std::numeric_limits<double>::quiet_NaN();
     if (text.starts_with('+')) text.erase(0, 1);
     drop_group_marks(text);
     std::ranges::replace(text, ',', '.');
@@ -121,9 +179,11 @@ std::optional<double> parse_number(std::string_view cell) {
 Rows::Rows(const Text& text) : lines_(text) {
   constexpr int kSampleLines = 200;
   Lines sample(text);
-  for (int seen = 0; seen < kSampleLines && sample.next();) {
-    const std::string_view line = sample.line();
+  for (int seen = 0; seen < kSampleLines && sample.next(starts_with_error);) {
+    const std::string line = with_plain_nan(sample.line());
     if (!holds_only_numbers(line)) continue;
+    // A title such as "- 1 -" has no say.
+    if (line != sample.line() && std::ranges::count_if(line, is_separator) < kNarrowestPose - 1) continue;
     seen += std::ranges::any_of(line, is_digit) ? 1 : 0;
     commas_divide_ = commas_divide_ && !divides_without_commas(line);
     has_decimal_points_ = has_decimal_points_ || line.find('.') != kNowhere;
@@ -131,9 +191,10 @@ Rows::Rows(const Text& text) : lines_(text) {
 }
 
 bool Rows::next() {
-  if (!lines_.next()) return false;
+  if (!lines_.next(starts_with_error)) return false;
   // Among decimal points, a comma divides wherever the line has no other separator.
-  const bool commas = commas_divide_ || (has_decimal_points_ && !divides_without_commas(lines_.line()));
+  const bool commas =
+      commas_divide_ || (has_decimal_points_ && !divides_without_commas(with_plain_nan(lines_.line())));
   split(lines_.line(), commas, cells_);
   return true;
 }

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "libtracker/base/error.h"
+#include "libtracker/io/input/foreign_file.h"
 #include "libtracker/io/input/input_file.h"
 
 namespace bonetrack {
@@ -54,8 +55,10 @@ void unify_line_ends(std::string& text) {
 }  // namespace
 
 Text decode_text(const std::filesystem::path& file, std::string bytes) {
+  const std::optional<std::string_view> kind = binary_kind(bytes);
   std::optional<std::string> text = decoded(std::move(bytes));
   if (!text || text->find('\0') != std::string::npos) {
+    if (kind) throw InputError(file, fmt::format("this is {}, not a text file; check the path", *kind));
     throw InputError(file, "this is not a text file, or it is damaged; save it as plain text in UTF-8");
   }
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
@@ -66,10 +69,17 @@ Text decode_text(const std::filesystem::path& file, std::string bytes) {
 }
 
 Text read_text(const std::filesystem::path& file, std::uintmax_t limit) {
+  refuse_foreign_file(file);
+  std::error_code ignored;
+  // An image or a video is named as that, and not as a text that is too long.
+  if (std::filesystem::is_regular_file(file, ignored) && input_size(file) > limit) {
+    const std::string head = read_head(file, kSignatureBytes);
+    if (binary_kind(head)) decode_text(file, head);
+  }
   return decode_text(file, read_bytes(file, limit));
 }
 
-bool Lines::next() {
+bool Lines::next(bool (*is_data)(std::string_view line)) {
   while (!rest_.empty()) {
     line_ = rest_.substr(0, rest_.find('\n'));
     rest_.remove_prefix(std::min(rest_.size(), line_.size() + 1));
@@ -78,9 +88,8 @@ bool Lines::next() {
       fail(fmt::format("the line is longer than the limit of {} MiB", kMaxLineBytes >> 20U));
     }
     const std::string_view content = trimmed(line_);
-    const bool comment =
-        content.starts_with("\"#") || (content.starts_with('#') && !content.starts_with("#N/A"));
-    if (!content.empty() && !comment) return true;
+    const bool marked = content.starts_with("\"#") || content.starts_with('#');
+    if (!content.empty() && (!marked || (is_data != nullptr && is_data(content)))) return true;
   }
   return false;
 }

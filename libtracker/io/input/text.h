@@ -25,8 +25,8 @@ class Lines {
  public:
   explicit Lines(const Text& text) : text_(&text), rest_(text.content) {}
 
-  /// Moves to the next line; false at the end.
-  bool next();
+  /// Moves to the next line; false at the end. `is_data` tells which lines only look like comments.
+  bool next(bool (*is_data)(std::string_view line) = nullptr);
   [[nodiscard]] std::string_view line() const { return line_; }
   [[nodiscard]] int number() const { return number_; }
   /// Throws InputError for this line.

@@ -1,6 +1,7 @@
 #include "libtracker/io/meshes/mesh_file.h"
 
 #include "libtracker/base/error.h"
+#include "libtracker/io/input/foreign_file.h"
 #include "libtracker/io/input/input_file.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/meshes/obj_ply.h"
@@ -16,6 +17,7 @@ bool is_mesh_file(const std::filesystem::path& file) {
 
 Mesh read_mesh(const std::filesystem::path& file) {
   constexpr std::uintmax_t kMaxMeshBytes = std::uintmax_t{1} << 30;
+  refuse_foreign_file(file);
   if (!is_mesh_file(file)) throw InputError(file, "a mesh must be an .stl, .obj or .ply file");
   const std::string bytes = read_bytes(file, kMaxMeshBytes);
   return extension_of(file) == ".stl" ? parse_stl(file, bytes) : parse_obj_or_ply(file, bytes);
