@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "libtracker/base/error.h"
@@ -19,6 +20,11 @@ namespace fs = std::filesystem;
 Vec3 vector_at(const std::vector<double>& values, std::size_t start = 0) {
   return {values[start], values[start + 1], values[start + 2]};
 }
+
+constexpr std::size_t kMayaCam1Numbers = 15;
+constexpr auto kTitles = std::to_array<std::string_view>(
+    {"imagesize", "cameramatrix", "rotation", "translation", "undistortion", "source", "topleft", "topright",
+     "bottomleft", "bottomright", "jtintcalib", "jtaintcalib"});
 
 /// The numbers of a file under each of its titles, which are in lower case without spaces or underscores.
 class Blocks {
@@ -37,6 +43,8 @@ class Blocks {
         if (block->line != 0)
           rows.lines().fail("this title comes twice; a calibration file holds one camera");
         block->line = rows.lines().number();
+        // The numbers in a free title, such as "Camera 1", are no values.
+        if (std::ranges::find(kTitles, title) == kTitles.end() && cells.size() != kMayaCam1Numbers) continue;
       }
       for (const std::string_view cell : cells) {
         if (cell.empty()) continue;
@@ -183,16 +191,52 @@ Calibration from_vtkcam(const Text& text) {
   return {.camera = camera, .format = "VTKCam"};
 }
 
+const Pose kCameraFromJointTrack{diagonal({1, -1, -1}), {}};
+
+/// The lines that hold one number each. No other separator shows that a comma in them marks decimals.
+std::vector<double> lone_numbers(const Text& text) {
+  std::vector<double> values;
+  for (Lines lines(text); lines.next();) {
+    const std::optional<double> value = parse_number(trimmed(lines.line(), " \t,;\""));
+    if (value && !std::isnan(*value)) values.push_back(*value);
+  }
+  return values;
+}
+
+/// The offsets move the principal point from the image's centre to the right and up, as JTML draws them.
+Calibration from_jointtrack(const Text& text, const Blocks& blocks, std::string_view title) {
+  std::vector<double> values = lone_numbers(text);
+  if (values.size() != 4 || blocks.count(title) > 8) values = blocks.numbers(title, 4);
+  const double pixel_mm = values[3];
+  if (values[0] <= 0 || pixel_mm <= 0)
+    blocks.fail(title, "the distance and the pixel size, its first and last numbers, must be positive");
+  const double focal = values[0] / pixel_mm;
+  const Mat3 intrinsics =
+      from_rows({focal, 0, values[1] / pixel_mm - 0.5}, {0, focal, -values[2] / pixel_mm - 0.5}, {0, 0, 1});
+  return {.camera = {.intrinsics = intrinsics, .camera_from_world = kCameraFromJointTrack},
+          .format = "JointTrack",
+          .pixel_mm = pixel_mm};
+}
+
 Calibration from_any_format(const Text& text) {
   if (trimmed(text.content).starts_with('{') || extension_of(text.file) == ".json") return from_vtkcam(text);
   const Blocks blocks(text);
+  for (const char* title : {"jt intcalib", "jta intcalib"}) {
+    if (blocks.has(title)) return from_jointtrack(text, blocks, title);
+  }
+  if (blocks.has("jta intcalib biplane") || blocks.has("jt extcalib")) {
+    throw InputError(text.file,
+                     "of JointTrack's calibrations only that of one camera, JT_INTCALIB, is read; give "
+                     "each camera of a pair as MayaCam 2, or as a source with detector corners");
+  }
   if (blocks.has("source")) return from_corners(text.file, blocks);
   if (blocks.has("image size") || blocks.has("camera matrix")) return from_mayacam_2(text.file, blocks);
-  if (const std::vector<double>* values = blocks.any_of_size(15)) return from_mayacam_1(text.file, *values);
+  if (const std::vector<double>* values = blocks.any_of_size(kMayaCam1Numbers))
+    return from_mayacam_1(text.file, *values);
   throw InputError(
       text.file,
       "this is not a whole calibration: expected MayaCam 2 (starting with 'image size'), MayaCam 1 "
-      "(five rows of three numbers), VTKCam, or a source with detector corners");
+      "(five rows of three numbers), VTKCam, JointTrack, or a source with detector corners");
 }
 
 }  // namespace
@@ -215,6 +259,37 @@ Calibration parse_calibration(const Text& text, LengthUnit unit) {
 
 Calibration read_calibration(const fs::path& file, LengthUnit unit) {
   return parse_calibration(read_text(file), unit);
+}
+
+Camera camera_for_images(const Calibration& calibration, int width, int height) {
+  Camera camera = calibration.camera;
+  if (camera.width != 0) return camera;
+  camera.width = width;
+  camera.height = height;
+  camera.intrinsics[0].z += width / 2.0;
+  camera.intrinsics[1].z += height / 2.0;
+  return camera;
+}
+
+Pose jointtrack_from_world(const Camera& camera) {
+  return inverse(kCameraFromJointTrack) * camera.camera_from_world;
+}
+
+std::string format_jointtrack_calibration(const Camera& camera, double pixel_mm) {
+  const auto& [across, down, last] = camera.intrinsics.rows;
+  const double focal = (across.x + down.y) / 2;
+  const double edge_error = (std::abs(across.x - down.y) / 2 + std::abs(across.y)) / focal *
+                            std::max(camera.width, camera.height) / 2;
+  constexpr double kMostErrorPixels = 0.25;
+  if (edge_error > kMostErrorPixels) {
+    throw InputError(
+        fmt::format("JointTrack needs square pixels, and this camera's focal lengths of {:.1f} and {:.1f} "
+                    "pixels would put it {:.1f} pixels off; calibrate it with one focal length",
+                    across.x, down.y, edge_error));
+  }
+  return fmt::format("JT_INTCALIB\n{:.12g}\n{:.12g}\n{:.12g}\n{:.12g}\n", focal * pixel_mm,
+                     (across.z - (camera.width - 1) / 2.0) * pixel_mm + 0.0,
+                     ((camera.height - 1) / 2.0 - down.z) * pixel_mm + 0.0, pixel_mm);
 }
 
 std::string format_calibration(const Camera& camera) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Autoscoper's .tra in all its layouts, and XMALab's rigid-body CSV.
+// Autoscoper's .tra in all its layouts, XMALab's rigid-body CSV, and JointTrack's .jts.
 
 #include <filesystem>
 #include <optional>
@@ -28,12 +28,17 @@ struct TrackHints {
   bool radians = false;
   std::optional<bool> matrix{};
   std::optional<bool> by_rows{};
+  bool repeats_are_missing = false;  ///< See `repeated_frames`.
 };
+
+enum class TrackFormat : std::uint8_t { kAutoscoper, kXmalab, kJointTrack };
 
 struct TrackFile {
   Tracks tracks{};                   ///< At least one bone, and all of one length.
   std::vector<std::string> names{};  ///< One for each bone where an XMALab header gives them, or else none.
   TrackLayout layout{};
+  TrackFormat format = TrackFormat::kAutoscoper;
+  std::vector<std::string> warnings{};  ///< For the user; `match_bones` passes them on.
 };
 
 TrackFile parse_track_file(const Text& text, const TrackHints& hints = {});
@@ -45,6 +50,8 @@ std::string format_tracks(const Tracks& tracks, const TrackLayout& layout = {});
 /// With a header and a `Frame` column. Bones without a name are called RigidBody001 and so on.
 std::string format_xmalab_tracks(const Tracks& tracks, const std::vector<std::string>& names,
                                  LengthUnit unit);
+/// One bone as the XROMM tools for Blender read it: a header, and no `Frame` column.
+std::string format_blender_track(const Track& track, const std::string& name, LengthUnit unit);
 void write_tracks(const std::filesystem::path& file, const Tracks& tracks, const TrackLayout& layout = {});
 
 }  // namespace bonetrack

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "libtracker/base/error.h"
 #include "libtracker/geometry/rigid_matrix.h"
 #include "libtracker/io/input/table.h"
+#include "libtracker/io/tracks/headings.h"
+#include "libtracker/io/tracks/jointtrack.h"
+#include "libtracker/io/tracks/repeated_poses.h"
 #include "libtracker/io/tracks/track_file.h"
 #include "libtracker/io/tracks/xmalab_header.h"
 
@@ -25,6 +29,8 @@ struct Extent {
   int last_line = 0;
   std::int64_t row_count = 0;
   bool spells_out_nan = false;
+  bool jointtrack = false;
+  std::string doubt{};  ///< What a heading casts on the reading.
 };
 
 bool holds_whole_poses(std::size_t width) {
@@ -37,6 +43,32 @@ bool is_heading(const Rows& rows) {
   const auto words = std::ranges::count_if(cells, [](auto cell) { return !parse_number(cell); });
   const auto numbers = std::ssize(cells) - words - std::ranges::count(cells, "");
   return words > 0 && (numbers < 5 || numbers <= words);
+}
+
+/// One word for the whole frame, such as `None`.
+bool is_frame_without_pose(const Rows& rows) {
+  const auto cells = rows.filled_cells();
+  if (cells.size() != 1) return is_unsolved_row(rows);
+  const std::optional<double> value = parse_number(cells[0]);
+  return (value && is_missing(*value)) || is_unsolved_row(rows);
+}
+
+void take_heading(const Rows& rows, Extent& extent) {
+  extent.header_line = rows.lines().number();
+  if (!extent.header.names.empty()) return;
+  extent.header = parse_xmalab_header(rows.lines());
+  extent.jointtrack = is_jointtrack_heading(rows) || extent.jointtrack;
+  if (!extent.header.names.empty() || extent.jointtrack) {
+    extent.doubt.clear();
+    return;
+  }
+  if (const std::optional<std::string> points = points_headed_by(rows)) {
+    rows.lines().fail(
+        fmt::format("these columns are {}, not poses; in XMALab, export the rigid-body "
+                    "transformations instead",
+                    *points));
+  }
+  if (extent.doubt.empty()) extent.doubt = doubt_about_heading(rows);
 }
 
 /// Finds the columns of a file that has only numbers, in its cells from `first` to `extent.end`.
@@ -55,28 +87,36 @@ void take_columns_in_order(const Text& text, std::size_t first, Extent& extent) 
 }
 
 Extent measure(const Text& text) {
-  Extent extent;
+  Extent extent{.jointtrack = is_jointtrack_name(text.file)};
+  bool has_values = false;
   std::size_t first = kMaxLineBytes;
   for (Rows rows(text); rows.next();) {
     const auto filled = rows.filled_cells();
     if (filled.empty()) continue;
-    if (extent.row_count == 0 && is_heading(rows)) {
-      extent.header_line = rows.lines().number();
-      if (extent.header.names.empty()) extent.header = parse_xmalab_header(rows.lines());
+    const bool no_pose = is_frame_without_pose(rows);
+    if (!has_values && !no_pose && is_heading(rows)) {
+      take_heading(rows, extent);
+      extent.row_count = 0;
       continue;
     }
+    extent.last_line = rows.lines().number();
+    if (++extent.row_count > kMaxFrames) rows.lines().fail(fmt::format("the limit is {} frames", kMaxFrames));
+    if (no_pose) continue;
+    has_values = true;
     const auto start = static_cast<std::size_t>(filled.data() - rows.cells().data());
     first = std::min(first, start);
     extent.end = std::max(extent.end, start + filled.size());
-    extent.last_line = rows.lines().number();
     for (const std::string_view cell : filled) {
       if (extent.header.names.empty() && !cell.empty() && is_missing(rows.number(cell)))
         extent.spells_out_nan = true;
     }
-    if (++extent.row_count > kMaxFrames) rows.lines().fail(fmt::format("the limit is {} frames", kMaxFrames));
   }
-  if (extent.row_count == 0)
+  if (extent.jointtrack && !has_values && extent.row_count > 0) {
+    first = 0;
+    extent.end = 6;
+  } else if (!has_values) {
     throw InputError(text.file, "it holds no poses; a track has a line of numbers a frame");
+  }
   if (extent.header.names.empty()) {
     take_columns_in_order(text, first, extent);
   } else {
@@ -110,6 +150,11 @@ void for_each_frame(const Text& text, const Extent& extent, const Visit& visit) 
       line.fail(
           "a row of empty cells may be a frame with no pose or only a gap; fill it with NaN or delete it");
     }
+    if (is_frame_without_pose(rows)) {
+      values.assign(columns.size(), std::numeric_limits<double>::quiet_NaN());
+      if (!frame_column) visit(rows, ++frame, std::span<const double>(values));
+      continue;
+    }
     if (rows.cells().size() < extent.end) {
       line.fail(fmt::format("the line has {} values and needs {}; the file may be cut short or mix layouts",
                             rows.cells().size(), extent.end));
@@ -124,6 +169,11 @@ void for_each_frame(const Text& text, const Extent& extent, const Visit& visit) 
 TrackLayout detect_layout(const Text& text, const Extent& extent, const TrackHints& hints) {
   const bool xmalab = !extent.header.names.empty();
   const std::size_t width = extent.header.columns.size();
+  if (extent.jointtrack && !xmalab) {
+    if (width != 6)
+      throw InputError(text.file, fmt::format("its lines have {} values, and JointTrack's have 6", width));
+    return {.matrix = false, .unit = hints.unit};
+  }
   std::int64_t poses = 0;
   std::int64_t by_rows = 0;
   std::int64_t by_columns = 0;
@@ -157,8 +207,9 @@ TrackLayout detect_layout(const Text& text, const Extent& extent, const TrackHin
           .radians = hints.radians};
 }
 
-std::optional<Pose> parse_pose(const Lines& line, std::span<const double> values, const TrackLayout& layout,
+std::optional<Pose> parse_pose(const Lines& line, std::span<const double> values, const TrackFile& file,
                                std::size_t bone) {
+  const TrackLayout& layout = file.layout;
   const auto missing = std::ranges::count_if(values, is_missing);
   // Some programs keep a matrix's constant last row in a frame that has no pose.
   if (missing >= (layout.matrix ? 12 : 6)) return std::nullopt;
@@ -169,6 +220,7 @@ std::optional<Pose> parse_pose(const Lines& line, std::span<const double> values
   std::optional<Pose> pose =
       layout.matrix ? pose_from_matrix(values, layout.by_rows)
                     : pose_from_six({values[0], values[1], values[2], angle(3), angle(4), angle(5)});
+  if (file.format == TrackFormat::kJointTrack) pose = pose_from_jointtrack(values);
   if (!pose) {
     line.fail(
         fmt::format("the matrix of bone {}, read by {}, is not a rotation and a translation; write NaN for "
@@ -179,11 +231,36 @@ std::optional<Pose> parse_pose(const Lines& line, std::span<const double> values
   return pose;
 }
 
+void settle_repeats(const Text& text, const TrackHints& hints, TrackFile& file) {
+  for (std::size_t bone = 0; bone < file.tracks.size(); ++bone) {
+    const std::vector<int> frames = repeated_frames(file.tracks[bone]);
+    if (hints.repeats_are_missing) {
+      for (const int frame : frames) file.tracks[bone][frame].reset();
+      continue;
+    }
+    // Two equal poses may lie either side of a turning point.
+    if (std::ranges::adjacent_find(frames, [](int a, int b) { return b == a + 1; }) == frames.end()) continue;
+    file.warnings.push_back(fmt::format(
+        "{}: {} of the {} poses of {} only repeat a neighbour, from frame {} on; if those frames were not "
+        "tracked, "
+        "read them as missing with --repeated-poses missing",
+        text.file.string(), frames.size(), file.tracks[bone].size(),
+        file.names.empty() ? fmt::format("bone {}", bone) : excerpt(file.names[bone]), frames.front()));
+  }
+}
+
 }  // namespace
 
 TrackFile parse_track_file(const Text& text, const TrackHints& hints) {
   const Extent extent = measure(text);
   TrackFile result{.names = extent.header.names, .layout = detect_layout(text, extent, hints)};
+  if (!result.names.empty()) {
+    result.format = TrackFormat::kXmalab;
+  } else if (extent.jointtrack) {
+    result.format = TrackFormat::kJointTrack;
+  }
+  if (!extent.doubt.empty())
+    result.warnings.push_back(fmt::format("{}: {}", text.file.string(), extent.doubt));
   const std::size_t pose_width = result.layout.matrix ? 16 : 6;
   const std::size_t bones = extent.header.columns.size() / pose_width;
   if (bones > kMaxBones)
@@ -198,10 +275,10 @@ TrackFile parse_track_file(const Text& text, const TrackHints& hints) {
       Track& track = result.tracks[bone];
       track.reserve(extent.row_count);
       track.resize(frame + 1);
-      track.back() =
-          parse_pose(rows.lines(), values.subspan(bone * pose_width, pose_width), result.layout, bone);
+      track.back() = parse_pose(rows.lines(), values.subspan(bone * pose_width, pose_width), result, bone);
     }
   });
+  settle_repeats(text, hints, result);
   return result;
 }
 

@@ -52,8 +52,14 @@ std::string format_xmalab_tracks(const Tracks& tracks, const std::vector<std::st
   std::vector<std::string> all_names = names;
   while (all_names.size() < tracks.size())
     all_names.push_back(fmt::format("RigidBody{:03}", all_names.size() + 1));
-  std::string text = format_xmalab_header(all_names);
+  std::string text = "Frame," + format_xmalab_header(all_names);
   append_frames(text, tracks, {.by_rows = false, .unit = unit}, true);
+  return text;
+}
+
+std::string format_blender_track(const Track& track, const std::string& name, LengthUnit unit) {
+  std::string text = format_xmalab_header({name});
+  append_frames(text, {track}, {.by_rows = false, .unit = unit}, false);
   return text;
 }
 

@@ -59,9 +59,10 @@ XmalabHeader parse_xmalab_header(const Lines& lines) {
 }
 
 std::string format_xmalab_header(const std::vector<std::string>& names) {
-  std::string text = "Frame";
+  std::string text;
   for (const std::string& name : names) {
-    for (const std::string_view column : kColumns) text += ',' + text_cell(fmt::format("{}{}", name, column));
+    for (const std::string_view column : kColumns)
+      text += (text.empty() ? "" : ",") + text_cell(fmt::format("{}{}", name, column));
   }
   return text + '\n';
 }

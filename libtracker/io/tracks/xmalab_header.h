@@ -18,7 +18,7 @@ struct XmalabHeader {
 /// It has no names if the current line is no such header. Throws InputError if a body lacks a column.
 XmalabHeader parse_xmalab_header(const Lines& lines);
 
-/// With a `Frame` column and a line end.
+/// With a line end, and no `Frame` column.
 std::string format_xmalab_header(const std::vector<std::string>& names);
 
 }  // namespace bonetrack
