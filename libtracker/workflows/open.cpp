@@ -60,9 +60,7 @@ Trial load_trial(const Project& project, const Job& job) {
   Trial trial{.render_size = project.render_size,
               .simplex_offsets = project.simplex_offsets,
               .background_threshold = project.background_threshold};
-  for (const CameraSource& camera : project.cameras) {
-    trial.views.push_back(load_view(camera, project.frame_rate, job));
-  }
+  trial.views = load_views(project.cameras, Pairing::kAuto, project.frame_rate, job);
   warn_of_mismatched_videos(project, trial, job);
   warn_of_unlikely_distance(project.cameras, trial.cameras(), job);
   trial.bones = load_bones(project.bones, job);

@@ -5,48 +5,112 @@
 #include "libtracker/base/error.h"
 #include "libtracker/io/calibration/calibration_file.h"
 #include "libtracker/io/images/corrected_video.h"
+#include "libtracker/io/input/foreign_file.h"
 #include "libtracker/io/input/paths.h"
+#include "libtracker/io/video/dicom_video.h"
+#include "libtracker/io/video/pairing.h"
+#include "libtracker/io/video/photron_header.h"
 #include "libtracker/io/video/video_file.h"
 
 namespace bonetrack {
+namespace {
 
-Recording open_recording(const std::filesystem::path& path, const Job& job) {
+Camera checked_camera(const CameraSource& source, const Calibration& calibration, const Frame& shape) {
+  const Camera camera = camera_for_images(calibration, shape.width, shape.height);
+  if (shape.width == camera.width && shape.height == camera.height) return camera;
+  throw InputError(source.video, fmt::format("the images have {} x {} pixels, but {} is for {} x {}; use the "
+                                             "calibration that was made with these images",
+                                             shape.width, shape.height, source.calibration.string(),
+                                             camera.width, camera.height));
+}
+
+PixelMap read_lookup_table(const std::filesystem::path& file, const Camera& camera) {
+  PixelMap map = parse_lookup_table(read_text(file, kMaxTableBytes));
+  if (map.width == camera.width && map.height == camera.height) return map;
+  throw InputError(file, fmt::format("it is for images of {} x {} pixels, and the camera's have {} x {}",
+                                     map.width, map.height, camera.width, camera.height));
+}
+
+/// XMALab applies its table and then the lens model, and exports both beside images that have had them.
+void add_undistortion(const CameraSource& source, const Calibration& calibration, const Recording& recording,
+                      VideoCorrections& corrections, const Job& job) {
+  const bool table = !source.lookup_table.empty();
+  const bool lens = calibration.lens && source.apply_lens;
+  VideoDecisions& decisions = corrections.decisions;
+  if (!table && !lens) {
+    if (calibration.lens) decisions.undistortion = "none: the images were undistorted before";
+    return;
+  }
+  if (recording.undistorted) {
+    decisions.undistortion = "none: the names say that the images are undistorted";
+    job.warn(fmt::format(
+        "{}: the names say _UND, so the images are taken as undistorted and the {} is not applied; "
+        "`bonetrack new` takes --undistorted to confirm that, or --distorted to apply it",
+        source.video.string(), table ? "lookup table" : "calibration's lens model"));
+    return;
+  }
+  PixelMap map = table ? read_lookup_table(source.lookup_table, calibration.camera) : PixelMap{};
+  if (lens) {
+    PixelMap by_lens = map_from_lens(calibration.camera, *calibration.lens);
+    map = table ? chained(map, by_lens) : std::move(by_lens);
+  }
+  corrections.undistortion = std::make_shared<const PixelMap>(std::move(map));
+  decisions.lens_applied = lens;
+  decisions.undistortion = table && lens ? "the lookup table, then the lens model"
+                           : table       ? "the lookup table"
+                                         : "the lens model";
+}
+
+}  // namespace
+
+Recording open_recording(const std::filesystem::path& path, const Job& job, NameDash dash) {
   if (!is_present(path))
     throw InputError(path, "no such folder or file; correct the path of this video in the trial");
-  if (is_folder(path)) return open_image_folder(path, job);
-  return is_image_name(path) ? open_image_file(path) : open_video_file(path, job);
+  refuse_foreign_file(path);
+  Recording recording;
+  if (holds_dicom(path)) {
+    recording = open_xray_dicom(path, job);
+  } else {
+    if (is_folder(path)) {
+      recording = open_image_folder(path, job, dash);
+    } else {
+      recording = is_image_name(path) ? open_image_file(path) : open_video_file(path, job);
+    }
+    if (extension_of(path) != ".cine") apply_photron_header(path, recording, job);
+  }
+  recording.undistorted = recording.undistorted || is_marked_undistorted(path);
+  return recording;
+}
+
+std::vector<View> load_views(std::span<const CameraSource> sources, Pairing pairing,
+                             std::optional<double> frame_rate, const Job& job) {
+  std::vector<Calibration> calibrations;
+  std::vector<CameraRecording> cameras;
+  for (const CameraSource& source : sources) {
+    Calibration& calibration =
+        calibrations.emplace_back(read_calibration(source.calibration, source.calibration_unit));
+    cameras.push_back({source.video, open_recording(source.video, job), source.frame_offset});
+    calibration.camera = checked_camera(source, calibration, cameras.back().recording.shape);
+  }
+  std::vector<PairedImages> paired = pair_images(cameras, pairing, job);
+  std::vector<View> views;
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    const CameraSource& source = sources[index];
+    const std::shared_ptr<const Video> video = paired_video(cameras[index], std::move(paired[index]));
+    VideoCorrections corrections{
+        .mirror = source.mirror, .frame_rate = frame_rate, .decisions = video->decisions()};
+    if (frame_rate) {
+      corrections.decisions.frame_rate_source = "the user";
+      corrections.decisions.playback_rate = false;
+    }
+    add_undistortion(source, calibrations[index], cameras[index].recording, corrections, job);
+    views.push_back({calibrations[index].camera, corrected(video, std::move(corrections)), source.filters});
+  }
+  return views;
 }
 
 View load_view(const CameraSource& source, std::optional<double> frame_rate, const Job& job) {
-  const Calibration calibration = read_calibration(source.calibration, source.calibration_unit);
-  const Camera& camera = calibration.camera;
-  const Recording recording = open_recording(source.video, job);
-  if (recording.shape.width != camera.width || recording.shape.height != camera.height) {
-    throw InputError(source.video,
-                     fmt::format("the images have {} x {} pixels, but {} is for {} x {}; use the "
-                                 "calibration that was made with these images",
-                                 recording.shape.width, recording.shape.height, source.calibration.string(),
-                                 camera.width, camera.height));
-  }
-  if (source.frame_offset < 0 || source.frame_offset >= recording.video->frame_count()) {
-    throw InputError(source.video,
-                     fmt::format("the frame offset is {}, and must be one of its frames, 0 to {}",
-                                 source.frame_offset, recording.video->frame_count() - 1));
-  }
-  VideoCorrections corrections{
-      .frame_offset = source.frame_offset, .mirror = source.mirror, .frame_rate = frame_rate};
-  if (!source.lookup_table.empty()) {
-    PixelMap map = parse_lookup_table(read_text(source.lookup_table, kMaxTableBytes));
-    if (map.width != camera.width || map.height != camera.height) {
-      throw InputError(source.lookup_table,
-                       fmt::format("it is for images of {} x {} pixels, and the camera's have {} x {}",
-                                   map.width, map.height, camera.width, camera.height));
-    }
-    corrections.undistortion = std::make_shared<const PixelMap>(std::move(map));
-  } else if (calibration.lens && source.apply_lens) {
-    corrections.undistortion = std::make_shared<const PixelMap>(map_from_lens(camera, *calibration.lens));
-  }
-  return {camera, corrected(recording.video, corrections), source.filters};
+  return load_views({&source, 1}, Pairing::kAuto, frame_rate, job).front();
 }
 
 void warn_of_unlikely_distance(std::span<const CameraSource> sources, std::span<const Camera> cameras,

@@ -9,10 +9,13 @@
 
 namespace bonetrack {
 
-/// A folder of images, an image file or a video file.
-Recording open_recording(const std::filesystem::path& path, const Job& job);
+/// A folder of images, an image file, X-ray DICOM or a video file.
+Recording open_recording(const std::filesystem::path& path, const Job& job, NameDash dash = NameDash::kAuto);
 
-/// The camera with its video, checked against each other and corrected.
+/// The cameras with their videos, checked against each other, paired and corrected.
+std::vector<View> load_views(std::span<const CameraSource> sources, Pairing pairing,
+                             std::optional<double> frame_rate, const Job& job);
+/// The same for a camera on its own.
 View load_view(const CameraSource& source, std::optional<double> frame_rate, const Job& job);
 
 /// Warns where the distance from a source to the subject suggests the wrong unit.

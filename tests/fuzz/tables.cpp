@@ -1,6 +1,7 @@
 // The formats made of rows of numbers: tracks, calibrations and lookup tables. Each gets every input.
 
 #include "libtracker/io/calibration/calibration_file.h"
+#include "libtracker/io/tracks/jointtrack.h"
 #include "libtracker/io/tracks/track_file.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -16,12 +17,18 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     const Tracks again = parse_track_file({"written", written}).tracks;
     require(again.size() == track->tracks.size() && again.front().size() == track->tracks.front().size());
   }
+  if (const auto sparse = accepted([&] { return parse_track_file(*text, {.repeats_are_missing = true}); })) {
+    const Track& first = sparse->tracks.front();
+    if (first.size() < 100)
+      require(parse_track_file({"written", format_jointtrack(first)}).tracks.front().size() == first.size());
+  }
   if (const auto calibration = accepted([&] { return parse_calibration(*text); })) {
     require(std::isfinite(norm(source_position(calibration->camera))));
   }
   if (const auto map = accepted([&] { return parse_lookup_table(*text); })) {
     require(remapped({.width = 2, .height = 2, .bytes = {0, 85, 170, 255}}, *map).bytes.size() ==
             map->rows.size());
+    require(chained(*map, *map).rows.size() == map->rows.size());
   }
   return 0;
 }

@@ -21,14 +21,15 @@ class CorrectedVideo final : public Video {
   CorrectedVideo(std::shared_ptr<const Video> video, VideoCorrections corrections)
       : video_(std::move(video)), corrections_(std::move(corrections)) {}
 
-  [[nodiscard]] int frame_count() const override { return video_->frame_count() - corrections_.frame_offset; }
+  [[nodiscard]] int frame_count() const override { return video_->frame_count(); }
+  [[nodiscard]] VideoDecisions decisions() const override { return corrections_.decisions; }
 
   [[nodiscard]] std::optional<double> frame_rate() const override {
     return corrections_.frame_rate ? corrections_.frame_rate : video_->frame_rate();
   }
 
   [[nodiscard]] std::shared_ptr<const Frame> read(int index) const override {
-    std::shared_ptr<const Frame> frame = video_->read(index + corrections_.frame_offset);
+    std::shared_ptr<const Frame> frame = video_->read(index);
     if (corrections_.mirror) frame = std::make_shared<const Frame>(mirrored(*frame));
     if (corrections_.undistortion)
       frame = std::make_shared<const Frame>(remapped(*frame, *corrections_.undistortion));

@@ -10,10 +10,10 @@ namespace bonetrack {
 
 /// What is done to a recording on load, in this order.
 struct VideoCorrections {
-  int frame_offset = 0;  ///< The recorded frames to drop from the start; fewer than there are.
-  bool mirror = false;   ///< Swaps left and right.
+  bool mirror = false;  ///< Swaps left and right.
   std::shared_ptr<const PixelMap> undistortion{};
   std::optional<double> frame_rate{};  ///< In place of the recording's own.
+  VideoDecisions decisions{};          ///< What the result reports.
 };
 
 std::shared_ptr<const Video> corrected(std::shared_ptr<const Video> video, VideoCorrections corrections);

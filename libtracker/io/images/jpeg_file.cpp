@@ -33,6 +33,9 @@ class JpegDecoder {
 
   Frame read(Pixels pixels) {
     if (setjmp(failure_) != 0) {
+      const int code = errors_.msg_code;
+      if (code == JERR_BAD_PRECISION || code == JERR_SOF_UNSUPPORTED || code == JERR_CONVERSION_NOTIMPL)
+        throw InputError(file_, "12-bit, lossless and CMYK JPEG images are not read; save it as TIFF or PNG");
       throw InputError(file_, std::string("the JPEG is damaged; copy it again (") + message_.data() + ")");
     }
     jpeg_create_decompress(&jpeg_);

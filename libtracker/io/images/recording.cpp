@@ -3,14 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
-#include <tuple>
+#include <cstdlib>
 #include <utility>
 
 #include "libtracker/base/error.h"
+#include "libtracker/io/images/coded_picture.h"
+#include "libtracker/io/images/image_series.h"
 #include "libtracker/io/images/jpeg_file.h"
 #include "libtracker/io/images/png_file.h"
 #include "libtracker/io/images/tiff_file.h"
+#include "libtracker/io/images/undistortion.h"
+#include "libtracker/io/input/foreign_file.h"
 #include "libtracker/io/input/input_file.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/input/text.h"
@@ -20,24 +23,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// From the worst to the best for tracking.
-enum class ImageKind : std::uint8_t { kNone, kJpeg, kPng, kTiff };
-
-ImageKind kind_by_name(const fs::path& file) {
-  const std::string extension = extension_of(file);
-  if (extension == ".tif" || extension == ".tiff") return ImageKind::kTiff;
-  if (extension == ".jpg" || extension == ".jpeg") return ImageKind::kJpeg;
-  return extension == ".png" ? ImageKind::kPng : ImageKind::kNone;
-}
-
 ImageKind kind_by_content(const fs::path& file) {
-  const std::string head = read_head(file, 4);
+  const std::string head = read_head(file, kSignatureBytes);
   if (head.starts_with("\xFF\xD8")) return ImageKind::kJpeg;
-  return head == "\x89PNG" ? ImageKind::kPng : ImageKind::kTiff;
+  if (head.starts_with("\x89PNG")) return ImageKind::kPng;
+  if (head.starts_with("BM")) return ImageKind::kBmp;
+  if (head.starts_with("II") || head.starts_with("MM")) return ImageKind::kTiff;
+  refuse_foreign_file(file);
+  if (const std::optional<std::string_view> kind = binary_kind(head))
+    throw InputError(file, fmt::format("this is {}; give it the extension of one", *kind));
+  throw InputError(file, "this is no TIFF, PNG, JPEG or BMP image, or its start is damaged; save it again");
 }
 
 const char* name_of(ImageKind kind) {
   if (kind == ImageKind::kJpeg) return "JPEG";
+  if (kind == ImageKind::kBmp) return "BMP";
   return kind == ImageKind::kPng ? "PNG" : "TIFF";
 }
 
@@ -51,12 +51,17 @@ Frame read_place(const Place& place, Pixels pixels) {
   const ImageKind kind = kind_by_content(place.file);
   if (kind == ImageKind::kJpeg) return read_jpeg(place.file, pixels);
   if (kind == ImageKind::kPng) return read_png(place.file, pixels);
-  TiffReader reader(place.file);
-  if (place.page != 0) reader.go_to(place.page);
-  if (pixels == Pixels::kDecode && !reader.holds_whole_numbers()) {
-    throw InputError(place.file, "floating-point frames have no known white; save them as 8- or 16-bit grey");
+  if (kind == ImageKind::kBmp) {
+    const Frame frame = read_bmp(place.file);
+    return pixels == Pixels::kDecode ? frame : frame_shape(frame.width, frame.height, frame.white);
   }
-  return reader.read(pixels);
+  TiffReader reader(place.file);
+  if (place.page != 0) {
+    reader.go_to(place.page);
+  } else {
+    reader.skip_thumbnails();
+  }
+  return reader.read_radiograph(pixels);
 }
 
 /// Opens a file for each frame, so that any number of threads can read at once.
@@ -96,95 +101,105 @@ Recording recording_of(std::vector<Place> places, std::string format) {
   return {std::make_shared<ImageVideo>(std::move(places), shape), shape, std::move(format)};
 }
 
-/// The same for the frames of one series: the name with each number as one '#'. Names with no number share
-/// one.
-std::string pattern_of(const fs::path& file) {
-  std::string pattern;
-  bool numbered = false;
-  for (const char letter : lower_case(utf8_from_path(file.stem()))) {
-    numbered = numbered || is_digit(letter);
-    if (!is_digit(letter) || !pattern.ends_with('#')) pattern += is_digit(letter) ? '#' : letter;
-  }
-  return numbered ? pattern : "";
+/// ImageJ stores the channels of a frame, or its slices, as pages between the frames.
+void refuse_hyperstack(const fs::path& file, const std::string& description) {
+  const auto has = [&](const std::string& key) {
+    const std::size_t at = description.find('\n' + key + '=');
+    return at != std::string::npos && std::strtol(&description[at + key.size() + 2], nullptr, 10) > 1;
+  };
+  if (!description.starts_with("ImageJ") || has("channels") + has("slices") + has("frames") < 2) return;
+  throw InputError(file,
+                   "this is an ImageJ hyperstack, whose pages are not one for each frame; split its channels "
+                   "or slices, and save one as a stack");
 }
 
-/// Where the frame numbers start again, as cam2_1 does after cam1_9; or null.
-const fs::path* start_of_second_run(const std::vector<fs::path>& files) {
-  const auto last_number = [](const fs::path& file) {
-    std::string name = utf8_from_path(file.stem());
-    name.resize(name.find_last_of("0123456789") + 1);
-    return name.substr(name.find_last_not_of("0123456789") + 1);
+/// The pages of a TIFF that are its frames: a smaller picture after the first is a preview, marked or not.
+std::vector<Place> pages_of(const fs::path& file) {
+  TiffReader reader(file);
+  refuse_hyperstack(file, reader.description());
+  std::vector<std::uint64_t> pages = reader.list_pages();
+  const auto width_of = [&](std::uint64_t page) {
+    reader.go_to(page);
+    return reader.read(Pixels::kSkip).width;
   };
-  const std::string first = last_number(files.front());
-  const auto again = std::ranges::find(files.begin() + 1, files.end(), first, last_number);
-  const std::ptrdiff_t run = again - files.begin();
-  // More runs than that are the digits of a clock.
-  constexpr int kMostRuns = 4;
-  const bool repeats = again != files.end() && run > 1 && std::ssize(files) <= kMostRuns * run;
-  return repeats ? &*again : nullptr;
+  if (pages.size() == 2 && width_of(pages[1]) < width_of(pages[0])) pages.pop_back();
+  std::vector<Place> places;
+  places.reserve(pages.size());
+  for (const std::uint64_t page : pages) places.push_back({file, page});
+  return places;
 }
 
-/// The longest series among the images of a folder, in order.
-std::vector<fs::path> main_series(const fs::path& folder, const Job& job) {
-  std::map<std::pair<ImageKind, std::string>, std::vector<fs::path>> series;
-  std::size_t image_count = 0;
-  for (fs::path& file : visible_files(folder)) {
-    if (!is_image_name(file)) continue;
-    ++image_count;
-    series[{kind_by_name(file), pattern_of(file)}].push_back(std::move(file));
+bool is_stack(const fs::path& file) {
+  try {
+    return kind_by_content(file) == ImageKind::kTiff && pages_of(file).size() > 1;
+  } catch (const InputError&) {
+    // It is reported when its frame is read.
+    return false;
   }
-  if (series.empty())
-    throw InputError(folder, "the folder holds no TIFF, PNG or JPEG images; check the path");
-  const auto rank = [](const auto& entry) {
-    return std::tuple(!entry.first.second.empty(), entry.second.size(), entry.first.first);
-  };
-  const auto best = std::ranges::max_element(series, {}, rank);
-  fs::path stray;
-  const fs::path* rival = start_of_second_run(best->second);
-  for (auto other = series.begin(); other != series.end(); ++other) {
-    if (other == best) continue;
-    stray = other->second.front().filename();
-    if (rank(*other) == rank(*best)) rival = &other->second.front();
+}
+
+void check_count(const fs::path& folder, std::size_t count) {
+  if (count <= kMaxFrames) return;
+  throw InputError(folder,
+                   fmt::format("{} images exceed the limit of {}; split the trial", count, kMaxFrames));
+}
+
+/// Cameras divide a long stack into files of a few gigabytes.
+Recording open_stacks(const fs::path& folder, const ImageSeries& series, const Job& job) {
+  std::vector<Place> places;
+  std::vector<int> first_pages;
+  for (const fs::path& file : series.files) {
+    first_pages.push_back(static_cast<int>(places.size()));
+    std::ranges::move(pages_of(file), std::back_inserter(places));
+    check_count(folder, places.size());
   }
-  if (rival != nullptr) {
-    throw InputError(folder,
-                     fmt::format("the folder holds two series of images, such as {} and {}; give each "
-                                 "camera a folder of its own",
-                                 best->second.front().filename().string(), rival->filename().string()));
-  }
-  if (!stray.empty()) {
-    job.warn(fmt::format("{}: left out {} of {} images, such as {}, whose names do not follow {}",
-                         folder.string(), image_count - best->second.size(), image_count, stray.string(),
-                         best->second.front().filename().string()));
-  }
-  return std::move(best->second);
+  job.warn(
+      fmt::format("{}: the pages of its {} TIFF stacks are joined into one video of {} frames; if they are "
+                  "separate recordings, name one file",
+                  folder.string(), series.files.size(), places.size()));
+  Recording recording = recording_of(std::move(places), "TIFF stacks");
+  recording.format_1_order = std::move(first_pages);
+  return recording;
 }
 
 }  // namespace
 
 bool is_image_name(const fs::path& file) {
-  return kind_by_name(file) != ImageKind::kNone;
+  return image_kind_by_name(file) != ImageKind::kNone;
 }
 
-Recording open_image_folder(const fs::path& folder, const Job& job) {
-  const std::vector<fs::path> files = main_series(folder, job);
+Recording open_image_folder(const fs::path& folder, const Job& job, NameDash dash) {
+  ImageSeries series = main_series(folder, visible_files(folder), dash, job);
+  const std::vector<fs::path>& files = series.files;
   if (files.size() == 1) return open_image_file(files.front());
-  if (files.size() > kMaxFrames) {
-    throw InputError(
-        folder, fmt::format("{} images exceed the limit of {}; split the trial", files.size(), kMaxFrames));
+  check_count(folder, files.size());
+  Recording recording;
+  if (is_stack(files.front())) {
+    recording = open_stacks(folder, series, job);
+  } else {
+    std::vector<Place> places;
+    places.reserve(files.size());
+    for (const fs::path& file : files) places.push_back({file});
+    recording = recording_of(std::move(places),
+                             fmt::format("{} sequence", name_of(image_kind_by_name(files.front()))));
+    // Only a count from the trigger goes below zero.
+    if (!series.numbers.empty() && series.numbers.front() < 0) recording.numbering = Numbering::kFromTrigger;
+    recording.numbers = std::move(series.numbers);
+    recording.format_1_order = std::move(series.format_1_order);
   }
-  std::vector<Place> places;
-  places.reserve(files.size());
-  for (const fs::path& file : files) places.push_back({file});
-  return recording_of(std::move(places), fmt::format("{} sequence", name_of(kind_by_name(files.front()))));
+  recording.undistorted = is_marked_undistorted(files.front());
+  recording.decisions.order = fmt::format("by name, from {} to {}", utf8_from_path(files.front().filename()),
+                                          utf8_from_path(files.back().filename()));
+  return recording;
 }
 
 Recording open_image_file(const fs::path& file) {
   const ImageKind kind = kind_by_content(file);
-  if (kind != ImageKind::kTiff) return recording_of({{file}}, name_of(kind));
-  std::vector<Place> places;
-  for (const std::uint64_t page : TiffReader(file).list_pages()) places.push_back({file, page});
-  return recording_of(std::move(places), "TIFF");
+  Recording recording =
+      recording_of(kind == ImageKind::kTiff ? pages_of(file) : std::vector<Place>{{file}}, name_of(kind));
+  recording.undistorted = is_marked_undistorted(file);
+  recording.decisions.order = "as stored";
+  return recording;
 }
 
 }  // namespace bonetrack

@@ -50,13 +50,35 @@ struct Storage {
   bool tiled = false;
   std::uint32_t block_width = 0;
   std::uint32_t block_height = 0;
-  const std::uint16_t* palette = nullptr;
+  std::vector<std::uint8_t> palette{};  ///< Empty where the samples are the values.
 
   [[nodiscard]] bool is_plain() const {
-    return !tiled && stride == 1 && palette == nullptr && format == SAMPLEFORMAT_UINT &&
+    return !tiled && stride == 1 && palette.empty() && format == SAMPLEFORMAT_UINT &&
            (bits == 8 || bits == 16);
   }
 };
+
+/// The greys of a palette. One of false colours is only a way to show the indices, and gives none.
+std::vector<std::uint8_t> grey_palette(TIFF* file, int bits) {
+  const std::uint16_t* red = nullptr;
+  const std::uint16_t* green = nullptr;
+  const std::uint16_t* blue = nullptr;
+  if (TIFFGetField(file, TIFFTAG_COLORMAP, &red, &green, &blue) == 0) return {};
+  const int count = 1 << bits;
+  // Old programs write entries of 8 bits, where the specification asks for 16.
+  const int shift = *std::max_element(green, green + count) > 255 ? 8 : 0;
+  std::vector<std::uint8_t> greys;
+  int coloured = 0;
+  for (int index = 0; index < count; ++index) {
+    greys.push_back(static_cast<std::uint8_t>(green[index] >> shift));
+    coloured += red[index] >> shift != greys.back() || blue[index] >> shift != greys.back() ? 1 : 0;
+  }
+  return 2 * coloured > count ? std::vector<std::uint8_t>{} : greys;
+}
+
+bool is_thumbnail_or_mask(TIFF* file) {
+  return (field<std::uint32_t>(file, TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0;
+}
 
 Storage storage_of(const TiffHandle& handle, const Frame& shape) {
   TIFF* file = handle.get();
@@ -78,7 +100,13 @@ Storage storage_of(const TiffHandle& handle, const Frame& shape) {
   if (!known_samples || samples < 1 || samples > 4 || (photometric > PHOTOMETRIC_PALETTE && !jpeg_colour)) {
     handle.fail("this kind of TIFF is not read; save it as 8- or 16-bit grey");
   }
-  const int green = samples >= 3 ? 1 : 0;
+  if (const auto scheme = field<std::uint16_t>(file, TIFFTAG_COMPRESSION);
+      TIFFIsCODECConfigured(scheme) == 0) {
+    handle.fail(fmt::format(
+        "its compression, number {}, is not read; save it uncompressed, or with LZW or Deflate", scheme));
+  }
+  // After a grey sample, the others are extra ones such as transparency.
+  const int green = samples >= 3 && (photometric == PHOTOMETRIC_RGB || jpeg_colour) ? 1 : 0;
   if (field<std::uint16_t>(file, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE) {
     storage.plane = green;
   } else {
@@ -86,8 +114,7 @@ Storage storage_of(const TiffHandle& handle, const Frame& shape) {
     storage.channel = green;
   }
   if (photometric == PHOTOMETRIC_PALETTE && storage.bits <= 8 && storage.format == SAMPLEFORMAT_UINT) {
-    const std::uint16_t* unused = nullptr;
-    TIFFGetField(file, TIFFTAG_COLORMAP, &unused, &storage.palette, &unused);
+    storage.palette = grey_palette(file, storage.bits);
   }
   storage.block_width = storage.tiled ? field<std::uint32_t>(file, TIFFTAG_TILEWIDTH) : shape.width;
   storage.block_height =
@@ -98,14 +125,13 @@ Storage storage_of(const TiffHandle& handle, const Frame& shape) {
 }
 
 template <typename Value>
-int load(const std::uint8_t* row, std::size_t index) {
+double load(const std::uint8_t* row, std::size_t index) {
   Value value{};
   std::memcpy(&value, row + index * sizeof value, sizeof value);
-  const auto number = static_cast<double>(value);
-  return number > 0 ? static_cast<int>(std::lround(std::min(number, 65535.0))) : 0;
+  return static_cast<double>(value);
 }
 
-int sample_at(const std::uint8_t* row, std::size_t index, const Storage& storage) {
+double sample_at(const std::uint8_t* row, std::size_t index, const Storage& storage) {
   const bool is_signed = storage.format == SAMPLEFORMAT_INT;
   if (storage.format == SAMPLEFORMAT_IEEEFP)
     return storage.bits == 32 ? load<float>(row, index) : load<double>(row, index);
@@ -116,7 +142,7 @@ int sample_at(const std::uint8_t* row, std::size_t index, const Storage& storage
   const std::size_t end = (index + 1) * storage.bits;
   std::uint32_t window = 0;
   for (std::size_t byte = index * storage.bits / 8; byte * 8 < end; ++byte) window = window << 8U | row[byte];
-  return static_cast<int>((window >> ((8 - end % 8) % 8)) & ((1U << storage.bits) - 1));
+  return (window >> ((8 - end % 8) % 8)) & ((1U << storage.bits) - 1);
 }
 
 void copy_block(const std::uint8_t* block, std::size_t row_bytes, const Storage& storage, int left, int top,
@@ -125,31 +151,41 @@ void copy_block(const std::uint8_t* block, std::size_t row_bytes, const Storage&
   const int height = std::min(static_cast<int>(storage.block_height), frame.height - top);
   for (int y = 0; y < height; ++y) {
     for (int x = 0; x < width; ++x) {
-      const int value = sample_at(block + y * row_bytes, x * storage.stride + storage.channel, storage);
+      const double sample = sample_at(block + y * row_bytes, x * storage.stride + storage.channel, storage);
+      const int value = sample > 0 ? static_cast<int>(std::lround(std::min(sample, 65535.0))) : 0;
       set_sample(frame, static_cast<std::size_t>(top + y) * frame.width + left + x,
-                 storage.palette != nullptr ? storage.palette[value] >> 8U : value);
+                 storage.palette.empty() ? value : storage.palette[value]);
     }
   }
 }
 
-void decode(const TiffHandle& handle, const Storage& storage, Frame& frame) {
-  TIFF* file = handle.get();
+std::size_t row_bytes_of(const TiffHandle& handle, const Storage& storage) {
   const std::size_t row_bytes = (std::size_t{storage.block_width} * storage.stride * storage.bits + 7) / 8;
   if (row_bytes * storage.block_height > kMaxBlockBytes)
     handle.fail("a strip or tile is past the limit of 256 MiB");
+  return row_bytes;
+}
+
+void read_block(const TiffHandle& handle, const Storage& storage, std::uint32_t left, std::uint32_t top,
+                int page_height, std::uint8_t* target) {
+  TIFF* file = handle.get();
+  const auto rows = storage.tiled ? storage.block_height : std::min(storage.block_height, page_height - top);
+  const auto wanted = static_cast<tmsize_t>(row_bytes_of(handle, storage) * rows);
+  const tmsize_t got =
+      storage.tiled
+          ? TIFFReadEncodedTile(file, TIFFComputeTile(file, left, top, 0, storage.plane), target, wanted)
+          : TIFFReadEncodedStrip(file, TIFFComputeStrip(file, top, storage.plane), target, wanted);
+  if (got != wanted) handle.fail("the image data is damaged or cut short; copy the file again");
+}
+
+void decode(const TiffHandle& handle, const Storage& storage, Frame& frame) {
+  const std::size_t row_bytes = row_bytes_of(handle, storage);
   std::vector<std::uint8_t> block(storage.is_plain() ? 0 : row_bytes * storage.block_height);
   for (std::uint32_t top = 0; std::cmp_less(top, frame.height); top += storage.block_height) {
     for (std::uint32_t left = 0; std::cmp_less(left, frame.width); left += storage.block_width) {
       // The usual kind of page is decoded straight into the frame.
       std::uint8_t* target = storage.is_plain() ? &frame.bytes[top * row_bytes] : block.data();
-      const auto rows =
-          storage.tiled ? storage.block_height : std::min(storage.block_height, frame.height - top);
-      const auto wanted = static_cast<tmsize_t>(row_bytes * rows);
-      const tmsize_t got =
-          storage.tiled
-              ? TIFFReadEncodedTile(file, TIFFComputeTile(file, left, top, 0, storage.plane), target, wanted)
-              : TIFFReadEncodedStrip(file, TIFFComputeStrip(file, top, storage.plane), target, wanted);
-      if (got != wanted) handle.fail("the image data is damaged or cut short; copy the file again");
+      read_block(handle, storage, left, top, frame.height, target);
       if (!storage.is_plain())
         copy_block(target, row_bytes, storage, static_cast<int>(left), static_cast<int>(top), frame);
     }
@@ -236,8 +272,7 @@ std::vector<std::uint64_t> TiffReader::list_pages() {
     if (std::ranges::any_of(strips, [&](auto strip) { return strip.first < start && start < strip.second; }))
       handle_.fail("its pages are larger than their data; save the stack again");
     strips = uncompressed_strips(file);
-    const bool thumbnail = (field<std::uint32_t>(file, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0;
-    if (!thumbnail) pages.push_back(TIFFCurrentDirOffset(file));
+    if (!is_thumbnail_or_mask(file)) pages.push_back(TIFFCurrentDirOffset(file));
     if (TIFFLastDirectory(file) != 0 && directory_end(file) <= file_size_) break;
     if (seen == kMaxFrames) handle_.fail(fmt::format("it has more pages than the limit of {}", kMaxFrames));
     if (TIFFReadDirectory(file) == 0) {
@@ -255,6 +290,34 @@ std::vector<std::uint64_t> TiffReader::list_pages() {
   return pages;
 }
 
+void TiffReader::skip_thumbnails() {
+  TIFF* file = handle_.get();
+  while (is_thumbnail_or_mask(file) && TIFFLastDirectory(file) == 0) {
+    if (TIFFReadDirectory(file) == 0) handle_.fail("a page is damaged; copy the file again");
+  }
+}
+
+Frame TiffReader::read_radiograph(Pixels pixels) {
+  if (pixels == Pixels::kSkip) return read(pixels);
+  if (!holds_whole_numbers())
+    throw InputError(handle_.file(),
+                     "floating-point frames have no known white; save them as 8- or 16-bit grey");
+  Frame frame = read(pixels);
+  const Storage storage = storage_of(handle_, frame);
+  if (storage.format == SAMPLEFORMAT_UINT && storage.bits <= 16) return frame;
+  // Noise about zero and a few hot pixels are cut off without harm.
+  const double least = -frame.white / 64.0;
+  const std::vector<double> samples = read_stored_samples();
+  const auto lost =
+      std::ranges::count_if(samples, [&](double value) { return value < least || value > frame.white; });
+  if (100 * lost <= std::ssize(samples)) return frame;
+  const auto [low, high] = std::ranges::minmax(samples);
+  throw InputError(handle_.file(),
+                   fmt::format("its values run from {} to {}, and a frame holds 0 to {}; save it as "
+                               "unsigned 8- or 16-bit grey",
+                               low, high, frame.white));
+}
+
 void TiffReader::go_to(std::uint64_t page) {
   handle_.clear_error();
   if (TIFFSetSubDirectory(handle_.get(), page) == 0) handle_.fail("a page is damaged; copy the file again");
@@ -267,7 +330,7 @@ Frame TiffReader::read(Pixels pixels) {
   check_image_size(handle_.file(), width, height);
   Frame frame = frame_shape(static_cast<int>(width), static_cast<int>(height), 0);
   const Storage storage = storage_of(handle_, frame);
-  const int white = storage.palette != nullptr ? 255 : (1 << std::min(storage.bits, 16)) - 1;
+  const int white = !storage.palette.empty() ? 255 : (1 << std::min(storage.bits, 16)) - 1;
   if (pixels == Pixels::kSkip) return frame_shape(frame.width, frame.height, white);
 
   const bool raw = field<std::uint16_t>(file, TIFFTAG_COMPRESSION) == COMPRESSION_NONE;
@@ -277,6 +340,39 @@ Frame TiffReader::read(Pixels pixels) {
   frame = blank_frame(frame.width, frame.height, white);
   decode(handle_, storage, frame);
   return frame;
+}
+
+std::vector<double> TiffReader::read_stored_samples() {
+  const Frame shape = read(Pixels::kSkip);
+  const Storage storage = storage_of(handle_, shape);
+  const std::size_t row_bytes = row_bytes_of(handle_, storage);
+  std::vector<std::uint8_t> block(row_bytes * storage.block_height);
+  std::vector<double> samples;
+  for (std::uint32_t top = 0; std::cmp_less(top, shape.height); top += storage.block_height) {
+    const std::size_t rows = std::min(storage.block_height, shape.height - top);
+    for (std::uint32_t left = 0; std::cmp_less(left, shape.width); left += storage.block_width) {
+      read_block(handle_, storage, left, top, shape.height, block.data());
+      // Only now, so that a false size takes no memory.
+      samples.resize((top + rows) * shape.width);
+      const std::size_t columns = std::min(storage.block_width, shape.width - left);
+      for (std::size_t y = 0; y < rows; ++y) {
+        for (std::size_t x = 0; x < columns; ++x) {
+          samples[(top + y) * shape.width + left + x] =
+              sample_at(&block[y * row_bytes], x * storage.stride + storage.channel, storage);
+        }
+      }
+    }
+  }
+  return samples;
+}
+
+std::string TiffReader::description() const {
+  const char* text = field<const char*>(handle_.get(), TIFFTAG_IMAGEDESCRIPTION);
+  return text != nullptr ? text : "";
+}
+
+std::array<double, 2> TiffReader::resolution() const {
+  return {field<float>(handle_.get(), TIFFTAG_XRESOLUTION), field<float>(handle_.get(), TIFFTAG_YRESOLUTION)};
 }
 
 bool TiffReader::holds_whole_numbers() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -43,9 +44,18 @@ class TiffReader {
 
   /// Where each page starts, leaving out thumbnails. Call it first, or not at all.
   std::vector<std::uint64_t> list_pages();
+  /// Moves on to the first page that is no thumbnail.
+  void skip_thumbnails();
   void go_to(std::uint64_t page);
+  /// The current page as an X-ray image. Throws InputError for samples that 16 bits cannot hold.
+  Frame read_radiograph(Pixels pixels);
   /// The current page. Signed and floating-point samples are rounded into 0..65535.
   Frame read(Pixels pixels = Pixels::kDecode);
+  /// The current page by rows, unrounded and with a palette's indices as the values, as a volume needs it.
+  std::vector<double> read_stored_samples();
+  [[nodiscard]] std::string description() const;
+  /// Pixels in a unit of length, across and down; 0 where the page does not say.
+  [[nodiscard]] std::array<double, 2> resolution() const;
   [[nodiscard]] bool holds_whole_numbers() const;
 
  private:

@@ -3,12 +3,45 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "libtracker/base/error.h"
 #include "libtracker/io/images/samples.h"
 #include "libtracker/io/input/table.h"
+#include "libtracker/platform/paths.h"
 
 namespace bonetrack {
+namespace {
+
+bool is_inside(float x, float y, int width, int height) {
+  return x >= -0.5F && x <= static_cast<float>(width) - 0.5F && y >= -0.5F &&
+         y <= static_cast<float>(height) - 0.5F;
+}
+
+/// Where `map` takes the point (x, y) from; NaN if from nowhere.
+std::array<float, 2> source_of(const PixelMap& map, float x, float y) {
+  constexpr float kNowhere = std::numeric_limits<float>::quiet_NaN();
+  if (!is_inside(x, y, map.width, map.height)) return {kNowhere, kNowhere};
+  x = std::clamp(x, 0.0F, static_cast<float>(map.width - 1));
+  y = std::clamp(y, 0.0F, static_cast<float>(map.height - 1));
+  std::array<float, 2> source{};
+  for (int corner = 0; corner < 4; ++corner) {
+    const int column = static_cast<int>(x) + corner % 2;
+    const int row = static_cast<int>(y) + corner / 2;
+    const float weight =
+        (1 - std::abs(x - static_cast<float>(column))) * (1 - std::abs(y - static_cast<float>(row)));
+    if (weight <= 0) continue;
+    const std::size_t index = static_cast<std::size_t>(row) * map.width + column;
+    // A table marks a pixel that has no source by a place outside the image, which must not be blended in.
+    if (!is_inside(map.columns[index], map.rows[index], map.width, map.height)) return {kNowhere, kNowhere};
+    source[0] += weight * map.columns[index];
+    source[1] += weight * map.rows[index];
+  }
+  return source;
+}
+
+}  // namespace
 
 PixelMap map_from_lens(const Camera& camera, const LensCoefficients& lens) {
   const auto [k1, k2, p1, p2, k3, k4, k5, k6] = lens;
@@ -54,6 +87,27 @@ PixelMap parse_lookup_table(const Text& text) {
   return map;
 }
 
+PixelMap chained(const PixelMap& first, const PixelMap& second) {
+  PixelMap map = second;
+  for (std::size_t index = 0; index < map.columns.size(); ++index) {
+    const auto [column, row] = source_of(first, second.columns[index], second.rows[index]);
+    map.columns[index] = column;
+    map.rows[index] = row;
+  }
+  return map;
+}
+
+bool is_marked_undistorted(const std::filesystem::path& path) {
+  const std::string name =
+      lower_case(utf8_from_path(path.has_filename() ? path.filename() : path.parent_path().filename()));
+  for (auto at = name.find("_und"); at != std::string::npos; at = name.find("_und", at + 1)) {
+    const std::string_view rest = std::string_view(name).substr(at + 4);
+    const bool word_ends = rest.empty() || rest[0] < 'a' || rest[0] > 'z';
+    if (word_ends || rest.starts_with("istorted")) return true;
+  }
+  return false;
+}
+
 Frame remapped(const Frame& frame, const PixelMap& map) {
   Frame result = blank_frame(map.width, map.height, frame.white);
   const auto last_column = static_cast<float>(frame.width - 1);
@@ -61,8 +115,7 @@ Frame remapped(const Frame& frame, const PixelMap& map) {
   for (std::size_t index = 0; index < map.columns.size(); ++index) {
     float x = map.columns[index];
     float y = map.rows[index];
-    const bool inside = x >= -0.5F && x <= last_column + 0.5F && y >= -0.5F && y <= last_row + 0.5F;
-    if (!inside) continue;
+    if (!is_inside(x, y, frame.width, frame.height)) continue;
     x = std::clamp(x, 0.0F, last_column);
     y = std::clamp(y, 0.0F, last_row);
     const int left = static_cast<int>(x);

@@ -24,6 +24,12 @@ PixelMap map_from_lens(const Camera& camera, const LensCoefficients& lens);
 /// XMALab's table: a row of source columns for each row of the image, then as many of source rows.
 PixelMap parse_lookup_table(const Text& text);
 
+/// One map that does to an image what `first` and then `second` do.
+PixelMap chained(const PixelMap& first, const PixelMap& second);
+
+/// Whether the name of a file or folder has XMALab's mark of undistorted images, `_UND`, or the whole word.
+bool is_marked_undistorted(const std::filesystem::path& path);
+
 /// Bilinear; black where the map leaves the frame.
 Frame remapped(const Frame& frame, const PixelMap& map);
 

@@ -1,18 +1,27 @@
 #include "libtracker/io/project/file_kind.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "libtracker/io/images/recording.h"
+#include "libtracker/io/input/foreign_file.h"
 #include "libtracker/io/input/input_file.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/input/table.h"
 #include "libtracker/io/meshes/mesh_file.h"
+#include "libtracker/io/tracks/headings.h"
+#include "libtracker/io/tracks/jointtrack.h"
+#include "libtracker/io/video/dicom_video.h"
 
 namespace bonetrack {
 namespace {
 
 using enum FileKind;
+
+bool heads_xmalab_points(const Rows& rows) {
+  return points_headed_by(rows) && lower_case(rows.lines().line()).find("_x") != std::string::npos;
+}
 
 FileKind kind_of_text(const std::filesystem::path& file) {
   const Text text = read_text(file, kMaxTableBytes);
@@ -26,7 +35,11 @@ FileKind kind_of_text(const std::filesystem::path& file) {
   constexpr std::size_t kWidestLikelyTrack = 100;
   for (Rows rows(text); rows.next();) {
     const std::size_t width = rows.filled_cells().size();
+    // The reader of tracks says what points are.
+    if (rows.starts_with_word() && (is_jointtrack_heading(rows) || heads_xmalab_points(rows))) return kTrack;
     if (width == 0 || rows.starts_with_word()) continue;
+    // A lone word for a frame with no pose has no width to go by.
+    if (width == 1 && std::isnan(rows.number(rows.filled_cells()[0]))) continue;
     const bool named_table = lower_case(utf8_from_path(file.stem())).ends_with("lut");
     if (named_table || (width > kWidestLikelyTrack && width % 16 > 1 && width % 6 > 1)) return kLookupTable;
     if (width >= kNarrowestPose) return kTrack;
@@ -38,6 +51,8 @@ FileKind kind_of_text(const std::filesystem::path& file) {
 }  // namespace
 
 FileKind kind_of_file(const std::filesystem::path& path) {
+  refuse_foreign_file(path);
+  if (holds_dicom(path) && holds_xray_dicom(path)) return kImages;
   if (is_folder(path)) {
     const std::vector<std::filesystem::path> files = visible_files(path);
     // A folder of DICOM files may hold a preview or two.
@@ -55,6 +70,7 @@ FileKind kind_of_file(const std::filesystem::path& path) {
   if (const auto known = by_extension.find(extension_of(path)); known != by_extension.end())
     return known->second;
   if (is_image_name(path)) return kImages;
+  if (is_jointtrack_name(path)) return kTrack;
   if (is_mesh_file(path)) return kMesh;
   return has_dicom_mark(path) ? kScan : kind_of_text(path);
 }

@@ -1,4 +1,4 @@
-bonetrack_library(io_video PUBLIC bonetrack_io_images)
+bonetrack_library(io_video PUBLIC bonetrack_io_images PRIVATE fmt::fmt)
 if(BONETRACK_VIDEO)
   add_subdirectory(module)
   add_dependencies(bonetrack_io_video bonetrack_video)

@@ -22,8 +22,7 @@ void write_mp4(const std::filesystem::path& file, double frame_rate, const Pictu
 
 // What the module exports. It is built with the program, so C++ types and exceptions may cross.
 extern "C" {
-void bonetrack_open_video(const std::filesystem::path& file, const bonetrack::Job& job,
-                          bonetrack::Recording& recording);
+void bonetrack_open_video(const std::filesystem::path& file, bonetrack::Recording& recording);
 void bonetrack_write_mp4(const std::filesystem::path& file, double frame_rate,
                          const bonetrack::PictureSource& next);
 }

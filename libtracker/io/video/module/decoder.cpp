@@ -20,7 +20,7 @@ extern "C" {
 namespace bonetrack {
 namespace {
 
-constexpr const char* kDamaged = "it is not a whole AVI, MP4, MOV, Matroska or .cine video; copy it again";
+constexpr const char* kDamaged = "it is not a whole AVI, MP4, MOV or Matroska video; copy it again";
 
 /// Where a pixel format keeps its grey: the luma, or else the green.
 struct GreyChannel {
@@ -65,13 +65,30 @@ std::vector<int> grey_levels(const AVFrame& picture, const GreyChannel& channel)
 
 }  // namespace
 
+Frame grey_frame(const std::filesystem::path& file, const AVFrame& picture) {
+  const GreyChannel channel = grey_channel(file, picture.format);
+  const std::vector<int> levels = grey_levels(picture, channel);
+  const int white = static_cast<int>(levels.size()) - 1;
+  Frame frame = blank_frame(picture.width, picture.height, white);
+  std::array<const std::uint8_t*, 4> planes{picture.data[0], picture.data[1], picture.data[2],
+                                            picture.data[3]};
+  std::vector<std::uint16_t> row(frame.width);
+  std::size_t index = 0;
+  for (int y = 0; y < frame.height; ++y) {
+    av_read_image_line(row.data(), planes.data(), picture.linesize, channel.format, 0, y, channel.component,
+                       frame.width, 0);
+    for (const std::uint16_t stored : row) set_sample(frame, index++, levels[stored]);
+  }
+  return frame;
+}
+
 Decoder::Decoder(std::filesystem::path file) : file_(std::move(file)) {
   if (!packet_ || !picture_) throw std::bad_alloc();
   input_size(file_);  // Says why a file is not to be had.
   open_container();
   const AVCodec* codec = nullptr;
   const int index = av_find_best_stream(container_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, &codec, 0);
-  check(index, "it holds no video that can be decoded; export it again");
+  check(index, "it holds no video in a codec that is read; export it uncompressed, or as images");
   stream_ = container_->streams[index];
   codec_.reset(avcodec_alloc_context3(codec));
   if (!codec_) throw std::bad_alloc();
@@ -87,7 +104,7 @@ Decoder::Decoder(std::filesystem::path file) : file_(std::move(file)) {
 void Decoder::open_container() {
   // Only these containers, and only this file: a playlist could otherwise name any file or address.
   AVDictionary* options = nullptr;
-  av_dict_set(&options, "format_whitelist", "avi,mov,cine,matroska", 0);
+  av_dict_set(&options, "format_whitelist", "avi,mov,matroska", 0);
   av_dict_set(&options, "protocol_whitelist", "file", 0);
   AVFormatContext* container = nullptr;
   const int status =
@@ -143,23 +160,6 @@ std::optional<int> Decoder::receive() {
   const bool damaged =
       status < 0 || picture_->decode_error_flags != 0 || (picture_->flags & AV_FRAME_FLAG_CORRUPT) != 0;
   return damaged || picture_->pts < 0 || picture_->pts >= kMaxFrames ? -1 : static_cast<int>(picture_->pts);
-}
-
-Frame Decoder::picture() const {
-  const GreyChannel channel = grey_channel(file_, picture_->format);
-  const std::vector<int> levels = grey_levels(*picture_, channel);
-  const int white = static_cast<int>(levels.size()) - 1;
-  Frame frame = blank_frame(picture_->width, picture_->height, white);
-  std::array<const std::uint8_t*, 4> planes{picture_->data[0], picture_->data[1], picture_->data[2],
-                                            picture_->data[3]};
-  std::vector<std::uint16_t> row(frame.width);
-  std::size_t index = 0;
-  for (int y = 0; y < frame.height; ++y) {
-    av_read_image_line(row.data(), planes.data(), picture_->linesize, channel.format, 0, y, channel.component,
-                       frame.width, 0);
-    for (const std::uint16_t stored : row) set_sample(frame, index++, levels[stored]);
-  }
-  return frame;
 }
 
 Frame Decoder::shape() const {

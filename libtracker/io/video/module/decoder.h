@@ -15,6 +15,17 @@ extern "C" {
 
 namespace bonetrack {
 
+/// A decoded picture of `file`, in grey at its own depth.
+Frame grey_frame(const std::filesystem::path& file, const AVFrame& picture);
+
+/// Frees what FFmpeg allocated.
+struct Release {
+  void operator()(AVFormatContext* container) const { avformat_close_input(&container); }
+  void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
+  void operator()(AVPacket* packet) const { av_packet_free(&packet); }
+  void operator()(AVFrame* frame) const { av_frame_free(&frame); }
+};
+
 /// The video stream of an open file, with its decoder. For one thread at a time.
 class Decoder {
  public:
@@ -39,18 +50,11 @@ class Decoder {
   /// The tag of the next finished picture; empty if another packet is needed first, and -1 for a damaged one.
   std::optional<int> receive();
   /// The picture last received, in grey at its own depth.
-  [[nodiscard]] Frame picture() const;
+  [[nodiscard]] Frame picture() const { return grey_frame(file_, *picture_); }
   /// The size and depth of the pictures, by the header.
   [[nodiscard]] Frame shape() const;
 
  private:
-  struct Release {
-    void operator()(AVFormatContext* container) const { avformat_close_input(&container); }
-    void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
-    void operator()(AVPacket* packet) const { av_packet_free(&packet); }
-    void operator()(AVFrame* frame) const { av_frame_free(&frame); }
-  };
-
   void check(int status, const char* cause) const;
   void open_container();
 

@@ -166,13 +166,18 @@ class FileVideo final : public Video {
 }  // namespace
 }  // namespace bonetrack
 
-void bonetrack_open_video(const std::filesystem::path& file, const bonetrack::Job& job,
-                          bonetrack::Recording& recording) {
+void bonetrack_open_video(const std::filesystem::path& file, bonetrack::Recording& recording) {
   using namespace bonetrack;
   av_log_set_level(AV_LOG_QUIET);
   const Decoder decoder(file);
   recording.shape = decoder.shape();
   recording.format = fmt::format("{}, {}", decoder.container().iformat->long_name,
                                  avcodec_get_name(decoder.stream().codecpar->codec_id));
-  recording.video = std::make_shared<FileVideo>(file, recording.shape, read_timeline(file, job));
+  Timeline timeline = read_timeline(file);
+  recording.numbers = timeline.numbers;
+  recording.numbering = Numbering::kTimeStamps;
+  recording.decisions = {.order = "by the file's time stamps",
+                         .frame_rate_source = timeline.frame_rate ? "the video file" : "",
+                         .playback_rate = timeline.frame_rate.has_value()};
+  recording.video = std::make_shared<FileVideo>(file, recording.shape, std::move(timeline));
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "libtracker/base/error.h"
+#include "libtracker/io/images/time_stamps.h"
 #include "libtracker/io/input/input_file.h"
 #include "libtracker/io/input/limits.h"
 #include "libtracker/io/video/module/decoder.h"
@@ -33,9 +34,8 @@ std::vector<Timeline::Packet> listed_packets(const fs::path& file, AVStream& str
 std::vector<Timeline::Packet> packets_of(const fs::path& file, Decoder& decoder) {
   AVStream& stream = decoder.stream();
   std::vector<Timeline::Packet> packets = listed_packets(file, stream);
-  // The index of these spares reading a file of many gigabytes.
-  const bool index_serves =
-      decoder.is_format("cine") || (decoder.is_format("avi") && std::ssize(packets) == stream.nb_frames);
+  // An AVI's index spares reading a file of many gigabytes.
+  const bool index_serves = decoder.is_format("avi") && std::ssize(packets) == stream.nb_frames;
   if (!index_serves) {
     packets.clear();
     while (packets.size() <= kMaxFrames && decoder.next_packet()) {
@@ -78,7 +78,7 @@ std::vector<int> order_by_decoding(const fs::path& file, int packet_count) {
   return order;
 }
 
-void measure_rate(const fs::path& file, const Decoder& decoder, const Job& job, Timeline& timeline) {
+void measure_time(const Decoder& decoder, Timeline& timeline) {
   std::vector<double> times;
   for (const auto& [time, packet] : timeline.packet_by_time) {
     if (timeline.packets[packet].shown) times.push_back(static_cast<double>(time));
@@ -88,16 +88,15 @@ void measure_rate(const fs::path& file, const Decoder& decoder, const Job& job, 
   if (stated > 0) timeline.frame_rate = stated;
   if (times.size() < 2) return;
   const double ticks = times.back() - times.front();
-  const double step = ticks / static_cast<double>(times.size() - 1);
+  // An AVI counts frames, and the other containers round times to their ticks.
+  const double rounding = decoder.is_format("avi") ? 0 : 1;
+  const std::vector<std::int64_t> numbers = numbers_from_times(times, rounding);
+  const double step = ticks / static_cast<double>(numbers.back());
   // FFmpeg doubts high rates, which are usual here. Its figure stays only where the times bear it out.
   const double measured = 1 / (step * av_q2d(decoder.stream().time_base));
-  if (std::abs(stated / measured - 1) > 0.5 / ticks) timeline.frame_rate = measured;
-  const auto gap = std::ranges::adjacent_find(times, [&](double a, double b) { return b - a > 1.6 * step; });
-  if (gap != times.end()) {
-    job.warn(fmt::format(
-        "{}: frames seem to have been dropped after frame {}; the cameras may be out of step from there",
-        file.string(), gap - times.begin()));
-  }
+  if (std::abs(stated / measured - 1) > 0.5 * rounding / ticks + 1e-9) timeline.frame_rate = measured;
+  if (numbers.back() >= std::ssize(numbers) && numbers.size() == timeline.packet_of_frame.size())
+    timeline.numbers = numbers;
 }
 
 }  // namespace
@@ -109,7 +108,7 @@ int Timeline::start_for(int frame) const {
   return packet;
 }
 
-Timeline read_timeline(const fs::path& file, const Job& job) {
+Timeline read_timeline(const fs::path& file) {
   Decoder decoder(file);
   Timeline timeline{.packets = packets_of(file, decoder)};
   const int count = static_cast<int>(timeline.packets.size());
@@ -131,7 +130,7 @@ Timeline read_timeline(const fs::path& file, const Job& job) {
   for (int frame = 0; frame < std::ssize(timeline.packet_of_frame); ++frame) {
     timeline.packets[timeline.packet_of_frame[frame]].frame = frame;
   }
-  measure_rate(file, decoder, job, timeline);
+  measure_time(decoder, timeline);
   return timeline;
 }
 

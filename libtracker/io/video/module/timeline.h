@@ -6,8 +6,6 @@
 #include <optional>
 #include <vector>
 
-#include "libtracker/base/job.h"
-
 namespace bonetrack {
 
 /// Which packet holds each frame of a video file, so that seeking is exact and no time is ever rounded.
@@ -25,11 +23,13 @@ struct Timeline {
   std::vector<int> packet_of_frame{};
   bool all_keys = false;
   std::optional<double> frame_rate{};
+  /// For each frame, its place in time, counted in frames. Empty unless some were dropped.
+  std::vector<std::int64_t> numbers{};
 
   /// The packet from which decoding must start to give a frame.
   [[nodiscard]] int start_for(int frame) const;
 };
 
-Timeline read_timeline(const std::filesystem::path& file, const Job& job);
+Timeline read_timeline(const std::filesystem::path& file);
 
 }  // namespace bonetrack
