@@ -155,7 +155,7 @@ class Bodies : public testing::Test {
   /// For each bone, the body that it got, or -1.
   std::vector<int> matched(const std::vector<std::string>& bodies, const std::vector<std::string>& bones,
                            const std::vector<int>& chosen = {}) {
-    TrackFile file{.names = bodies, .format = TrackFormat::kXmalab};
+    TrackFile file{.names = bodies};
     for (std::size_t body = 0; body < bodies.size(); ++body)
       file.tracks.push_back({at(static_cast<double>(body))});
     std::vector<int> found;

@@ -31,13 +31,13 @@ struct TrackHints {
   bool repeats_are_missing = false;  ///< See `repeated_frames`.
 };
 
-enum class TrackFormat : std::uint8_t { kAutoscoper, kXmalab, kJointTrack };
+enum class TrackOrigin : std::uint8_t { kAutoscoper, kXmalab, kJointTrack };
 
 struct TrackFile {
   Tracks tracks{};                   ///< At least one bone, and all of one length.
   std::vector<std::string> names{};  ///< One for each bone where an XMALab header gives them, or else none.
   TrackLayout layout{};
-  TrackFormat format = TrackFormat::kAutoscoper;
+  TrackOrigin origin = TrackOrigin::kAutoscoper;
   std::vector<std::string> warnings{};  ///< For the user; `match_bones` passes them on.
 };
 

@@ -11,8 +11,6 @@
 namespace bonetrack {
 namespace {
 
-constexpr int kNoBone = -1;
-
 /// Without case, separators, or the number that XMALab puts before a body's name: RigidBody001_Left-Femur.
 std::string loose_name(std::string_view name) {
   std::string loose = lower_case(name);
@@ -23,13 +21,14 @@ std::string loose_name(std::string_view name) {
 }
 
 /// For each body, the bone of its name. The closest likeness counts first, and no bone is given twice.
-std::vector<int> bones_by_name(const TrackFile& content, std::span<const std::string> bone_names) {
+std::vector<int> bones_by_name(std::size_t count, std::span<const std::string> names,
+                               std::span<const std::string> bone_names) {
   using Spelling = std::string (*)(std::string_view);
-  std::vector<int> places(content.tracks.size(), kNoBone);
+  std::vector<int> places(count, kNoBone);
   for (const Spelling spelling :
        {+[](std::string_view name) { return std::string(name); }, lower_case, loose_name}) {
-    for (std::size_t body = 0; body < content.names.size(); ++body) {
-      const std::string name = spelling(content.names[body]);
+    for (std::size_t body = 0; body < names.size(); ++body) {
+      const std::string name = spelling(names[body]);
       for (int bone = 0; bone < std::ssize(bone_names) && places[body] == kNoBone && !name.empty(); ++bone) {
         if (spelling(bone_names[bone]) == name && std::ranges::count(places, bone) == 0) places[body] = bone;
       }
@@ -38,44 +37,73 @@ std::vector<int> bones_by_name(const TrackFile& content, std::span<const std::st
   return places;
 }
 
+/// RigidBody001, or the name of a file with the body's index in it, says no more than the order does.
+bool is_only_a_number(const std::string& name, std::size_t body) {
+  return loose_name(name).empty() || name.ends_with(fmt::format("_{}", body));
+}
+
 }  // namespace
+
+std::vector<int> places_of_bones(const std::filesystem::path& file, std::size_t count,
+                                 std::span<const std::string> names, std::span<const std::string> bone_names,
+                                 std::span<const int> chosen, const Job& job) {
+  std::vector<int> places = bones_by_name(count, names, bone_names);
+  const auto unnamed = std::ranges::count(places, kNoBone);
+  std::vector<int> left(bone_names.size());
+  std::iota(left.begin(), left.end(), 0);
+  if (count != bone_names.size() && !chosen.empty()) left.assign(chosen.begin(), chosen.end());
+  std::erase_if(left, [&](int bone) { return std::ranges::count(places, bone) > 0; });
+  // A file may hold more bodies than are wanted, if it names all that are.
+  if (unnamed > 0 && std::ssize(left) != unnamed && (!left.empty() || names.empty())) {
+    throw InputError(
+        file, fmt::format("it holds poses of {} bones, and the trial has {}; say which with --bones, or "
+                          "join the files of single bones with `bonetrack convert`",
+                          count, bone_names.size()));
+  }
+  std::vector<std::string> guesses;
+  auto next = left.begin();
+  for (std::size_t body = 0; body < count; ++body) {
+    if (places[body] != kNoBone) continue;
+    if (next == left.end()) {
+      guesses.push_back(fmt::format("{} is left out", excerpt(names[body])));
+      continue;
+    }
+    places[body] = *next++;
+    if (!names.empty() && bone_names.size() > 1 && !is_only_a_number(names[body], body))
+      guesses.push_back(
+          fmt::format("{} is taken for {}", excerpt(names[body]), excerpt(bone_names[places[body]])));
+  }
+  if (!guesses.empty()) {
+    job.warn(
+        fmt::format("{}: not every body has a bone's name, so {}; if that is wrong, rename them with "
+                    "`bonetrack convert --names`",
+                    file.string(), fmt::join(guesses, ", ")));
+  }
+  return places;
+}
+
+void check_track_length(const std::filesystem::path& file, const Track& track, const Trial& trial) {
+  // Autoscoper's tracks are as long as the longest video.
+  int longest = 0;
+  for (const View& view : trial.views) longest = std::max(longest, view.video->frame_count());
+  auto length = std::ssize(track);
+  while (length > 0 && !track[length - 1]) --length;
+  if (length > longest) {
+    throw InputError(
+        file,
+        fmt::format("it has poses for {} frames, and the trial has {}; check that it belongs to this trial",
+                    length, trial.frame_count()));
+  }
+}
 
 Tracks match_bones(const std::filesystem::path& file, TrackFile content,
                    std::span<const std::string> bone_names, std::span<const int> chosen, const Job& job) {
   for (const std::string& warning : content.warnings) job.warn(warning);
-  std::vector<int> places = bones_by_name(content, bone_names);
-  const auto unnamed = std::ranges::count(places, kNoBone);
-  std::vector<int> left(bone_names.size());
-  std::iota(left.begin(), left.end(), 0);
-  if (content.tracks.size() != bone_names.size() && !chosen.empty())
-    left.assign(chosen.begin(), chosen.end());
-  std::erase_if(left, [&](int bone) { return std::ranges::count(places, bone) > 0; });
-  // A file may hold more bodies than are wanted, if it names all that are.
-  if (unnamed > 0 && !left.empty() && std::ssize(left) != unnamed) {
-    throw InputError(
-        file, fmt::format("it holds poses of {} bones, and the trial has {}; say which with --bones, or "
-                          "join the files of single bones with `bonetrack convert`",
-                          content.tracks.size(), bone_names.size()));
-  }
+  const std::vector<int> places =
+      places_of_bones(file, content.tracks.size(), content.names, bone_names, chosen, job);
   Tracks tracks(bone_names.size());
-  std::vector<std::string> guesses;
-  auto next = left.begin();
   for (std::size_t body = 0; body < places.size(); ++body) {
-    const bool by_order = places[body] == kNoBone;
-    if (by_order && next != left.end()) places[body] = *next++;
     if (places[body] != kNoBone) tracks[places[body]] = std::move(content.tracks[body]);
-    if (!by_order || content.names.empty()) continue;
-    guesses.push_back(
-        fmt::format("{} is {}", excerpt(content.names[body]),
-                    places[body] == kNoBone ? "left out" : "taken for " + excerpt(bone_names[places[body]])));
-  }
-  // Names that only a file's own name gave say nothing, unless some of them matched.
-  const bool telling = content.format == TrackFormat::kXmalab || unnamed < std::ssize(places);
-  if (!guesses.empty() && telling && bone_names.size() + places.size() > 2) {
-    job.warn(fmt::format(
-        "{}: not every body has a bone's name, so by their order {}; if that is wrong, rename them "
-        "with `bonetrack convert --names`",
-        file.string(), fmt::join(guesses, ", ")));
   }
   return tracks;
 }
@@ -83,17 +111,8 @@ Tracks match_bones(const std::filesystem::path& file, TrackFile content,
 Tracks fit_to_trial(const std::filesystem::path& file, TrackFile content, const Trial& trial,
                     std::span<const int> chosen, const Job& job) {
   Tracks tracks = match_bones(file, std::move(content), bone_names(trial), chosen, job);
-  // Autoscoper's tracks are as long as the longest video.
-  int longest = 0;
-  for (const View& view : trial.views) longest = std::max(longest, view.video->frame_count());
   for (Track& track : tracks) {
-    while (!track.empty() && !track.back()) track.pop_back();
-    if (std::ssize(track) > longest) {
-      throw InputError(
-          file,
-          fmt::format("it has poses for {} frames, and the trial has {}; check that it belongs to this trial",
-                      track.size(), trial.frame_count()));
-    }
+    check_track_length(file, track, trial);
     track.resize(trial.frame_count());
   }
   return tracks;

@@ -220,7 +220,7 @@ std::optional<Pose> parse_pose(const Lines& line, std::span<const double> values
   std::optional<Pose> pose =
       layout.matrix ? pose_from_matrix(values, layout.by_rows)
                     : pose_from_six({values[0], values[1], values[2], angle(3), angle(4), angle(5)});
-  if (file.format == TrackFormat::kJointTrack) pose = pose_from_jointtrack(values);
+  if (file.origin == TrackOrigin::kJointTrack) pose = pose_from_jointtrack(values);
   if (!pose) {
     line.fail(
         fmt::format("the matrix of bone {}, read by {}, is not a rotation and a translation; write NaN for "
@@ -255,9 +255,9 @@ TrackFile parse_track_file(const Text& text, const TrackHints& hints) {
   const Extent extent = measure(text);
   TrackFile result{.names = extent.header.names, .layout = detect_layout(text, extent, hints)};
   if (!result.names.empty()) {
-    result.format = TrackFormat::kXmalab;
+    result.origin = TrackOrigin::kXmalab;
   } else if (extent.jointtrack) {
-    result.format = TrackFormat::kJointTrack;
+    result.origin = TrackOrigin::kJointTrack;
   }
   if (!extent.doubt.empty())
     result.warnings.push_back(fmt::format("{}: {}", text.file.string(), extent.doubt));
