@@ -1,4 +1,4 @@
-"""A file past a limit, or whose header lies about its size, is refused within a second and 1 GiB."""
+"""A file past a limit, or whose header lies, is refused within 1 GiB. bench/refusals.py times these."""
 
 import gzip
 import os
@@ -37,7 +37,6 @@ def check_refused(file, *command):
     message = run(*(command or ("info", file)), status=2, preexec_fn=cap).stderr
     seconds = spent() - start
     print(f"{seconds:.3f} s {message}", end="")
-    assert seconds < 1
     assert message.startswith("error: ") and message.count("\n") == 1 and file.name in message
     assert "memory" not in message
 
