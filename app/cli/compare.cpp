@@ -1,32 +1,18 @@
-#include "libtracker/analysis/compare.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "app/cli/commands.h"
 #include "app/cli/facts.h"
-#include "app/cli/frame/selection.h"
-#include "app/cli/tracked_bones.h"
-#include "libtracker/base/error.h"
+#include "app/cli/frame/terminal.h"
+#include "app/cli/inputs.h"
 #include "libtracker/io/export/tables.h"
 #include "libtracker/io/project/project_file.h"
-#include "libtracker/io/tracks/track_fitting.h"
 #include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/compare.h"
 
 namespace bonetrack::cli {
 namespace {
-
-/// The options by which SECOND is read: those of FIRST, unless it has its own.
-Arguments second_arguments(const Arguments& arguments) {
-  Arguments second;
-  for (const Option& option : with_pose_options({})) {
-    const std::string own = "--second-" + option.name.substr(2);
-    const std::string& source = arguments.has(own) ? own : option.name;
-    second.add(option, arguments.has(source) ? arguments.texts(source) : std::vector<std::string>{});
-  }
-  return second;
-}
 
 Facts facts_of(const std::string& name, const Comparison& comparison) {
   std::vector<Facts> axes;
@@ -70,19 +56,6 @@ std::string text_of(std::string name, const Comparison& c, const PoseError& limi
   return c.mismatch.empty() ? text : text + "  " + c.mismatch + ".\n";
 }
 
-/// A track for each bone of `first`, without the frames that were not asked for.
-Tracks read_second(const Arguments& arguments, const TrackedBones& first) {
-  const std::filesystem::path file = arguments.path("SECOND");
-  const std::vector<int> chosen = selected_bones(arguments, {.bones = first.bones});
-  Tracks tracks =
-      match_bones(file, read_poses(second_arguments(arguments), file), bone_names(first.project), chosen);
-  if (!arguments.has("--frames")) return tracks;
-  const FrameRange range =
-      parse_frames(arguments.text("--frames"), static_cast<int>(first.tracks.front().size()));
-  for (Track& track : tracks) keep_frames(track, range);
-  return tracks;
-}
-
 std::filesystem::path trial_of(const Arguments& arguments) {
   if (arguments.has("--trial")) return arguments.path("--trial");
   for (const char* name : {"FIRST", "SECOND"}) {
@@ -91,74 +64,72 @@ std::filesystem::path trial_of(const Arguments& arguments) {
   return {};
 }
 
-void run_compare(const Arguments& arguments) {
-  check_output(arguments, "--output", {"FIRST", "SECOND", "--trial"});
-  const TrackedBones first =
-      read_tracked_bones(arguments, trial_of(arguments), arguments.path("FIRST"), "--bones");
-  Tracks second = read_second(arguments, first);
-  std::size_t frames = first.tracks.front().size();
-  for (const Track& track : second) frames = std::max(frames, track.size());
-  const PoseError limits{arguments.number("--limit-mm"), arguments.number("--limit-degrees")};
-  Curves differences;
-  std::vector<Facts> rows;
-  std::string text;
-  int pairs = 0;
-  for (const int index : selected_bones(arguments, {.bones = first.bones})) {
-    const Bone& bone = first.bones[index];
-    second[index].resize(frames);
-    const Comparison comparison = compare_tracks(first.tracks[index], second[index], bone.centre, limits);
-    append_curves(differences, bone.name, difference_curves(first.tracks[index], second[index], bone.centre));
-    rows.push_back(facts_of(bone.name, comparison));
-    text += text_of(bone.name, comparison, limits);
-    pairs += comparison.frames;
-  }
-  if (pairs == 0) throw InputError("in no frame do both tracks have a pose of the same bone");
-  first.warn_of_unknown_centres();
-  if (arguments.has("--output"))
-    write_file(arguments.path("--output"), format_csv(differences, first.frame_rate));
-  fmt::print("{}", arguments.has("--json") ? Facts().list("bones", rows).as_json() + '\n' : text);
+std::string second_name(const Option& option) {
+  return "--second-" + option.name.substr(2);
 }
 
-Option limit_option(const char* name, const char* fallback) {
-  return {.name = name,
-          .kind = Kind::kNumber,
-          .help = "Two poses agree if they are within both limits",
-          .fallback = fallback,
-          .least = 1e-9};
+Options second_options() {
+  Options options = options_of<PoseFileSettings>();
+  for (Option& option : options) {
+    option.help = fmt::format("As {}, for SECOND alone", option.name);
+    option.name = second_name(option);
+    option.fallback.clear();
+  }
+  return options;
+}
+
+/// SECOND is read as FIRST is, unless it has options of its own. It may be longer than the trial.
+NamedTrack read_second(const Arguments& arguments, Inputs& inputs) {
+  OptionValues values = arguments.given();
+  for (const Option& option : options_of<PoseFileSettings>()) {
+    if (arguments.has(second_name(option))) values[option.name] = arguments.texts(second_name(option));
+  }
+  const PoseFile poses = read_poses(arguments.path("SECOND"), settings_from<PoseFileSettings>(values),
+                                    "the second track", inputs.files, warnings_job());
+  return fit_poses(poses, {inputs.loaded.project}, warnings_job(), inputs.selection.bones);
+}
+
+void run_compare(const Arguments& arguments) {
+  Inputs inputs = read_results(arguments, trial_of(arguments), arguments.path("FIRST"));
+  const NamedTrack second = read_second(arguments, inputs);
+  if (arguments.has("--output")) inputs.files.claim_output(arguments.path("--output"));
+  const auto settings = settings_of<CompareSettings>(arguments);
+  const Compared compared =
+      compare(inputs.loaded, inputs.track, second, inputs.selection, settings, warnings_job());
+  if (arguments.has("--output"))
+    write_file(arguments.path("--output"), format_csv(compared.differences, inputs.loaded.frame_rate()));
+
+  std::vector<Facts> rows;
+  std::string text;
+  for (const auto& [bone, comparison] : compared.bones) {
+    rows.push_back(facts_of(inputs.loaded.trial.bones[bone].name, comparison));
+    text += text_of(inputs.loaded.trial.bones[bone].name, comparison, settings.limits);
+  }
+  fmt::print("{}", arguments.has("--json") ? Facts().list("bones", rows).as_json() + '\n' : text);
 }
 
 }  // namespace
 
 Command compare_command() {
-  std::vector<Option> options = with_pose_options(with_trial_options(
-      {{.name = "FIRST",
-        .kind = Kind::kPath,
-        .help = "The reference: a .tra, an XMALab .csv or a project",
-        .required = true},
-       {.name = "SECOND", .kind = Kind::kPath, .help = "The track to judge", .required = true},
-       {.name = "--trial",
-        .kind = Kind::kPath,
-        .help = "The trial, for the bones' names and centres",
-        .value_name = "TRIAL"},
-       {.name = "-o,--output",
-        .kind = Kind::kPath,
-        .help = "Write the differences by frame",
-        .value_name = "F.csv"},
-       limit_option("--limit-mm", "1"),
-       limit_option("--limit-degrees", "2"),
-       {.name = "--json", .kind = Kind::kFlag, .help = "Print JSON"},
-       frames_option(),
-       bones_option()}));
-  for (Option option : with_pose_options({})) {
-    option.help = fmt::format("As {}, for SECOND alone", option.name);
-    option.name = "--second-" + option.name.substr(2);
-    option.fallback.clear();
-    options.push_back(std::move(option));
-  }
   return {.name = "compare",
           .summary = "Give the bias, precision and limits of agreement between two tracks",
           .details = "Differences are SECOND less FIRST, at each bone's centre and in the world's axes.",
-          .options = std::move(options),
+          .options = joined(
+              {{{.name = "FIRST",
+                 .kind = Kind::kPath,
+                 .help = "The reference: a .tra, an XMALab .csv or a project",
+                 .required = true},
+                {.name = "SECOND", .kind = Kind::kPath, .help = "The track to judge", .required = true},
+                {.name = "--trial",
+                 .kind = Kind::kPath,
+                 .help = "The trial, for the bones' names and centres",
+                 .value_name = "TRIAL"},
+                output_option("F.csv", "Write the differences by frame", false)},
+               options_of<CompareSettings>(),
+               {json_option(), frames_option(), bones_option()},
+               options_of<TrialSettings>(),
+               options_of<PoseFileSettings>(),
+               second_options()}),
           .run = run_compare};
 }
 

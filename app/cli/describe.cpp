@@ -137,7 +137,7 @@ Facts describe(const Project& project, const Trial* trial) {
               return Facts()
                   .text("name", named.name)
                   .flag("current", named.name == project.current_track)
-                  .list("bones", each(named.tracks, describe_poses));
+                  .list("bones", each(named.poses(), describe_poses));
             }));
   if (trial != nullptr) return facts;
   return facts.list("missing", each(missing_files(project), [](const auto& file) {

@@ -4,17 +4,13 @@
 
 #include <algorithm>
 
-#include "app/cli/frame/terminal.h"
 #include "gpu/backends.h"
 
 namespace bonetrack::cli {
 
 std::vector<Option> with_device_options(std::vector<Option> own) {
   const std::vector<Option> shared{
-      {.name = "--backend",
-       .help = "Where to compute; auto takes the fastest that works",
-       .fallback = "auto",
-       .choices = {"auto", "cuda", "opencl", "cpu"}},
+      backend_option(),
       {.name = "--device",
        .kind = Kind::kInteger,
        .help = "The index that `bonetrack devices` shows",
@@ -39,15 +35,6 @@ std::vector<Option> with_device_options(std::vector<Option> own) {
   return own;
 }
 
-Option seed_option() {
-  return {.name = "--seed",
-          .kind = Kind::kInteger,
-          .help = "The same seed, input and device give the same bytes",
-          .value_name = "N",
-          .fallback = "1",
-          .least = 0};
-}
-
 gpu::DeviceChoice device_choice(const Arguments& arguments, const std::string& backend) {
   return {.backend = gpu::backend_named(backend),
           .index = arguments.has("--device") ? std::optional(arguments.integer("--device")) : std::nullopt,
@@ -69,6 +56,17 @@ void print_profile(const gpu::Device& device) {
     fmt::print(stderr, "{:<22}{:>8} launches{:>11.2f} ms{:>11.1f} us each\n", name, time.launches,
                1e3 * time.seconds, 1e6 * time.seconds / time.launches);
   }
+}
+
+TerminalTools::TerminalTools(const Arguments& arguments, std::string activity)
+    : terminal(std::move(activity)), tools{terminal.job(), [this, &arguments]() -> gpu::Device& {
+                                             if (!device_) device_ = open_device(arguments);
+                                             return *device_;
+                                           }} {}
+
+void TerminalTools::finish(const std::string& what_is_kept) const {
+  if (device_) print_profile(*device_);
+  if (tools.job.stopped()) throw Interrupted(what_is_kept);
 }
 
 }  // namespace bonetrack::cli

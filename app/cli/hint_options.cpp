@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "app/cli/frame/selection.h"
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/table.h"
+#include "libtracker/workflows/selection.h"
 
 namespace bonetrack::cli {
 namespace {

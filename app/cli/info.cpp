@@ -20,7 +20,10 @@ namespace bonetrack::cli {
 namespace {
 
 Facts describe_trial(const Arguments& arguments, const std::filesystem::path& file, const Job& job) {
-  const Project project = open_project(arguments, file);
+  RunFiles files;
+  const Project project =
+      open_trial(file, {.trial = settings_of<TrialSettings>(arguments), .need = Need::kProject}, files, job)
+          .project;
   // A project is worth seeing for its tracks alone.
   if (is_project_name(file) && !missing_files(project).empty()) {
     job.warn(
@@ -40,15 +43,19 @@ Facts describe_file(const Arguments& arguments) {
     case FileKind::kTrial:
       return describe_trial(arguments, file, job);
     case FileKind::kCalibration:
-      return describe(read_calibration(file, length_unit(arguments, "--calibration-unit")));
+      return describe(
+          read_calibration(file, length_unit(settings_of<TrialSettings>(arguments).calibration_unit)));
     case FileKind::kImages:
       return describe(open_recording(file, job));
     case FileKind::kScan:
       return describe(read_scan(file));
     case FileKind::kMesh:
       return describe(read_mesh(file));
-    case FileKind::kTrack:
-      return describe(read_poses(arguments, file));
+    case FileKind::kTrack: {
+      RunFiles files;
+      const PoseFile poses = read_poses(file, settings_of<PoseFileSettings>(arguments), "", files, job);
+      return describe(TrackFile{poses.track.poses(), poses.names, poses.layout});
+    }
     case FileKind::kFilters:
       return describe(read_filters(file));
     case FileKind::kBatch:
@@ -69,13 +76,14 @@ void run_info(const Arguments& arguments) {
 Command info_command() {
   return {.name = "info",
           .summary = "Show what a trial or any input file holds, and how it was understood",
-          .options = with_pose_options(
-              with_trial_options({{.name = "FILE",
-                                   .kind = Kind::kPath,
-                                   .help = "A trial, calibration, video, folder, volume, mesh, track, filter "
-                                           "or batch file, or lookup table",
-                                   .required = true},
-                                  {.name = "--json", .kind = Kind::kFlag, .help = "Print JSON"}})),
+          .options = joined({{{.name = "FILE",
+                               .kind = Kind::kPath,
+                               .help = "A trial, calibration, video, folder, volume, mesh, track, filter "
+                                       "or batch file, or lookup table",
+                               .required = true},
+                              json_option()},
+                             options_of<TrialSettings>(),
+                             options_of<PoseFileSettings>()}),
           .run = run_info};
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "app/cli/commands.h"
-#include "app/cli/frame/selection.h"
 #include "app/cli/frame/terminal.h"
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/input_file.h"
@@ -14,6 +13,7 @@
 #include "libtracker/platform/output_file.h"
 #include "libtracker/synthetic/synthetic.h"
 #include "libtracker/workflows/open.h"
+#include "libtracker/workflows/selection.h"
 
 namespace bonetrack::cli {
 namespace {
@@ -64,6 +64,11 @@ SynthOptions read_options(const Arguments& arguments) {
   return options;
 }
 
+std::vector<int> chosen_bones(const Arguments& arguments, const Trial& trial) {
+  return arguments.has("--bones") ? parse_bones(arguments.text("--bones"), trial.bones)
+                                  : Selection{}.bones_of(trial.bones.size());
+}
+
 /// Also sets the bones that `options` lists.
 SynthModel read_model(const Arguments& arguments, SynthOptions& options) {
   if (arguments.has("--from") != arguments.has("--poses")) {
@@ -72,7 +77,7 @@ SynthModel read_model(const Arguments& arguments, SynthOptions& options) {
   if (!arguments.has("--from")) {
     SynthModel model =
         procedural_model(arguments.integer("--bone-count"), arguments.integer("--cameras"), options.seed);
-    options.bones = selected_bones(arguments, model.trial);
+    options.bones = chosen_bones(arguments, model.trial);
     return model;
   }
   if (arguments.has("--bone-count") || arguments.has("--cameras")) {
@@ -81,7 +86,7 @@ SynthModel read_model(const Arguments& arguments, SynthOptions& options) {
   }
   const Trial trial = load_trial(arguments.path("--from"), warnings_job());
   const Tracks poses = read_tracks(arguments.path("--poses"));
-  options.bones = selected_bones(arguments, trial);
+  options.bones = chosen_bones(arguments, trial);
   try {
     return model_from_trial(trial, poses, options.bones);
   } catch (const InputError& error) {

@@ -4,25 +4,12 @@
 
 #include <algorithm>
 
-#include "libtracker/workflows/track_record.h"
-
 namespace bonetrack::cli {
 namespace {
 
 constexpr std::size_t kMostRangesShown = 20;
 
 }  // namespace
-
-std::string report_json(const Trial& trial, const TrackOptions& options, const TrackResult& result,
-                        const std::optional<Tracks>& truth, const gpu::Device& device, double total_seconds) {
-  TrackRecord record = record_of(trial, options, result, device);
-  record.total_seconds = total_seconds;
-  if (truth) {
-    for (const PoseReport& pose : result.poses)
-      record.errors.push_back(error_of(pose, result, *truth, trial));
-  }
-  return format_record(record);
-}
 
 std::string summary_text(const Trial& trial, const TrackResult& result) {
   const auto found = std::ranges::count_if(

@@ -47,15 +47,15 @@ Header find_header(const Text& text) {
   return {};
 }
 
-const cli::Option* option_titled(const std::vector<cli::Option>& columns, const std::string& title) {
-  const auto found = std::ranges::find(columns, "--" + title, &cli::Option::name);
+const Option* option_titled(const std::vector<Option>& columns, const std::string& title) {
+  const auto found = std::ranges::find(columns, "--" + title, &Option::name);
   return found == columns.end() ? nullptr : &*found;
 }
 
-void check_titles(const Text& text, const Header& header, const std::vector<cli::Option>& columns,
+void check_titles(const Text& text, const Header& header, const std::vector<Option>& columns,
                   const Job& job) {
   for (const std::string& title : header.titles) {
-    const cli::Option* option = option_titled(columns, title);
+    const Option* option = option_titled(columns, title);
     if (option == nullptr && title != "trial" && title != "name") {
       if (!title.empty()) {
         job.warn(fmt::format("{}: the column {} is no setting of a trial, and is ignored", text.file.string(),
@@ -96,7 +96,7 @@ bool is_yes(const Lines& line, const std::string& title, const std::string& cell
 }
 
 Entry read_entry(const Text& text, const Lines& line, const Cells& titles, const Cells& cells,
-                 const std::vector<cli::Option>& columns, const Job& job) {
+                 const std::vector<Option>& columns, const Job& job) {
   Entry entry;
   std::multimap<std::string, std::string> settings;
   for (std::size_t index = 0; index < cells.size(); ++index) {
@@ -105,16 +105,16 @@ Entry read_entry(const Text& text, const Lines& line, const Cells& titles, const
     if (index >= titles.size())
       line.fail("it has more cells than the header; put a cell that holds the separator in double quotes");
     const std::string& title = titles[index];
-    const cli::Option* option = option_titled(columns, title);
+    const Option* option = option_titled(columns, title);
     if (title == "name") entry.name = cell;
     if (title == "trial") {
       entry.trial = locate(text.file, cell, job);
       if (entry.name.empty()) entry.name = name_from_path(cell);
-    } else if (option == nullptr || (option->kind == cli::Kind::kFlag && !is_yes(line, title, cell))) {
+    } else if (option == nullptr || (option->kind == Kind::kFlag && !is_yes(line, title, cell))) {
       continue;
-    } else if (option->kind == cli::Kind::kFlag) {
+    } else if (option->kind == Kind::kFlag) {
       entry.flags.push_back(option->name);
-    } else if (option->kind == cli::Kind::kPath) {
+    } else if (option->kind == Kind::kPath) {
       entry.files.push_back(locate(text.file, cell, job));
       entry.flags.push_back(option->name + '=' + entry.files.back().string());
     } else {
@@ -130,7 +130,7 @@ Entry read_entry(const Text& text, const Lines& line, const Cells& titles, const
 
 }  // namespace
 
-Study parse_study(const Text& table, const fs::path& folder, const std::vector<cli::Option>& columns,
+Study parse_study(const Text& table, const fs::path& folder, const std::vector<Option>& columns,
                   const Job& job) {
   Study study{.table = table.file, .folder = fs::absolute(folder)};
   const Header header = find_header(table);

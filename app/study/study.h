@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "app/cli/frame/command.h"
 #include "libtracker/base/job.h"
 #include "libtracker/io/input/text.h"
+#include "libtracker/workflows/options.h"
 
 namespace bonetrack::study {
 
@@ -33,7 +33,7 @@ struct Study {
 };
 
 /// `columns` are the options of `track` that a row may set. The table's path must be absolute.
-Study parse_study(const Text& table, const std::filesystem::path& folder,
-                  const std::vector<cli::Option>& columns, const Job& job);
+Study parse_study(const Text& table, const std::filesystem::path& folder, const std::vector<Option>& columns,
+                  const Job& job);
 
 }  // namespace bonetrack::study

@@ -34,13 +34,14 @@ Curves joint_headings(const JointOptions& options) {
   return curves;
 }
 
-/// From the Cardan angles in the order x, y, z. The shifts are projections on the proximal x axis, the
-/// floating axis and the distal z axis.
-SixNumbers grood_suntay(const Vec3& angles, const Pose& pose) {
-  const Vec3 floating{0, std::cos(radians(angles.x)), std::sin(radians(angles.x))};
-  const Vec3& shift = pose.translation;
-  return {
-      -angles.x, angles.y, -angles.z, shift.x, dot(shift, floating), -dot(shift, pose.rotation.column(2))};
+/// Grood and Suntay's translations are projections on the proximal x axis, the floating axis and the distal z
+/// axis; the others lie along the proximal axes.
+Vec3 joint_translation(const Pose& pose, const JointOptions& options) {
+  const Vec3& translation = pose.translation;
+  if (!options.grood_suntay) return translation;
+  const double about_x = radians(cardan_angles(pose.rotation, {0, 1, 2}).x);
+  const Vec3 floating{0, std::cos(about_x), std::sin(about_x)};
+  return {translation.x, dot(translation, floating), -dot(translation, pose.rotation.column(2))};
 }
 
 }  // namespace
@@ -68,12 +69,14 @@ Curves joint_curves(const Track& proximal, const Track& distal, const JointOptio
   for (std::size_t frame = 0; frame < relative.size(); ++frame) {
     if (!relative[frame]) continue;
     const Pose whole = between_anatomies(*relative[frame], options);
-    const Pose pose{whole.rotation * transposed(neutral.rotation), whole.translation - neutral.translation};
-    angles = cardan_angles(pose.rotation, options.grood_suntay ? AxisOrder{0, 1, 2} : options.order, angles);
-    const Vec3& shift = pose.translation;
-    const SixNumbers values = options.grood_suntay
-                                  ? grood_suntay(angles, pose)
-                                  : SixNumbers{angles.x, angles.y, angles.z, shift.x, shift.y, shift.z};
+    angles = cardan_angles(whole.rotation * transposed(neutral.rotation),
+                           options.grood_suntay ? AxisOrder{0, 1, 2} : options.order, angles);
+    // The axes of projection move with the joint, so each pose is projected on its own before the two are
+    // compared.
+    const Vec3 translation = joint_translation(whole, options) - joint_translation(neutral, options);
+    const double sign = options.grood_suntay ? -1 : 1;
+    const SixNumbers values{sign * angles.x, angles.y,      sign * angles.z,
+                            translation.x,   translation.y, translation.z};
     for (std::size_t i = 0; i < values.size(); ++i) curves[i].values[frame] = values[i];
   }
   return curves;

@@ -6,22 +6,14 @@
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/io/tracks/track_fitting.h"
-#include "libtracker/platform/output_file.h"
-#include "libtracker/workflows/open.h"
-#include "libtracker/workflows/project_edits.h"
+#include "libtracker/workflows/track_output.h"
 
 namespace bonetrack::v1 {
 namespace {
 
-TrackFile read_content(const std::filesystem::path& file) {
-  if (!is_project_name(file)) return read_track_file(file);
-  const Project project = read_project(file, {});
-  TrackFile content{.tracks = find_track(project, "").tracks};
-  for (const BoneSource& bone : project.bones) content.names.push_back(bone.name);
-  std::size_t frames = 0;
-  for (const bonetrack::Track& track : content.tracks) frames = std::max(frames, track.size());
-  for (bonetrack::Track& track : content.tracks) track.resize(frames);
-  return content;
+PoseFile read_content(const std::filesystem::path& file) {
+  RunFiles files;
+  return read_poses(file, {}, "the track", files, {});
 }
 
 }  // namespace
@@ -70,12 +62,14 @@ std::optional<double> Trial::frames_per_second() const {
 }
 
 Tracks read_tracks(const std::filesystem::path& file) {
-  return with_public_errors([&] { return to_public(read_content(file).tracks); });
+  return with_public_errors([&] { return to_public(read_content(file).track.poses()); });
 }
 
 Tracks read_tracks(const std::filesystem::path& file, const Trial& trial) {
-  return with_public_errors(
-      [&] { return to_public(fit_to_trial(file, read_content(file), TrialAccess::unwrap(trial))); });
+  return with_public_errors([&] {
+    const Loaded loaded = loaded_from(TrialAccess::unwrap(trial));
+    return to_public(fit_poses(read_content(file), loaded, {}).poses(trial.frame_count()));
+  });
 }
 
 void write_tracks(const std::filesystem::path& file, const Tracks& tracks,
@@ -85,9 +79,9 @@ void write_tracks(const std::filesystem::path& file, const Tracks& tracks,
       throw bonetrack::InputError(file, "this is the name of a trial; poses go in a .tra or a .csv");
     if (std::ranges::all_of(tracks, &Track::empty))
       throw bonetrack::InputError(file, "the tracks have no frames");
-    const bonetrack::Tracks own = from_public(tracks);
-    write_file(file, extension_of(file) == ".csv" ? format_xmalab_tracks(own, names, LengthUnit::kMillimetre)
-                                                  : format_tracks(own));
+    const NamedTrack track = NamedTrack::of_poses("", from_public(tracks));
+    RunFiles().claim_output(file);
+    write_track(file, track, track.frame_count(), names, {}, {});
   });
 }
 

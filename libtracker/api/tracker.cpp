@@ -7,21 +7,14 @@
 #include "gpu/backends.h"
 #include "libtracker/api/bridge.h"
 #include "libtracker/workflows/batch_scorer.h"
-#include "libtracker/workflows/names.h"
+#include "libtracker/workflows/costs.h"
+#include "libtracker/workflows/tools.h"
 
 namespace bonetrack {
 namespace {
 
-template <class Enum>
-Enum checked_choice(const char* what, const std::vector<std::string>& names, const std::string& name) {
-  if (std::ranges::count(names, name) == 0)
-    throw InputError(
-        fmt::format("there is no {} '{}'; choose one of {}", what, name, fmt::join(names, ", ")));
-  return choice_named<Enum>(names, name);
-}
-
 std::unique_ptr<gpu::Device> open_chosen(const v1::DeviceChoice& choice, const v1::Job& job) {
-  checked_choice<int>("back end", {"auto", "cuda", "opencl", "cpu"}, choice.backend);
+  check_value(backend_option(), choice.backend);
   if (choice.threads < 0 || choice.threads > 1024 || choice.index.value_or(0) < 0)
     throw InputError("the threads must be 0 to 1024, and a device's index cannot be negative");
   return gpu::open_device(
@@ -30,25 +23,23 @@ std::unique_ptr<gpu::Device> open_chosen(const v1::DeviceChoice& choice, const v
 }
 
 TrackOptions own_options(const v1::TrackOptions& options, int threads) {
-  if (options.keep_keys && options.start.empty()) throw InputError("keep_keys needs starting poses to keep");
-  return {.method = checked_choice<Method>("method", method_names(), options.method),
-          .cost = checked_choice<Cost>("cost", cost_names(), options.cost),
-          .first_frame = options.first_frame,
-          .last_frame = options.last_frame,
-          .bones = options.bones,
-          .start = from_public(options.start),
-          .keep_keys = options.keep_keys,
-          .seed = options.seed,
-          .threads = threads};
+  return settings_from<TrackOptions>({{"--method", {options.method}}, {"--cost", {options.cost}}},
+                                     {.first_frame = options.first_frame,
+                                      .last_frame = options.last_frame,
+                                      .bones = options.bones,
+                                      .start = from_public(options.start),
+                                      .keep_keys = options.keep_keys,
+                                      .seed = options.seed,
+                                      .threads = threads});
 }
 
 v1::TrackResult public_result(const TrackResult& result) {
   v1::TrackResult all{.tracks = to_public(result.tracks), .stopped = result.stopped};
   for (const PoseReport& pose : result.poses) {
-    all.reports.push_back({pose.frame, pose.bone, pose.suspect(), pose.flag, pose.cost});
-    if (!pose.uncertainty) continue;
-    all.reports.back().uncertainty_mm = pose.uncertainty->mm;
-    all.reports.back().uncertainty_degrees = pose.uncertainty->degrees;
+    all.reports.push_back({pose.frame, pose.bone, pose.suspect(), pose.quality.flag, pose.quality.cost});
+    if (!pose.quality.uncertainty) continue;
+    all.reports.back().uncertainty_mm = pose.quality.uncertainty->mm;
+    all.reports.back().uncertainty_degrees = pose.quality.uncertainty->degrees;
   }
   return all;
 }
@@ -108,7 +99,7 @@ std::vector<std::vector<std::optional<double>>> Tracker::score(int bone, int fra
   return with_public_errors([&] {
     check_index("bone", bone, state_->trial.bones.size());
     check_index("frame", frame, state_->trial.frame_count());
-    const Cost kind = checked_choice<Cost>("cost", cost_names(), cost);
+    const Cost kind = settings_from<CostSettings>({{"--cost", {cost}}}).cost;
     const auto cameras = std::ssize(state_->trial.views);
     std::vector<std::vector<std::optional<double>>> rows;
     while (rows.size() < poses.size() && !job.stop.stop_requested()) {

@@ -15,7 +15,7 @@ Tracks tracks_of(const Survey& survey, const Matcher& matcher, const Plan& plan,
     for (std::size_t frame = 0; frame < measurements.size(); ++frame) {
       if (is_seen(measurements[frame])) tracks[bone][frame] = measurements[frame].pose;
     }
-    if (options.steady)
+    if (options.temporal_smoothing)
       tracks[bone] = smoothed_over_time(measurements, trial.bones[bone].centre, matcher.models().shape(bone));
   }
   for (const auto& [place, fit] : survey.outline_fits) tracks[place.first][place.second] = fit.first;
@@ -41,7 +41,8 @@ TrackResult estimate(Matcher& matcher, const Plan& plan, const TrackOptions& opt
   for (PoseReport& report : result.poses) {
     const auto fit = survey.outline_fits.find({report.bone, report.frame});
     if (plan.cost == Cost::kHausdorff)
-      report.cost = fit == survey.outline_fits.end() ? std::nullopt : std::optional(fit->second.second);
+      report.quality.cost =
+          fit == survey.outline_fits.end() ? std::nullopt : std::optional(fit->second.second);
   }
   return result;
 }

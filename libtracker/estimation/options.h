@@ -31,7 +31,7 @@ struct TrackOptions {
   bool keep_keys = false;
   Hints hints{};
 
-  bool steady = true;    ///< The fit over time.
+  bool temporal_smoothing = true;
   bool contact = false;  ///< The soft penalty on bones that pass through each other.
   std::uint64_t seed = 1;
   int threads = 0;  ///< For decoding; 0 takes all cores.

@@ -27,6 +27,16 @@ double mean_distance(std::span<const std::optional<double>> distances) {
   return count > 0 ? sum / count : kUnseen;
 }
 
+/// `count` copies of one of the attempts, followed by the bones that are subtracted for it.
+std::vector<Attempt> copies_of(std::span<const Attempt> attempts, const Attempt& one, int count) {
+  std::vector<Attempt> batch(count, {one.bone, one.slot, one.pose, Role::kMeasured});
+  for (const int other : one.others) {
+    for (Attempt& copy : std::span(batch).first(count)) copy.others.push_back(static_cast<int>(batch.size()));
+    batch.push_back({attempts[other].bone, one.slot, attempts[other].pose, Role::kContext});
+  }
+  return batch;
+}
+
 }  // namespace
 
 std::optional<std::pair<Pose, double>> fit_outline(Matcher& matcher, std::span<const Attempt> attempts,
@@ -38,12 +48,8 @@ std::optional<std::pair<Pose, double>> fit_outline(Matcher& matcher, std::span<c
   Hausdorff hausdorff(matcher);
   hausdorff.set_frame(start.slot);
 
-  std::vector<Attempt> batch(kOffspring, {start.bone, start.slot, start.pose, Role::kMeasured});
-  for (const int other : start.others) {
-    for (Attempt& offspring : std::span(batch).first(kOffspring))
-      offspring.others.push_back(static_cast<int>(batch.size()));
-    batch.push_back({attempts[other].bone, start.slot, attempts[other].pose, Role::kContext});
-  }
+  std::vector<Attempt> batch = copies_of(attempts, start, kOffspring);
+
   // Steps move the outline alike in every direction, by a tenth of a pixel at first.
   const Matrix6& information = evidence.information;
   const double sideways = (information[0][0] + information[1][1] + information[2][2]) / 3 + 1e-9;
@@ -72,6 +78,16 @@ std::optional<std::pair<Pose, double>> fit_outline(Matcher& matcher, std::span<c
     parent = moved(parent, centre, motion_of(sum, scale / kParents));
   }
   return best.second < kUnseen ? std::optional(best) : std::nullopt;
+}
+
+std::optional<double> outline_distance(Matcher& matcher, std::span<const Attempt> attempts,
+                                       std::size_t index) {
+  Hausdorff hausdorff(matcher);
+  hausdorff.set_frame(attempts[index].slot);
+  const std::vector<std::optional<double>> distances =
+      hausdorff.distances(copies_of(attempts, attempts[index], 1));
+  const double mean = mean_distance(std::span(distances).first(matcher.trial().views.size()));
+  return mean < kUnseen ? std::optional(mean) : std::nullopt;
 }
 
 }  // namespace bonetrack

@@ -12,4 +12,8 @@ std::optional<std::pair<Pose, double>> fit_outline(Matcher& matcher, std::span<c
                                                    std::size_t index, const Evidence& evidence,
                                                    Random random);
 
+/// That distance for `attempts[index]` where it is.
+std::optional<double> outline_distance(Matcher& matcher, std::span<const Attempt> attempts,
+                                       std::size_t index);
+
 }  // namespace bonetrack

@@ -108,6 +108,30 @@ class Passes {
     return attempts;
   }
 
+  [[nodiscard]] static int frame_of(const Attempt& attempt, std::span<const Loaded> frames) {
+    return std::ranges::find(frames, attempt.slot, &Loaded::slot)->frame;
+  }
+
+  /// A held key is reported with its own cost, and not with that of the optimum beside it.
+  void measure_held_keys(std::vector<Attempt> attempts, std::span<const Loaded> frames) {
+    std::vector<std::size_t> held;
+    for (std::size_t i = 0; i < attempts.size(); ++i) {
+      attempts[i].role = Role::kMeasured;
+      if (const std::optional<Pose>& key = plan_->keys[attempts[i].bone][frame_of(attempts[i], frames)]) {
+        attempts[i].pose = *key;
+        held.push_back(i);
+      }
+    }
+    if (!held.empty()) refine_finest(*matcher_, attempts, plan_->cost);
+    for (const std::size_t i : held) {
+      const std::pair place(attempts[i].bone, frame_of(attempts[i], frames));
+      survey_.measurements[place.first][place.second].cost = attempts[i].match.cost();
+      if (survey_.outline_fits.erase(place) == 0) continue;
+      if (const std::optional<double> distance = outline_distance(*matcher_, attempts, i))
+        survey_.outline_fits[place] = {attempts[i].pose, *distance};
+    }
+  }
+
   void finish(std::span<const Loaded> frames) {
     std::vector<Attempt> attempts = attempts_in(frames);
     refine_finest(*matcher_, attempts, plan_->cost);
@@ -118,11 +142,11 @@ class Passes {
     const std::vector<std::optional<Discord>> discords = discords_of(*matcher_, attempts);
     for (std::size_t i = 0; i < attempts.size(); ++i) {
       const Attempt& attempt = attempts[i];
-      const int frame = std::ranges::find(frames, attempt.slot, &Loaded::slot)->frame;
+      const int frame = frame_of(attempt, frames);
       Measurement& measurement = survey_.measurements[attempt.bone][frame];
       measurement.pose = attempt.pose;
       measurement.discord = discords[i];
-      measurement.cost = 1 - attempt.match.correlation * std::sqrt(attempt.match.share);
+      measurement.cost = attempt.match.cost();
       measurement.evidence = evidence_of(judged[i], matcher_->models().shape(attempt.bone));
       if (!is_seen(measurement)) continue;
       follower_.note_finished(attempt.bone, measurement);
@@ -133,6 +157,7 @@ class Passes {
       }
       if (options_->on_pose) options_->on_pose(frame, attempt.bone, attempt.pose);
     }
+    if (options_->keep_keys) measure_held_keys(std::move(attempts), frames);
   }
 
   Matcher* matcher_;

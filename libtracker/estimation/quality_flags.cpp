@@ -230,7 +230,7 @@ void doubt_reprieves(std::vector<PoseReport>& reports) {
     if (report.suspect()) {
       std::vector<PoseReport*>& between = since_doubt[report.bone];
       for (std::size_t i = 0; between.size() <= kLongestReprieve && i < between.size(); ++i)
-        between[i]->flag = "it lies between doubtful frames";
+        between[i]->quality.flag = "it lies between doubtful frames";
       between.clear();
     } else if (since_doubt.contains(report.bone)) {
       since_doubt[report.bone].push_back(&report);
@@ -242,11 +242,11 @@ void doubt_reprieves(std::vector<PoseReport>& reports) {
 void doubt_minorities(std::vector<PoseReport>& reports, const Judge& judge) {
   std::map<int, int> balance;
   for (const PoseReport& report : reports) {
-    if (report.cost) balance[report.bone] += judge.is_misfit(report.bone, report.frame) ? 1 : -1;
+    if (report.quality.cost) balance[report.bone] += judge.is_misfit(report.bone, report.frame) ? 1 : -1;
   }
   for (PoseReport& report : reports) {
     if (!report.suspect() && balance[report.bone] > 0)
-      report.flag = "the bone does not fit in most frames; check its volume and the calibration";
+      report.quality.flag = "the bone does not fit in most frames; check its volume and the calibration";
   }
 }
 
@@ -260,13 +260,11 @@ std::vector<PoseReport> judge_poses(const Trial& trial, const Models& models, co
     for (const auto& [bone, measurements] : survey.measurements) {
       const Measurement& measurement = measurements[frame];
       if (measurement.standing == Standing::kPending && !tracks[bone][frame]) continue;
-      PoseReport& report = reports.emplace_back(PoseReport{.frame = frame,
-                                                           .bone = bone,
-                                                           .share_in_view = measurement.evidence.match.share,
-                                                           .flag = judge.flag(bone, frame)});
+      PoseReport& report = reports.emplace_back(
+          PoseReport{frame, bone, {.flag = judge.flag(bone, frame)}, measurement.evidence.match.share});
       if (!is_seen(measurement)) continue;
-      report.cost = measurement.cost;
-      report.uncertainty = uncertainty_of(measurement.evidence);
+      report.quality.cost = measurement.cost;
+      report.quality.uncertainty = uncertainty_of(measurement.evidence);
     }
   }
   doubt_reprieves(reports);

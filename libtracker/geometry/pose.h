@@ -57,6 +57,7 @@ struct PoseError {
   [[nodiscard]] bool within(double limit_mm = 1, double limit_degrees = 2) const {
     return mm <= limit_mm && degrees <= limit_degrees;
   }
+  bool operator==(const PoseError&) const = default;
 };
 
 /// The distance between the centre under each pose, and the angle of the rotation between them.

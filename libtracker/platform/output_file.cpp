@@ -46,12 +46,6 @@ void write_bytes(const fs::path& file, std::string_view content, const fs::path&
   if (std::fclose(stream) != 0 || !written) fail_with_errno(shown, written ? errno : write_error);
 }
 
-bool is_device(const fs::path& file) {
-  std::error_code ignored;
-  // /dev/stdout may lead to an ordinary file, which must be filled and not replaced.
-  return fs::is_other(file, ignored) || file == "/dev/stdout" || file.parent_path() == "/dev/fd";
-}
-
 /// An empty hidden file beside the target, which is removed unless it is committed.
 class Replacement {
  public:
@@ -91,6 +85,12 @@ class Replacement {
 
 }  // namespace
 
+bool is_device(const fs::path& file) {
+  std::error_code ignored;
+  // /dev/stdout may lead to an ordinary file, which must be filled and not replaced.
+  return fs::is_other(file, ignored) || file == "/dev/stdout" || file.parent_path() == "/dev/fd";
+}
+
 void write_file(const fs::path& file, std::string_view content) {
   if (is_device(file)) {
     write_bytes(file, content, file, false);
@@ -101,7 +101,8 @@ void write_file(const fs::path& file, std::string_view content) {
   replacement.commit();
 }
 
-void write_file_with(const fs::path& file, const std::function<void(const fs::path& temporary)>& write) {
+void write_file_with(const fs::path& file, const std::function<void(const fs::path& temporary)>& write,
+                     const std::function<fs::path()>& final_name) {
   if (is_device(file)) fail(file, "this format needs an ordinary file");
   const Replacement replacement(file);
   try {
@@ -112,7 +113,8 @@ void write_file_with(const fs::path& file, const std::function<void(const fs::pa
     if (!message.starts_with(prefix)) throw;
     fail(file, message.substr(prefix.size()));
   }
-  replacement.commit();
+  const fs::path name = final_name ? final_name() : file;
+  name == file ? replacement.commit() : fs::rename(replacement.temporary(), name);
 }
 
 void check_writable(const fs::path& file) {

@@ -11,9 +11,14 @@ namespace bonetrack {
 void write_file(const std::filesystem::path& file, std::string_view content);
 
 /// The same promise for a writer that needs a path: `write` fills a temporary file, which then takes the
-/// place of `file`. It does not wait for the disk, and so suits bulk output such as frames.
+/// place of `file`. It does not wait for the disk, and so suits bulk output such as frames. `final_name`
+/// is asked once it is written, and may give another name in the same folder.
 void write_file_with(const std::filesystem::path& file,
-                     const std::function<void(const std::filesystem::path& temporary)>& write);
+                     const std::function<void(const std::filesystem::path& temporary)>& write,
+                     const std::function<std::filesystem::path()>& final_name = {});
+
+/// Whether writing to it fills a stream, and replaces no file.
+bool is_device(const std::filesystem::path& file);
 
 /// Throws now what `write_file` would throw after a long job. Leaves nothing behind.
 void check_writable(const std::filesystem::path& file);

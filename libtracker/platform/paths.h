@@ -17,4 +17,9 @@ std::string name_before_dot(const std::filesystem::path& file);
 bool is_present(const std::filesystem::path& path);
 bool is_folder(const std::filesystem::path& path);
 
+/// Whether it is an ordinary file that is not empty, so that replacing it would lose something.
+bool has_content(const std::filesystem::path& path);
+/// By any links or spellings; neither has to exist. An empty path is no file.
+bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+
 }  // namespace bonetrack

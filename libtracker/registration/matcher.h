@@ -23,6 +23,8 @@ struct Match {
   double share = 0;
   double detail = 0;
 
+  /// What is reported for a pose; lower is better.
+  [[nodiscard]] double cost() const { return 1 - correlation * std::sqrt(share); }
   /// Ranks rival poses. Leaving the field costs, but not so much that a look-alike within it beats a bone
   /// that is half out.
   [[nodiscard]] double merit() const {

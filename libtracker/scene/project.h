@@ -12,7 +12,7 @@
 
 #include "libtracker/scene/filters.h"
 #include "libtracker/scene/length_unit.h"
-#include "libtracker/scene/track.h"
+#include "libtracker/scene/track_inputs.h"
 
 namespace bonetrack {
 
@@ -53,29 +53,6 @@ struct BoneSource {
   bool operator==(const BoneSource&) const = default;
 };
 
-/// How some poses were made, by the names of the command line's flags: {"method": "pso", "seed": "1"}.
-using PoseSettings = std::map<std::string, std::string>;
-
-/// What is known of one bone in one frame, beside its pose. A frame may be in doubt and have no pose.
-struct PoseNote {
-  bool locked = false;  ///< The window neither edits nor tracks the key.
-  std::optional<double> cost{};
-  std::optional<std::array<double, 2>> uncertainty{};  ///< In mm and degrees.
-  std::string flag{};                                  ///< Why the pose is suspect; empty if it is not.
-  bool operator==(const PoseNote&) const = default;
-};
-
-/// One result for the whole trial, such as one rater's.
-struct NamedTrack {
-  std::string name{};
-  Tracks tracks{};  ///< One for each bone of the project; it may end at its last pose.
-  std::vector<PoseSettings> settings{};
-  /// For each bone, the index into `settings` by frame. A pose of unknown origin has no entry.
-  std::vector<std::map<int, int>> made_by{};
-  std::map<std::array<int, 2>, PoseNote> notes{};  ///< By bone and frame.
-  bool operator==(const NamedTrack&) const = default;
-};
-
 struct Project {
   std::filesystem::path file{};  ///< Where it was read from; for messages.
   std::vector<CameraSource> cameras{};
@@ -86,9 +63,21 @@ struct Project {
   std::optional<double> frame_rate{};  ///< In place of what the videos say.
   std::vector<NamedTrack> tracks{};
   std::string current_track{};  ///< The name of one of `tracks`, if there are any.
+  TrackInputs inputs{};         ///< What `tracks` belong to.
   /// The window's views and layout. Entries that a version does not know are kept.
   std::map<std::string, std::string> window{};
   bool operator==(const Project&) const = default;
 };
+
+std::vector<std::string> bone_names(const Project& project);
+
+/// Null if there is none. An empty name stands for the current track.
+const NamedTrack* track_named(const Project& project, const std::string& name);
+/// The same, but throws InputError if there is none.
+const NamedTrack& find_track(const Project& project, const std::string& name);
+
+/// Merges the update into the track `name`, which is made if need be and becomes current. Returns what
+/// `merge` does.
+int store_track(Project& project, const std::string& name, const TrackUpdate& update);
 
 }  // namespace bonetrack

@@ -8,18 +8,31 @@
 
 namespace bonetrack {
 
-/// How far one bone in one frame can be believed.
-struct PoseReport {
-  int frame = 0;
-  int bone = 0;
+/// How far a pose can be believed. Empty for one that nothing has judged.
+struct PoseQuality {
   std::optional<double> cost{};  ///< Empty where the bone was not seen.
   /// The root mean square error that the images' noise and clutter lead one to expect, if the fit is the
   /// right one.
   std::optional<PoseError> uncertainty{};
-  double share_in_view = 0;
   std::string flag{};  ///< Why the pose is suspect; empty if it is not.
 
   [[nodiscard]] bool suspect() const { return !flag.empty(); }
+  /// Whether the flag says only that the pose must be judged again.
+  [[nodiscard]] bool unchecked() const;
+  bool operator==(const PoseQuality&) const = default;
+};
+
+/// The quality of a pose that has to be judged again, because `cause`.
+PoseQuality unchecked_because(const std::string& cause);
+
+/// What the tracker says of one bone in one frame.
+struct PoseReport {
+  int frame = 0;
+  int bone = 0;
+  PoseQuality quality{};
+  double share_in_view = 0;
+
+  [[nodiscard]] bool suspect() const { return quality.suspect(); }
 };
 
 /// A stretch of suspect frames of one bone, both ends included.
@@ -31,5 +44,8 @@ struct ReviewRange {
 };
 
 std::vector<ReviewRange> ranges_to_review(const std::vector<PoseReport>& poses);
+
+/// Such as "frame 4" or "frames 4:9".
+std::string frames_text(const ReviewRange& range);
 
 }  // namespace bonetrack

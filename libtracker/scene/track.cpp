@@ -1,7 +1,10 @@
 #include "libtracker/scene/track.h"
 
 #include <algorithm>
+#include <climits>
 #include <utility>
+
+#include "libtracker/base/error.h"
 
 namespace bonetrack {
 namespace {
@@ -64,6 +67,17 @@ Track interpolated(const Track& track, const Vec3& centre) {
   }
   std::fill(result.begin() + before->frame, result.end(), before->pose);
   return result;
+}
+
+std::pair<int, int> posed_range(const Tracks& tracks) {
+  std::pair<int, int> range{INT_MAX, -1};
+  for (const Track& track : tracks) {
+    for (int frame = 0; frame < std::ssize(track); ++frame) {
+      if (track[frame]) range = {std::min(range.first, frame), std::max(range.second, frame)};
+    }
+  }
+  if (range.second < 0) throw InputError("there is no pose in these frames and bones");
+  return range;
 }
 
 }  // namespace bonetrack

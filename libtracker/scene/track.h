@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "libtracker/geometry/pose.h"
@@ -18,5 +19,8 @@ std::optional<Pose> pose_at(const Track& track, int frame, const Vec3& centre);
 
 /// The track with a pose in every frame, by `pose_at`.
 Track interpolated(const Track& track, const Vec3& centre);
+
+/// The first and the last frame in which any bone has a pose. Throws InputError if there is none.
+std::pair<int, int> posed_range(const Tracks& tracks);
 
 }  // namespace bonetrack

@@ -13,9 +13,8 @@
 #include "libtracker/io/images/image_file.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/project/filter_file.h"
-#include "libtracker/io/tracks/track_fitting.h"
 #include "libtracker/platform/output_file.h"
-#include "libtracker/workflows/open.h"
+#include "libtracker/workflows/import.h"
 
 namespace bonetrack {
 namespace {
@@ -115,7 +114,8 @@ std::string Responder::carry_out(const Request& request) {
   const std::vector<int>& integers = request.integers;
   const bool needs_no_trial =
       request.operation <= kLoadTrial || (request.operation >= kClose && request.operation <= kVersion);
-  if (!needs_no_trial && work.trial.views.empty()) throw InputError("no trial is loaded; load one first");
+  if (!needs_no_trial && work.loaded.trial.views.empty())
+    throw InputError("no trial is loaded; load one first");
   const auto bone = [&] { return bone_at(integers[0] == kUnspecified ? work.bone : integers[0]); };
   const auto frame = [&] { return frame_at(integers[1] == kUnspecified ? work.frame : integers[1]); };
   std::string reply;
@@ -123,12 +123,9 @@ std::string Responder::carry_out(const Request& request) {
     case kPing:
     case kClose:
       break;
-    case kLoadTrial: {
-      Project project = read_project(path_in(request), job_);
-      if (settings_.adjust_project) settings_.adjust_project(project);
-      work = open_workspace(std::move(project), job_);
+    case kLoadTrial:
+      work = open_workspace(path_in(request), settings_.trial, job_);
       break;
-    }
     case kLoadTrack:
       load_track(request);
       break;
@@ -146,12 +143,12 @@ std::string Responder::carry_out(const Request& request) {
         reply += number_bytes(value);
       break;
     case kSetPose:
-      work.tracks[bone()][frame()] = pose_in(request);
+      set_pose(bone(), frame(), pose_in(request));
       break;
     case kCost:
       return costs(request);
     case kSetBackground:
-      work.trial.background_threshold =
+      work.loaded.trial.background_threshold =
           request.numbers[0] > 0 ? std::optional(request.numbers[0]) : std::nullopt;
       break;
     case kImages:
@@ -163,9 +160,9 @@ std::string Responder::carry_out(const Request& request) {
       save_drrs();
       break;
     case kCountBones:
-      return integer_bytes(std::ssize(work.trial.bones));
+      return integer_bytes(std::ssize(work.loaded.trial.bones));
     case kCountFrames:
-      return integer_bytes(work.trial.frame_count());
+      return integer_bytes(work.loaded.trial.frame_count());
     case kVersion:
       return integer_bytes(kProtocolVersion);
     case kSetVisibility:
@@ -175,34 +172,52 @@ std::string Responder::carry_out(const Request& request) {
   return reply;
 }
 
+void Responder::set_pose(int bone, int frame, const Pose& pose) {
+  if (workspace_->track.bone(bone).is_locked(frame))
+    throw InputError(
+        fmt::format("the key of {} in frame {} is locked", workspace_->loaded.trial.bones[bone].name, frame));
+  workspace_->track.edit(bone).put(frame, pose, shared_settings({{"method", "script"}}));
+}
+
 void Responder::load_track(const Request& request) {
-  const std::vector<int> bones = one_or_all(request.integers[0], workspace_->tracks.size(), "the volume");
-  const TrackLayout layout = layout_in(request);
-  const std::filesystem::path file = path_in(request);
-  Tracks tracks =
-      fit_to_trial(file, read_track_file(file, {layout.unit, layout.radians, layout.matrix, layout.by_rows}),
-                   workspace_->trial, bones);
-  for (const int bone : bones) workspace_->tracks[bone] = std::move(tracks[bone]);
+  const Loaded& loaded = workspace_->loaded;
+  const std::vector<int> bones = one_or_all(request.integers[0], loaded.trial.bones.size(), "the volume");
+  const TrackFormat format = format_of(layout_in(request));
+  RunFiles files;
+  const PoseFile poses =
+      read_poses(path_in(request), {.unit = *format.unit, .angles = format.angles, .layout = *format.layout},
+                 "the track", files, job_);
+  const int frames = loaded.trial.frame_count();
+  TrackUpdate update{selected(import_poses(poses, loaded, job_, bones).results, {bones}, frames)};
+  // In this protocol a file takes the place of a bone's whole track.
+  for (const int bone : bones) update.redone.push_back({bone, 0, frames - 1});
+  if (const int kept = merge(workspace_->track, update); kept > 0)
+    job_.warn(fmt::format("{} locked keys stay as they are", kept));
 }
 
 void Responder::save_track(const Request& request) const {
-  Tracks tracks;
-  for (const int bone : one_or_all(request.integers[0], workspace_->tracks.size(), "the volume")) {
-    const Track& track = workspace_->tracks[bone];
-    tracks.push_back(request.integers[6] != 0 ? interpolated(track, workspace_->trial.bones[bone].centre)
-                                              : track);
+  const Loaded& loaded = workspace_->loaded;
+  std::vector<BoneTrack> tracks;
+  for (const int bone : one_or_all(request.integers[0], loaded.trial.bones.size(), "the volume")) {
+    tracks.push_back(workspace_->track.bone(bone));
+    if (request.integers[6] != 0)
+      tracks.back().fill_with_curve(loaded.trial.bones[bone].centre, loaded.trial.frame_count());
   }
   const std::filesystem::path file = path_in(request);
   make_folder(file.parent_path());
-  write_tracks(file, tracks, layout_in(request));
+  RunFiles files;
+  files.add_inputs(loaded.project);
+  files.claim_output(file);
+  write_track(file, {"", std::move(tracks)}, loaded.trial.frame_count(), {}, format_of(layout_in(request)),
+              job_);
 }
 
 void Responder::load_filters(const Request& request) {
   const std::vector<int> cameras =
-      one_or_all(request.integers[0], workspace_->trial.views.size(), "the camera");
+      one_or_all(request.integers[0], workspace_->loaded.trial.views.size(), "the camera");
   const Text text = read_text(path_in(request));
   for (const int camera : cameras) {
-    FilterSettings& filters = workspace_->trial.views[camera].filters;
+    FilterSettings& filters = workspace_->loaded.trial.views[camera].filters;
     filters = parse_filters(text, filters);
   }
 }
@@ -219,7 +234,8 @@ std::string Responder::costs(const Request& request) {
 
 std::string Responder::images(const Request& request) {
   const int bone = bone_at(request.integers[0]);
-  const int camera = in_range(request.integers[1], 0, std::ssize(workspace_->trial.views) - 1, "the camera");
+  const int camera =
+      in_range(request.integers[1], 0, std::ssize(workspace_->loaded.trial.views) - 1, "the camera");
   ClassicScene& scene = scene_at(workspace_->frame);
   const DeviceImage drr = scene.drr(bone, camera, pose_in(request));
   const DeviceImage mask = multiply(drr_mask(drr), scene.background(camera));
@@ -249,14 +265,14 @@ void Responder::optimise(const Request& request) {
     throw InputError("the swarm's low limit is above its high limit");
   const int step = in_range(integers[5], -kMaxFrames, kMaxFrames, "the frame step");
   const Pose guess =
-      autoscoper_guess(workspace_->tracks[bone], frame, step, in_range(integers[8], 0, 3, "the guess"),
-                       workspace_->trial.bones[bone].centre)
+      autoscoper_guess(workspace_->track.bone(bone).poses(), frame, step,
+                       in_range(integers[8], 0, 3, "the guess"), workspace_->loaded.trial.bones[bone].centre)
           .value_or(shown_pose(*workspace_, bone, frame));
   scene_at(frame);
   const ClassicResult result = scorer_->optimise(bone, guess, options, job_);
   if (!result.cost)
     throw InputError(fmt::format("no camera sees volume {} at its guess in frame {}", bone, frame));
-  workspace_->tracks[bone][frame] = result.pose;
+  set_pose(bone, frame, result.pose);
   workspace_->frame = frame;
   workspace_->bone = bone;
 }
@@ -273,19 +289,19 @@ void Responder::save_drrs() {
 }
 
 int Responder::bone_at(int index) const {
-  return in_range(index, 0, std::ssize(workspace_->trial.bones) - 1, "the volume");
+  return in_range(index, 0, std::ssize(workspace_->loaded.trial.bones) - 1, "the volume");
 }
 
 int Responder::frame_at(int index) const {
-  return in_range(index, 0, workspace_->trial.frame_count() - 1, "the frame");
+  return in_range(index, 0, workspace_->loaded.trial.frame_count() - 1, "the frame");
 }
 
 ClassicScene& Responder::scene_at(int frame) {
-  if (!scene_ || !looks_the_same(scene_->trial(), workspace_->trial)) {
+  if (!scene_ || !looks_the_same(scene_->trial(), workspace_->loaded.trial)) {
     scorer_.reset();
     scene_.reset();
     scene_frame_ = -1;
-    scene_ = std::make_unique<ClassicScene>(*device_, workspace_->trial, job_);
+    scene_ = std::make_unique<ClassicScene>(*device_, workspace_->loaded.trial, job_);
   }
   if (!scorer_) scorer_ = std::make_unique<ClassicScorer>(*scene_);
   if (std::exchange(scene_frame_, -1) != frame) scene_->set_frame(frame);

@@ -16,8 +16,7 @@ class ClassicScorer;
 struct ResponderSettings {
   std::filesystem::path drr_folder = "drr";
   std::uint64_t seed = 1;
-  /// Sees each project before it is loaded, to state what its file cannot, such as the calibrations' unit.
-  std::function<void(Project&)> adjust_project{};
+  TrialSettings trial{};  ///< For each trial that is loaded.
 };
 
 /// Carries out the socket protocol's requests on a workspace. It knows nothing of sockets.
@@ -34,6 +33,7 @@ class Responder {
  private:
   /// What follows the opcode in the reply.
   std::string carry_out(const Request& request);
+  void set_pose(int bone, int frame, const Pose& pose);
   void load_track(const Request& request);
   void save_track(const Request& request) const;
   void load_filters(const Request& request);

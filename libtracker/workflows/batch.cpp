@@ -12,7 +12,7 @@
 #include "libtracker/io/project/filter_file.h"
 #include "libtracker/io/tracks/track_fitting.h"
 #include "libtracker/platform/output_file.h"
-#include "libtracker/workflows/open.h"
+#include "libtracker/workflows/track_output.h"
 
 namespace bonetrack {
 namespace {
@@ -28,58 +28,66 @@ bool show_frame(ClassicScene& scene, int frame, const Job& job) {
 }
 
 /// Each pose becomes a key at once, so that the guesses after it follow the curve through it.
-int run_as_autoscoper(gpu::Device& device, BatchWork& work, const BatchPass& pass,
-                      const TrackOptions& options, const Job& job) {
+TrackUpdate run_as_autoscoper(gpu::Device& device, const BatchWork& work, const BatchPass& pass,
+                              const TrackOptions& options, const Job& job) {
   ClassicScene scene(device, work.trial, job);
   ClassicScorer scorer(scene);
   const ClassicOptions search{
       .use_swarm = options.method == Method::kSwarm, .repeats = pass.repeats, .seed = options.seed};
   const int step = pass.last_frame < pass.first_frame ? -1 : 1;
   const int count = step * (pass.last_frame - pass.first_frame) + 1;
-  int found = 0;
-  for (int done = 0; done < count; job.progress(++done, count)) {
+  Tracks known = work.track.poses();
+  Tracks found(known.size(), Track(work.trial.frame_count()));
+  for (int done = 0; done < count && !job.stopped(); job.progress(++done, count)) {
     const int frame = pass.first_frame + step * done;
     if (!show_frame(scene, frame, job)) continue;
     for (const int index : options.bones) {
       const Bone& bone = work.trial.bones[index];
-      const std::optional<Pose> guess =
-          autoscoper_guess(work.tracks[index], frame, step, pass.guess, bone.centre);
+      const std::optional<Pose> guess = autoscoper_guess(known[index], frame, step, pass.guess, bone.centre);
       if (!guess) {
         throw InputError(work.entry.start,
                          fmt::format("it has no pose for {}; give it one, or use --method auto", bone.name));
       }
       const ClassicResult result = scorer.optimise(index, *guess, search, {.stop = job.stop});
-      if (job.stopped()) return found;
+      if (job.stopped()) break;
       if (result.cost) {
-        work.tracks[index][frame] = result.pose;
-        ++found;
+        known[index][frame] = found[index][frame] = result.pose;
       } else {
         job.warn(fmt::format("frame {} is not tracked: no camera sees {}", frame, bone.name));
       }
     }
   }
-  return found;
+  return {NamedTrack::of_poses("", found)};
 }
 
-int run_automatic(gpu::Device& device, BatchWork& work, const TrackOptions& options, const Job& job) {
-  const TrackResult result = track(device, work.trial, options, job);
-  int found = 0;
-  for (const PoseReport& report : result.poses) {
-    const std::optional<Pose>& pose = result.tracks[report.bone][report.frame];
-    if (!pose) continue;
-    work.tracks[report.bone][report.frame] = pose;
-    ++found;
-  }
-  for (const ReviewRange& range : ranges_to_review(result.poses)) {
+TrackUpdate run_automatic(gpu::Device& device, const BatchWork& work, const TrackOptions& options,
+                          const Job& job) {
+  Tracked tracked = track_from(device, work.trial, work.track, options, job);
+  for (const ReviewRange& range : ranges_to_review(tracked.result.poses)) {
     job.warn(fmt::format("review {} in frames {} to {}: {}", work.trial.bones[range.bone].name, range.first,
                          range.last, range.flag));
   }
-  return found;
+  return std::move(tracked.update);
+}
+
+bool holds_filters(const std::filesystem::path& file, const FilterSettings& filters) {
+  try {
+    return format_filters(read_filters(file)) == format_filters(filters);
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 }  // namespace
 
-BatchWork prepare_batch(const BatchFile& batch, const BatchTrial& entry, Project project, const Job& job) {
+BatchFile read_batch(const std::filesystem::path& file, const Job& job) {
+  return parse_batch(read_text(file), job);
+}
+
+BatchWork prepare_batch(const BatchFile& batch, const BatchTrial& entry, const TrialSettings& settings,
+                        const Job& job) {
+  RunFiles files;
+  Project project = open_trial(entry.trial, {.trial = settings, .need = Need::kProject}, files, job).project;
   for (CameraSource& camera : project.cameras) {
     const std::filesystem::path file = batch_filter_file(batch, camera.calibration);
     if (is_present(file)) {
@@ -98,16 +106,19 @@ BatchWork prepare_batch(const BatchFile& batch, const BatchTrial& entry, Project
   if (project.bones.empty()) throw InputError(project.file, "the trial has no bones; add a VolumeFile");
   BatchWork work{.entry = entry, .trial = load_trial(project, job)};
   const TrackLayout& layout = entry.layout;
-  work.tracks = fit_to_trial(
-      entry.start, read_track_file(entry.start, {layout.unit, layout.radians, layout.matrix, layout.by_rows}),
-      work.trial);
+  work.track = NamedTrack::of_poses(
+      "",
+      fit_to_trial(entry.start,
+                   read_track_file(entry.start, {layout.unit, layout.radians, layout.matrix, layout.by_rows}),
+                   work.trial));
   for (const BatchPass& pass : entry.passes) {
     if (std::max(pass.first_frame, pass.last_frame) < work.trial.frame_count()) continue;
     throw InputError(batch.file,
                      fmt::format("TrackingOptions asks for frames {} to {}, and the trial has 0 to {}",
                                  pass.first_frame, pass.last_frame, work.trial.frame_count() - 1));
   }
-  check_writable(batch_result_file(entry));
+  files.add_input(entry.start, "the starting track");
+  files.claim_output(batch_result_file(entry));
   return work;
 }
 
@@ -119,21 +130,49 @@ int run_batch(gpu::Device& device, BatchWork& work, const std::vector<int>& bone
                                .first_frame = pass.first_frame,
                                .last_frame = pass.last_frame,
                                .bones = bones,
-                               .start = work.tracks,
                                .seed = seed};
     if (job.stopped()) break;
-    found += method == Method::kAuto ? run_automatic(device, work, options, job)
-                                     : run_as_autoscoper(device, work, pass, options, job);
+    const TrackUpdate update = method == Method::kAuto ? run_automatic(device, work, options, job)
+                                                       : run_as_autoscoper(device, work, pass, options, job);
+    for (const Track& poses : update.results.poses())
+      found +=
+          static_cast<int>(std::ranges::count_if(poses, [](const auto& pose) { return pose.has_value(); }));
+    merge(work.track, update);
   }
   return found;
 }
 
-void save_batch_result(const BatchWork& work) {
-  Tracks tracks = work.tracks;
-  for (std::size_t bone = 0; work.entry.interpolate && bone < tracks.size(); ++bone) {
-    tracks[bone] = interpolated(tracks[bone], work.trial.bones[bone].centre);
+std::filesystem::path save_batch_result(const BatchWork& work, const Job& job) {
+  std::filesystem::path file = destination(batch_result_file(work.entry), job.stopped());
+  NamedTrack track = work.track;
+  for (int bone = 0; work.entry.interpolate && bone < track.bone_count(); ++bone)
+    track.edit(bone).fill_with_curve(work.trial.bones[bone].centre, work.trial.frame_count());
+  write_track(file, track, work.trial.frame_count(), {}, format_of(work.entry.layout), job);
+  return file;
+}
+
+void write_batch(const std::filesystem::path& file, BatchTrial entry, const Project& project,
+                 OtherFilters other_filters, RunFiles& files) {
+  if (extension_of(file) != ".xml") throw InputError(file, "a batch file's name ends in .xml");
+  files.claim_output(file, FileKind::kBatch);
+  for (int bone = 0; bone < std::ssize(project.bones); ++bone) {
+    if (const std::optional<Pose>& pivot = project.bones[bone].pivot) entry.pivots[bone] = *pivot;
   }
-  write_tracks(batch_result_file(work.entry), tracks, work.entry.layout);
+  const BatchFile batch{.file = file, .trials = {std::move(entry)}};
+  std::map<std::filesystem::path, FilterSettings> to_write;
+  for (const CameraSource& camera : project.cameras) {
+    const std::filesystem::path filters = batch_filter_file(batch, camera.calibration);
+    if (has_content(filters) &&
+        (other_filters == OtherFilters::kKeep || holds_filters(filters, camera.filters)))
+      continue;
+    if (has_content(filters) && other_filters == OtherFilters::kRefuse)
+      throw InputError(filters,
+                       "it holds other filters, and would be replaced; choose another folder or remove it");
+    if (to_write.insert_or_assign(filters, camera.filters).second)
+      files.claim_output(filters, FileKind::kFilters);
+  }
+  for (const auto& [name, filters] : to_write) write_filters(name, filters);
+  write_file(file, format_batch(batch));
 }
 
 }  // namespace bonetrack

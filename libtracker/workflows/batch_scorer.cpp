@@ -34,7 +34,7 @@ Matcher& BatchScorer::matcher_at(int frame, const Tracks& typical) {
 std::vector<std::optional<double>> BatchScorer::costs(int bone, int frame, std::span<const Pose> poses,
                                                       Cost cost) {
   if (poses.empty()) return {};
-  if (cost == Cost::kNcc || cost == Cost::kSad)
+  if (is_classic(cost))
     return classic_at(frame).costs(bone, poses, cost == Cost::kNcc ? ClassicCost::kNcc : ClassicCost::kSad);
   Tracks typical(trial_->bones.size());
   typical[bone] = {poses.front()};

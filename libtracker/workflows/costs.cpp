@@ -8,6 +8,8 @@
 #include "libtracker/estimation/frame_reader.h"
 #include "libtracker/estimation/plan.h"
 
+#include <fmt/core.h>
+
 namespace bonetrack {
 namespace {
 
@@ -59,7 +61,7 @@ std::vector<PoseCost> costs_of(gpu::Device& device, const Trial& trial, const Tr
     }
   }
   if (poses.empty()) return {};
-  if (cost == Cost::kNcc || cost == Cost::kSad) {
+  if (is_classic(cost)) {
     return classic_costs(device, trial, poses, cost == Cost::kNcc ? ClassicCost::kNcc : ClassicCost::kSad,
                          job);
   }
@@ -78,6 +80,20 @@ std::vector<PoseCost> costs_of(gpu::Device& device, const Trial& trial, const Tr
     append(all, frames[i], poses[frames[i]], match_costs(matcher, poses[frames[i]], cost));
   }
   return all;
+}
+
+std::string format_costs(const std::vector<PoseCost>& costs, const std::string& out_of_view) {
+  std::string table = "frame,bone,camera,cost\n";
+  for (const auto& [frame, bone, camera, cost] : costs)
+    table +=
+        fmt::format("{},{},{},{}\n", frame, bone, camera, cost ? fmt::format("{:.6f}", *cost) : out_of_view);
+  return table;
+}
+
+void declare(OptionTable& table, CostSettings& settings) {
+  table.add(settings.cost, {.name = "--cost",
+                            .help = "auto is zncc for a CT bone and gradient for a mesh",
+                            .choices = cost_names()});
 }
 
 }  // namespace bonetrack

@@ -16,4 +16,12 @@ struct PoseCost {
 std::vector<PoseCost> costs_of(gpu::Device& device, const Trial& trial, const Tracks& tracks, Cost cost,
                                const Job& job = {});
 
+/// The table frame, bone, camera, cost. Each front end has its own text for a bone that is `out_of_view`.
+std::string format_costs(const std::vector<PoseCost>& costs, const std::string& out_of_view);
+
+struct CostSettings {
+  Cost cost = Cost::kAuto;
+};
+void declare(OptionTable& table, CostSettings& settings);
+
 }  // namespace bonetrack

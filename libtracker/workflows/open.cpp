@@ -6,9 +6,11 @@
 #include <utility>
 
 #include "libtracker/base/error.h"
-#include "libtracker/io/project/cfg_file.h"
+#include "libtracker/io/project/filter_file.h"
 #include "libtracker/io/project/project_file.h"
+#include "libtracker/platform/paths.h"
 #include "libtracker/workflows/bone_loader.h"
+#include "libtracker/workflows/input_stamps.h"
 #include "libtracker/workflows/project_edits.h"
 #include "libtracker/workflows/view_loader.h"
 
@@ -41,14 +43,7 @@ void warn_of_mismatched_videos(const Project& project, const Trial& trial, const
   }
 }
 
-}  // namespace
-
-Project read_project(const std::filesystem::path& file, const Job& job) {
-  return is_project_name(file) ? parse_project(read_text(file, kMaxTableBytes), job)
-                               : parse_cfg(read_text(file), job);
-}
-
-Trial load_trial(const Project& project, const Job& job) {
+void check_files_are_there(const Project& project) {
   if (const std::vector<std::filesystem::path> missing = missing_files(project); !missing.empty()) {
     std::string names;
     for (const auto& path : missing) names += fmt::format("{}{}", names.empty() ? "" : ", ", path.string());
@@ -57,6 +52,122 @@ Trial load_trial(const Project& project, const Job& job) {
                                  "files went with --relink FOLDER",
                                  names));
   }
+}
+
+}  // namespace
+
+void declare(OptionTable& table, TrialSettings& settings) {
+  table.add(settings.calibration_unit,
+            {.name = "--calibration-unit",
+             .help = "The unit of the calibrations (default mm, or what the project says)",
+             .choices = {"mm", "cm"}});
+  table.add(settings.frame_rate,
+            {.name = "--frame-rate",
+             .help = "The frame rate in Hz, in place of what the videos or the project say",
+             .least = 1e-3,
+             .greatest = 1e7});
+  table.add(
+      settings.relink,
+      {.name = "--relink", .help = "Look for the trial's missing files in this folder", .value_name = "DIR"});
+}
+
+void declare(OptionTable& table, FilterFiles& settings) {
+  table.add(settings.filters,
+            {.name = "--filters",
+             .help = "Filters for the classic costs: once for all cameras, or once for each",
+             .value_name = "F.vie"});
+  table.add(settings.background_threshold,
+            {.name = "--background-threshold",
+             .help = "The classic costs leave out pixels that never get this bright",
+             .least = 0,
+             .greatest = 1});
+}
+
+void apply(const TrialSettings& settings, Project& project, RunFiles& files, const Job& job) {
+  if (settings.frame_rate) project.frame_rate = settings.frame_rate;
+  if (!settings.calibration_unit && settings.relink.empty()) return;
+  for (CameraSource& camera : project.cameras) {
+    if (settings.calibration_unit) camera.calibration_unit = length_unit(settings.calibration_unit);
+  }
+  if (!settings.relink.empty()) relink(project, settings.relink, job);
+  files.add_inputs(project);
+  follow_inputs(project, job);
+}
+
+void apply(const FilterFiles& settings, Project& project, RunFiles& files) {
+  const std::vector<std::filesystem::path>& given = settings.filters;
+  if (given.size() > 1 && given.size() != project.cameras.size()) {
+    throw InputError(fmt::format("--filters is given {} times for {} cameras; give it once, or once for each",
+                                 given.size(), project.cameras.size()));
+  }
+  for (std::size_t index = 0; !given.empty() && index < project.cameras.size(); ++index) {
+    FilterSettings& filters = project.cameras[index].filters;
+    filters = read_filters(given[index % given.size()], filters);
+    files.add_input(given[index % given.size()], "a file of --filters");
+  }
+  if (settings.background_threshold) project.background_threshold = settings.background_threshold;
+}
+
+int Loaded::frame_count(const NamedTrack& track) const {
+  return has_videos() ? trial.frame_count() : std::max(track.frame_count(), 1);
+}
+
+std::optional<double> Loaded::frame_rate() const {
+  return project.frame_rate ? project.frame_rate : frame_rate_of(trial);
+}
+
+double Loaded::required_frame_rate() const {
+  if (const std::optional<double> rate = frame_rate()) return *rate;
+  throw InputError("nothing states the frame rate of the recording; give it with --frame-rate");
+}
+
+void Loaded::require_shapes(const std::string& purpose) const {
+  if (!has_shapes())
+    throw InputError(purpose + " needs the bones; name the trial, and give the poses with --poses");
+}
+
+void Loaded::require_videos(const std::string& purpose) const {
+  require_shapes(purpose);
+  if (has_videos()) return;
+  check_files_are_there(project);
+  throw InputError(project.file, purpose + " needs the videos");
+}
+
+void Loaded::warn_of_unknown_centres(const Job& job) const {
+  if (!has_shapes())
+    job.warn("without the trial the bones' centres are unknown, so each bone's own origin stands in");
+}
+
+Loaded open_trial(const std::filesystem::path& file, const Opening& opening, RunFiles& files,
+                  const Job& job) {
+  Loaded loaded{.snapshot = files.project(file, job)};
+  loaded.project = loaded.snapshot->project;
+  apply(opening.trial, loaded.project, files, job);
+  if (opening.slicer_files && !is_project_name(file)) load_slicer_files(loaded.project, job);
+  apply(opening.filters, loaded.project, files);
+  if (!job.stopped()) loaded.trial = load_trial(loaded.project, job, opening.need);
+  return loaded;
+}
+
+Loaded loaded_from(Trial trial) {
+  Loaded loaded{.trial = std::move(trial)};
+  for (const Bone& bone : loaded.trial.bones) loaded.project.bones.push_back({.name = bone.name});
+  return loaded;
+}
+
+LengthUnit length_unit(const std::optional<std::string>& name) {
+  return name == "cm" ? LengthUnit::kCentimetre : LengthUnit::kMillimetre;
+}
+
+Trial load_trial(const Project& project, const Job& job, Need need) {
+  if (need == Need::kProject || (need == Need::kWhatIsThere && !missing_files(project).empty())) {
+    Trial names;
+    for (const BoneSource& bone : project.bones) names.bones.push_back({.name = bone.name});
+    return names;
+  }
+  if (need == Need::kBones && !std::ranges::all_of(project.cameras, is_present, &CameraSource::video))
+    return {.bones = load_bones(project.bones, job)};
+  check_files_are_there(project);
   Trial trial{.render_size = project.render_size,
               .simplex_offsets = project.simplex_offsets,
               .background_threshold = project.background_threshold};
@@ -76,11 +187,6 @@ std::optional<double> frame_rate_of(const Trial& trial) {
     if (const std::optional<double> rate = view.video->frame_rate()) return rate;
   }
   return std::nullopt;
-}
-
-double required_frame_rate(const Trial& trial) {
-  if (const std::optional<double> rate = frame_rate_of(trial)) return *rate;
-  throw InputError("the images do not say how many frames a second were recorded; give it with --frame-rate");
 }
 
 }  // namespace bonetrack

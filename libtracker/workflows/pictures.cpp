@@ -1,12 +1,12 @@
 #include "libtracker/workflows/pictures.h"
 
 #include <algorithm>
-#include <climits>
 
 #include "libtracker/autoscoper/overlay.h"
 #include "libtracker/base/error.h"
 #include "libtracker/io/video/video_file.h"
 #include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/run_files.h"
 
 namespace bonetrack {
 namespace {
@@ -33,18 +33,20 @@ std::array<int, 2> render_size_for(const Trial& trial, int width) {
   return {width, std::max(static_cast<int>(std::lround(1.0 * width * camera.height / camera.width)), 1)};
 }
 
-Image overlay_picture(ClassicScene& scene, const Tracks& tracks, int frame, int camera) {
+Image overlay_picture(ClassicScene& scene, const Tracks& tracks, int frame, int camera,
+                      const std::vector<Colour>& colours) {
   const std::shared_ptr<const Frame> recorded = scene.trial().views[camera].video->read(frame);
   Image picture = overlay_base(render_radiograph(scene.device(), *recorded, scene.size()).download());
   for (int bone = 0; bone < std::ssize(tracks); ++bone) {
     if (const std::optional<Pose>& pose = tracks[bone][frame])
-      draw_outline(picture, scene.drr(bone, camera, *pose, false).download(), bone_colour(bone));
+      draw_outline(picture, scene.drr(bone, camera, *pose, false).download(),
+                   bone < std::ssize(colours) ? colours[bone] : bone_colour(bone));
   }
   return picture;
 }
 
-void write_overlay_video(const std::filesystem::path& file, gpu::Device& device, Trial trial,
-                         const Tracks& tracks, const VideoOptions& options, const Job& job) {
+std::filesystem::path write_overlay_video(const std::filesystem::path& file, gpu::Device& device, Trial trial,
+                                          const Tracks& tracks, const VideoOptions& options, const Job& job) {
   const std::pair<int, int> range = posed_range(tracks);
   trial.render_size = render_size_for(trial, options.width);
   trial.background_threshold.reset();
@@ -55,19 +57,11 @@ void write_overlay_video(const std::filesystem::path& file, gpu::Device& device,
     if (frame > range.second || (job.stopped() && frame > range.first)) return std::nullopt;
     return side_by_side(scene, tracks, frame++, job);
   };
+  std::filesystem::path written = file;
   write_file_with(
-      file, [&](const std::filesystem::path& temporary) { write_mp4(temporary, options.frame_rate, next); });
-}
-
-std::pair<int, int> posed_range(const Tracks& tracks) {
-  std::pair<int, int> range{INT_MAX, -1};
-  for (const Track& track : tracks) {
-    for (int frame = 0; frame < std::ssize(track); ++frame) {
-      if (track[frame]) range = {std::min(range.first, frame), std::max(range.second, frame)};
-    }
-  }
-  if (range.second < 0) throw InputError("there is no pose in these frames and bones");
-  return range;
+      file, [&](const std::filesystem::path& temporary) { write_mp4(temporary, options.frame_rate, next); },
+      [&] { return written = destination(file, frame <= range.second); });
+  return written;
 }
 
 }  // namespace bonetrack

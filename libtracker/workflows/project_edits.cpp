@@ -32,70 +32,7 @@ void for_each_missing(AnyProject& project, const Visit& visit) {
   }
 }
 
-/// How a pose was made, if the project holds that very pose; null where that is not known.
-std::optional<const PoseSettings*> origin_of(const Project& project, std::size_t bone, int frame,
-                                             const Pose& pose) {
-  for (const NamedTrack& named : project.tracks) {
-    if (bone >= named.tracks.size() || frame >= std::ssize(named.tracks[bone]) ||
-        named.tracks[bone][frame] != pose)
-      continue;
-    const bool known = bone < named.made_by.size() && named.made_by[bone].contains(frame);
-    return known ? &named.settings[named.made_by[bone].at(frame)] : nullptr;
-  }
-  return std::nullopt;
-}
-
-std::optional<Pose> key_at(const Tracks& tracks, const std::array<int, 2>& place) {
-  const auto [bone, frame] = place;
-  return bone < std::ssize(tracks) && frame < std::ssize(tracks[bone]) ? tracks[bone][frame] : std::nullopt;
-}
-
 }  // namespace
-
-const NamedTrack& find_track(const Project& project, const std::string& name) {
-  const auto found =
-      std::ranges::find(project.tracks, name.empty() ? project.current_track : name, &NamedTrack::name);
-  if (found != project.tracks.end()) return *found;
-  if (project.tracks.empty()) throw InputError(project.file, "it holds no tracks; name a .tra file instead");
-  std::vector<std::string> names;
-  names.reserve(project.tracks.size());
-  for (const NamedTrack& track : project.tracks) names.push_back(track.name);
-  throw InputError(project.file,
-                   fmt::format("it has no track '{}'; its tracks are {}", name, fmt::join(names, ", ")));
-}
-
-void store_track(Project& project, const std::string& name, const Tracks& tracks,
-                 const PoseSettings& settings) {
-  if (tracks.size() != project.bones.size()) {
-    throw InputError(project.file,
-                     fmt::format("the project has {} bones and the track has {}; give a pose or NaN for each",
-                                 project.bones.size(), tracks.size()));
-  }
-  NamedTrack named{.name = name, .tracks = tracks};
-  named.made_by.resize(tracks.size());
-  for (std::size_t bone = 0; bone < tracks.size(); ++bone) {
-    Track& track = named.tracks[bone];
-    while (!track.empty() && !track.back()) track.pop_back();
-    for (int frame = 0; frame < std::ssize(track); ++frame) {
-      const std::optional<Pose>& pose = track[frame];
-      const PoseSettings* origin =
-          pose ? origin_of(project, bone, frame, *pose).value_or(&settings) : nullptr;
-      if (origin == nullptr || origin->empty()) continue;
-      const auto index = std::ranges::find(named.settings, *origin) - named.settings.begin();
-      if (index == std::ssize(named.settings)) named.settings.push_back(*origin);
-      named.made_by[bone][frame] = static_cast<int>(index);
-    }
-  }
-  const auto old = std::ranges::find(project.tracks, name, &NamedTrack::name);
-  if (old != project.tracks.end()) {
-    named.notes = old->notes;
-    std::erase_if(named.notes, [&](const auto& note) {
-      return key_at(old->tracks, note.first) != key_at(tracks, note.first);
-    });
-  }
-  (old != project.tracks.end() ? *old : project.tracks.emplace_back()) = std::move(named);
-  project.current_track = name;
-}
 
 std::vector<fs::path> missing_files(const Project& project) {
   std::vector<fs::path> missing;
@@ -138,7 +75,8 @@ void load_slicer_files(Project& project, const Job& job) {
       job.warn(fmt::format("{}; the trial is opened without it", error.what()));
     }
   }
-  if (!std::ranges::all_of(tracks, &Track::empty)) store_track(project, "Tracking", tracks, {});
+  if (!std::ranges::all_of(tracks, &Track::empty))
+    store_track(project, "Tracking", {NamedTrack::of_poses("", tracks)});
 }
 
 std::vector<BoneSource> bones_from_labels(const fs::path& ct, const fs::path& labels) {

@@ -8,15 +8,6 @@
 
 namespace bonetrack {
 
-/// The track of that name, or the current one for an empty name. Throws InputError if there is none.
-const NamedTrack& find_track(const Project& project, const std::string& name);
-
-/// Makes `tracks` the content of the track `name`, which becomes current. A pose that any track of the
-/// project already holds keeps the record of how it was made, and the others get `settings`. Notes stay with
-/// the poses that do not change.
-void store_track(Project& project, const std::string& name, const Tracks& tracks,
-                 const PoseSettings& settings);
-
 /// The files and folders that the project names and that are not there.
 std::vector<std::filesystem::path> missing_files(const Project& project);
 

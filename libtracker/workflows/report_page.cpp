@@ -62,10 +62,10 @@ Curves confidence_curves(const Subject& subject, int bone) {
   for (Curve& curve : curves) curve.values.assign(subject.trial.frame_count(), kNoValue);
   for (const PoseReport& pose : subject.record.poses) {
     if (pose.bone != bone) continue;
-    curves[0].values.at(pose.frame) = pose.cost.value_or(kNoValue);
-    if (!pose.uncertainty) continue;
-    curves[1].values[pose.frame] = pose.uncertainty->mm;
-    curves[2].values[pose.frame] = pose.uncertainty->degrees;
+    curves[0].values.at(pose.frame) = pose.quality.cost.value_or(kNoValue);
+    if (!pose.quality.uncertainty) continue;
+    curves[1].values[pose.frame] = pose.quality.uncertainty->mm;
+    curves[2].values[pose.frame] = pose.quality.uncertainty->degrees;
   }
   return curves;
 }
@@ -117,10 +117,10 @@ std::string plots(const Subject& subject) {
     const Curves motion =
         difference_curves(Track(track.size(), *first), track, subject.trial.bones[bone].centre);
     const Curves confidence = confidence_curves(subject, bone);
-    html += fmt::format(
-        "<h3>{}</h3>\n<div class=\"grid\">{}{}{}{}</div>\n", bone_label(subject.trial, bone),
-        plot("Shift, mm", motion, 0, 3), plot("Turn as a rotation vector, degrees", motion, 3, 3),
-        plot("Cost (lower is a better fit)", confidence, 0, 1), plot("Uncertainty", confidence, 1, 2));
+    html += fmt::format("<h3>{}</h3>\n<div class=\"grid\">{}{}{}{}</div>\n", bone_label(subject.trial, bone),
+                        plot("Translation, mm", motion, 0, 3), plot("Rotation vector, degrees", motion, 3, 3),
+                        plot("Cost (lower is a better fit)", confidence, 0, 1),
+                        plot("Uncertainty", confidence, 1, 2));
   }
   return html;
 }
@@ -128,8 +128,9 @@ std::string plots(const Subject& subject) {
 /// The worst pose of each of the worst frames: suspect ones first, then by cost.
 std::vector<PoseReport> worst_poses(const Subject& subject, int count) {
   std::vector<PoseReport> poses = subject.record.poses;
-  std::ranges::stable_sort(poses, std::greater(),
-                           [](const PoseReport& pose) { return std::pair(pose.suspect(), pose.cost); });
+  std::ranges::stable_sort(poses, std::greater(), [](const PoseReport& pose) {
+    return std::pair(pose.suspect(), pose.quality.cost);
+  });
   std::vector<PoseReport> worst;
   for (const PoseReport& pose : poses) {
     if (std::ssize(worst) >= count) break;
@@ -164,11 +165,11 @@ std::string overlays(gpu::Device& device, const Subject& subject, const ReportOp
   ClassicScene scene(device, std::move(trial), job);
   std::string html = "<h2>The worst frames</h2>\n";
   for (const PoseReport& pose : worst) {
-    html +=
-        fmt::format("<figure><figcaption><b>Frame {}</b> {}: {}</figcaption>\n<div class=\"grid\">",
-                    pose.frame, bone_label(subject.trial, pose.bone),
-                    pose.suspect() ? escaped(pose.flag)
-                                   : fmt::format("cost {:.3g}, not suspect", pose.cost.value_or(kNoValue)));
+    html += fmt::format("<figure><figcaption><b>Frame {}</b> {}: {}</figcaption>\n<div class=\"grid\">",
+                        pose.frame, bone_label(subject.trial, pose.bone),
+                        pose.suspect()
+                            ? escaped(pose.quality.flag)
+                            : fmt::format("cost {:.3g}, not suspect", pose.quality.cost.value_or(kNoValue)));
     for (int camera = 0; camera < scene.camera_count(); ++camera)
       html += picture_element(scene, subject.tracks, pose.frame, camera, job);
     html += "</div></figure>\n";
@@ -183,7 +184,7 @@ std::string provenance(const Subject& subject) {
       "<h2>How it was made</h2>\n<table>" + row({"This page", fmt::format("Bonetrack {}", version())});
   html += row({"Confidence", escaped(fmt::format("Bonetrack {} on {}: {}, in {:.1f} s", record.version,
                                                  record.backend, record.device, record.total_seconds))});
-  html += row({"Frames a second", rate ? fmt::format("{:g}", *rate) : "not stated"});
+  html += row({"Frame rate, Hz", rate ? fmt::format("{:g}", *rate) : "not stated"});
   for (int camera = 0; const View& view : subject.trial.views)
     html += row({fmt::format("Camera {}", camera++),
                  fmt::format("{} x {} pixels", view.camera.width, view.camera.height)});

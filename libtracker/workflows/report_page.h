@@ -1,6 +1,9 @@
 #pragma once
 
-#include "libtracker/workflows/track_record.h"
+#include "gpu/device.h"
+#include "libtracker/base/job.h"
+#include "libtracker/io/tracks/track_report.h"
+#include "libtracker/scene/trial.h"
 
 namespace bonetrack {
 

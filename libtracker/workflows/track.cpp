@@ -4,9 +4,15 @@
 #include <chrono>
 
 #include "libtracker/autoscoper/classic_pass.h"
+#include "libtracker/base/error.h"
+#include "libtracker/base/version.h"
 #include "libtracker/estimation/estimate.h"
 #include "libtracker/estimation/quality_flags.h"
+#include "libtracker/io/input/table.h"
+#include "libtracker/io/tracks/track_fitting.h"
 #include "libtracker/workflows/read_watch.h"
+
+#include <fmt/format.h>
 
 namespace bonetrack {
 namespace {
@@ -44,28 +50,183 @@ TrackResult track_classically(Matcher& matcher, Plan plan, const TrackOptions& o
   result.poses = judge_poses(trial, matcher.models(), survey, result.tracks);
   for (PoseReport& report : result.poses) {
     const auto cost = pass.costs.find({report.bone, report.frame});
-    report.cost = cost == pass.costs.end() ? std::nullopt : std::optional(cost->second);
+    report.quality.cost = cost == pass.costs.end() ? std::nullopt : std::optional(cost->second);
   }
   return result;
 }
 
+Option count_option(const char* name, const char* help, int greatest) {
+  return {.name = name, .help = help, .value_name = "N", .least = 1, .greatest = 1.0 * greatest};
+}
+
+TrackRecord record_of(const Trial& trial, const TrackResult& result, const gpu::Device& device) {
+  return {.version = version(),
+          .backend = std::string(gpu::name_of(device.info().backend)),
+          .device = device.info().name,
+          .total_seconds = result.setup_seconds + result.tracking_seconds,
+          .setup_seconds = result.setup_seconds,
+          .tracking_seconds = result.tracking_seconds,
+          .stopped = result.stopped,
+          .bones = bone_names(trial),
+          .poses = result.poses};
+}
+
 }  // namespace
 
+std::vector<std::string> method_names() {
+  return {"auto", "pso", "simplex"};
+}
+
+std::vector<std::string> cost_names() {
+  return {"auto", "gradient", "zncc", "ncc", "sad", "hdist"};
+}
+
+std::vector<std::string> guess_names() {
+  return {"current", "previous", "extrapolate", "spline"};
+}
+
+Option seed_option() {
+  return {.name = "--seed",
+          .kind = Kind::kInteger,
+          .help = "The same seed, input and device give the same bytes",
+          .value_name = "N",
+          .fallback = std::to_string(TrackOptions{}.seed),
+          .least = 0};
+}
+
+void declare(OptionTable& table, TrackOptions& options) {
+  using Values = OptionTable::Values;
+  table.add(options.keep_keys,
+            {.name = "--keep-keys", .help = "The starting poses stay exactly as they are"});
+  table.add(options.method,
+            {.name = "--method", .help = "pso and simplex are the classic ones", .choices = method_names()});
+  table.add(options.cost,
+            {.name = "--cost",
+             .help = "auto is zncc for a CT bone, gradient for a mesh, and ncc under pso and simplex",
+             .choices = cost_names()});
+  table.add(options.contact,
+            {.name = "--contact", .help = "Softly penalise bones that pass through each other"});
+  table.add(
+      {.name = "--no-steady", .kind = Kind::kFlag, .help = "Leave out the temporal smoothing"},
+      [&options] { return Values{fmt::to_string(!options.temporal_smoothing)}; },
+      [&options](const Values& values) { options.temporal_smoothing = values.back() != "true"; });
+  table.add(
+      seed_option(), [&options] { return Values{std::to_string(options.seed)}; },
+      [&options](const Values& values) { options.seed = std::stoull(values.back()); });
+  table.add(options.guess,
+            {.name = "--guess", .help = "Classic: where each frame starts", .choices = guess_names()});
+  table.add(options.repeats, count_option("--repeats", "Classic: searches in each frame", 1000));
+  SwarmSettings& swarm = options.swarm;
+  table.add(swarm.particles, count_option("--particles", "pso: the size of the swarm", 10000));
+  table.add(swarm.max_epochs, count_option("--max-epochs", "pso: the most epochs", 1000000));
+  table.add(swarm.max_stalls,
+            count_option("--max-stalls", "pso: the epochs without gain that end it", 1000000));
+  table.add(
+      {.name = "--range",
+       .kind = Kind::kNumber,
+       .help = "pso: particles start within this many mm and degrees",
+       .fallback = fmt::to_string(swarm.high),
+       .least = 0,
+       .greatest = 1000},
+      [&swarm] { return Values{fmt::to_string(swarm.high)}; },
+      [&swarm](const Values& values) {
+        swarm.high = parse_number(values.back()).value();
+        swarm.low = -swarm.high;
+      });
+}
+
+bool is_classic(Cost cost) {
+  return cost == Cost::kNcc || cost == Cost::kSad;
+}
+
+TrackOptions resolved(TrackOptions options) {
+  if (options.method == Method::kAuto && is_classic(options.cost)) options.method = Method::kSwarm;
+  if (options.method != Method::kAuto && options.cost == Cost::kAuto) options.cost = Cost::kNcc;
+  return options;
+}
+
 TrackResult track(gpu::Device& device, const Trial& trial, const TrackOptions& options, const Job& job) {
+  if (options.keep_keys && options.start.empty())
+    throw InputError("--keep-keys needs poses to keep; give them with --start");
   const auto start = std::chrono::steady_clock::now();
   const Plan plan = make_plan(trial, options, job);
   const ReadWatch watch(trial);
   Matcher matcher(device, watch.trial(), plan.bones, plan.focus,
                   std::min(kWindowFrames, static_cast<int>(plan.frames.size())));
   const double setup_seconds = seconds_since(start);
-  const bool classic = plan.cost == Cost::kNcc || plan.cost == Cost::kSad;
-  TrackResult result =
-      classic ? track_classically(matcher, plan, options, job) : estimate(matcher, plan, options, job);
+  TrackResult result = is_classic(plan.cost) ? track_classically(matcher, plan, options, job)
+                                             : estimate(matcher, plan, options, job);
   result.stopped = job.stopped();
   if (!result.stopped) watch.warn_if_incomplete(plan.frames, job);
   result.setup_seconds = setup_seconds;
   result.tracking_seconds = seconds_since(start) - setup_seconds;
   return result;
+}
+
+void select(const Selection& selection, TrackOptions& options) {
+  options.bones = selection.bones;
+  options.first_frame = selection.frames ? std::optional(selection.frames->first) : std::nullopt;
+  options.last_frame = selection.frames ? std::optional(selection.frames->last) : std::nullopt;
+}
+
+NamedTrack trusted_keys(NamedTrack track, const TrackOptions& options) {
+  for (int bone = 0; !options.keep_keys && bone < track.bone_count(); ++bone) {
+    BoneTrack& records = track.edit(bone);
+    for (int frame = 0; frame < records.end_frame(); ++frame) {
+      if (records.is_suspect(frame)) records.put(frame, std::nullopt);
+    }
+  }
+  return track;
+}
+
+SharedSettings settings_of(const TrackOptions& options, const gpu::Device& device) {
+  TrackOptions ran = resolved(options);
+  std::vector<std::string> keys{"--method", "--cost", "--seed", "--keep-keys"};
+  if (ran.method == Method::kAuto) keys.insert(keys.end(), {"--contact", "--no-steady"});
+  if (ran.method != Method::kAuto) keys.insert(keys.end(), {"--guess", "--repeats"});
+  if (ran.method == Method::kSwarm)
+    keys.insert(keys.end(), {"--particles", "--max-epochs", "--max-stalls", "--range"});
+  PoseSettings settings = table_of(ran).record(keys);
+  settings["backend"] = gpu::name_of(device.info().backend);
+  settings["device"] = device.info().name;
+  return shared_settings(std::move(settings));
+}
+
+Tracked track_from(gpu::Device& device, const Trial& trial, const std::optional<NamedTrack>& start,
+                   TrackOptions options, const Job& job) {
+  options.start = start ? start->poses(trial.frame_count()) : Tracks{};
+  Tracked tracked{.result = track(device, trial, options, job)};
+  const SharedSettings settings = settings_of(options, device);
+  std::vector<BoneTrack> bones(trial.bones.size(), BoneTrack(Track(trial.frame_count())));
+  for (const PoseReport& report : tracked.result.poses) {
+    const PoseRecord key = options.keep_keys ? start->bone(report.bone).at(report.frame) : PoseRecord{};
+    bones[report.bone].set(report.frame, {.pose = tracked.result.tracks[report.bone][report.frame],
+                                          .quality = report.quality,
+                                          .settings = key.settings ? key.settings : settings});
+  }
+  tracked.update.results = {"", std::move(bones)};
+  if (options.keep_keys) tracked.update.background = without_locks(*start);
+  tracked.record = record_of(trial, tracked.result, device);
+  tracked.record.settings = *settings;
+  return tracked;
+}
+
+Tracked judge(gpu::Device& device, const Trial& trial, const NamedTrack& poses, const Job& job) {
+  const auto [first, last] = posed_range(poses.poses(trial.frame_count()));
+  TrackOptions options{.first_frame = first, .last_frame = last, .keep_keys = true};
+  for (int bone = 0; bone < poses.bone_count(); ++bone) {
+    if (poses.bone(bone).has_keys()) options.bones.push_back(bone);
+  }
+  Tracked judged = track_from(device, trial, poses, options, job);
+  std::erase_if(judged.record.poses,
+                [&](const PoseReport& report) { return !poses.bone(report.bone).has_key(report.frame); });
+  judged.record.settings = settings_used(poses);
+  std::vector<BoneTrack> bones(trial.bones.size());
+  for (const PoseReport& report : judged.record.poses)
+    bones[report.bone].set(
+        report.frame, {.pose = poses.bone(report.bone).poses()[report.frame], .quality = report.quality});
+  judged.update = {{"", std::move(bones)}};
+  return judged;
 }
 
 }  // namespace bonetrack

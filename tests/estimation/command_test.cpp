@@ -54,17 +54,16 @@ TEST_F(Commands, TrackingAPartAgainKeepsTheRestOfAProjectAndItsLockedKeys) {
       run_bonetrack({"track", file("trial.cfg"), "--start", file("truth.tra"), "-o", project}).exit_code, 0);
   Project before = read_project(project, {});
   NamedTrack& track = before.tracks.at(0);
-  EXPECT_THAT(track.notes.at({0, 2}).flag, HasSubstr("could not be read"));
-  EXPECT_TRUE(track.notes.at({0, 0}).uncertainty);
-  track.notes.at({0, 1}).locked = true;
-  track.tracks[0][1].value().translation.x += 1;
-  write_project(project, before);
+  EXPECT_THAT(track.bone(0).at(2).quality.flag, HasSubstr("could not be read"));
+  EXPECT_TRUE(track.bone(0).at(0).quality.uncertainty);
+  PoseRecord key = track.bone(0).at(1);
+  key.locked = true;
+  key.pose.value().translation.x += 1;
+  track.edit(0).set(1, key);
+  save_project(project, before, nullptr, {}, {});
   const NamedTrack saved = read_project(project, {}).tracks.at(0);
   ASSERT_EQ(run_bonetrack({"track", project, "--frames=1:1", "-o", project}).exit_code, 0);
-  const NamedTrack after = read_project(project, {}).tracks.at(0);
-  EXPECT_EQ(after.notes, saved.notes);
-  for (const int frame : {0, 1})
-    EXPECT_LT(pose_error(after.tracks[0].at(frame).value(), saved.tracks[0][frame].value(), {}).mm, 1e-9);
+  EXPECT_EQ(read_project(project, {}).tracks.at(0), saved);
 }
 
 TEST_F(Commands, AFileThatIsStartAndOutputKeepsItsOtherPosesAndIsNoReport) {

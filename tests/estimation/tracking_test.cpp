@@ -67,7 +67,7 @@ TEST(Tracking, AKeyInTheMiddleIsTrackedBothWaysAndCanBeHeld) {
   expect_all_good(on_cpu(made.trial, {.start = start}), made, 14);
   const TrackResult held = on_cpu(made.trial, {.start = start, .keep_keys = true});
   EXPECT_EQ(held.tracks[0][6], start[0][6]);
-  EXPECT_THAT(held.poses[6].flag, HasSubstr("fit best 2.0 mm"));
+  EXPECT_THAT(held.poses[6].quality.flag, HasSubstr("fit best 2.0 mm"));
 }
 
 TEST(Tracking, ARangeIsTrackedBackwardsByEachMethodAndCost) {
@@ -121,12 +121,12 @@ TEST(Tracking, SlowlyABoneThatLeavesIsReportedAndFoundWhenItReturns) {
   const TrackResult result = on_cpu(made.trial, {.start = made.start()});
   const Accuracy accuracy = accuracy_of(result, made.truth, made.trial);
   EXPECT_EQ(accuracy.wrong_flagged, accuracy.wrong());
-  EXPECT_FALSE(result.tracks[0][20] || result.poses[20].cost);
+  EXPECT_FALSE(result.tracks[0][20] || result.poses[20].quality.cost);
   for (const int frame : {0, 1, 2, 38, 39, 40}) {
     EXPECT_TRUE(
         error_of(result.poses[frame], result, made.truth, made.trial).value_or(PoseError{9, 9}).within())
         << frame;
-    EXPECT_EQ(result.poses[frame].flag, "") << frame;
+    EXPECT_EQ(result.poses[frame].quality.flag, "") << frame;
   }
 }
 
@@ -142,7 +142,7 @@ TEST(Tracking, BlankAndNoisyFramesAreFlaggedAndTheRestIsTracked) {
   const TrackResult result = on_cpu(made.trial, {.start = made.start()});
   for (const PoseReport& report : result.poses)
     EXPECT_EQ(report.suspect(), report.frame % 5 == 4 && report.frame < 19)
-        << report.frame << ": " << report.flag;
+        << report.frame << ": " << report.quality.flag;
   EXPECT_GE(accuracy_of(result, made.truth, made.trial).good, 17);
   EXPECT_EQ(ranges_to_review(result.poses).size(), 3);
 }
@@ -154,14 +154,14 @@ TEST(Tracking, AFrameThatOneCameraRepeatsIsFlagged) {
     if (index == 5) frame = repeated;
   });
   for (const PoseReport& report : on_cpu(made.trial, {.start = made.start()}).poses)
-    EXPECT_EQ(report.flag.starts_with("one camera repeats"), report.frame / 2 == 2) << report.frame;
+    EXPECT_EQ(report.quality.flag.starts_with("one camera repeats"), report.frame / 2 == 2) << report.frame;
 }
 
 TEST(Tracking, AWrongCalibrationIsFlagged) {
   SyntheticTrial made = drifting(5);
   made.trial.views[1].camera.intrinsics[1][2] += 4;
   for (const PoseReport& report : on_cpu(made.trial, {.start = made.start()}).poses)
-    EXPECT_THAT(report.flag, HasSubstr("camera"));
+    EXPECT_THAT(report.quality.flag, HasSubstr("camera"));
 }
 
 TEST(Tracking, AWrongBoneIsFlagged) {
@@ -181,7 +181,7 @@ TEST(Tracking, ThreeCamerasWorkAndOneShowsItsPoorDepth) {
   expect_all_good(three, made, 2);
   made.trial.views.resize(1);
   const TrackResult one = on_cpu(made.trial, {.start = made.start()});
-  EXPECT_GT(one.poses[0].uncertainty.value().mm, 5 * three.poses[0].uncertainty.value().mm);
+  EXPECT_GT(one.poses[0].quality.uncertainty.value().mm, 5 * three.poses[0].quality.uncertainty.value().mm);
   const auto pixel = [&](const Tracks& tracks) {
     return project(made.trial.views[0].camera, tracks[0][1].value() * made.trial.bones[0].centre);
   };

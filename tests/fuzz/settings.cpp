@@ -17,8 +17,8 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   if (const auto filters = accepted([&] { return parse_filters(*text); })) {
     require(parse_filters({"written", format_filters(*filters)}).drr_filters == filters->drr_filters);
   }
-  using enum cli::Kind;
-  const std::vector<cli::Option> columns{{"--start", kPath}, {"--bones", kText}, {"--contact", kFlag}};
+  using enum Kind;
+  const std::vector<Option> columns{{"--start", kPath}, {"--bones", kText}, {"--contact", kFlag}};
   if (const auto table = accepted([&] { return study::parse_study(*text, "/results", columns, {}); })) {
     for (const study::Entry& entry : table->entries)
       require(entry.folder.lexically_normal().parent_path() == "/results");

@@ -183,9 +183,10 @@ TEST_F(TrialFiles, ALookupTableIsAppliedOnLoad) {
 
 TEST_F(TrialFiles, AMissingFrameRateIsAskedFor) {
   Project timed = project();
-  EXPECT_THAT(refusal([&] { required_frame_rate(load_trial(timed, {})); }), HasSubstr("--frame-rate"));
+  EXPECT_THAT(refusal([&] { std::ignore = (Loaded{timed, load_trial(timed, {})}.required_frame_rate()); }),
+              HasSubstr("--frame-rate"));
   timed.frame_rate = 250;
-  EXPECT_EQ(required_frame_rate(load_trial(timed, {})), 250);
+  EXPECT_EQ((Loaded{timed, load_trial(timed, {})}.required_frame_rate()), 250);
 }
 
 TEST_F(TrialFiles, SlicersFiltersAndTracksAreFoundBesideACfg) {
@@ -196,13 +197,13 @@ TEST_F(TrialFiles, SlicersFiltersAndTracksAreFoundBesideACfg) {
   Project loaded = project();
   load_slicer_files(loaded, {});
   EXPECT_EQ(loaded.cameras[1].filters.ray_caster.cutoff, 0.5);
-  EXPECT_EQ(find_track(loaded, "").tracks, (Tracks{{Pose{.translation = {1, 2, 3}}}}));
+  EXPECT_EQ(find_track(loaded, "").poses(), (Tracks{{Pose{.translation = {1, 2, 3}}}}));
 }
 
 TEST_F(TrialFiles, AProjectWhoseVideosAreMissingKeepsItsTracksAndIsRelinked) {
   Project saved = project();
-  store_track(saved, "mine", {{Pose{}}}, {});
-  write_project(folder / "p.bonetrack", saved);
+  store_track(saved, "mine", {NamedTrack::of_poses("", {{Pose{}}})});
+  save_project(folder / "p.bonetrack", saved, nullptr, {}, {});
   fs::create_directory(folder / "archive");
   for (const std::string name : {"cam1", "cam2"}) fs::rename(folder / name, folder / ("archive/" + name));
 
@@ -217,7 +218,7 @@ TEST_F(TrialFiles, AProjectWhoseVideosAreMissingKeepsItsTracksAndIsRelinked) {
 
 TEST_F(TrialFiles, AProjectMovesWithItsFolder) {
   fs::create_directory(folder / "projects");
-  write_project(folder / "projects/p.bonetrack", project());
+  save_project(folder / "projects/p.bonetrack", project(), nullptr, {}, {});
   const TemporaryFolder elsewhere;
   fs::rename(folder.path(), elsewhere / "moved");
   EXPECT_EQ(load_trial(elsewhere / "moved/projects/p.bonetrack", warnings.job).frame_count(), 3);
@@ -225,10 +226,10 @@ TEST_F(TrialFiles, AProjectMovesWithItsFolder) {
 }
 
 TEST_F(TrialFiles, ANewerProjectIsNeitherReadNorReplaced) {
-  const std::string newer = R"({"format": "bonetrack-project", "version": 2, "holograms": []})";
+  const std::string newer = R"({"format": "bonetrack-project", "version": 3, "holograms": []})";
   const fs::path file = folder.write("p.bonetrack", newer);
   EXPECT_THAT(refusal([&] { read_project(file, {}); }), HasSubstr("install a newer Bonetrack"));
-  EXPECT_THAT(refusal([&] { write_project(file, project()); }), HasSubstr("version 2"));
+  EXPECT_THAT(refusal([&] { save_project(file, project(), nullptr, {}, {}); }), HasSubstr("version 3"));
   EXPECT_EQ(file_content(file), newer);
 }
 
@@ -261,13 +262,15 @@ TEST(ProjectFile, VersionOneReadsAsItAlwaysHas) {
       .background_threshold = 0.25,
       .frame_rate = 250,
       .tracks = {{"Ann",
-                  {{Pose{.translation = {5, 6, 7}}}, {{}, {}, {}, Pose{turned.rotation, {8, 9, 10}}}},
-                  {{{"method", "pso"}, {"seed", "7"}}},
-                  {{}, {{3, 0}}}},
-                 {"beads", Tracks(2), {}, {{}, {}}}},
+                  {BoneTrack({Pose{.translation = {5, 6, 7}}}),
+                   BoneTrack({{}, {}, {}, Pose{turned.rotation, {8, 9, 10}}},
+                             shared_settings({{"method", "pso"}, {"seed", "7"}}))}},
+                 {"beads", {}}},
       .current_track = "Ann"};
   EXPECT_EQ(read_project(file, {}), wanted);
-  EXPECT_EQ(format_project(wanted, file), file_content(file));
+  const Text migrated{file, format_project(wanted, file)};
+  EXPECT_THAT(migrated.content, HasSubstr("\"version\": 2"));
+  EXPECT_EQ(parse_project(migrated, {}), wanted);
 }
 
 TEST(ProjectFile, RandomTracksAndAnyNamesReadBackExactly) {
@@ -280,7 +283,8 @@ TEST(ProjectFile, RandomTracksAndAnyNamesReadBackExactly) {
     for (int run = 0; run < 3; ++run) {
       for (int count = 0; count < 4; ++count)
         tracks[random.bits() % 2][random.bits() % 8] = random_pose(random);
-      store_track(project, project.bones[0].name, tracks, {{"Run", std::to_string(run)}});
+      store_track(project, project.bones[0].name,
+                  {NamedTrack::of_poses("", tracks, shared_settings({{"Run", std::to_string(run)}}))});
     }
     EXPECT_EQ(parse_project({project.file, format_project(project, project.file)}, {}), project);
   }
@@ -288,13 +292,12 @@ TEST(ProjectFile, RandomTracksAndAnyNamesReadBackExactly) {
 
 TEST(ProjectFile, EachPoseKeepsTheSettingsThatMadeIt) {
   Project project = read_project(VERSION_1_PROJECT, {});
-  Tracks tracks = find_track(project, "Ann").tracks;
+  Tracks tracks = find_track(project, "Ann").poses();
   tracks[1][0] = Pose{};
-  store_track(project, "next", tracks, {{"method", "simplex"}});
-  const NamedTrack& stored = find_track(project, "");
-  EXPECT_THAT(stored.made_by[0], IsEmpty());
-  EXPECT_EQ(stored.settings.at(stored.made_by[1].at(0)).at("method"), "simplex");
-  EXPECT_EQ(stored.settings.at(stored.made_by[1].at(3)).at("method"), "pso");
+  store_track(project, "Ann", {NamedTrack::of_poses("", tracks, shared_settings({{"method", "simplex"}}))});
+  const BoneTrack& stored = find_track(project, "").bone(1);
+  EXPECT_EQ(stored.at(0).settings->at("method"), "simplex");
+  EXPECT_EQ(stored.at(3).settings->at("method"), "pso");
 }
 
 TEST(ProjectFile, FaultsNameTheField) {

@@ -12,11 +12,9 @@ namespace {
 constexpr std::size_t kMostUndoSteps = 500;
 
 int frames_with_poses(const Project& project) {
-  std::size_t count = 1;
-  for (const NamedTrack& named : project.tracks) {
-    for (const Track& track : named.tracks) count = std::max(count, track.size());
-  }
-  return static_cast<int>(count);
+  int count = 1;
+  for (const NamedTrack& named : project.tracks) count = std::max(count, named.frame_count());
+  return count;
 }
 
 }  // namespace
@@ -85,7 +83,7 @@ Pose Document::pivot(int bone) const {
 
 const BoneTrack& Document::track(int bone) const {
   const auto found = found_.find(bone);
-  return found != found_.end() ? found->second : *content_.sets[content_.current].bones.at(bone);
+  return found != found_.end() ? found->second : content_.sets[content_.current].bone(bone);
 }
 
 Tracks Document::tracks() const {
@@ -93,7 +91,7 @@ Tracks Document::tracks() const {
 }
 
 Pose Document::pose(int bone, int frame) const {
-  return pose_at(track(bone).poses, frame, pivot(bone).translation)
+  return pose_at(track(bone).poses(), frame, pivot(bone).translation)
       .value_or(Pose{.translation = focus_ - trial_.bones[bone].centre});
 }
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <set>
 
-#include "libtracker/scene/trial.h"
+#include "libtracker/workflows/open.h"
 #include "ui/model/content.h"
 #include "ui/model/view_state.h"
 
@@ -24,12 +24,6 @@ using Changes = unsigned;
 
 /// An observer is called for as long as this lives.
 using Subscription = std::shared_ptr<void>;
-
-/// A project with the files that it names. The trial has no views where some of them are missing.
-struct Loaded {
-  Project project{};
-  Trial trial{};
-};
 
 /// The open trial: its content with the history of edits, and where the user is in it. One thread uses it.
 class Document {

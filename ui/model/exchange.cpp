@@ -63,7 +63,7 @@ std::function<std::string()> formatter(const Document& document, const TrackExpo
   std::vector<std::string> names;
   for (int bone = 0; bone < document.bone_count(); ++bone) {
     if (choice.current_bone_only && bone != document.bone()) continue;
-    const Track& keys = document.track(bone).poses;
+    const Track& keys = document.track(bone).poses();
     tracks.push_back(choice.interpolate ? interpolated(keys, document.pivot(bone).translation) : keys);
     tracks.back().resize(frame_count);
     names.push_back(document.source(bone).name);
@@ -109,7 +109,7 @@ void import_tracks(Document& document, const Tracks& tracks, const std::string& 
   if (document.is_tracking()) throw InputError("Tracking is under way; wait for it, or cancel it with Esc.");
   document.edit("Import Track", kPoses, [&](Content& content) {
     if (!name.empty()) {
-      content.add_set(name, tracks);
+      content.add_set(name, NamedTrack::of_poses(name, tracks));
       return;
     }
     for (int bone = 0; bone < std::ssize(tracks); ++bone) {
@@ -201,7 +201,7 @@ void export_batch(const Document& document, const fs::path& file, const TrackOpt
   }
   write_tracks(entry.start, tracks_to_export(document));
   if (is_project_name(entry.trial))
-    write_project(entry.trial, project);
+    save_project(entry.trial, project, nullptr, {}, {});
   else
     write_file(entry.trial, format_cfg(project, entry.trial));
   for (const CameraSource& camera : project.cameras)

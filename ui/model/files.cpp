@@ -6,6 +6,7 @@
 #include "libtracker/io/tracks/track_file.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/synthetic/synthetic.h"
+#include "libtracker/workflows/input_stamps.h"
 #include "libtracker/workflows/open.h"
 #include "libtracker/workflows/project_edits.h"
 #include "ui/model/exchange.h"
@@ -18,6 +19,7 @@ void open_trial(Session& session, const Opening& opening) {
   session.start({"Loading",
                  [loaded, read = opening.read](const TaskTools& tools) {
                    loaded->project = read(tools.job);
+                   follow_inputs(loaded->project, tools.job);
                    if (!tools.job.stopped() && missing_files(loaded->project).empty())
                      loaded->trial = load_trial(loaded->project, tools.job);
                  },
@@ -32,9 +34,10 @@ void open_trial(Session& session, const Opening& opening) {
 }
 
 Project read_trial_file(const std::filesystem::path& file, const Job& job) {
-  Project project = read_project(std::filesystem::absolute(file), job);
-  if (!is_project_name(file)) load_slicer_files(project, job);
-  return project;
+  RunFiles files;
+  return open_trial(std::filesystem::absolute(file), {.need = Need::kProject, .slicer_files = true}, files,
+                    job)
+      .project;
 }
 
 Project read_demo(const std::filesystem::path& folder, const Job& job) {
@@ -48,8 +51,8 @@ Project read_demo(const std::filesystem::path& folder, const Job& job) {
   if (job.stopped()) return {};
   Project project = read_project(cfg, job);
   project.frame_rate = 100;
-  store_track(project, "Truth", read_tracks(folder / "truth.tra"), {});
-  store_track(project, "Main", Tracks(project.bones.size()), {});
+  store_track(project, "Truth", {NamedTrack::of_poses("", read_tracks(folder / "truth.tra"))});
+  store_track(project, "Main", {});
   return project;
 }
 
@@ -78,7 +81,7 @@ void relink_trial(Session& session, const std::filesystem::path& folder) {
 void save_project(Session& session, const std::filesystem::path& file, const std::function<void()>& then) {
   const Document& document = session.document;
   session.disk().submit([&session, file, then, project = document.project(), revision = document.revision()] {
-    const std::string failure = failure_of([&] { write_project(file, project); });
+    const std::string failure = failure_of([&] { bonetrack::save_project(file, project, nullptr, {}, {}); });
     session.post([&session, file, then, revision, failure] {
       if (!failure.empty()) {
         session.say({Notice::Level::kError, "Not saved. " + failure});

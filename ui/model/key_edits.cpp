@@ -7,8 +7,8 @@
 namespace bonetrack::ui {
 namespace {
 
-Origin by_hand() {
-  return std::make_shared<const PoseSettings>(PoseSettings{{"method", "hand"}});
+SharedSettings by_hand() {
+  return shared_settings({{"method", "hand"}});
 }
 
 int editable_bone(const Document& document) {
@@ -38,8 +38,8 @@ void edit_track(Document& document, const std::string& label, const std::functio
 }
 
 std::optional<int> key_after(const BoneTrack& track, int frame, int step) {
-  for (frame += step; frame >= 0 && frame < std::ssize(track.poses); frame += step) {
-    if (track.poses[frame]) return frame;
+  for (frame += step; frame >= 0 && frame < std::ssize(track.poses()); frame += step) {
+    if (track.poses()[frame]) return frame;
   }
   return std::nullopt;
 }
@@ -89,13 +89,13 @@ CopiedKeys copy_keys(const Document& document) {
   const std::set<int> frames = chosen_keys(document);
   CopiedKeys keys;
   for (const int frame : frames)
-    keys[frame - *frames.begin()] = *document.track(document.bone()).poses[frame];
+    keys[frame - *frames.begin()] = *document.track(document.bone()).poses()[frame];
   return keys;
 }
 
 void paste_keys(Document& document, const CopiedKeys& keys) {
   if (keys.empty()) throw InputError("No keys have been copied.");
-  const Origin origin = by_hand();
+  const SharedSettings origin = by_hand();
   std::set<int> pasted;
   edit_track(document, "Paste Keys", [&](BoneTrack& track) {
     for (const auto& [offset, pose] : keys) {
@@ -112,13 +112,13 @@ void toggle_key_locks(Document& document) {
   const bool lock = !std::ranges::all_of(
       frames, [&](int frame) { return document.track(document.bone()).is_locked(frame); });
   edit_track(document, lock ? "Lock Keys" : "Unlock Keys", [&](BoneTrack& track) {
-    for (const int frame : frames) track.notes[frame].locked = lock;
+    for (const int frame : frames) track.set_locked(frame, lock);
   });
 }
 
 void smooth_keys(Document& document) {
   edit_track(document, "Smooth Keys", [&](BoneTrack& track) {
-    const Track raw = track.poses;
+    const Track raw = track.poses();
     const Vec3 pivot = document.pivot(document.bone()).translation;
     for (const int frame : unlocked_keys(document)) {
       const std::optional<int> before = key_after(track, frame, -1);
@@ -126,9 +126,10 @@ void smooth_keys(Document& document) {
       if (!before || !after) continue;
       const Pose between =
           blend(*raw[*before], *raw[*after], pivot, 1.0 * (frame - *before) / (*after - *before));
-      // The note stays: smoothing does not mend a doubtful pose.
-      track.poses[frame] = blend(*raw[frame], between, pivot, 0.5);
-      track.origins[frame] = by_hand();
+      // The flag stays: smoothing does not mend a suspect pose.
+      track.set(frame, {.pose = blend(*raw[frame], between, pivot, 0.5),
+                        .quality = {.flag = track.at(frame).quality.flag},
+                        .settings = by_hand()});
     }
   });
 }
@@ -136,8 +137,11 @@ void smooth_keys(Document& document) {
 void accept_keys(Document& document) {
   edit_track(document, "Accept Poses", [&](BoneTrack& track) {
     const std::set<int>& selected = document.selected_keys();
-    for (const int frame : selected.empty() ? std::set{document.frame()} : selected)
-      track.notes[frame].flag.clear();
+    for (const int frame : selected.empty() ? std::set{document.frame()} : selected) {
+      PoseQuality quality = track.at(frame).quality;
+      quality.flag.clear();
+      track.set_quality(frame, quality);
+    }
   });
 }
 
@@ -153,11 +157,11 @@ KeyDrag::KeyDrag(Document& document)
       bone_(editable_bone(document)),
       frames_(unlocked_keys(document)),
       before_(document.track(bone_)),
-      curves_(curves_of(before_.poses, document.pivot(bone_).translation)) {}
+      curves_(curves_of(before_.poses(), document.pivot(bone_).translation)) {}
 
 void KeyDrag::change_value(int curve, double amount) {
   BoneTrack track = before_;
-  const Origin origin = by_hand();
+  const SharedSettings origin = by_hand();
   for (const int frame : frames_) {
     SixNumbers six = curves_.values[frame];
     six.at(curve) += amount;
@@ -170,11 +174,11 @@ void KeyDrag::shift_frames(int frames) {
   frames = std::max(std::min(frames, document_->frame_count() - 1 - *frames_.rbegin()), -*frames_.begin());
   if (std::ranges::any_of(frames_, [&](int frame) { return before_.is_locked(frame + frames); })) return;
   BoneTrack track = before_;
-  const Origin origin = by_hand();
+  const SharedSettings origin = by_hand();
   std::set<int> places;
   for (const int frame : frames_) track.put(frame, std::nullopt);
   for (const int frame : frames_) {
-    track.put(frame + frames, before_.poses[frame], origin);
+    track.put(frame + frames, before_.poses()[frame], origin);
     places.insert(frame + frames);
   }
   document_->edit(
@@ -202,8 +206,8 @@ std::optional<Place> next_suspect(const Document& document, int step) {
 int suspect_count(const Document& document) {
   int count = 0;
   for (int bone = 0; bone < document.bone_count(); ++bone) {
-    for (const auto& [frame, note] : document.track(bone).notes)
-      count += !note.flag.empty() && frame < document.frame_count() ? 1 : 0;
+    for (int frame = 0; frame < document.frame_count(); ++frame)
+      count += document.track(bone).is_suspect(frame) ? 1 : 0;
   }
   return count;
 }

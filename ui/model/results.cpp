@@ -12,7 +12,7 @@
 #include "libtracker/platform/output_file.h"
 #include "libtracker/workflows/coordinate_system_file.h"
 #include "libtracker/workflows/pictures.h"
-#include "libtracker/workflows/report_page.h"
+#include "libtracker/workflows/report.h"
 #include "ui/model/exchange.h"
 
 namespace bonetrack::ui {
@@ -34,21 +34,6 @@ Pose frame_of(const Bone& bone, const Anatomy& anatomy) {
   return bone.pivot.value_or(Pose{.translation = bone.centre});
 }
 
-/// Each setting with the values that the poses were made with, such as "method": "auto, hand".
-PoseSettings settings_used(const Document& document) {
-  std::map<std::string, std::set<std::string>> values;
-  for (int bone = 0; bone < document.bone_count(); ++bone) {
-    for (const auto& [frame, origin] : document.track(bone).origins) {
-      for (const auto& [name, value] : *origin) values[name].insert(value);
-    }
-  }
-  PoseSettings settings;
-  for (const auto& [name, all] : values) {
-    for (const std::string& value : all) settings[name] += (value == *all.begin() ? "" : ", ") + value;
-  }
-  return settings;
-}
-
 }  // namespace
 
 void set_frame_rate(Document& document, double frame_rate) {
@@ -61,15 +46,16 @@ void add_smoothed_track(Document& document, const SmoothOptions& options) {
   Tracks tracks = tracks_to_export(document);
   for (int bone = 0; bone < document.bone_count(); ++bone)
     tracks[bone] = smoothed(tracks[bone], document.trial().bones[bone].centre, options);
-  const auto origin = std::make_shared<const PoseSettings>(PoseSettings{
-      {"cutoff_hz", fmt::format("{:g}", options.cutoff_hz)}, {"order", std::to_string(options.order)}});
+  const SharedSettings origin = shared_settings(
+      {{"cutoff", fmt::format("{:g}", options.cutoff_hz)}, {"order", std::to_string(options.order)}});
   document.edit("Smooth Track", kPoses | kSetup, [&](Content& content) {
     content.setup.frame_rate = options.frame_rate;
-    content.add_set(fmt::format("{} {:g} Hz", content.sets[content.current].name, options.cutoff_hz), tracks,
-                    origin);
+    content.add_set(fmt::format("{} {:g} Hz", content.sets[content.current].name, options.cutoff_hz),
+                    NamedTrack::of_poses("", tracks, origin));
     for (int bone = 0; bone < document.bone_count(); ++bone) {
       BoneTrack& track = content.own_track(bone);
-      for (const auto& [frame, note] : document.track(bone).notes) track.notes[frame] = note;
+      for (int frame = 0; frame < document.frame_count(); ++frame)
+        track.set_quality(frame, document.track(bone).at(frame).quality);
     }
   });
 }
@@ -77,13 +63,13 @@ void add_smoothed_track(Document& document, const SmoothOptions& options) {
 const Track* compared_track(const Document& document, int bone) {
   const Content& content = document.content();
   if (content.compared < 0 || bone < 0) return nullptr;
-  return &content.sets[content.compared].bones[bone]->poses;
+  return &content.sets[content.compared].bone(bone).poses();
 }
 
 std::string mismatch_of(const Document& document) {
   std::string text;
   for (int bone = 0; compared_track(document, 0) != nullptr && bone < document.bone_count(); ++bone) {
-    const std::string mismatch = compare_tracks(*compared_track(document, bone), document.track(bone).poses,
+    const std::string mismatch = compare_tracks(*compared_track(document, bone), document.track(bone).poses(),
                                                 document.trial().bones[bone].centre)
                                      .mismatch;
     if (!mismatch.empty()) text += (text.empty() ? "" : "\n") + document.source(bone).name + ": " + mismatch;
@@ -143,18 +129,12 @@ void export_video(Session& session, const fs::path& file) {
 
 void export_report(Session& session, const fs::path& file) {
   const Document& document = session.document;
-  check_writable(file);
-  const ReportOptions options{.title = document.file().empty() ? "Untitled trial"
-                                                               : utf8_from_path(document.file().stem())};
+  tracks_to_export(document);
   start_export(session, file,
-               [file, options, trial = document.trial(), tracks = tracks_to_export(document),
-                settings = settings_used(document)](const TaskTools& tools) {
-                 TrackRecord record = judge_tracks(tools.device(), trial, tracks, tools.job);
-                 if (tools.job.stopped()) return;
-                 record.settings = settings;
-                 const std::string page =
-                     format_report(tools.device(), trial, tracks, record, options, tools.job);
-                 if (!tools.job.stopped()) write_file(file, page);
+               [file, loaded = Loaded{document.project(), document.trial()}](const TaskTools& tools) {
+                 RunFiles files;
+                 files.add_inputs(loaded.project);
+                 write_report(file, loaded, find_track(loaded.project, ""), {}, {}, files, tools);
                });
 }
 

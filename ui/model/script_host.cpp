@@ -3,9 +3,7 @@
 #include <future>
 
 #include "libtracker/base/error.h"
-#include "libtracker/io/project/project_file.h"
 #include "libtracker/server/responder.h"
-#include "libtracker/workflows/project_edits.h"
 
 namespace bonetrack::ui {
 namespace {
@@ -18,8 +16,8 @@ constexpr auto kSameStep = 1s;
 
 Workspace workspace_of(const Document& document) {
   if (!document.has_media()) return {};
-  Workspace workspace{.trial = document.trial(),
-                      .tracks = document.tracks(),
+  Workspace workspace{.loaded = {document.content().setup, document.trial()},
+                      .track = document.content().sets[document.content().current],
                       .frame = document.frame(),
                       .bone = std::max(document.bone(), 0)};
   for (int bone = 0; bone < document.bone_count(); ++bone)
@@ -29,36 +27,37 @@ Workspace workspace_of(const Document& document) {
 
 /// Returns whether there was a change to make.
 bool carry_over(const Workspace& before, const Workspace& after, Content& content) {
-  static const Origin kByScript = std::make_shared<const PoseSettings>(PoseSettings{{"method", "script"}});
   Project& setup = content.setup;
   const Project old_setup = setup;
   bool has_new_poses = false;
-  for (int bone = 0; bone < std::ssize(after.tracks); ++bone) {
+  for (int bone = 0; bone < after.track.bone_count(); ++bone) {
     if (after.visible[bone] != before.visible[bone]) setup.bones[bone].shown = after.visible[bone];
-    if (after.tracks[bone] == before.tracks[bone]) continue;
+    const BoneTrack& old = before.track.bone(bone);
+    const BoneTrack& now = after.track.bone(bone);
+    if (now == old) continue;
     has_new_poses = true;
     BoneTrack& track = content.own_track(bone);
-    for (int frame = 0; frame < std::ssize(after.tracks[bone]); ++frame) {
-      const std::optional<Pose>& pose = after.tracks[bone][frame];
-      if (pose != before.tracks[bone][frame] &&
-          (setup.bones[bone].locked || !track.put(frame, pose, kByScript)))
+    for (int frame = 0; frame < now.end_frame(); ++frame) {
+      if (now.at(frame) == old.at(frame)) continue;
+      if (setup.bones[bone].locked || track.is_locked(frame))
         throw InputError("A script tried to change locked keys of " + setup.bones[bone].name +
                          ", and was refused.");
+      track.set(frame, now.at(frame));
     }
   }
-  for (std::size_t camera = 0; camera < after.trial.views.size(); ++camera) {
-    const FilterSettings& filters = after.trial.views[camera].filters;
-    if (filters != before.trial.views[camera].filters) setup.cameras[camera].filters = filters;
+  for (std::size_t camera = 0; camera < after.loaded.trial.views.size(); ++camera) {
+    const FilterSettings& filters = after.loaded.trial.views[camera].filters;
+    if (filters != before.loaded.trial.views[camera].filters) setup.cameras[camera].filters = filters;
   }
-  if (after.trial.background_threshold != before.trial.background_threshold)
-    setup.background_threshold = after.trial.background_threshold;
+  if (after.loaded.trial.background_threshold != before.loaded.trial.background_threshold)
+    setup.background_threshold = after.loaded.trial.background_threshold;
   return has_new_poses || setup != old_setup;
 }
 
 void apply(Session& session, const Workspace& before, const Workspace& after, int gesture) {
   Document& document = session.document;
-  if (before.trial.views.empty()) return;
-  if (!document.has_media() || document.trial().views[0].video != before.trial.views[0].video)
+  if (before.loaded.trial.views.empty()) return;
+  if (!document.has_media() || document.trial().views[0].video != before.loaded.trial.views[0].video)
     throw InputError("A script's request was dropped, as another trial has been opened.");
   if (after.frame != before.frame) document.set_frame(after.frame);
   if (after.bone != before.bone) document.set_bone(after.bone);
@@ -115,9 +114,7 @@ class Bridge {
     });
     if (!device_.holds(before.device)) {
       responder_.reset();
-      responder_.emplace(workspace_, device_.get(before.device),
-                         ResponderSettings{.adjust_project = [this](Project& project) { loaded_ = project; }},
-                         job_);
+      responder_.emplace(workspace_, device_.get(before.device), ResponderSettings{}, job_);
     }
     workspace_ = before.workspace;
     std::string reply = responder_->answer(request);
@@ -136,9 +133,8 @@ class Bridge {
   }
 
   void open_loaded() {
-    if (!is_project_name(loaded_.file)) load_slicer_files(loaded_, {});
-    loaded_.file = std::filesystem::absolute(loaded_.file);
-    when_idle([loaded = Loaded{loaded_, workspace_.trial}, bone = workspace_.bone](Session& session) {
+    workspace_.loaded.project.file = std::filesystem::absolute(workspace_.loaded.project.file);
+    when_idle([loaded = workspace_.loaded, bone = workspace_.bone](Session& session) {
       if (session.document.is_modified() && session.on_displaced) session.on_displaced();
       session.document.open(loaded);
       session.document.set_frame(0);
@@ -151,7 +147,6 @@ class Bridge {
   Job job_;
   DeviceSlot device_;
   Workspace workspace_;
-  Project loaded_;
   std::optional<Responder> responder_;
   Clock::time_point last_request_;
   int gesture_ = 0;

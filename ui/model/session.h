@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "libtracker/base/job.h"
+#include "libtracker/workflows/tools.h"
 #include "ui/model/device_slot.h"
 #include "ui/model/document.h"
 #include "ui/model/worker.h"
@@ -21,10 +22,7 @@ struct Notice {
 };
 
 /// What a task is given on the job thread.
-struct TaskTools {
-  Job job{};
-  std::function<gpu::Device&()> device{};
-};
+using TaskTools = Tools;
 
 struct Outcome {
   std::string error{};

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "libtracker/base/error.h"
-#include "libtracker/workflows/names.h"
+#include "libtracker/workflows/track.h"
 #include "ui/model/key_edits.h"
 
 namespace bonetrack::ui {
@@ -20,8 +20,8 @@ struct Run {
 /// What the job thread has found, by bone and frame.
 struct Harvest {
   std::map<std::array<int, 2>, Pose> poses{};
-  std::map<std::array<int, 2>, PoseNote> notes{};
-  Origin origin{};
+  std::map<std::array<int, 2>, PoseQuality> notes{};
+  SharedSettings origin{};
 };
 
 /// Hands poses to the document in bunches, however fast they come.
@@ -61,7 +61,7 @@ class LiveFeed : public std::enable_shared_from_this<LiveFeed> {
 void run_pass(const Trial& trial, TrackOptions options, const TaskTools& tools, LiveFeed* feed,
               Harvest& harvest) {
   gpu::Device& device = tools.device();
-  harvest.origin = std::make_shared<const PoseSettings>(settings_record(options, device));
+  harvest.origin = settings_of(options, device);
   options.on_pose = [&](int frame, int bone, const Pose& pose) {
     if (feed == nullptr) return;
     harvest.poses[{bone, frame}] = pose;
@@ -72,8 +72,7 @@ void run_pass(const Trial& trial, TrackOptions options, const TaskTools& tools, 
   const TrackResult result = track(device, trial, options, tools.job);
   for (const PoseReport& report : result.poses) {
     const std::array place{report.bone, report.frame};
-    PoseNote& note = harvest.notes[place] = {.cost = report.cost, .flag = report.flag};
-    if (report.uncertainty) note.uncertainty = {report.uncertainty->mm, report.uncertainty->degrees};
+    harvest.notes[place] = report.quality;
     const std::optional<Pose>& pose = result.tracks[report.bone][report.frame];
     if (pose && feed != nullptr) harvest.poses[place] = *pose;
   }
@@ -86,9 +85,9 @@ void store(const Harvest& harvest, const Run& run, Content& content) {
       const int frame = place[1];
       if (place[0] != bone || track.is_locked(frame) || (run.only_judges && !track.has_key(frame))) continue;
       const auto pose = harvest.poses.find(place);
-      if (pose != harvest.poses.end() && pose->second != track.poses[frame])
+      if (pose != harvest.poses.end() && pose->second != track.poses()[frame])
         track.put(frame, pose->second, harvest.origin);
-      track.notes[frame] = note;
+      track.set_quality(frame, note);
     }
   }
 }

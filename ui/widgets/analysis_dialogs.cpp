@@ -91,7 +91,7 @@ class SmoothDialog final : public FormDialog {
     add_row({}, label("All bones are smoothed into a new track. The raw one is kept.", "faint"));
     watch([this] {
       plot_->set_curves({});
-      const Track& raw = document_->track(bone_->currentIndex()).poses;
+      const Track& raw = document_->track(bone_->currentIndex()).poses();
       const Vec3& centre = document_->trial().bones[bone_->currentIndex()].centre;
       plot_->set_curves(six_differences(smoothed(raw, centre, options()), raw, centre));
     });
@@ -185,7 +185,7 @@ class CompareDialog final : public FormDialog {
   CompareDialog(QWidget* parent, Session& session)
       : FormDialog(parent, "compare_dialog", "Compare Tracks", {}), document_(&session.document) {
     QStringList names;
-    for (const TrackSet& set : document_->content().sets) names << qt(set.name);
+    for (const NamedTrack& set : document_->content().sets) names << qt(set.name);
     sets_ = {choice_box("reference", names, document_->content().compared),
              choice_box("other", names, document_->content().current)};
     add_row("Track", sets_[1]);
@@ -208,7 +208,7 @@ class CompareDialog final : public FormDialog {
   void compare() {
     const int bone = bone_->currentIndex();
     const auto track = [&](int side) -> const Track& {
-      return document_->content().sets.at(sets_[side]->currentIndex()).bones[bone]->poses;
+      return document_->content().sets.at(sets_[side]->currentIndex()).bone(bone).poses();
     };
     const Vec3& centre = document_->trial().bones[bone].centre;
     const Comparison result = compare_tracks(track(0), track(1), centre);

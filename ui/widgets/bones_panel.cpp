@@ -44,15 +44,13 @@ QString verdict_on(const BoneTrack& track, int frame) {
   QString text =
       track.has_key(frame) ? "Key" : (track.has_keys() ? "No key: between its neighbours" : "No pose yet");
   if (track.is_locked(frame)) text = "Locked key";
-  const auto found = track.notes.find(frame);
-  if (found == track.notes.end())
-    return track.has_key(frame) ? text + ", not checked against the images" : text;
-  const PoseNote& note = found->second;
+  const PoseQuality note = track.at(frame).quality;
+  if (note == PoseQuality{}) return track.has_key(frame) ? text + ", not checked against the images" : text;
   if (!note.flag.empty()) return "Suspect: " + qt(note.flag);
   if (note.uncertainty)
     text += QString(", ± %1 mm and %2°")
-                .arg((*note.uncertainty)[0], 0, 'f', 2)
-                .arg((*note.uncertainty)[1], 0, 'f', 2);
+                .arg(note.uncertainty->mm, 0, 'f', 2)
+                .arg(note.uncertainty->degrees, 0, 'f', 2);
   return note.cost ? text + QString(", cost %1").arg(*note.cost, 0, 'g', 3) : text;
 }
 

@@ -58,10 +58,10 @@ void CurveEditor::recompute() {
   const Track* other = compared_track(*document_, bone);
   if (shows_difference_ && other != nullptr) {
     Curves curves =
-        difference_curves(*other, document_->track(bone).poses, document_->trial().bones[bone].centre);
+        difference_curves(*other, document_->track(bone).poses(), document_->trial().bones[bone].centre);
     for (int curve = 0; curve < 6; ++curve) values_[curve] = std::move(curves[curve].values);
   } else if (bone >= 0) {
-    const PoseCurves curves = curves_of(document_->track(bone).poses, document_->pivot(bone).translation);
+    const PoseCurves curves = curves_of(document_->track(bone).poses(), document_->pivot(bone).translation);
     is_turned_ = curves.is_turned();
     for (std::size_t frame = 0; frame < curves.values.size(); ++frame) {
       const SixNumbers& six = curves.values[frame];
@@ -169,7 +169,7 @@ bool CurveEditor::event(QEvent* event) {
   if (bone >= 0 && document_->track(bone).is_suspect(frame))
     tip = QString("%1, frame %2: %3")
               .arg(qt(document_->source(bone).name), QString::number(frame),
-                   qt(document_->track(bone).notes.at(frame).flag));
+                   qt(document_->track(bone).at(frame).quality.flag));
   if (help->x() < kLeftWidth) tip = "Click a bone to select it, or a curve to hide or show it.";
   QToolTip::showText(help->globalPos(), plain_tip(tip), this);
   return true;

@@ -15,11 +15,10 @@ QColor confidence_colour(const BoneTrack& track, int frame, const ThemeColours& 
   if (track.is_suspect(frame)) return colours.bad;
   if (!track.has_key(frame)) return {};
   if (track.is_locked(frame)) return colours.accent;
-  const auto note = track.notes.find(frame);
-  if (note == track.notes.end() || !note->second.uncertainty) return colours.disabled;
+  const std::optional<PoseError> uncertainty = track.at(frame).quality.uncertainty;
+  if (!uncertainty) return colours.disabled;
   // Half of the limits that the field accepts.
-  const auto [mm, turn] = *note->second.uncertainty;
-  return PoseError{mm, turn}.within(0.5, 1) ? colours.good : colours.caution;
+  return uncertainty->within(0.5, 1) ? colours.good : colours.caution;
 }
 
 }  // namespace

@@ -69,7 +69,7 @@ void rename_track(QWidget* parent, Document& document) {
              document.edit("Rename Track", kPoses, [&](Content& content) {
                if (name.isEmpty()) throw InputError("Type a name.");
                content.sets[content.current].name.clear();
-               if (std::ranges::count(content.sets, name.toStdString(), &TrackSet::name) > 0)
+               if (std::ranges::count(content.sets, name.toStdString(), &NamedTrack::name) > 0)
                  throw InputError("Another track has that name.");
                content.sets[content.current].name = name.toStdString();
              });
@@ -78,9 +78,8 @@ void rename_track(QWidget* parent, Document& document) {
 
 void copy_track(Document& document) {
   document.edit("Duplicate Track", kPoses, [](Content& content) {
-    const TrackSet original = content.sets[content.current];
-    content.add_set(original.name, {});
-    content.sets.back().bones = original.bones;
+    const NamedTrack original = content.sets[content.current];
+    content.add_set(original.name, original);
   });
 }
 

@@ -86,7 +86,7 @@ void SceneView::draw() {
   for (const ShownBone& shown : request.bones) {
     std::vector<Vec3>& path = request.paths.emplace_back();
     const Vec3 pivot = document.pivot(shown.bone).translation;
-    for (const std::optional<Pose>& pose : document.track(shown.bone).poses) {
+    for (const std::optional<Pose>& pose : document.track(shown.bone).poses()) {
       if (pose) path.push_back(*pose * pivot);
     }
   }

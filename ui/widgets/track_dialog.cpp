@@ -104,7 +104,7 @@ class TrackDialog final : public FormDialog {
                          .first_frame = backwards ? high : low,
                          .last_frame = backwards ? low : high,
                          .keep_keys = keep_->isChecked(),
-                         .steady = steady_->isChecked(),
+                         .temporal_smoothing = steady_->isChecked(),
                          .guess = static_cast<Guess>(guess_->currentIndex()),
                          .swarm = {whole(swarm_[0]), whole(swarm_[1]), whole(swarm_[2]), -swarm_[3]->value(),
                                    swarm_[3]->value()},

@@ -1,61 +1,11 @@
 #include "app/cli/frame/command.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <optional>
-
-#include "libtracker/base/error.h"
-
 namespace bonetrack::cli {
-namespace {
-
-template <typename Number>
-std::optional<Number> parsed(const std::string& text) {
-  Number value{};
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, value);
-  if (result.ec != std::errc() || result.ptr != end || !std::isfinite(value)) return std::nullopt;
-  return value;
-}
-
-std::string expected_number(const Option& option) {
-  const std::string kind = option.kind == Kind::kInteger ? "a whole number" : "a number";
-  if (std::isfinite(option.least) && std::isfinite(option.greatest)) {
-    return fmt::format("{} from {} to {}", kind, option.least, option.greatest);
-  }
-  if (std::isfinite(option.least)) return fmt::format("{} of at least {}", kind, option.least);
-  if (std::isfinite(option.greatest)) return fmt::format("{} of at most {}", kind, option.greatest);
-  return option.kind == Kind::kInteger ? kind + " that fits in 32 bits" : kind;
-}
-
-void check_value(const Option& option, const std::string& name, const std::string& value) {
-  const auto refusal = [&](const std::string& expected) {
-    return InputError(fmt::format("{} takes {}, not '{}'", name, expected, value));
-  };
-  if (!option.choices.empty() && std::ranges::find(option.choices, value) == option.choices.end()) {
-    std::string list;
-    for (const std::string& choice : option.choices) list += (list.empty() ? "one of " : ", ") + choice;
-    throw refusal(list);
-  }
-  if (option.kind == Kind::kPath && value.empty()) throw refusal("a path");
-  if (option.kind == Kind::kInteger || option.kind == Kind::kNumber) {
-    const std::optional<double> number = parsed<double>(value);
-    const bool of_kind = option.kind == Kind::kNumber || parsed<int>(value).has_value();
-    if (!number || !of_kind || *number < option.least || *number > option.greatest) {
-      throw refusal(expected_number(option));
-    }
-  }
-}
-
-}  // namespace
 
 void Arguments::add(const Option& option, std::vector<std::string> given) {
-  const std::string name = option.name.substr(option.name.rfind(',') + 1);
-  for (const std::string& value : given) check_value(option, name, value);
-  Entry& added = entries_[name];
+  if (option.kind == Kind::kFlag && !given.empty()) given = {"true"};
+  for (const std::string& value : given) check_value(option, value);
+  Entry& added = entries_[option.key()];
   added.given = !given.empty();
   added.values = std::move(given);
   if (!added.given && !option.fallback.empty()) added.values.push_back(option.fallback);
@@ -96,6 +46,20 @@ std::vector<std::string> Arguments::texts(const std::string& name) const {
 std::vector<std::filesystem::path> Arguments::paths(const std::string& name) const {
   const std::vector<std::string>& values = entry(name).values;
   return {values.begin(), values.end()};
+}
+
+OptionValues Arguments::given() const {
+  OptionValues values;
+  for (const auto& [key, one] : entries_) {
+    if (one.given) values[key] = one.values;
+  }
+  return values;
+}
+
+std::string saved_part_text(const std::filesystem::path& wanted, const std::filesystem::path& written) {
+  if (written == wanted) return "the finished frames are saved";
+  return "the finished frames are saved in " + written.string() + ", and " + wanted.string() +
+         " is as it was";
 }
 
 }  // namespace bonetrack::cli

@@ -1,32 +1,15 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <limits>
 #include <map>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "libtracker/workflows/options.h"
+
 namespace bonetrack::cli {
-
-enum class Kind : std::uint8_t { kFlag, kText, kPath, kInteger, kNumber };
-
-/// One argument of a command, as data, so that the parser, the help and the manual cannot disagree.
-struct Option {
-  /// "--frames" or "-o,--output"; a name with no dash, such as "TRIAL", is positional.
-  std::string name{};
-  Kind kind = Kind::kText;
-  std::string help{};
-  std::string value_name{};  ///< Stands for the value in the help, as "A:B" does.
-  std::string fallback{};    ///< The value when the option is not given; empty for none.
-  std::vector<std::string> choices{};
-  double least = -std::numeric_limits<double>::infinity();
-  double greatest = std::numeric_limits<double>::infinity();
-  bool required = false;
-  bool repeated = false;
-};
 
 /// The checked values of one command line, by each option's last name: "--output", "TRIAL".
 /// Asking for an undeclared option, or for the value of one that has none, throws std::logic_error.
@@ -44,6 +27,9 @@ class Arguments {
   /// Every value of a repeated option, in order.
   [[nodiscard]] std::vector<std::string> texts(const std::string& name) const;
   [[nodiscard]] std::vector<std::filesystem::path> paths(const std::string& name) const;
+
+  /// Those that were on the command line, for `settings_from`.
+  [[nodiscard]] OptionValues given() const;
 
  private:
   struct Entry {
@@ -72,5 +58,8 @@ class Interrupted : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// Its text, for a part that was meant for the file `wanted`.
+std::string saved_part_text(const std::filesystem::path& wanted, const std::filesystem::path& written);
 
 }  // namespace bonetrack::cli

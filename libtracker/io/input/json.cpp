@@ -9,10 +9,8 @@
 #include "libtracker/base/error.h"
 
 namespace bonetrack {
-namespace {
 
-/// A parsed value takes many times the memory of its text, so the shape is bounded before parsing.
-void check_shape(const Text& text) {
+void check_json_shape(const Text& text) {
   constexpr int kMaxDepth = 32;
   constexpr int kMaxValues = 20'000'000;
   constexpr int kMaxContainers = 2'000'000;
@@ -36,10 +34,8 @@ void check_shape(const Text& text) {
   }
 }
 
-}  // namespace
-
 JsonDocument::JsonDocument(const Text& text) : file_(text.file) {
-  check_shape(text);
+  check_json_shape(text);
   try {
     root_ = std::make_shared<const nlohmann::json>(nlohmann::json::parse(text.content));
   } catch (const nlohmann::json::parse_error& error) {
@@ -63,10 +59,10 @@ std::optional<JsonValue> JsonValue::find(std::string_view key) const {
   if (!value_->is_object()) fail("must be an object, in braces");
   auto member = value_->find(key);
   for (auto other = value_->begin(); member == value_->end() && other != value_->end(); ++other) {
-    if (lower_case(other.key()) == key) member = other;
+    if (other.key().size() == key.size() && lower_case(other.key()) == key) member = other;
   }
   if (member == value_->end() || member->is_null()) return std::nullopt;
-  return JsonValue(*member, *file_, fmt::format("{}{}{}", place_, place_.empty() ? "" : ".", key));
+  return JsonValue(*member, *file_, (place_.empty() ? "" : place_ + '.').append(key));
 }
 
 std::vector<std::string> JsonValue::keys() const {
@@ -106,8 +102,11 @@ std::vector<double> JsonValue::numbers(std::size_t count, double least, double g
     fail(fmt::format("must be a list of {} numbers", count));
   std::vector<double> result;
   result.reserve(count);
-  for (const nlohmann::json& item : *value_)
-    result.push_back(JsonValue(item, *file_, place_).number(least, greatest));
+  JsonValue item = *this;
+  for (const nlohmann::json& value : *value_) {
+    item.value_ = &value;
+    result.push_back(item.number(least, greatest));
+  }
   return result;
 }
 
@@ -123,10 +122,6 @@ std::string JsonValue::text() const {
 
 void JsonValue::fail(const std::string& cause) const {
   throw InputError(*file_, fmt::format("{} {}", place_.empty() ? "the file" : place_, cause));
-}
-
-std::string json_string(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace bonetrack

@@ -42,6 +42,9 @@ class JsonValue {
   std::string place_;
 };
 
+/// A parsed value takes many times the memory of its text, so this refuses a text with too many, or too deep.
+void check_json_shape(const Text& text);
+
 class JsonDocument {
  public:
   explicit JsonDocument(const Text& text);
@@ -52,8 +55,5 @@ class JsonDocument {
   std::filesystem::path file_;
   std::shared_ptr<const nlohmann::json> root_;
 };
-
-/// A JSON string literal. Bytes that are not UTF-8 become the replacement character.
-std::string json_string(std::string_view text);
 
 }  // namespace bonetrack

@@ -1,6 +1,6 @@
 #pragma once
 
-// The .bonetrack file; docs/project-file.md defines it.
+// The .bonetrack file; docs/project.md defines it.
 
 #include <string>
 
@@ -10,17 +10,15 @@
 
 namespace bonetrack {
 
-constexpr int kProjectVersion = 1;
+constexpr int kProjectVersion = 2;
 
 bool is_project_name(const std::filesystem::path& file);
 
-/// Refuses a newer version, and any field that it does not know, since saving would lose it.
+/// Takes every earlier version. Refuses a newer one, and any field that it does not know, since saving would
+/// lose it.
 Project parse_project(const Text& text, const Job& job);
 
-/// With paths relative to `file`.
+/// With paths relative to `file`. Throws InputError for a project that could not be read back.
 std::string format_project(const Project& project, const std::filesystem::path& file);
-
-/// Saves whole or not at all. It does not replace a file that this version cannot read, nor write one.
-void write_project(const std::filesystem::path& file, const Project& project);
 
 }  // namespace bonetrack

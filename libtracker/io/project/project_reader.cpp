@@ -61,13 +61,31 @@ FilterSettings parse_filter_settings(const JsonValue& object) {
   return settings;
 }
 
+std::map<std::string, std::string> parse_texts(const JsonValue& object) {
+  std::map<std::string, std::string> texts;
+  for (const std::string& key : object.keys()) texts[key] = object[key].text();
+  return texts;
+}
+
+TrackInputs parse_inputs(const JsonValue& object) {
+  allow_only(object, {"cameras", "bones"});
+  TrackInputs inputs;
+  for (const JsonValue& camera : list_in(object, "cameras", kMaxCameras)) {
+    allow_only(camera, {"frame_offset", "stamps"});
+    inputs.cameras.push_back({camera["frame_offset"].integer(0, kMaxFrames), parse_texts(camera["stamps"])});
+  }
+  for (const JsonValue& bone : list_in(object, "bones", kMaxBones)) inputs.bones.push_back(parse_texts(bone));
+  return inputs;
+}
+
 class ProjectReader {
  public:
   ProjectReader(const std::filesystem::path& file, const Job& job) : project_{.file = file}, job_(&job) {}
 
   Project read(const JsonValue& root) {
-    allow_only(root, {"format", "version", "cameras", "bones", "render_size", "simplex_offsets",
-                      "background_threshold", "frames_per_second", "current_track", "tracks", "window"});
+    allow_only(root,
+               {"format", "version", "cameras", "bones", "render_size", "simplex_offsets",
+                "background_threshold", "frames_per_second", "current_track", "tracks", "inputs", "window"});
     for (const JsonValue& camera : root["cameras"].items(kMaxCameras)) add_camera(camera);
     if (project_.cameras.empty()) root["cameras"].fail("must hold a camera");
     for (const JsonValue& bone : list_in(root, "bones", kMaxBones)) add_bone(bone);
@@ -86,9 +104,8 @@ class ProjectReader {
       project_.current_track = current->text();
       if (!has_track(project_.current_track)) current->fail("must be the name of one of the tracks");
     }
-    if (const auto window = root.find("window")) {
-      for (const std::string& key : window->keys()) project_.window[key] = (*window)[key].text();
-    }
+    if (const auto inputs = root.find("inputs")) project_.inputs = parse_inputs(*inputs);
+    if (const auto window = root.find("window")) project_.window = parse_texts(*window);
     return std::move(project_);
   }
 
@@ -149,48 +166,67 @@ class ProjectReader {
     project_.bones.push_back(std::move(bone));
   }
 
+  /// One track while it is read.
+  struct Records {
+    std::vector<SharedSettings> settings{};
+    std::vector<BoneTrack> bones{};
+    std::array<int, 2> frames{};  ///< The least and the greatest that the present list may hold.
+  };
+
   void add_track(const JsonValue& object) {
-    allow_only(object, {"name", "settings", "poses", "notes"});
-    NamedTrack track{.name = object["name"].text()};
-    if (has_track(track.name)) object["name"].fail("is also the name of another track");
-    for (const JsonValue& item : list_in(object, "settings", kMaxPoses)) {
-      PoseSettings& settings = track.settings.emplace_back();
-      for (const std::string& key : item.keys()) settings[key] = item[key].text();
+    allow_only(object, {"name", "settings", "poses", "notes", "cut_off"});
+    const std::string name = object["name"].text();
+    if (has_track(name)) object["name"].fail("is also the name of another track");
+    Records records{.bones = std::vector<BoneTrack>(project_.bones.size()), .frames = {0, kMaxFrames - 1}};
+    for (const JsonValue& item : list_in(object, "settings", kMaxPoses))
+      records.settings.push_back(shared_settings(parse_texts(item)));
+    add_records(object, records);
+    if (const auto cut_off = object.find("cut_off")) {
+      allow_only(*cut_off, {"poses", "notes"});
+      records.frames = {-kMaxFrames, -1};
+      add_records(*cut_off, records);
     }
-    track.tracks.resize(project_.bones.size());
-    track.made_by.resize(project_.bones.size());
-    for (const JsonValue& pose : list_in(object, "poses", kMaxPoses)) add_pose(pose, track);
-    for (const JsonValue& note : list_in(object, "notes", kMaxPoses)) add_note(note, track);
-    project_.tracks.push_back(std::move(track));
+    project_.tracks.emplace_back(name, std::move(records.bones));
   }
 
-  static void add_note(const JsonValue& object, NamedTrack& named) {
-    allow_only(object, {"bone", "frame", "locked", "cost", "uncertainty", "doubt"});
-    PoseNote& note = named.notes[{object["bone"].integer(0, static_cast<int>(named.tracks.size()) - 1),
-                                  object["frame"].integer(0, kMaxFrames - 1)}];
-    if (const auto locked = object.find("locked")) note.locked = locked->boolean();
-    if (const auto cost = object.find("cost")) note.cost = cost->number();
-    if (const auto uncertainty = object.find("uncertainty"))
-      std::ranges::copy(uncertainty->numbers(2, 0), note.uncertainty.emplace().begin());
-    if (const auto flag = object.find("doubt")) note.flag = flag->text();
+  void add_records(const JsonValue& object, Records& records) {
+    for (const JsonValue& pose : list_in(object, "poses", kMaxPoses)) add_pose(pose, records);
+    for (const JsonValue& note : list_in(object, "notes", kMaxPoses)) add_note(note, records);
   }
 
-  void add_pose(const JsonValue& object, NamedTrack& named) {
+  /// The bone and the frame of a pose or a note.
+  std::pair<BoneTrack*, int> place_of(const JsonValue& object, Records& records) {
+    BoneTrack& track = records.bones[object["bone"].integer(0, static_cast<int>(records.bones.size()) - 1)];
+    const int frame = object["frame"].integer(records.frames[0], records.frames[1]);
+    slots_ += std::max(frame + 1 - track.end_frame(), 0);
+    if (slots_ > kMaxPoses)
+      object.fail(fmt::format("takes the tracks past the limit of {} frames in all", kMaxPoses));
+    track.lengthen(frame + 1);
+    return {&track, frame};
+  }
+
+  void add_pose(const JsonValue& object, Records& records) {
     allow_only(object, {"bone", "frame", "matrix", "settings"});
-    const int bone = object["bone"].integer(0, static_cast<int>(named.tracks.size()) - 1);
-    const int frame = object["frame"].integer(0, kMaxFrames - 1);
-    Track& track = named.tracks[bone];
-    if (frame >= std::ssize(track)) {
-      slots_ += frame + 1 - std::ssize(track);
-      if (slots_ > kMaxPoses)
-        object.fail(fmt::format("takes the tracks past the limit of {} frames in all", kMaxPoses));
-      track.resize(frame + 1);
+    const auto [track, frame] = place_of(object, records);
+    if (track->at(frame).pose) object.fail("is a second pose for its bone and frame");
+    PoseRecord record{.pose = parse_pose(object["matrix"])};
+    if (const auto settings = object.find("settings"))
+      record.settings = records.settings[settings->integer(0, static_cast<int>(records.settings.size()) - 1)];
+    track->set(frame, std::move(record));
+  }
+
+  void add_note(const JsonValue& object, Records& records) {
+    allow_only(object, {"bone", "frame", "locked", "cost", "uncertainty", "doubt"});
+    const auto [track, frame] = place_of(object, records);
+    PoseRecord record = track->at(frame);
+    if (const auto locked = object.find("locked")) record.locked = locked->boolean();
+    if (const auto cost = object.find("cost")) record.quality.cost = cost->number();
+    if (const auto uncertainty = object.find("uncertainty")) {
+      const std::vector<double> both = uncertainty->numbers(2, 0);
+      record.quality.uncertainty = PoseError{both[0], both[1]};
     }
-    if (track[frame]) object.fail("is a second pose for its bone and frame");
-    track[frame] = parse_pose(object["matrix"]);
-    if (const auto settings = object.find("settings")) {
-      named.made_by[bone][frame] = settings->integer(0, static_cast<int>(named.settings.size()) - 1);
-    }
+    if (const auto flag = object.find("doubt")) record.quality.flag = flag->text();
+    track->set(frame, std::move(record));
   }
 
   Project project_;

@@ -1,195 +1,209 @@
-// Written as text rather than through a JSON library, to keep a pose on one line: projects then compare well
-// under version control.
-
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
 #include "libtracker/base/error.h"
 #include "libtracker/geometry/rigid_matrix.h"
 #include "libtracker/io/input/json.h"
+#include "libtracker/io/input/json_output.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/project/filter_schema.h"
 #include "libtracker/io/project/project_file.h"
-#include "libtracker/platform/output_file.h"
 
 namespace bonetrack {
 namespace {
 
 namespace fs = std::filesystem;
-using Items = std::vector<std::string>;
 
-std::string field(std::string_view key, const std::string& value) {
-  return fmt::format("{}: {}", json_string(key), value);
+/// Whether the reader takes this number.
+bool fits(double value) {
+  return std::abs(value) <= 1e12;
 }
 
-template <typename Value>
-std::string plain_field(std::string_view key, const Value& value) {
-  return field(key, fmt::to_string(value));
-}
-
-template <typename Values>
-std::string list_on_line(const Values& values) {
-  return fmt::format("[{}]", fmt::join(values, ", "));
-}
-
-std::string object_on_line(const Items& fields) {
-  return fmt::format("{{{}}}", fmt::join(fields, ", "));
-}
-
-/// One item a line between the two `brackets`, indented.
-std::string block(std::string_view brackets, const Items& items) {
-  if (items.empty()) return std::string(brackets);
-  std::string text(1, brackets.front());
-  for (const char letter : fmt::format("\n{}", fmt::join(items, ",\n"))) {
-    text += letter;
-    if (letter == '\n') text += "  ";
-  }
-  return text + '\n' + brackets.back();
-}
-
-std::string path_field(std::string_view key, const fs::path& owner, const fs::path& path) {
-  const std::string relative = relative_to(owner, path);
-  const std::string value = json_string(relative);
-  constexpr std::string_view kReplacement = "\xEF\xBF\xBD";
-  if (value.find(kReplacement) != std::string::npos && relative.find(kReplacement) == std::string::npos) {
+Json path_json(const fs::path& owner, const fs::path& path) {
+  Json relative = relative_to(owner, path);
+  if (Json::parse(json_line(relative)) != relative)
     throw InputError(path, "its name is not in UTF-8, so a project cannot hold it; rename it");
-  }
-  return field(key, value);
+  return relative;
 }
 
-std::string format_chain(std::vector<Filter> chain) {
-  Items items;
+Json chain_json(std::vector<Filter> chain) {
+  Json items = Json::array();
   for (Filter& filter : chain) {
-    Items fields{field("type", json_string(lower_case(filter_name(filter))))};
+    Json& item = items.emplace_back(Json{{"type", lower_case(filter_name(filter))}});
     for (const FilterParameter& parameter : filter_parameters(filter))
-      fields.push_back(plain_field(parameter.name, *parameter.value));
-    items.push_back(object_on_line(fields));
+      item[std::string(parameter.name)] = *parameter.value;
   }
-  return block("[]", items);
+  return items;
 }
 
-std::string format_camera(const CameraSource& camera, const fs::path& file) {
-  Items fields{path_field("calibration", file, camera.calibration),
-               field("calibration_unit",
-                     json_string(camera.calibration_unit == LengthUnit::kCentimetre ? "cm" : "mm")),
-               path_field("video", file, camera.video),
-               plain_field("frame_offset", camera.frame_offset),
-               plain_field("mirror", camera.mirror),
-               plain_field("apply_lens", camera.apply_lens)};
-  if (!camera.lookup_table.empty()) fields.push_back(path_field("lookup_table", file, camera.lookup_table));
+Json camera_json(const CameraSource& camera, const fs::path& file) {
+  Json object{{"calibration", path_json(file, camera.calibration)},
+              {"calibration_unit", camera.calibration_unit == LengthUnit::kCentimetre ? "cm" : "mm"},
+              {"video", path_json(file, camera.video)},
+              {"frame_offset", camera.frame_offset},
+              {"mirror", camera.mirror},
+              {"apply_lens", camera.apply_lens}};
+  if (!camera.lookup_table.empty()) object["lookup_table"] = path_json(file, camera.lookup_table);
   const RayCaster& caster = camera.filters.ray_caster;
-  fields.push_back(field(
-      "filters",
-      block("{}",
-            {field("radiograph", format_chain(camera.filters.radiograph_filters)),
-             field("drr", format_chain(camera.filters.drr_filters)), plain_field("step_mm", caster.step_mm),
-             plain_field("intensity", caster.intensity), plain_field("cutoff", caster.cutoff)})));
-  return block("{}", fields);
+  object["filters"] = {{"radiograph", chain_json(camera.filters.radiograph_filters)},
+                       {"drr", chain_json(camera.filters.drr_filters)},
+                       {"step_mm", caster.step_mm},
+                       {"intensity", caster.intensity},
+                       {"cutoff", caster.cutoff}};
+  return object;
 }
 
-std::string format_bone(const BoneSource& bone, const fs::path& file) {
-  Items fields{field("name", json_string(bone.name)), path_field("file", file, bone.file)};
-  if (const auto& size = bone.voxel_size)
-    fields.push_back(field("voxel_size", list_on_line(std::array{size->x, size->y, size->z})));
-  if (bone.flip != std::array<bool, 3>{}) fields.push_back(field("flip", list_on_line(bone.flip)));
-  if (const auto& label = bone.label) {
-    fields.push_back(field(
-        "label", object_on_line({path_field("file", file, label->file), plain_field("value", label->value),
-                                 plain_field("layer", label->layer)})));
+Json bone_json(const BoneSource& bone, const fs::path& file) {
+  Json object{{"name", bone.name}, {"file", path_json(file, bone.file)}};
+  if (const auto& size = bone.voxel_size) object["voxel_size"] = {size->x, size->y, size->z};
+  if (bone.flip != std::array<bool, 3>{}) object["flip"] = bone.flip;
+  if (const auto& label = bone.label)
+    object["label"] = {
+        {"file", path_json(file, label->file)}, {"value", label->value}, {"layer", label->layer}};
+  if (!bone.surface.empty()) object["surface"] = path_json(file, bone.surface);
+  if (bone.pivot) object["pivot"] = matrix_from_pose(*bone.pivot, true);
+  if (bone.colour) object["colour"] = *bone.colour;
+  if (!bone.shown) object["shown"] = false;
+  if (bone.locked) object["locked"] = true;
+  if (!bone.tracked) object["tracked"] = false;
+  return object;
+}
+
+Json inputs_json(const TrackInputs& inputs) {
+  Json cameras = Json::array();
+  for (const TrackInputs::Camera& camera : inputs.cameras)
+    cameras.push_back({{"frame_offset", camera.frame_offset}, {"stamps", camera.stamps}});
+  return {{"cameras", cameras}, {"bones", inputs.bones}};
+}
+
+/// All but the tracks' poses and notes.
+Json setup_json(const Project& project, const fs::path& file) {
+  Json root{{"format", "bonetrack-project"},      {"version", kProjectVersion},
+            {"cameras", Json::array()},           {"bones", Json::array()},
+            {"render_size", project.render_size}, {"simplex_offsets", project.simplex_offsets}};
+  for (const CameraSource& camera : project.cameras) root["cameras"].push_back(camera_json(camera, file));
+  for (const BoneSource& bone : project.bones) root["bones"].push_back(bone_json(bone, file));
+  if (project.background_threshold) root["background_threshold"] = *project.background_threshold;
+  if (project.frame_rate) root["frames_per_second"] = *project.frame_rate;
+  if (project.inputs != TrackInputs{}) root["inputs"] = inputs_json(project.inputs);
+  if (!project.window.empty()) root["window"] = project.window;
+  if (!project.tracks.empty()) root["current_track"] = project.current_track;
+  root["tracks"] = Json::array();
+  for (const NamedTrack& track : project.tracks) root["tracks"].push_back({{"name", track.name}});
+  return root;
+}
+
+/// Collects the lists of one track.
+class TrackWriter {
+ public:
+  explicit TrackWriter(const fs::path& file) : file_(&file) {}
+
+  void add(int bone, int frame, const PoseRecord& record) {
+    if (frame < -kMaxFrames || frame >= kMaxFrames)
+      throw InputError(*file_,
+                       fmt::format("a pose would lie in frame {}, past the limit of {}", frame, kMaxFrames));
+    Lists& lists = frame < 0 ? cut_off_ : shown_;
+    if (record.pose) add_pose(placed(lists.poses, bone, frame), record);
+    if (record.locked || record.quality != PoseQuality{}) add_note(placed(lists.notes, bone, frame), record);
   }
-  if (!bone.surface.empty()) fields.push_back(path_field("surface", file, bone.surface));
-  if (bone.pivot) fields.push_back(field("pivot", list_on_line(matrix_from_pose(*bone.pivot, true))));
-  if (bone.colour) fields.push_back(field("colour", list_on_line(*bone.colour)));
-  if (!bone.shown) fields.push_back(plain_field("shown", false));
-  if (bone.locked) fields.push_back(plain_field("locked", true));
-  if (!bone.tracked) fields.push_back(plain_field("tracked", false));
-  return block("{}", fields);
-}
 
-std::string format_texts(const std::map<std::string, std::string>& texts) {
-  Items fields;
-  for (const auto& [key, value] : texts) fields.push_back(field(key, json_string(value)));
-  return block("{}", fields);
-}
-
-std::string format_notes(const NamedTrack& named) {
-  // A number that the reader would refuse, such as the endless uncertainty of an unseen bone, is left out.
-  const auto fits = [](double value) { return value >= -1e12 && value <= 1e12; };
-  Items notes;
-  for (const auto& [place, note] : named.notes) {
-    Items fields{plain_field("bone", place[0]), plain_field("frame", place[1])};
-    if (note.locked) fields.push_back(plain_field("locked", true));
-    if (note.cost && fits(*note.cost)) fields.push_back(plain_field("cost", *note.cost));
-    if (note.uncertainty && std::ranges::all_of(*note.uncertainty, fits))
-      fields.push_back(field("uncertainty", list_on_line(*note.uncertainty)));
-    if (!note.flag.empty()) fields.push_back(field("doubt", json_string(note.flag)));
-    notes.push_back(object_on_line(fields));
+  void finish(Json& track) && {
+    track["settings"] = Json::array();
+    for (const SharedSettings& settings : settings_) track["settings"].push_back(*settings);
+    // An object copies its members when it grows.
+    track.get_ref<Json::object_t&>().reserve(5);
+    std::move(shown_).put_into(track);
+    if (!cut_off_.poses.empty() || !cut_off_.notes.empty()) std::move(cut_off_).put_into(track["cut_off"]);
   }
-  return block("[]", notes);
-}
 
-std::string format_track(const NamedTrack& named) {
-  Items all_settings;
-  for (const PoseSettings& settings : named.settings) {
-    Items fields;
-    for (const auto& [key, value] : settings) fields.push_back(field(key, json_string(value)));
-    all_settings.push_back(object_on_line(fields));
-  }
-  Items poses;
-  for (std::size_t bone = 0; bone < named.tracks.size(); ++bone) {
-    for (int frame = 0; frame < std::ssize(named.tracks[bone]); ++frame) {
-      const std::optional<Pose>& pose = named.tracks[bone][frame];
-      if (!pose) continue;
-      Items fields{plain_field("bone", bone), plain_field("frame", frame)};
-      if (bone < named.made_by.size() && named.made_by[bone].contains(frame)) {
-        fields.push_back(plain_field("settings", named.made_by[bone].at(frame)));
-      }
-      fields.push_back(field("matrix", list_on_line(matrix_from_pose(*pose, true))));
-      poses.push_back(object_on_line(fields));
+ private:
+  struct Lists {
+    Json poses = Json::array();
+    Json notes = Json::array();
+
+    void put_into(Json& object) && {
+      object["poses"] = std::move(poses);
+      if (!notes.empty()) object["notes"] = std::move(notes);
     }
+  };
+
+  static Json& placed(Json& list, int bone, int frame) {
+    Json& item = list.emplace_back(Json::value_t::object);
+    item.get_ref<Json::object_t&>().reserve(4);
+    item["bone"] = bone;
+    item["frame"] = frame;
+    return item;
   }
-  Items fields{field("name", json_string(named.name)), field("settings", block("[]", all_settings)),
-               field("poses", block("[]", poses))};
-  if (!named.notes.empty()) fields.push_back(field("notes", format_notes(named)));
-  return block("{}", fields);
+
+  void add_pose(Json& item, const PoseRecord& record) {
+    if (record.settings) {
+      const auto index = std::ranges::find_if(settings_,
+                                              [&](const SharedSettings& known) {
+                                                return known == record.settings || *known == *record.settings;
+                                              }) -
+                         settings_.begin();
+      if (index == std::ssize(settings_)) settings_.push_back(record.settings);
+      item["settings"] = index;
+    }
+    const std::array<double, 16> matrix = matrix_from_pose(*record.pose, true);
+    if (!std::ranges::all_of(matrix, fits) || !pose_from_matrix(matrix, true))
+      throw InputError(*file_, "a pose is not a rotation and a translation: " + json_line(item));
+    item["matrix"] = matrix;
+  }
+
+  /// A number that the reader would refuse, such as the endless uncertainty of an unseen bone, is left out.
+  static void add_note(Json& item, const PoseRecord& record) {
+    const auto& [cost, uncertainty, flag] = record.quality;
+    if (record.locked) item["locked"] = true;
+    if (cost && fits(*cost)) item["cost"] = *cost;
+    if (uncertainty && fits(uncertainty->mm) && fits(uncertainty->degrees))
+      item["uncertainty"] = std::array{uncertainty->mm, uncertainty->degrees};
+    if (!flag.empty()) item["doubt"] = flag;
+  }
+
+  const fs::path* file_;
+  std::vector<SharedSettings> settings_;
+  Lists shown_;
+  Lists cut_off_;
+};
+
+/// Returns the frames that the reader will make room for.
+std::int64_t add_records(Json& object, const NamedTrack& track, int bone_count, const fs::path& file) {
+  TrackWriter writer(file);
+  std::int64_t slots = 0;
+  for (int bone = 0; bone < bone_count; ++bone) {
+    const BoneTrack& records = track.bone(bone);
+    int end = 0;
+    for (int frame = records.first_frame(); frame < records.end_frame(); ++frame) {
+      const PoseRecord record = records.at(frame);
+      if (record.empty()) continue;
+      writer.add(bone, frame, record);
+      end = std::max(frame + 1, 0);
+    }
+    slots += end;
+  }
+  std::move(writer).finish(object);
+  return slots;
 }
 
 }  // namespace
 
 std::string format_project(const Project& project, const fs::path& file) {
-  Items cameras;
-  Items bones;
-  Items tracks;
-  for (const CameraSource& camera : project.cameras) cameras.push_back(format_camera(camera, file));
-  for (const BoneSource& bone : project.bones) bones.push_back(format_bone(bone, file));
-  for (const NamedTrack& track : project.tracks) tracks.push_back(format_track(track));
-  Items fields{field("format", json_string("bonetrack-project")),
-               plain_field("version", kProjectVersion),
-               field("cameras", block("[]", cameras)),
-               field("bones", block("[]", bones)),
-               field("render_size", list_on_line(project.render_size)),
-               field("simplex_offsets", list_on_line(project.simplex_offsets))};
-  if (project.background_threshold)
-    fields.push_back(plain_field("background_threshold", *project.background_threshold));
-  if (project.frame_rate) fields.push_back(plain_field("frames_per_second", *project.frame_rate));
-  if (!tracks.empty()) fields.push_back(field("current_track", json_string(project.current_track)));
-  fields.push_back(field("tracks", block("[]", tracks)));
-  if (!project.window.empty()) fields.push_back(field("window", format_texts(project.window)));
-  return block("{}", fields) + '\n';
-}
-
-void write_project(const fs::path& file, const Project& project) {
-  std::error_code missing;
-  if (std::filesystem::file_size(file, missing) > 0 && !missing)
-    parse_project(read_text(file, kMaxTableBytes), {});
-  const Text text{file, format_project(project, file)};
-  if (text.content.size() > kMaxTableBytes) {
-    throw InputError(file, fmt::format("the project would pass the limit of {} MiB; save the track as a .tra",
-                                       kMaxTableBytes >> 20U));
+  Json root = setup_json(project, file);
+  parse_project({file, json_line(root)}, {});
+  std::int64_t slots = 0;
+  for (std::size_t index = 0; index < project.tracks.size(); ++index)
+    slots += add_records(root["tracks"][index], project.tracks[index], static_cast<int>(project.bones.size()),
+                         file);
+  Text text{file, format_json(root)};
+  if (text.content.size() > kMaxTableBytes || slots > kMaxPoses) {
+    throw InputError(file, fmt::format("the project would pass the limit of {} MiB or of {} frames in all "
+                                       "its tracks; save the track as a .tra",
+                                       kMaxTableBytes >> 20U, kMaxPoses));
   }
-  parse_project(text, {});
-  write_file(file, text.content);
+  check_json_shape(text);
+  return std::move(text.content);
 }
 
 }  // namespace bonetrack

@@ -4,9 +4,9 @@
 #include <csignal>
 
 #include "app/cli/frame/dispatch.h"
-#include "app/cli/frame/selection.h"
 #include "app/cli/frame/terminal.h"
 #include "gpu/error.h"
+#include "libtracker/workflows/selection.h"
 #include "tests/support/refusal.h"
 
 namespace bonetrack::cli {

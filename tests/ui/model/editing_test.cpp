@@ -32,7 +32,7 @@ class Editing : public testing::Test {
   }
   /// Between keys in frames 0 and 20 that are 20 mm and `degrees` apart.
   void expect_even_motion(double degrees) const {
-    const PoseCurves curves = curves_of(document.track(0).poses, centre());
+    const PoseCurves curves = curves_of(document.track(0).poses(), centre());
     for (int frame = 1; frame <= 20; ++frame) {
       EXPECT_LT(norm(centre_in(frame) - Vec3{1.0 * frame, 0, 0}), 1e-6) << frame;
       EXPECT_NEAR(pose_error(document.pose(0, frame - 1), document.pose(0, frame), centre()).degrees,
@@ -128,8 +128,8 @@ TEST_F(Editing, LockedKeysAndBonesRefuseEdits) {
 
 TEST_F(Editing, TheNextSuspectGoesByFrameAndRoundTheEnd) {
   document.edit("Doubt", kPoses, [](Content& content) {
-    content.own_track(1).notes[4].flag = "poor fit";
-    for (const int frame : {9, 10, 11}) content.own_track(0).notes[frame].flag = "jump";
+    content.own_track(1).set_quality(4, {.flag = "poor fit"});
+    for (const int frame : {9, 10, 11}) content.own_track(0).set_quality(frame, {.flag = "jump"});
   });
   EXPECT_EQ(next_suspect(document, 1)->bone, 1);
   EXPECT_EQ(next_suspect(document, -1)->frame, 11);

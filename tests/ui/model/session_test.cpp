@@ -27,7 +27,7 @@ TEST(Files, AProjectKeepsEverythingAndOpensWithoutItsVideos) {
     content.setup.bones[0].shown = content.setup.bones[0].tracked = false;
     content.setup.bones[0].colour = {0.25, 0.5, 1};
     content.setup.cameras[1].filters.drr_filters = {SobelFilter{2, 0.25}};
-    content.own_track(0).notes[1] = {.cost = 0.5, .uncertainty = std::array{0.25, 1.5}, .flag = "a \"jump\""};
+    content.own_track(0).set_quality(1, {0.5, PoseError{0.25, 1.5}, "a \"jump\""});
   });
   document.change_view([](ViewState& view) { view.cameras[1].zoom = 3; });
   save_project(desk.session, file);
@@ -47,7 +47,7 @@ TEST(Files, AProjectKeepsEverythingAndOpensWithoutItsVideos) {
   EXPECT_EQ(reopened.bones, saved.bones);
   EXPECT_EQ(reopened.window, saved.window);
   EXPECT_EQ(reopened.cameras[1].filters, saved.cameras[1].filters);
-  EXPECT_EQ(reopened.tracks.at(0).notes, saved.tracks[0].notes);
+  EXPECT_EQ(reopened.tracks.at(0), saved.tracks[0]);
   EXPECT_TRUE(pose_error(document.pose(1, 2), *example.truth[1][2], {}).within(1e-6, 1e-4));
 }
 
@@ -134,10 +134,10 @@ TEST_F(TrackingRun, ShowsPosesAsTheyComeSparesLockedKeysAndIsOneStep) {
   EXPECT_THROW(insert_key(document), InputError);
   desk.run_until([&] { return document.track(0).has_key(1); });
   EXPECT_TRUE(document.is_tracking());
-  EXPECT_TRUE(document.project().tracks[0].tracks[0].at(1)) << "an autosave would hold it";
+  EXPECT_TRUE(document.project().tracks[0].bone(0).has_key(1)) << "an autosave would hold it";
   desk.finish();
   for (int frame = 0; frame < kFrames; ++frame) EXPECT_TRUE(is_right(frame)) << frame;
-  EXPECT_EQ(document.track(0).poses[0], before[0][0]);
+  EXPECT_EQ(document.track(0).poses()[0], before[0][0]);
   document.undo();
   EXPECT_EQ(document.tracks(), before);
 }
@@ -148,13 +148,13 @@ TEST_F(TrackingRun, ACorrectionTracksTheDoubtfulStretchAgainAndNoMore) {
   wrong[2]->translation.x += 2;
   import_tracks(document, {wrong}, "");
   document.edit("Doubt", kPoses, [](Content& content) {
-    for (const int frame : {1, 3}) content.own_track(0).notes[frame].flag = "poor fit";
+    for (const int frame : {1, 3}) content.own_track(0).set_quality(frame, {.flag = "poor fit"});
   });
   document.set_frame(2);
   track_frame(desk.session, {});
   desk.finish();
   for (const int frame : {1, 2, 3}) EXPECT_TRUE(is_right(frame)) << frame;
-  for (const int frame : {0, 4}) EXPECT_EQ(document.track(0).poses[frame], wrong[frame]);
+  for (const int frame : {0, 4}) EXPECT_EQ(document.track(0).poses()[frame], wrong[frame]);
 }
 
 TEST_F(TrackingRun, GoesOnWithTheCpuWhenTheDeviceFails) {

@@ -65,7 +65,7 @@ TEST_F(Editing, KeysAreSelectedDraggedAndDeletedInTheTimeline) {
   user.settle();
   const QPointF key = editor.place_of(0, 5);
   Driver::drag(editor, key, {editor.place_of(0, 4).x(), key.y()});
-  EXPECT_TRUE(pose_error(*document.track(0).poses.at(4), *example().truth[0][5], {}).within(1e-6, 1e-4));
+  EXPECT_TRUE(pose_error(*document.track(0).poses().at(4), *example().truth[0][5], {}).within(1e-6, 1e-4));
   user.press("End");
   user.press("S");
   EXPECT_TRUE(document.track(0).has_key(5));
@@ -96,8 +96,8 @@ TEST_F(Editing, TheTrackDialogRunsTheSimplexOnItsRangeAndEscCancels) {
   user.choose("method", "Simplex");
   user.click("accept");
   user.settle();
-  EXPECT_EQ(document.track(0).origins.at(2)->at("method"), "simplex");
-  EXPECT_EQ(document.track(0).poses[3], before[0][3]);
+  EXPECT_EQ(document.track(0).at(2).settings->at("method"), "simplex");
+  EXPECT_EQ(document.track(0).poses()[3], before[0][3]);
   user.press("Ctrl+T");
   user.press("F5");
   user.press("Esc");
@@ -106,7 +106,8 @@ TEST_F(Editing, TheTrackDialogRunsTheSimplexOnItsRangeAndEscCancels) {
 }
 
 TEST_F(Editing, TheNextSuspectIsBroughtIntoSight) {
-  document.edit("Doubt", kPoses, [](Content& content) { content.own_track(1).notes[4].flag = "poor fit"; });
+  document.edit("Doubt", kPoses,
+                [](Content& content) { content.own_track(1).set_quality(4, {.flag = "poor fit"}); });
   Driver::turn_wheel(user.view(0), {20, 20}, 10);
   user.press("N");
   EXPECT_EQ(document.frame(), 4);

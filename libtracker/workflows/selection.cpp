@@ -1,15 +1,14 @@
-#include "app/cli/frame/selection.h"
+#include "libtracker/workflows/selection.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <charconv>
 #include <numeric>
-#include <optional>
 
 #include "libtracker/base/error.h"
 
-namespace bonetrack::cli {
+namespace bonetrack {
 namespace {
 
 std::optional<int> parse_index(const std::string& text) {
@@ -43,6 +42,10 @@ std::vector<int> FrameRange::frames() const {
   std::vector<int> all;
   for (int frame = first; frame != last + step; frame += step) all.push_back(frame);
   return all;
+}
+
+bool FrameRange::contains(int frame) const {
+  return frame >= std::min(first, last) && frame <= std::max(first, last);
 }
 
 std::vector<std::string> split_list(const std::string& text) {
@@ -95,15 +98,49 @@ Option bones_option() {
   return {.name = "--bones", .help = "Only these bones, by name or by index from 0", .value_name = "a,b"};
 }
 
-FrameRange selected_frames(const Arguments& arguments, const Trial& trial) {
-  return parse_frames(arguments.has("--frames") ? arguments.text("--frames") : ":", trial.frame_count());
-}
-
-std::vector<int> selected_bones(const Arguments& arguments, const Trial& trial) {
-  if (arguments.has("--bones")) return parse_bones(arguments.text("--bones"), trial.bones);
-  std::vector<int> all(trial.bones.size());
+std::vector<int> Selection::bones_of(std::size_t bone_count) const {
+  for (const int bone : bones) {
+    if (bone < 0 || static_cast<std::size_t>(bone) >= bone_count)
+      throw InputError(
+          fmt::format("there is no bone {}: the trial has {}, counted from 0", bone, bone_count));
+  }
+  if (!bones.empty()) return bones;
+  std::vector<int> all(bone_count);
   std::iota(all.begin(), all.end(), 0);
   return all;
 }
 
-}  // namespace bonetrack::cli
+FrameRange Selection::frames_of(int frame_count) const {
+  return parse_frames(frames ? fmt::format("{}:{}", frames->first, frames->last) : ":", frame_count);
+}
+
+Selection selection_from(const OptionValues& values, const std::vector<Bone>& bones, int frame_count) {
+  Selection selection;
+  if (values.contains("--frames")) selection.frames = parse_frames(values.at("--frames").back(), frame_count);
+  if (values.contains("--bones")) selection.bones = parse_bones(values.at("--bones").back(), bones);
+  return selection;
+}
+
+NamedTrack selected(const NamedTrack& track, const Selection& selection, int frame_count) {
+  const FrameRange range = selection.frames_of(frame_count);
+  std::vector<BoneTrack> bones(track.bone_count(), BoneTrack(Track(frame_count)));
+  for (const int bone : selection.bones_of(bones.size())) {
+    for (const int frame : range.frames()) bones[bone].set(frame, track.bone(bone).at(frame));
+  }
+  return {track.name, std::move(bones)};
+}
+
+std::vector<int> posed_bones(const NamedTrack& track, const Selection& selection,
+                             const std::vector<Bone>& bones) {
+  std::vector<int> posed = selection.bones_of(bones.size());
+  std::erase_if(posed, [&](int bone) {
+    const bool empty = !track.bone(bone).has_keys();
+    if (empty && !selection.bones.empty())
+      throw InputError(fmt::format("{} has no pose in these frames", bones[bone].name));
+    return empty;
+  });
+  if (posed.empty()) throw InputError("there is no pose in these frames");
+  return posed;
+}
+
+}  // namespace bonetrack

@@ -1,0 +1,191 @@
+#include "libtracker/workflows/create.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "libtracker/base/error.h"
+#include "libtracker/io/input/table.h"
+#include "libtracker/io/project/cfg_file.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/io/volumes/tiff_volume.h"
+#include "libtracker/platform/paths.h"
+#include "libtracker/workflows/import.h"
+#include "libtracker/workflows/input_stamps.h"
+#include "libtracker/workflows/project_edits.h"
+
+namespace bonetrack {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The values of an option that comes once for each of `count` things, or not at all.
+template <class Value>
+std::vector<Value> one_each(std::vector<Value> values, const std::string& flag, std::size_t count,
+                            const char* things, bool one_for_all = false) {
+  if (one_for_all && values.size() == 1 && count > 0) values.resize(count, values.front());
+  if (values.empty() || values.size() == count) return values;
+  throw InputError(fmt::format("{} is given {} times for {} {}; give it once for each", flag, values.size(),
+                               count, things));
+}
+
+Vec3 triple(const std::string& flag, const std::string& text, double least, double greatest) {
+  const std::vector<std::string> words = split_list(text);
+  Vec3 result;
+  for (int axis = 0; axis < 3; ++axis) {
+    result[axis] = words.size() == 3 ? parse_number(words[axis]).value_or(-1) : -1;
+    if (result[axis] >= least && result[axis] <= greatest) continue;
+    throw InputError(
+        fmt::format("{} {}: give three numbers from {} to {}, as in 1,1,1", flag, text, least, greatest));
+  }
+  return result;
+}
+
+bool replaces_videos(const CreateSettings& settings) {
+  return !settings.from.empty() && settings.calibrations.empty() && !settings.videos.empty();
+}
+
+void add_cameras(const CreateSettings& settings, std::vector<CameraSource>& cameras) {
+  if (replaces_videos(settings)) {
+    const auto videos = one_each(settings.videos, "--video", cameras.size(), "cameras");
+    for (std::size_t index = 0; index < videos.size(); ++index) cameras[index].video = videos[index];
+    return;
+  }
+  if (settings.calibrations.size() != settings.videos.size() || cameras.size() + settings.videos.size() == 0)
+    throw InputError("give a --calibration and a --video for each camera, or a trial with --from");
+  for (std::size_t index = 0; index < settings.videos.size(); ++index)
+    cameras.push_back({.calibration = settings.calibrations[index], .video = settings.videos[index]});
+}
+
+void correct_cameras(const CreateSettings& settings, std::vector<CameraSource>& cameras) {
+  for (const int camera : settings.mirrored) {
+    if (camera >= std::ssize(cameras))
+      throw InputError(fmt::format("--mirror {}: the cameras are 0 to {}", camera, cameras.size() - 1));
+    cameras[camera].mirror = true;
+  }
+  const auto offsets = one_each(settings.frame_offsets, "--frame-offset", cameras.size(), "cameras");
+  const auto tables = one_each(settings.lookup_tables, "--lookup-table", cameras.size(), "cameras");
+  for (std::size_t index = 0; index < cameras.size(); ++index) {
+    if (!offsets.empty()) cameras[index].frame_offset = offsets[index];
+    if (!tables.empty()) cameras[index].lookup_table = tables[index] == "none" ? fs::path() : tables[index];
+    if (settings.undistorted) cameras[index].apply_lens = false;
+  }
+}
+
+std::vector<BoneSource> bones_from_files(const CreateSettings& settings) {
+  std::vector<BoneSource> bones;
+  for (const fs::path& file : settings.bones)
+    bones.push_back({.name = default_bone_name(file), .file = file});
+  const auto tiffs = std::ranges::count_if(bones, is_tiff_name, &BoneSource::file);
+  const auto sizes = one_each(settings.voxel_sizes, "--voxel-size", tiffs, "TIFF volumes", true);
+  const auto flips = one_each(settings.flips, "--flip", tiffs, "TIFF volumes", true);
+  std::size_t tiff = 0;
+  for (BoneSource& bone : bones) {
+    if (!is_tiff_name(bone.file)) continue;
+    if (!sizes.empty()) bone.voxel_size = triple("--voxel-size", sizes[tiff], kMinVoxelSize, kMaxVoxelSize);
+    const Vec3 flip = flips.empty() ? Vec3{} : triple("--flip", flips[tiff], 0, 1);
+    bone.flip = {flip.x != 0, flip.y != 0, flip.z != 0};
+    ++tiff;
+  }
+  return bones;
+}
+
+void add_bones(const CreateSettings& settings, std::vector<BoneSource>& bones) {
+  std::ranges::move(bones_from_files(settings), std::back_inserter(bones));
+  if (settings.ct.empty() != settings.labels.empty())
+    throw InputError(
+        "--ct and --labels go together; a volume that holds one bone alone is given with --bone");
+  if (!settings.ct.empty())
+    std::ranges::move(bones_from_labels(settings.ct, settings.labels), std::back_inserter(bones));
+  if (bones.empty()) throw InputError("give the bones with --bone, or with --ct and --labels");
+  if (!settings.names) return;
+  const std::vector<std::string> names = split_list(*settings.names);
+  if (names.size() != bones.size())
+    throw InputError(fmt::format("--names has {} names for {} bones", names.size(), bones.size()));
+  for (std::size_t bone = 0; bone < names.size(); ++bone) bones[bone].name = names[bone];
+}
+
+Option count_option(const char* name, const char* help) {
+  return {.name = name, .help = help, .least = 0, .greatest = kMaxFrames};
+}
+
+}  // namespace
+
+void declare(OptionTable& table, CreateSettings& settings) {
+  const auto add = [&](auto& member, const char* name, const char* value_name, const char* help) {
+    table.add(member, {.name = name, .help = help, .value_name = value_name});
+  };
+  add(settings.from, "--from", "TRIAL", "Start from this .cfg or project, which may be the output");
+  add(settings.calibrations, "--calibration", "FILE", "A camera's calibration; once for each camera");
+  add(settings.videos, "--video", "PATH",
+      "A camera's video file or folder of images; once for each camera. With --from and no --calibration, in "
+      "place of its videos");
+  add(settings.bones, "--bone", "PATH", "A volume, DICOM folder or mesh of one bone; once for each");
+  add(settings.voxel_sizes, "--voxel-size", "X,Y,Z", "In mm; once for all TIFF volumes, or once for each");
+  add(settings.flips, "--flip", "0,0,0",
+      "1 reverses a TIFF volume's columns, rows or pages; as --voxel-size");
+  add(settings.ct, "--ct", "PATH", "A CT in Hounsfield units, as a file or a DICOM folder");
+  add(settings.labels, "--labels", "FILE", "The CT's label map; each label becomes a bone");
+  add(settings.names, "--names", "a,b", "The names of all the bones, in order");
+  table.add(settings.mirrored, count_option("--mirror", "Swap left and right in this camera's images"));
+  table.add(settings.frame_offsets,
+            count_option("--frame-offset", "The video's frame that is frame 0; once for each camera"));
+  add(settings.lookup_tables, "--lookup-table", "F.csv",
+      "XMALab's undistortion table, or none; once for each camera");
+  add(settings.undistorted, "--undistorted", "",
+      "The images are undistorted already: ignore lens coefficients");
+  add(settings.filters, "--filters", "F.vie", "Once for all cameras, or once for each");
+  add(settings.poses, "--poses", "F.tra", "Store these poses as a track, named after the file");
+  add(settings.force, "--force", "", "Replace an existing project");
+  declare(table, settings.trial);
+  declare(table, settings.reading);
+}
+
+Trial load_changed(Project& project, const Job& job) {
+  Trial trial = load_trial(project, job);
+  for (NamedTrack& track : project.tracks) track.set_bone_count(static_cast<int>(project.bones.size()));
+  follow_inputs(project, job);
+  return trial;
+}
+
+Loaded create_project(const fs::path& file, const CreateSettings& settings, RunFiles& files, const Job& job) {
+  if (!is_project_name(file)) throw InputError(file, "a project's name ends in .bonetrack");
+  const bool in_place = is_same_file(settings.from, file);
+  if (is_present(file) && !in_place && !settings.force)
+    throw InputError(file,
+                     "it exists, and may hold tracks; replace it with --force, or change it with --from");
+  if (!in_place && is_same_file(settings.poses, file))
+    throw InputError(file, "it is also the file of --poses, which would be lost; name another");
+
+  Loaded loaded{.project = {.file = file}};
+  if (!settings.from.empty())
+    loaded = open_trial(settings.from, {.need = Need::kProject, .slicer_files = true}, files, job);
+  files.claim_in_place(file, {"the trial"});
+  Project& project = loaded.project;
+  // With other videos it is another trial, to which the poses do not belong.
+  if (replaces_videos(settings) && !in_place) {
+    project.tracks.clear();
+    project.current_track.clear();
+  }
+  add_cameras(settings, project.cameras);
+  correct_cameras(settings, project.cameras);
+  add_bones(settings, project.bones);
+  apply(settings.trial, project, files, job);
+  apply(FilterFiles{settings.filters}, project, files);
+  loaded.trial = load_changed(project, job);
+  if (!settings.poses.empty()) {
+    const PoseFile poses = read_poses(settings.poses, settings.reading, "the file of --poses", files, job);
+    store_result(project, utf8_from_path(settings.poses.stem()), import_poses(poses, loaded, job), job);
+  }
+
+  const SavedProject saved = save_project(file, project, loaded.snapshot, {}, job);
+  if (!saved.snapshot)
+    throw InputError(file, "another program has just changed " + saved.conflicts.front() +
+                               "; nothing is written, so run this again");
+  loaded.snapshot = saved.snapshot;
+  project = saved.snapshot->project;
+  if (saved.merged) loaded.trial = load_trial(project, {});
+  return loaded;
+}
+
+}  // namespace bonetrack

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "libtracker/workflows/open.h"
+#include "libtracker/workflows/pictures.h"
+#include "libtracker/workflows/selection.h"
+#include "libtracker/workflows/tools.h"
+
+namespace bonetrack {
+
+struct ExportSettings {
+  std::optional<std::string> unit{};
+  std::optional<double> playback{};
+  int width = VideoOptions{}.width;
+};
+void declare(OptionTable& table, ExportSettings& settings);
+
+/// By the extension: an animated glTF, XMALab's CSV, an OpenSim motion or an overlay video. Returns the file
+/// that was written; see `write_overlay_video`.
+std::filesystem::path export_track(const std::filesystem::path& file, const Loaded& loaded,
+                                   const NamedTrack& track, const Selection& selection,
+                                   const ExportSettings& settings, RunFiles& files, const Tools& tools);
+
+}  // namespace bonetrack

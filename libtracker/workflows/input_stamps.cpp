@@ -1,0 +1,149 @@
+#include "libtracker/workflows/input_stamps.h"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "libtracker/base/error.h"
+#include "libtracker/geometry/rigid_matrix.h"
+#include "libtracker/io/calibration/calibration_file.h"
+#include "libtracker/io/input/paths.h"
+
+namespace bonetrack {
+namespace {
+
+namespace fs = std::filesystem;
+
+// How much of a file is read. Noise makes any part of an image its own, but a label map may differ in one
+// voxel.
+constexpr std::uintmax_t kImageBytes = 128 << 10;
+constexpr std::uintmax_t kVolumeBytes = 64 << 20;
+
+std::string checksum(std::string_view bytes) {
+  return fmt::format("{:08x}", crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
+std::string stamp_of_file(const fs::path& file, std::uintmax_t most_bytes) {
+  const std::uintmax_t size = fs::file_size(file);
+  const std::uintmax_t pieces = size > most_bytes ? 32 : 1;
+  const std::uintmax_t length = std::min(size, most_bytes) / pieces;
+  std::string bytes(pieces * length, '\0');
+  std::ifstream stream(file, std::ios::binary);
+  for (std::uintmax_t piece = 0; piece < pieces; ++piece) {
+    stream.seekg(static_cast<std::streamoff>(piece == 0 ? 0 : (size - length) * piece / (pieces - 1)));
+    stream.read(&bytes[piece * length], static_cast<std::streamsize>(length));
+  }
+  if (!stream) throw InputError(file, "cannot be read");
+  return fmt::format("{}-{}", size, checksum(bytes));
+}
+
+/// Of the files that have the commonest extension, so that a note saved among them changes nothing.
+std::string stamp_of_folder(const fs::path& folder) {
+  std::map<std::string, std::vector<fs::path>> by_extension;
+  for (fs::path& file : visible_files(folder)) by_extension[extension_of(file)].push_back(std::move(file));
+  if (by_extension.empty()) throw InputError(folder, "is empty");
+  const std::vector<fs::path>& files =
+      std::ranges::max_element(by_extension, {}, [](const auto& kind) { return kind.second.size(); })->second;
+  std::string stamps;
+  for (const std::size_t index : {std::size_t{0}, files.size() / 2, files.size() - 1})
+    stamps += stamp_of_file(files[index], kImageBytes);
+  return fmt::format("{} files-{}", files.size(), checksum(stamps));
+}
+
+/// Of its numbers, so that it does not matter how the text was saved.
+std::string stamp_of_calibration(const CameraSource& source) {
+  const Calibration calibration = read_calibration(source.calibration, source.calibration_unit);
+  std::vector<double> numbers;
+  for (const double value : matrix_from_pose(calibration.camera.camera_from_world, true))
+    numbers.push_back(value);
+  for (int index = 0; index < 6; ++index)
+    numbers.push_back(calibration.camera.intrinsics[index / 3][index % 3]);
+  if (calibration.lens && source.apply_lens)
+    numbers.insert(numbers.end(), calibration.lens->begin(), calibration.lens->end());
+  for (double& value : numbers) value = std::round(1e5 * value) + 0.0;
+  return checksum(fmt::format("{}", fmt::join(numbers, " ")));
+}
+
+class Stamper {
+ public:
+  Stamps camera(const CameraSource& source) {
+    Stamps stamps{{"mirroring", source.mirror ? "on" : "off"}};
+    put(stamps, "calibration", [&] { return stamp_of_calibration(source); });
+    put(stamps, "video", [&] { return of_path(source.video, 8 * kImageBytes); });
+    put(stamps, "lookup_table", [&] { return of_path(source.lookup_table, kImageBytes); });
+    return stamps;
+  }
+
+  Stamps bone(const BoneSource& source) {
+    const Vec3 size = source.voxel_size.value_or(Vec3{});
+    Stamps stamps{{"voxel_size", fmt::format("{:g} {:g} {:g}", size.x, size.y, size.z)},
+                  {"flip", fmt::format("{:d}", fmt::join(source.flip, ""))}};
+    put(stamps, "file", [&] { return of_path(source.file, kVolumeBytes); });
+    put(stamps, "label", [&] {
+      const std::optional<BoneLabel>& label = source.label;
+      return label ? fmt::format("{} {} {}", of_path(label->file, kVolumeBytes), label->layer, label->value)
+                   : "none";
+    });
+    return stamps;
+  }
+
+ private:
+  template <class Make>
+  static void put(Stamps& stamps, const char* part, const Make& make) {
+    try {
+      stamps.emplace(part, make());
+    } catch (const std::runtime_error&) {
+      return;  // Loading the trial will name the fault.
+    }
+  }
+
+  /// A CT that several bones are cut from is read once.
+  std::string of_path(const fs::path& path, std::uintmax_t most_bytes) {
+    if (path.empty()) return "none";
+    if (!known_.contains(path))
+      known_.emplace(path, is_folder(path) ? stamp_of_folder(path) : stamp_of_file(path, most_bytes));
+    return known_.at(path);
+  }
+
+  std::map<fs::path, std::string> known_;
+};
+
+}  // namespace
+
+TrackInputs stamp_inputs(const Project& project) {
+  Stamper stamper;
+  TrackInputs inputs;
+  for (const CameraSource& camera : project.cameras)
+    inputs.cameras.push_back({camera.frame_offset, stamper.camera(camera)});
+  for (const BoneSource& bone : project.bones) inputs.bones.push_back(stamper.bone(bone));
+  return inputs;
+}
+
+void warn_of(const InputChange& change, const fs::path& file, const Job& job) {
+  if (change.moved_by != 0) {
+    job.warn(fmt::format(
+        "{}: the frame offset has changed, so the poses move by {:+} frames and stay with their images",
+        file.string(), change.moved_by));
+  }
+  if (change.of_all.empty() && change.of_bones.empty()) return;
+  const std::string cause =
+      change.of_all.empty()
+          ? fmt::format("for bone {}, {}", change.of_bones.begin()->first, change.of_bones.begin()->second)
+          : change.of_all;
+  job.warn(
+      fmt::format("{}: {} since the poses were found, so they are flagged as unchecked; track them again, or "
+                  "check them as they are with `bonetrack track --keep-keys`",
+                  file.string(), cause));
+}
+
+void follow_inputs(Project& project, const Job& job) {
+  const TrackInputs now = completed(stamp_inputs(project), project.inputs);
+  const InputChange change = change_between(project.inputs, now);
+  project.inputs = now;
+  if (std::ranges::any_of(project.tracks, &NamedTrack::has_keys)) warn_of(change, project.file, job);
+  for (NamedTrack& track : project.tracks) follow(change, track);
+}
+
+}  // namespace bonetrack

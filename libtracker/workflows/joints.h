@@ -1,0 +1,47 @@
+#pragma once
+
+#include "libtracker/scene/curve.h"
+#include "libtracker/workflows/pose_files.h"
+
+namespace bonetrack {
+
+struct JointSettings {
+  std::string proximal = "0";
+  std::string distal = "1";
+  /// Of the proximal and the distal bone: "bone", which is the default, "inertia", or a file.
+  std::array<std::optional<std::string>, 2> coordinate_systems{};
+  std::string landmark_axes = "zy";
+  std::string angles = "xyz";
+  std::optional<int> neutral{};
+  std::filesystem::path neutral_poses{};
+  std::optional<std::string> mirror{};
+  bool helical = false;
+  std::optional<int> helical_step{};
+  bool distance = false;
+
+  /// For front ends that hold these as values. Each stands in for the options above that name it.
+  std::optional<std::array<int, 2>> bones{};
+  std::array<std::optional<Pose>, 2> bone_from_anatomy{};
+  PoseFileSettings reading{};  ///< Of `neutral_poses`.
+};
+void declare(OptionTable& table, JointSettings& settings);
+
+struct JointMotion {
+  Curves curves{};  ///< Three angles, three translations, and what else was asked for.
+  Curve suspect{};  ///< 1 in the frames where a value rests on a suspect pose, and 0 in the others.
+
+  /// The columns of a table: `suspect` comes last.
+  [[nodiscard]] Curves columns() const;
+};
+
+/// The motion of one bone relative to another, in the selected frames. After a stop request the distances are
+/// incomplete.
+JointMotion joint_motion(const Loaded& loaded, const NamedTrack& track,
+                         const std::optional<FrameRange>& frames, const JointSettings& settings,
+                         RunFiles& files, const Job& job);
+
+/// CSV; or, for a file whose name ends in .mot, OpenSim's table, which cannot hold the flags.
+std::string format_joint(const std::filesystem::path& file, const JointMotion& motion, const Loaded& loaded,
+                         const Job& job);
+
+}  // namespace bonetrack

@@ -1,0 +1,138 @@
+#include "libtracker/workflows/pose_files.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/io/tracks/track_fitting.h"
+#include "libtracker/platform/paths.h"
+#include "libtracker/workflows/input_stamps.h"
+
+namespace bonetrack {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool looks_like_radians(const Tracks& tracks) {
+  double greatest = 0;
+  for (const Track& track : tracks) {
+    for (const std::optional<Pose>& pose : track) {
+      const SixNumbers six = pose ? six_from_pose(*pose) : SixNumbers{};
+      greatest = std::max({greatest, std::abs(six[3]), std::abs(six[4]), std::abs(six[5])});
+    }
+  }
+  return greatest > 0 && greatest <= 2 * std::numbers::pi;
+}
+
+}  // namespace
+
+void declare(OptionTable& table, PoseFileSettings& settings) {
+  table.add(settings.track, {.name = "--track",
+                             .help = "Which of a project's tracks to read (default: its current one)",
+                             .value_name = "NAME"});
+  table.add(settings.unit,
+            {.name = "--track-unit", .help = "The unit of the poses that are read", .choices = {"mm", "cm"}});
+  table.add(settings.angles, {.name = "--track-angles",
+                              .help = "The angles of poses that are read as six numbers",
+                              .fallback = "degrees",
+                              .choices = {"degrees", "radians"}});
+  table.add(settings.layout, {.name = "--track-layout",
+                              .help = "The layout of the poses that are read",
+                              .choices = {"auto", "rows", "columns", "six"}});
+}
+
+PoseFile poses_of(const Project& project, const std::string& track_name) {
+  PoseFile poses{.file = project.file,
+                 .track = find_track(project, track_name),
+                 .names = bone_names(project),
+                 .inputs = project.inputs};
+  poses.track.set_bone_count(static_cast<int>(project.bones.size()));
+  return poses;
+}
+
+PoseFile read_poses(const fs::path& file, const PoseFileSettings& settings, const std::string& role,
+                    RunFiles& files, const Job& job) {
+  if (is_project_name(file)) return poses_of(files.project(file, job)->project, settings.track);
+  files.add_input(file, role);
+  TrackHints hints{.unit = length_unit(settings.unit), .radians = settings.angles == "radians"};
+  if (settings.layout != "auto") {
+    hints.matrix = settings.layout != "six";
+    hints.by_rows = settings.layout == "rows";
+  }
+  TrackFile content = read_track_file(file, hints);
+  for (const std::string& warning : content.warnings) job.warn(warning);
+  if (!content.layout.matrix && !settings.angles && looks_like_radians(content.tracks)) {
+    job.warn(fmt::format(
+        "{}: all its angles are small; if they are in radians, say so with --track-angles radians",
+        file.string()));
+  }
+  return {file, NamedTrack::of_poses("", content.tracks), std::move(content.names), content.layout};
+}
+
+NamedTrack fit_poses(const PoseFile& poses, const Loaded& loaded, const Job& job,
+                     const std::vector<int>& chosen) {
+  const std::vector<std::string> names = bone_names(loaded.project);
+  const std::vector<int> places =
+      places_of_bones(poses.file, poses.track.bone_count(), poses.names, names, chosen, job);
+  std::vector<BoneTrack> bones(names.size());
+  TrackInputs inputs{poses.inputs.cameras, std::vector<Stamps>(names.size())};
+  for (int index = 0; index < std::ssize(places); ++index) {
+    if (places[index] == kNoBone) continue;
+    bones[places[index]] = poses.track.bone(index);
+    if (index < std::ssize(poses.inputs.bones)) inputs.bones[places[index]] = poses.inputs.bones[index];
+  }
+  NamedTrack track(poses.track.name, std::move(bones));
+  const InputChange change = change_between(inputs, loaded.project.inputs);
+  warn_of(change, poses.file, job);
+  follow(change, track);
+
+  int beyond = 0;
+  for (int bone = 0; loaded.has_videos() && bone < track.bone_count(); ++bone) {
+    const BoneTrack& records = track.bone(bone);
+    if (!is_same_file(poses.file, loaded.project.file) && poses.file != loaded.project.file)
+      check_track_length(poses.file, records.poses(), loaded.trial);
+    for (int frame = loaded.trial.frame_count(); frame < records.end_frame(); ++frame)
+      beyond += records.has_key(frame) ? 1 : 0;
+  }
+  if (beyond > 0 && is_project_name(poses.file))
+    job.warn(fmt::format(
+        "{}: {} poses lie after the last frame of the videos; they stay in the project, and are not used",
+        poses.file.string(), beyond));
+  return track;
+}
+
+std::optional<NamedTrack> given_poses(const fs::path& file, const std::string& role,
+                                      const PoseFileSettings& settings, const Loaded& loaded,
+                                      const std::vector<int>& chosen, RunFiles& files, const Job& job) {
+  const bool own = file.empty() || (is_project_name(file) && is_same_file(file, loaded.project.file));
+  if (file.empty() && loaded.project.tracks.empty() && settings.track.empty()) return std::nullopt;
+  return fit_poses(
+      own ? poses_of(loaded.project, settings.track) : read_poses(file, settings, role, files, job), loaded,
+      job, chosen);
+}
+
+Loaded loaded_from(const PoseFile& poses, std::optional<double> frame_rate) {
+  Trial trial;
+  for (int bone = 0; bone < poses.track.bone_count(); ++bone)
+    trial.bones.push_back({.name = poses.names.empty() ? fmt::format("bone{}", bone) : poses.names[bone]});
+  Loaded loaded = loaded_from(std::move(trial));
+  loaded.project.frame_rate = frame_rate;
+  return loaded;
+}
+
+void warn_of_lost_flags(const fs::path& file, const NamedTrack& track, const Job& job) {
+  int count = 0;
+  for (int bone = 0; bone < track.bone_count(); ++bone) {
+    const BoneTrack& records = track.bone(bone);
+    for (int frame = 0; frame < records.end_frame(); ++frame)
+      count += records.has_key(frame) && records.is_suspect(frame) ? 1 : 0;
+  }
+  if (count == 0) return;
+  job.warn(fmt::format(
+      "{}: {} flagged as suspect, and this format cannot hold flags; review the poses before you rely on it",
+      file.string(), count == 1 ? "1 pose is" : fmt::format("{} poses are", count)));
+}
+
+}  // namespace bonetrack

@@ -1,0 +1,63 @@
+#include "libtracker/workflows/project_store.h"
+
+#include "libtracker/io/input/paths.h"
+#include "libtracker/io/project/cfg_file.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/input_stamps.h"
+
+namespace bonetrack {
+namespace fs = std::filesystem;
+
+bool ProjectSnapshot::is_of(const fs::path& file) const {
+  return is_same_file(file, project.file);
+}
+
+Project read_project(const std::filesystem::path& file, const Job& job) {
+  return is_project_name(file) ? parse_project(read_text(file, kMaxTableBytes), job)
+                               : parse_cfg(read_text(file), job);
+}
+
+Snapshot read_snapshot(const fs::path& file, const Job& job) {
+  // Asked first, so that a change during the read makes the snapshot seem old and never new.
+  const std::optional<FileVersion> version = version_of(file);
+  Project project = read_project(file, job);
+  follow_inputs(project, job);
+  return std::make_shared<const ProjectSnapshot>(ProjectSnapshot{std::move(project), version});
+}
+
+Snapshot update_project(const fs::path& file, const Snapshot& known,
+                        const std::function<std::optional<Project>(const Snapshot& stored)>& change,
+                        const Job& job) {
+  check_writable(file);
+  const UpdateLock lock(file);
+  Snapshot stored;
+  if (known && known->is_of(file) && known->version && known->is_current()) {
+    stored = known;
+  } else if (has_content(file)) {
+    stored = read_snapshot(file, known && known->is_of(file) ? job : Job{});
+  }
+  std::optional<Project> project = change(stored);
+  if (!project) return nullptr;
+  project->file = file;
+  write_file(file, format_project(*project, file));
+  return std::make_shared<const ProjectSnapshot>(ProjectSnapshot{std::move(*project), version_of(file)});
+}
+
+SavedProject save_project(const fs::path& file, const Project& project, const Snapshot& base,
+                          std::optional<Side> preferred, const Job& job) {
+  SavedProject saved;
+  const auto change = [&](const Snapshot& stored) -> std::optional<Project> {
+    saved.merged = stored && base && base->is_of(file) && stored != base;
+    if (!saved.merged) return project;
+    MergedProject merged =
+        merge_projects(base->project, project, stored->project, preferred.value_or(Side::kOurs));
+    saved.conflicts = std::move(merged.conflicts);
+    if (!saved.conflicts.empty() && !preferred) return std::nullopt;
+    return std::move(merged.project);
+  };
+  saved.snapshot = update_project(file, base, change, job);
+  return saved;
+}
+
+}  // namespace bonetrack

@@ -1,0 +1,83 @@
+#include "libtracker/workflows/smooth.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "libtracker/base/error.h"
+#include "libtracker/io/export/tables.h"
+
+namespace bonetrack {
+
+void declare(OptionTable& table, SmoothSettings& settings) {
+  table.add(settings.cutoff_hz, {.name = "--cutoff",
+                                 .help = "Of the Butterworth filter, which halves motion of this frequency",
+                                 .value_name = "HZ"});
+  table.add(settings.order, {.name = "--order",
+                             .help = "Of each of the filter's two passes",
+                             .value_name = "N",
+                             .least = 1,
+                             .greatest = kGreatestFilterOrder});
+  table.add(
+      settings.longest_gap,
+      {.name = "--max-gap", .help = "Fill gaps of up to this many frames", .value_name = "N", .least = 0});
+  table.add(settings.fill_only, {.name = "--fill-only", .help = "Fill the gaps, and do not filter"});
+}
+
+Smoothed smooth(const Loaded& loaded, const NamedTrack& raw, const Selection& selection,
+                const SmoothSettings& settings, const Job& job) {
+  const bool filter = settings.cutoff_hz.has_value();
+  if (filter == settings.fill_only)
+    throw InputError("give either the filter's cutoff, as in --cutoff 20, or --fill-only");
+  const SmoothOptions options{filter ? loaded.required_frame_rate() : 0, settings.cutoff_hz.value_or(0),
+                              settings.order, settings.longest_gap};
+  SmoothSettings stored = settings;
+  const SharedSettings made_with = shared_settings(
+      table_of(stored).record(filter ? std::vector<std::string>{"--max-gap", "--cutoff", "--order"}
+                                     : std::vector<std::string>{"--max-gap"}));
+
+  const int frames = loaded.frame_count(raw);
+  const FrameRange range = selection.frames_of(frames);
+  Smoothed result{
+      .update = {.background = without_locks(selected(raw, {.frames = selection.frames}, frames))}};
+  for (const int index : posed_bones(result.update.background, selection, loaded.trial.bones)) {
+    const Bone& bone = loaded.trial.bones[index];
+    const BoneTrack& before = result.update.background.bone(index);
+    const Track after = filter ? smoothed(before.poses(), bone.centre, options)
+                               : with_gaps_filled(before.poses(), bone.centre, options.longest_gap);
+    BoneTrack& records = result.update.results.edit(index);
+    for (const int frame : range.frames()) {
+      PoseRecord record = before.at(frame);
+      if (record.pose != after[frame]) {
+        record.pose = after[frame];
+        record.quality.cost.reset();
+        record.settings = made_with;
+      }
+      records.set(frame, std::move(record));
+    }
+    result.update.redone.push_back(
+        {index, std::min(range.first, range.last), std::max(range.first, range.last)});
+    append_curves(result.residuals, bone.name, difference_curves(after, before.poses(), bone.centre));
+    result.changes.emplace_back(index, compare_tracks(after, before.poses(), bone.centre));
+  }
+  loaded.warn_of_unknown_centres(job);
+  return result;
+}
+
+void check_raw_poses_are_kept(const Project& project, const std::string& name, const TrackUpdate& update) {
+  const NamedTrack& raw = find_track(project, name);
+  for (const auto& [bone, first, last] : update.redone) {
+    for (int frame = first; frame <= last; ++frame) {
+      const std::optional<Pose> pose = raw.bone(bone).at(frame).pose;
+      const auto holds_it = [&, index = bone](const NamedTrack& other) {
+        return &other != &raw && other.bone(index).at(frame).pose == pose;
+      };
+      if (!pose || std::ranges::any_of(project.tracks, holds_it)) continue;
+      throw InputError(project.file, fmt::format("the track '{}' would replace itself; choose the raw one "
+                                                 "with --track, or another name with --save-as",
+                                                 raw.name));
+    }
+  }
+}
+
+}  // namespace bonetrack

@@ -1,0 +1,36 @@
+"""Reads and edits projects as a user's script would."""
+
+import json
+
+import numpy as np
+
+
+def stored(file, name=None):
+    """A track's records by (bone, frame): each has its matrix, its settings and the fields of its note."""
+    project = json.loads(file.read_text())
+    track = next(one for one in project["tracks"] if one["name"] == (name or project["current_track"]))
+    records = {}
+    for item in track["poses"] + track.get("notes", []):
+        records.setdefault((item["bone"], item["frame"]), {}).update(item)
+    for record in records.values():
+        record["settings"] = track["settings"][record["settings"]] if "settings" in record else None
+        del record["bone"], record["frame"]
+    return records
+
+
+def flags(file, name=None):
+    return {place: record["doubt"] for place, record in stored(file, name).items() if "doubt" in record}
+
+
+def matrix(record):
+    return np.reshape(record["matrix"], (4, 4))
+
+
+def edit(file, change):
+    project = json.loads(file.read_text())
+    change(project)
+    file.write_text(json.dumps(project))
+
+
+def add_notes(file, *notes):
+    edit(file, lambda project: project["tracks"][-1].setdefault("notes", []).extend(notes))
