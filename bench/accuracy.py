@@ -23,7 +23,7 @@ from geometry import (
     read_camera,
     read_poses,
     rigid,
-    shifted,
+    translated,
     write_camera,
     write_poses,
 )
@@ -74,9 +74,11 @@ class Cases:
 
         def astray(pose: Matrix, centre: list[float]) -> Matrix:
             axis, way = ([chance.gauss() for _ in range(3)] for _ in range(2))
-            shift = [10 * x / sum(y * y for y in way) ** 0.5 for x in way]
-            to_centre = shifted(apply(pose, centre))
-            return product(product(to_centre, product(rigid(axis, 10, shift), inverse(to_centre))), pose)
+            translation = [10 * x / sum(y * y for y in way) ** 0.5 for x in way]
+            to_centre = translated(apply(pose, centre))
+            return product(
+                product(to_centre, product(rigid(axis, 10, translation), inverse(to_centre))), pose
+            )
 
         frames = read_poses(self.data / "wrist/reference.tra")
         starts = [
@@ -85,8 +87,8 @@ class Cases:
         ]
         return self.wrist("--bones", "0,1,3", "--start", write_poses(self.folder / "start.tra", starts))
 
-    def wrist_turned(self) -> list[Row]:
-        """Each seed has another world frame, and the cameras are swapped."""
+    def wrist_rotated(self) -> list[Row]:
+        """Each seed has another world coordinate system, and the cameras are swapped."""
         chance = random.Random(self.seed)
         world = rigid(
             [chance.gauss() for _ in range(3)],
@@ -215,7 +217,7 @@ def without_part(rows: list[Row]) -> list[Row]:
 TABLE: list[tuple[str, int, Callable[[Cases], list[Row]]]] = [
     ("wrist-afar", 20, Cases.wrist_from_afar),
     ("wrist-no-start", 1, lambda c: without_part(c.wrist())),
-    ("wrist-turned", 4, lambda c: without_part(c.wrist_turned())),
+    ("wrist-turned", 4, lambda c: without_part(c.wrist_rotated())),
     ("knee", 1, Cases.knee),
     ("knee-hdist", 1, Cases.knee_by_outline),
     ("ordinary", 4, lambda c: c.follow(c.synthesize())),

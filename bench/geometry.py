@@ -18,26 +18,26 @@ def apply(pose: Matrix, point: Vector) -> Vector:
     return [row[0] for row in product(pose, [[x] for x in [*point, 1.0]])][:3]
 
 
-def rigid(axis: Vector, degrees: float, shift: Vector) -> Matrix:
-    """A turn about an axis through the origin, and then a shift."""
+def rigid(axis: Vector, degrees: float, translation: Vector) -> Matrix:
+    """A rotation about an axis through the origin, and then a translation."""
     unit = [x / math.hypot(*axis) for x in axis]
     sine, cosine = math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
     cross = [[0, -unit[2], unit[1]], [unit[2], 0, -unit[0]], [-unit[1], unit[0], 0]]
     rows = [
         [cosine * (i == j) + sine * cross[i][j] + (1 - cosine) * unit[i] * unit[j] for j in range(3)]
-        + [shift[i]]
+        + [translation[i]]
         for i in range(3)
     ]
     return [*rows, [0, 0, 0, 1]]
 
 
-def shifted(shift: Vector) -> Matrix:
-    return rigid([1, 0, 0], 0, shift)
+def translated(translation: Vector) -> Matrix:
+    return rigid([1, 0, 0], 0, translation)
 
 
 def inverse(pose: Matrix) -> Matrix:
-    turn = [[pose[j][i] for j in range(3)] + [0.0] for i in range(3)] + [[0, 0, 0, 1.0]]
-    return product(turn, shifted([-pose[i][3] for i in range(3)]))
+    rotation = [[pose[j][i] for j in range(3)] + [0.0] for i in range(3)] + [[0, 0, 0, 1.0]]
+    return product(rotation, translated([-pose[i][3] for i in range(3)]))
 
 
 def read_poses(file: Path) -> list[list[Matrix]]:

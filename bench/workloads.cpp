@@ -64,10 +64,10 @@ Timing time_zncc(gpu::Device& device, const Posed& stills, int repeats) {
   FrameSet frames;
   for (const View& view : stills.trial.views) frames.push_back(view.video->read(0));
   matcher.pyramid().load({&frames, 1});
-  std::vector<Attempt> attempts;
+  std::vector<Hypothesis> hypotheses;
   for (const Pose& pose : poses_near_first(stills))
-    attempts.push_back({.pose = pose, .role = Role::kMeasured});
-  return {repeated([&] { matcher.refine(attempts, {.cost = MatchCost::kZncc}); }, repeats),
+    hypotheses.push_back({.pose = pose, .role = Role::kMeasured});
+  return {repeated([&] { matcher.refine(hypotheses, {.cost = MatchCost::kZncc}); }, repeats),
           fmt::format("{} poses", kBatch), kBatch, "poses"};
 }
 

@@ -9,7 +9,7 @@ if(NOT MSVC)
   # Sums may be reordered, so that they vectorise; the order is then fixed by the binary.
   set_source_files_properties(${cpu_kernels} PROPERTIES COMPILE_OPTIONS
     "-O3;-fno-math-errno;-fno-trapping-math;-fno-signed-zeros;-fassociative-math;-ffp-contract=fast")
-  # GCC would merge the rounds of the sweep's outer loop, and then fail to vectorise the inner one.
+  # GCC would merge the rounds of the global search's outer loop, and then fail to vectorise the inner one.
   set_property(SOURCE ${cpu_kernels} APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>)
 endif()
 # The thread sanitizer goes without OpenMP, so the kernels run on one thread, and it would slow them a hundredfold.

@@ -29,7 +29,7 @@ Atlas pack_atlas(std::span<const HostVolume> volumes, int longest_edge) {
       z = 0;
     }
     corners.push_back({x, z});
-    atlas.storage.push_back({.shift = {static_cast<float>(x) + 0.5F, 0.5F, static_cast<float>(z)},
+    atlas.storage.push_back({.offset = {static_cast<float>(x) + 0.5F, 0.5F, static_cast<float>(z)},
                              .unit = 65535,
                              .first_cell = 0,
                              .last_cell = 0,
@@ -72,7 +72,7 @@ Cells pack_cells(std::span<const HostVolume> volumes) {
   for (const HostVolume& volume : volumes) {
     const auto [columns, rows, pages] = volume.size;
     const int count = static_cast<int>(product(volume.size));
-    cells.storage.push_back({.shift = {0, 0, 0},
+    cells.storage.push_back({.offset = {0, 0, 0},
                              .unit = 1,
                              .first_cell = first,
                              .last_cell = first + count - 2,

@@ -25,38 +25,39 @@ FUNCTION float dot3(Float3 a, Float3 b) {
 }
 
 /// The linear part alone, and its transpose.
-FUNCTION Float3 turn(Transform t, Float3 v) {
+FUNCTION Float3 apply_linear(Transform t, Float3 v) {
   return vector3(dot3(t.row_x, v), dot3(t.row_y, v), dot3(t.row_z, v));
 }
-FUNCTION Float3 turn_back(Transform t, Float3 v) {
+FUNCTION Float3 apply_transposed(Transform t, Float3 v) {
   return plus(plus(times(v.x, t.row_x), times(v.y, t.row_y)), times(v.z, t.row_z));
 }
 FUNCTION Float3 apply(Transform t, Float3 point) {
-  return plus(turn(t, point), t.offset);
+  return plus(apply_linear(t, point), t.offset);
 }
 
 FUNCTION Transform compose(Transform a, Transform b) {
-  const Transform result = {turn_back(b, a.row_x), turn_back(b, a.row_y), turn_back(b, a.row_z),
-                            apply(a, b.offset)};
+  const Transform result = {apply_transposed(b, a.row_x), apply_transposed(b, a.row_y),
+                            apply_transposed(b, a.row_z), apply(a, b.offset)};
   return result;
 }
 
 FUNCTION Transform invert_rigid(Transform t) {
-  const Transform result = {vector3(t.row_x.x, t.row_y.x, t.row_z.x),
-                            vector3(t.row_x.y, t.row_y.y, t.row_z.y),
-                            vector3(t.row_x.z, t.row_y.z, t.row_z.z), times(-1.0f, turn_back(t, t.offset))};
+  const Transform result = {
+      vector3(t.row_x.x, t.row_y.x, t.row_z.x), vector3(t.row_x.y, t.row_y.y, t.row_z.y),
+      vector3(t.row_x.z, t.row_y.z, t.row_z.z), times(-1.0f, apply_transposed(t, t.offset))};
   return result;
 }
 
-/// The rotation about `axis` by its length in radians, followed by a shift.
-FUNCTION Transform rigid_motion(Float3 axis, Float3 shift) {
+/// The rotation about `axis` by its length in radians, followed by a translation.
+FUNCTION Transform rigid_motion(Float3 axis, Float3 translation) {
   const float angle = sqrtf(dot3(axis, axis));
   const Float3 q = times(angle > 1e-6f ? sinf(0.5f * angle) / angle : 0.5f, axis);
   const float w = cosf(0.5f * angle);
   const Transform result = {
       vector3(1 - 2 * (q.y * q.y + q.z * q.z), 2 * (q.x * q.y - w * q.z), 2 * (q.x * q.z + w * q.y)),
       vector3(2 * (q.x * q.y + w * q.z), 1 - 2 * (q.x * q.x + q.z * q.z), 2 * (q.y * q.z - w * q.x)),
-      vector3(2 * (q.x * q.z - w * q.y), 2 * (q.y * q.z + w * q.x), 1 - 2 * (q.x * q.x + q.y * q.y)), shift};
+      vector3(2 * (q.x * q.z - w * q.y), 2 * (q.y * q.z + w * q.x), 1 - 2 * (q.x * q.x + q.y * q.y)),
+      translation};
   return result;
 }
 

@@ -53,7 +53,7 @@ STRUCT(ClassicBatch) {
 enum { kPhaseSwarm, kPhaseSimplexStart, kPhaseSimplexStep, kPhaseSimplexShrink, kPhaseDone };
 CONSTANT(kSimplexVertices, 7);
 
-/// A move from the guess in the pivot's frame: a shift in mm, then an axis times degrees.
+/// A move from the guess in the pivot's coordinate system: a translation in mm, then an axis times degrees.
 STRUCT(Move) {
   float value[6];
 };

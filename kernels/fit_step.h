@@ -1,11 +1,12 @@
 // One step of every fit: Gauss-Newton's curvature, corrected by what the last step showed (BFGS), in a trust
 // region. The step never looks at the score, whose masks and neighbours change from one step to the next.
 
-/// Component `row` of a fit's parameters as a mix of the camera's, with turns divided by the bone's radius.
+/// Component `row` of a fit's parameters as a mix of the camera's, with rotations divided by the bone's
+/// radius.
 FUNCTION Float3 world_axis(Transform camera_from_world, int row, float radius_mm) {
   const Float3 unit =
       vector3(row % 3 == 0 ? 1.0f : 0.0f, row % 3 == 1 ? 1.0f : 0.0f, row % 3 == 2 ? 1.0f : 0.0f);
-  return times(row < 3 ? 1.0f : 1 / radius_mm, turn(camera_from_world, unit));
+  return times(row < 3 ? 1.0f : 1 / radius_mm, apply_linear(camera_from_world, unit));
 }
 
 FUNCTION float along_axis(LOCAL const float* six, Float3 axis, int row) {
@@ -31,16 +32,16 @@ FUNCTION float detail_of(LOCAL const float* sums) {
   return sums[kMatchDxDx] > 0 ? clamped(ratio, -0.5f, 1.2f) : 1;  // Windows have no directions.
 }
 
-/// Entry `entry` of a verdict's stiffness (0..35) and gradient (36..41), and with the last one the rest.
-FUNCTION void judge_camera(GLOBAL Verdict* verdict, int entry, LOCAL const float* sums,
-                           Transform camera_from_world, float radius_mm) {
+/// Entry `entry` of a linearisation's Hessian (0..35) and gradient (36..41), and with the last one the rest.
+FUNCTION void linearise_camera(GLOBAL Linearisation* linearisation, int entry, LOCAL const float* sums,
+                               Transform camera_from_world, float radius_mm) {
   const float dd = sums[kMatchDD] + 1e-3f;
   const float norm = inverse_sqrt(dd * (sums[kMatchRR] + 1e-3f));
   const int row = entry % 6;
   const Float3 axis = world_axis(camera_from_world, row, radius_mm);
   const float jd = along_axis(sums + kMatchJD, axis, row);
   if (entry >= 36) {
-    verdict->gradient[row] = norm * (along_axis(sums + kMatchJR, axis, row) - jd * sums[kMatchDR] / dd);
+    linearisation->gradient[row] = norm * (along_axis(sums + kMatchJR, axis, row) - jd * sums[kMatchDR] / dd);
   } else {
     const int column = entry / 6;
     const Float3 second = world_axis(camera_from_world, column, radius_mm);
@@ -52,13 +53,13 @@ FUNCTION void judge_camera(GLOBAL Verdict* verdict, int entry, LOCAL const float
       mixed_row[k] = dot3(
           second, vector3(triangle_at(sums, r, c), triangle_at(sums, r, c + 1), triangle_at(sums, r, c + 2)));
     }
-    verdict->stiffness[entry] = dot3(axis, vector3(mixed_row[0], mixed_row[1], mixed_row[2])) / dd;
+    linearisation->hessian[entry] = dot3(axis, vector3(mixed_row[0], mixed_row[1], mixed_row[2])) / dd;
   }
   if (entry == 41) {
-    verdict->correlation = norm * sums[kMatchDR];
-    verdict->share = least(sums[kMatchDD] / (sums[kMatchWhole] + 1e-3f), 1);
-    verdict->pixels = sums[kMatchPixels];
-    verdict->detail = detail_of(sums);
+    linearisation->correlation = norm * sums[kMatchDR];
+    linearisation->share = least(sums[kMatchDD] / (sums[kMatchWhole] + 1e-3f), 1);
+    linearisation->pixels = sums[kMatchPixels];
+    linearisation->detail = detail_of(sums);
   }
 }
 
@@ -142,7 +143,7 @@ FUNCTION float take_step(FitBatch batch, GLOBAL Fit* fit, GLOBAL FitMemory* memo
   float ridge = batch.damping * trace / 6 + 1e-12f;
   float length = 0;
   // More ridge shortens a step in its weak directions first, where it is least to be believed.
-  for (int attempt = 0; attempt < 4 && (attempt == 0 || length > longest); ++attempt) {
+  for (int retry = 0; retry < 4 && (retry == 0 || length > longest); ++retry) {
     UNROLL
     for (int k = 0; k < 6; ++k) step[k] = equations[36 + k];
     solve_six(curvature, ridge, step);
@@ -173,7 +174,7 @@ FUNCTION float take_step(FitBatch batch, GLOBAL Fit* fit, GLOBAL FitMemory* memo
 /// One group for each fit. While any still moves, `last_busy_round` follows the batch's round.
 KERNEL step_fits(FitBatch batch, GLOBAL Fit* fits, GLOBAL FitMemory* memories, GLOBAL const Model* models,
                  GLOBAL const LevelCamera* cameras, GLOBAL const PatchRoom* rooms,
-                 GLOBAL const float* partials, GLOBAL Patch* patches, GLOBAL Verdict* verdicts,
+                 GLOBAL const float* partials, GLOBAL Patch* patches, GLOBAL Linearisation* linearisations,
                  GLOBAL int* last_busy_round) {
   SHARED float sums[kMaxCameras * kMatchSums];
   SHARED float equations[42];
@@ -190,16 +191,17 @@ KERNEL step_fits(FitBatch batch, GLOBAL Fit* fits, GLOBAL FitMemory* memories, G
   BARRIER();
   FOR_EACH_ITEM (i, count * 42) {
     const int camera = i / 42;
-    judge_camera(verdicts + first + camera, i % 42, sums + camera * kMatchSums,
-                 cameras[camera].projector.camera_from_world, model->radius_mm);
+    linearise_camera(linearisations + first + camera, i % 42, sums + camera * kMatchSums,
+                     cameras[camera].projector.camera_from_world, model->radius_mm);
   }
   BARRIER();
   FOR_EACH_ITEM (k, 42) {
     float total = 0;
     for (int camera = 0; camera < count; ++camera) {
-      GLOBAL const Verdict* verdict = verdicts + first + camera;
-      total += verdict->share * (k < 36 ? greatest(verdict->correlation, 0.2f) * verdict->stiffness[k]
-                                        : verdict->gradient[k - 36]);
+      GLOBAL const Linearisation* linearisation = linearisations + first + camera;
+      total += linearisation->share *
+               (k < 36 ? greatest(linearisation->correlation, 0.2f) * linearisation->hessian[k]
+                       : linearisation->gradient[k - 36]);
     }
     equations[k] = total;
   }
@@ -209,15 +211,15 @@ KERNEL step_fits(FitBatch batch, GLOBAL Fit* fits, GLOBAL FitMemory* memories, G
     float correlation = 0;
     float detail = 0;
     for (int camera = first; camera < first + count; ++camera) {
-      share += verdicts[camera].share;
-      correlation += verdicts[camera].share * verdicts[camera].correlation;
-      detail += verdicts[camera].share * verdicts[camera].detail;
+      share += linearisations[camera].share;
+      correlation += linearisations[camera].share * linearisations[camera].correlation;
+      detail += linearisations[camera].share * linearisations[camera].detail;
     }
     fit->share = share / (float)batch.camera_count;
     fit->correlation = correlation / share;
     fit->detail = detail / share;
     if (state == kFitMoving &&
-        take_step(batch, fit, memories + GROUP_ID, equations, model->radius_mm) > batch.settled_mm) {
+        take_step(batch, fit, memories + GROUP_ID, equations, model->radius_mm) > batch.converged_mm) {
       *last_busy_round = batch.round;
     } else {
       fit->state = kFitDone;

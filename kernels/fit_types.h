@@ -30,7 +30,8 @@ STRUCT(LevelBuild) {
 
 CONSTANT(kMaxCuts, 2);
 
-/// An ellipsoid, in the bone's frame, around a face where the scan cuts a bone that really goes on.
+/// An ellipsoid, in the bone's coordinate system, around a face where the scan cuts a bone that really goes
+/// on.
 STRUCT(Cut) {
   Float3 centre;
   Float3 half_axes[3];
@@ -43,7 +44,7 @@ STRUCT(Model) {
   int opaque;
   int cut_count;
   Cut cuts[kMaxCuts];
-  float radius_mm;  // Turns are multiplied by it, so that all six parameters are lengths.
+  float radius_mm;  // Rotations are multiplied by it, so that all six parameters are lengths.
 };
 
 enum {
@@ -53,15 +54,15 @@ enum {
   kFitDone,
 };
 
-/// One bone in one frame on its way to the best pose nearby. Vectors of six are a shift of the centre and a
-/// turn about it, in world axes.
+/// One bone in one frame on its way to the best pose nearby. Vectors of six are a translation of the centre
+/// and a rotation about it, in world axes.
 STRUCT(Fit) {
   Transform world_from_bone;
   int model, slot;
   int first_other, other_count;  // In the table of the fits whose DRRs are subtracted.
   int state;
   int steps;
-  // Over the cameras, each weighted by its share in view. See Verdict.
+  // Over the cameras, each weighted by its share in view. See Linearisation.
   float correlation, share, detail;
 };
 
@@ -94,8 +95,8 @@ STRUCT(PatchRoom) {
   int first_pixel, capacity;
 };
 
-/// How one camera judges a fit. The derivatives are of its correlation, in a fit's six parameters.
-STRUCT(Verdict) {
+/// One camera's part in a fit. The derivatives are of its correlation, in a fit's six parameters.
+STRUCT(Linearisation) {
   float correlation;
   float share;   // Of the bone's edges that lie on trusted pixels.
   float pixels;  // Trusted ones under the bone.
@@ -103,17 +104,17 @@ STRUCT(Verdict) {
   // a long bone those are its ends: near 1 for the right bone, and low for a shaft that lies on any other.
   float detail;
   float gradient[6];
-  float stiffness[36];  // Gauss-Newton's curvature, for a correlation of 1.
+  float hessian[36];  // Gauss-Newton's curvature, for a correlation of 1.
 };
 
 /// Patches are ordered by fit, then camera, and each is shared among `groups_per_patch` groups.
 STRUCT(FitBatch) {
   int camera_count, groups_per_patch;
-  int tile;          // The edge of the tiles that are rendered.
-  int round;         // Counts the steps launched.
-  float pixel_mm;    // At the bones.
-  float settled_mm;  // A step this short ends a fit.
-  float drr_knee;    // Gradients are compressed above these multiples of their mean.
+  int tile;            // The edge of the tiles that are rendered.
+  int round;           // Counts the steps launched.
+  float pixel_mm;      // At the bones.
+  float converged_mm;  // A step this short ends a fit.
+  float drr_knee;      // Gradients are compressed above these multiples of their mean.
   float radiograph_knee;
   float damping;
 };
@@ -148,16 +149,16 @@ enum {
 };
 
 CONSTANT(kTemplatePoints, 96);
-CONSTANT(kSweepPeaks, 8);
-CONSTANT(kMaxSweepLines, 1024);
-CONSTANT(kSweepRun, 64);        // Positions are tried in runs of this many along a row.
-CONSTANT(kSweepDirections, 8);  // Over half a turn.
+CONSTANT(kSearchPeaks, 8);
+CONSTANT(kMaxSearchLines, 1024);
+CONSTANT(kSearchRun, 64);        // Positions are tried in runs of this many along a row.
+CONSTANT(kSearchDirections, 8);  // Over 180 degrees.
 // The greatest value in a plane, and the weight of one draw of a point: their sums fit in sixteen bits.
-CONSTANT(kSweepFullScale, 80);
-CONSTANT(kSweepDrawWeight, 4);
-// A line lists a position times kSweepBoosts, plus the factor for its score in parts of kSweepNoBoost.
-CONSTANT(kSweepBoosts, 64);
-CONSTANT(kSweepNoBoost, 32);
+CONSTANT(kSearchFullScale, 80);
+CONSTANT(kSearchDrawWeight, 4);
+// A line lists a position times kSearchBoosts, plus the factor for its score in parts of kSearchNoBoost.
+CONSTANT(kSearchBoosts, 64);
+CONSTANT(kSearchNoBoost, 32);
 
 STRUCT(TemplatePoint) {
   int offset;  // From the bone's centre in the first plane, to this point in the plane of its direction.
@@ -166,21 +167,21 @@ STRUCT(TemplatePoint) {
 
 /// A radiograph's compressed gradient along each direction, as planes of bytes whose rows have room for a
 /// template to hang over.
-STRUCT(SweepCamera) {
+STRUCT(SearchCamera) {
   int camera;
   int stride, reach, plane_pixels;
   int first_run, run_count;  // In the table of where each run begins in the first plane.
   int first_line;            // In the table of where each epipolar line's positions begin.
 };
 
-STRUCT(Sweep) {
-  SweepCamera views[2];
+STRUCT(GlobalSearch) {
+  SearchCamera views[2];
   int view_count, line_count, camera_count;
   int scratch_pixels;  // For each template.
   float drr_knee;
 };
 
-STRUCT(SweepPeak) {
+STRUCT(SearchPeak) {
   float score;
   int positions[2];
 };

@@ -19,12 +19,12 @@ FUNCTION SubPixel template_feature(GLOBAL const Patch* patch, GLOBAL const float
 
 /// One group for each orientation and view. Points are drawn evenly, in proportion to the feature's length.
 /// `scales` turns their sum into a correlation over the whole DRR. The patch's moments are overwritten.
-KERNEL pick_template_points(Sweep sweep, GLOBAL const LevelCamera* cameras, GLOBAL const PatchRoom* rooms,
-                            GLOBAL const Patch* patches, GLOBAL float* drrs, GLOBAL TemplatePoint* points,
-                            GLOBAL float* scales) {
+KERNEL pick_template_points(GlobalSearch search, GLOBAL const LevelCamera* cameras,
+                            GLOBAL const PatchRoom* rooms, GLOBAL const Patch* patches, GLOBAL float* drrs,
+                            GLOBAL TemplatePoint* points, GLOBAL float* scales) {
   SHARED float scratch[kSumScratch];
-  const SweepCamera view = sweep.views[GROUP_ID % sweep.view_count];
-  const int index = GROUP_ID / sweep.view_count * sweep.camera_count + view.camera;
+  const SearchCamera view = search.views[GROUP_ID % search.view_count];
+  const int index = GROUP_ID / search.view_count * search.camera_count + view.camera;
   GLOBAL const Patch* patch = patches + index;
   GLOBAL const float* drr = drrs + rooms[index].first_pixel;
   GLOBAL float* strengths = drrs + rooms[index].first_pixel + rooms[index].capacity;
@@ -36,7 +36,7 @@ KERNEL pick_template_points(Sweep sweep, GLOBAL const LevelCamera* cameras, GLOB
   const Rect area =
       overlap(grown(rect, -1, -1),
               grown(rect_of(centre_x, centre_y, centre_x + 1, centre_y + 1), view.reach, view.reach));
-  const float knee = sweep.drr_knee * patch->drr_contrast / fabsf(per_mm_x(projector, patch));
+  const float knee = search.drr_knee * patch->drr_contrast / fabsf(per_mm_x(projector, patch));
 
   float totals[2] = {0, 0};
   FOR_EACH_PIXEL (x, y, area) {
@@ -50,7 +50,7 @@ KERNEL pick_template_points(Sweep sweep, GLOBAL const LevelCamera* cameras, GLOB
   if (ITEM_ID != 0) return;
 
   const float share = scratch[0] / kTemplatePoints + 1e-9f;
-  scales[GROUP_ID] = share * inverse_sqrt(scratch[1] + 1e-9f) / (kSweepFullScale * kSweepDrawWeight);
+  scales[GROUP_ID] = share * inverse_sqrt(scratch[1] + 1e-9f) / (kSearchFullScale * kSearchDrawWeight);
   float owed = 0.5f * share;
   int count = 0;
   for (int y = area.top; y < area.bottom; ++y) {
@@ -60,11 +60,11 @@ KERNEL pick_template_points(Sweep sweep, GLOBAL const LevelCamera* cameras, GLOB
       const int draws = (int)(owed / share);
       owed -= (float)draws * share;
       const SubPixel feature = template_feature(patch, drr, x, y, knee);
-      const int direction = (int)(atan2f(feature.y, feature.x) * (kSweepDirections / 3.14159265f) +
-                                  (2 * kSweepDirections + 0.5f));
+      const int direction = (int)(atan2f(feature.y, feature.x) * (kSearchDirections / 3.14159265f) +
+                                  (2 * kSearchDirections + 0.5f));
       const TemplatePoint point = {
-          direction % kSweepDirections * view.plane_pixels + (y - centre_y) * view.stride + (x - centre_x),
-          (direction / kSweepDirections % 2 == 0 ? draws : -draws) * kSweepDrawWeight};
+          direction % kSearchDirections * view.plane_pixels + (y - centre_y) * view.stride + (x - centre_x),
+          (direction / kSearchDirections % 2 == 0 ? draws : -draws) * kSearchDrawWeight};
       out[count++] = point;
     }
   }
@@ -73,12 +73,12 @@ KERNEL pick_template_points(Sweep sweep, GLOBAL const LevelCamera* cameras, GLOB
 }
 
 /// Small integers let a processor take 32 positions in one instruction.
-FUNCTION void correlate_points(SweepCamera view, LOCAL const TemplatePoint* points,
+FUNCTION void correlate_points(SearchCamera view, LOCAL const TemplatePoint* points,
                                GLOBAL const signed char* planes, GLOBAL const int* runs,
                                GLOBAL short* scores) {
-  FOR_EACH_ITEM (strip, view.run_count * (kSweepRun / STRIP)) {
+  FOR_EACH_ITEM (strip, view.run_count * (kSearchRun / STRIP)) {
     GLOBAL const signed char* first =
-        planes + (runs[view.first_run + strip * STRIP / kSweepRun] + strip * STRIP % kSweepRun);
+        planes + (runs[view.first_run + strip * STRIP / kSearchRun] + strip * STRIP % kSearchRun);
     short sums[STRIP];
     for (int k = 0; k < STRIP; ++k) sums[k] = 0;
     // Four points at a time keep the sums out of memory for most of the work.
@@ -99,35 +99,35 @@ FUNCTION void correlate_points(SweepCamera view, LOCAL const TemplatePoint* poin
 }
 
 /// One group for each orientation. `positions` lists those of each epipolar line, from `line_starts`.
-KERNEL sweep_templates(Sweep sweep, GLOBAL const TemplatePoint* all_points, GLOBAL const float* scales,
-                       GLOBAL const signed char* planes, GLOBAL const int* runs,
-                       GLOBAL const int* line_starts, GLOBAL const int* positions, GLOBAL short* all_scores,
-                       GLOBAL SweepPeak* peaks) {
+KERNEL search_templates(GlobalSearch search, GLOBAL const TemplatePoint* all_points,
+                        GLOBAL const float* scales, GLOBAL const signed char* planes, GLOBAL const int* runs,
+                        GLOBAL const int* line_starts, GLOBAL const int* positions, GLOBAL short* all_scores,
+                        GLOBAL SearchPeak* peaks) {
   SHARED TemplatePoint points[kTemplatePoints];
-  SHARED SweepPeak lines[kMaxSweepLines];
-  GLOBAL short* scores = all_scores + (size_t)GROUP_ID * (size_t)sweep.scratch_pixels;
-  for (int v = 0; v < sweep.view_count; ++v) {
-    const SweepCamera view = sweep.views[v];
+  SHARED SearchPeak lines[kMaxSearchLines];
+  GLOBAL short* scores = all_scores + (size_t)GROUP_ID * (size_t)search.scratch_pixels;
+  for (int v = 0; v < search.view_count; ++v) {
+    const SearchCamera view = search.views[v];
     FOR_EACH_ITEM (i, kTemplatePoints)
-      points[i] = all_points[(GROUP_ID * sweep.view_count + v) * kTemplatePoints + i];
+      points[i] = all_points[(GROUP_ID * search.view_count + v) * kTemplatePoints + i];
     BARRIER();
     correlate_points(view, points, planes, runs, scores);
     BARRIER();
-    FOR_EACH_ITEM (line, sweep.line_count) {
+    FOR_EACH_ITEM (line, search.line_count) {
       // A score and its place on the line are compared as one number.
       const int first = line_starts[view.first_line + line];
       const int length = least_int(line_starts[view.first_line + line + 1] - first, 32768);
       int packed = 0;
       for (int i = 0; i < length; ++i) {
         const unsigned int entry = (unsigned int)positions[first + i];
-        const int boosted = scores[entry / kSweepBoosts] * (int)(entry % kSweepBoosts) / kSweepNoBoost;
+        const int boosted = scores[entry / kSearchBoosts] * (int)(entry % kSearchBoosts) / kSearchNoBoost;
         packed = greatest_int(packed, boosted * 32768 + i);
       }
       const int score = packed / 32768;
-      const float best = score > 0 ? (float)score * scales[GROUP_ID * sweep.view_count + v] : -1e9f;
-      const int where = score > 0 ? positions[first + packed % 32768] / kSweepBoosts : 0;
+      const float best = score > 0 ? (float)score * scales[GROUP_ID * search.view_count + v] : -1e9f;
+      const int where = score > 0 ? positions[first + packed % 32768] / kSearchBoosts : 0;
       if (v == 0) {
-        const SweepPeak peak = {best, {where, 0}};
+        const SearchPeak peak = {best, {where, 0}};
         lines[line] = peak;
       } else {
         lines[line].score += best;
@@ -137,12 +137,12 @@ KERNEL sweep_templates(Sweep sweep, GLOBAL const TemplatePoint* all_points, GLOB
     BARRIER();
   }
   if (ITEM_ID != 0) return;
-  for (int k = 0; k < kSweepPeaks; ++k) {
+  for (int k = 0; k < kSearchPeaks; ++k) {
     int best = 0;
-    for (int line = 1; line < sweep.line_count; ++line)
+    for (int line = 1; line < search.line_count; ++line)
       best = lines[line].score > lines[best].score ? line : best;
-    peaks[GROUP_ID * kSweepPeaks + k] = lines[best];
-    for (int line = greatest_int(best - 3, 0); line < least_int(best + 4, sweep.line_count); ++line)
+    peaks[GROUP_ID * kSearchPeaks + k] = lines[best];
+    for (int line = greatest_int(best - 3, 0); line < least_int(best + 4, search.line_count); ++line)
       lines[line].score = -1e9f;
   }
 }

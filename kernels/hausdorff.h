@@ -34,8 +34,8 @@ FUNCTION SubPixel edge_at(GLOBAL const float* image, Rect inner, int width, int 
       if (steepness_at(image, width, u, v) > 2 * here) return none;
     }
   }
-  const float shift = 0.5f * (before - after) / (before - 2 * here + after);
-  return sub_pixel(shift * (float)dx, shift * (float)dy);
+  const float offset = 0.5f * (before - after) / (before - 2 * here + after);
+  return sub_pixel(offset * (float)dx, offset * (float)dy);
 }
 
 /// Each group takes one tile of one camera. `edges` has a point for each pixel, cameras one after another.

@@ -25,7 +25,7 @@
   X(match_windows)           \
   X(step_fits)               \
   X(pick_template_points)    \
-  X(sweep_templates)         \
+  X(search_templates)        \
   X(find_edges)              \
   X(trace_outlines)          \
   X(measure_hausdorff)

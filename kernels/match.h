@@ -152,7 +152,7 @@ FUNCTION void add_gradient_pixel(float* sums, LOCAL const MatchTiles* tiles, Mat
   float along_y[6];
   flow_derivatives(along_x, a, b, frame.centre, mxx, mxy, nxx, nxy);
   flow_derivatives(along_y, a, b, frame.centre, mxy, myy, nxy, nyy);
-  // The flows vary over the image too, which turns the gradient.
+  // The flows vary over the image too, which rotates the gradient.
   along_x[4] -= a * mx + b * my;
   along_y[3] += a * mx + b * my;
   along_x[5] -= my;

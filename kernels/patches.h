@@ -6,7 +6,7 @@ FUNCTION Ellipse projected_cut(Projector projector, Transform camera_from_bone, 
   Ellipse result = {pixel_x(projector, centre), pixel_y(projector, centre), 2.25f, 0, 2.25f};
   UNROLL
   for (int i = 0; i < 3; ++i) {
-    const Float3 end = plus(centre, turn(camera_from_bone, cut.half_axes[i]));
+    const Float3 end = plus(centre, apply_linear(camera_from_bone, cut.half_axes[i]));
     const float x = pixel_x(projector, end) - result.x;
     const float y = pixel_y(projector, end) - result.y;
     result.xx += x * x;
@@ -32,7 +32,7 @@ FUNCTION void place_patch(GLOBAL Patch* patch, int capacity, Projector projector
   Rect rect = grown(box, kPatchMargin, kPatchMargin);
   if (capacity == 0 || is_empty(overlap(box, image_rect(projector))) || patch->view.centre.z < 1)
     rect = rect_of(0, 0, 0, 0);
-  // The host leaves room for the box to grow as the bone turns. Beyond that, its rim is cut off.
+  // The host leaves room for the box to grow as the bone rotates. Beyond that, its rim is cut off.
   while (area_of(rect) > capacity) rect = grown(rect, -1, -1);
   patch->rect = rect;
   patch->opaque = model->opaque;

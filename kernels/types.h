@@ -48,8 +48,8 @@ STRUCT(Projector) {
 
 /// Where a back end has put one volume among the others.
 STRUCT(Storage) {
-  Float3 shift;  // From voxel coordinates to those that the sampler takes.
-  float unit;    // The stored value for which the sampler returns 1.
+  Float3 offset;  // From voxel coordinates to those that the sampler takes.
+  float unit;     // The stored value for which the sampler returns 1.
   int first_cell, last_cell, stride_x, stride_y;
 };
 
@@ -59,11 +59,11 @@ STRUCT(Slab) {
   float low, high;
 };
 
-/// A volume on a device. In kernels a bone's frame always has its origin at the bone's centre.
+/// A volume on a device. In kernels a bone's coordinate system always has its origin at the bone's centre.
 STRUCT(Grid) {
   Transform voxel_from_bone;
   Slab hull[kSlabs];  // In voxel coordinates; every sample outside one of them is 0.
-  Float3 box_centre;  // A box around the hull, in the bone's frame.
+  Float3 box_centre;  // A box around the hull, in the bone's coordinate system.
   Float3 box_half_edges[3];
   Storage storage;
 };
@@ -82,7 +82,7 @@ STRUCT(Plane) {
 };
 
 /// One grid at one pose in one camera, ready for marching. A ray is parametrised by depth along the optical
-/// axis, and the ray of pixel (x, y) runs through (a, b, 1) in the camera's frame.
+/// axis, and the ray of pixel (x, y) runs through (a, b, 1) in the camera's coordinate system.
 STRUCT(View) {
   Plane slab_rate[kSlabs];  // How fast the ray crosses each slab, per mm of depth.
   float slab_low[kSlabs];   // The slab's planes, measured from the source.
@@ -90,7 +90,7 @@ STRUCT(View) {
   Plane a, b;
   Plane ray_x, ray_y, ray_z;  // Sampler coordinates per mm of depth.
   Float3 source;              // In sampler coordinates.
-  Float3 centre;              // The bone's centre in the camera's frame.
+  Float3 centre;              // The bone's centre in the camera's coordinate system.
   Marching marching;          // With cutoff and scale in the sampler's units.
   Storage storage;
   Rect box;  // Every ray outside it misses. It may reach beyond the image.

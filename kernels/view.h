@@ -14,9 +14,9 @@ FUNCTION float pixel_y(Projector p, Float3 point) {
 /// The pixels under the grid's box, cut off one image's size beyond the image.
 FUNCTION Rect projected_box(Projector projector, GLOBAL const Grid* grid, Transform camera_from_bone) {
   const Float3 centre = apply(camera_from_bone, grid->box_centre);
-  const Float3 first = turn(camera_from_bone, grid->box_half_edges[0]);
-  const Float3 second = turn(camera_from_bone, grid->box_half_edges[1]);
-  const Float3 third = turn(camera_from_bone, grid->box_half_edges[2]);
+  const Float3 first = apply_linear(camera_from_bone, grid->box_half_edges[0]);
+  const Float3 second = apply_linear(camera_from_bone, grid->box_half_edges[1]);
+  const Float3 third = apply_linear(camera_from_bone, grid->box_half_edges[2]);
   const float half_depth = fabsf(first.z) + fabsf(second.z) + fabsf(third.z);
   const int in_front = centre.z + half_depth > 0;  // False for a pose that is not a number, too.
   if (!in_front) return rect_of(0, 0, 0, 0);
@@ -69,7 +69,7 @@ FUNCTION void place_view(GLOBAL View* view, Projector projector, GLOBAL const Gr
   for (int i = 0; i < kSlabs; ++i) {
     const Slab slab = hull[i];
     const float at_source = dot3(slab.normal, voxel_from_camera.offset);
-    view->slab_rate[i] = along_rays(turn_back(voxel_from_camera, slab.normal), a, b);
+    view->slab_rate[i] = along_rays(apply_transposed(voxel_from_camera, slab.normal), a, b);
     view->slab_low[i] = slab.low - at_source;
     view->slab_high[i] = slab.high - at_source;
   }
@@ -80,7 +80,7 @@ FUNCTION void place_view(GLOBAL View* view, Projector projector, GLOBAL const Gr
   view->ray_x = along_rays(voxel_from_camera.row_x, a, b);
   view->ray_y = along_rays(voxel_from_camera.row_y, a, b);
   view->ray_z = along_rays(voxel_from_camera.row_z, a, b);
-  view->source = plus(voxel_from_camera.offset, storage.shift);
+  view->source = plus(voxel_from_camera.offset, storage.offset);
   view->centre = camera_from_bone.offset;
   view->marching = marching;
   view->storage = storage;

@@ -35,7 +35,7 @@
 #define ITEM_ID 0
 #define GROUP_SIZE 1
 #define BARRIER() static_cast<void>(0)
-#define STRIP kSweepRun
+#define STRIP kSearchRun
 #define VOLUMES const unsigned short*
 
 namespace bonetrack::kernels {

@@ -44,7 +44,7 @@ Agreement agreement_of(const Curve& curve) {
 }
 
 /// The pairs with the one offset taken out of the second poses that best explains the difference, either in
-/// the bone's frame or in the world.
+/// the bone's coordinate system or in the world.
 Pairs without_offset(Pairs pairs, const Vec3& centre, bool in_world) {
   constexpr double kReachMm = 20;
   std::vector<Vec3> from;
@@ -84,7 +84,7 @@ std::string find_mismatch(const Track& first, const Track& second, const Vec3& c
   consider(without_offset(pairs, centre, false),
            "A constant offset in the bone: the tracks likely use different frames for the bone");
   consider(without_offset(pairs, centre, true),
-           "A constant offset in the world: the tracks likely use different world frames");
+           "A constant offset in the world: the tracks likely use different world coordinate systems");
   for (const int delay : {1, -1, 2, -2}) {
     consider(pairs_of(first, second, delay),
              fmt::format("A constant offset in time: frame f of the first track is frame f{:+} of the second",

@@ -5,8 +5,8 @@
 
 namespace bonetrack {
 
-/// The second track less the first in each frame: the shift of `centre` (x, y, z) and the turn about it
-/// (rx, ry, rz) in world axes, then the size of each (distance, angle).
+/// The second track less the first in each frame: the translation of `centre` (x, y, z) and the rotation
+/// about it (rx, ry, rz) in world axes, then the size of each (distance, angle).
 Curves difference_curves(const Track& first, const Track& second, const Vec3& centre);
 
 /// Bland and Altman's figures for one curve of differences. What needs more frames than there are is NaN.

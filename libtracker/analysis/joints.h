@@ -13,7 +13,8 @@ struct JointOptions {
   Pose distal_from_anatomy{};
   AxisOrder order{0, 1, 2};
   bool grood_suntay = false;  ///< In place of Cardan angles.
-  /// The distal bone's pose in the proximal bone's own frame at which all angles and shifts are 0.
+  /// The distal bone's pose in the proximal bone's own coordinate system at which all angles and translations
+  /// are 0.
   std::optional<Pose> neutral{};
   /// For the other side's limb: the anatomical axis (0 is x) that is reversed.
   std::optional<int> mirror_axis{};
@@ -28,10 +29,11 @@ Track relative_track(const Track& proximal, const Track& distal);
 /// That pose in one frame, for `JointOptions::neutral`. Throws InputError if the frame has none.
 Pose neutral_pose(const Track& proximal, const Track& distal, int frame);
 
-/// Three angles, then three shifts.
+/// Three angles, then three translations.
 Curves joint_curves(const Track& proximal, const Track& distal, const JointOptions& options);
 
-/// The turn, the slide, the direction and a point of the helical axis, in the proximal anatomical frame.
+/// The rotation, the translation, the direction and a point of the helical axis, in the proximal anatomical
+/// coordinate system.
 Curves helical_curves(const Track& proximal, const Track& distal, const JointOptions& options);
 
 /// The Cardan angles in the order x, y, z, and the position, of a frame on a bone in the world.

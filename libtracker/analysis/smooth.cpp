@@ -13,7 +13,7 @@ namespace {
 
 void check(const SmoothOptions& options) {
   if (!(options.frame_rate > 0 && std::isfinite(options.frame_rate)))
-    throw InputError("smoothing needs the number of frames a second");
+    throw InputError("smoothing needs the frame rate");
   if (!(options.cutoff_hz > 0 && options.cutoff_hz < options.frame_rate / 2)) {
     throw InputError(
         fmt::format("the cutoff is {:g} Hz, and must lie between 0 and half the frame rate, {:g} Hz",
@@ -28,11 +28,11 @@ void check(const SmoothOptions& options) {
 void filter_stretch(std::span<std::optional<Pose>> stretch, const Vec3& centre,
                     const SmoothOptions& options) {
   std::array<std::vector<double>, 7> channels;
-  Quaternion turn{};
+  Quaternion quaternion{};
   for (const std::optional<Pose>& pose : stretch) {
-    turn = quaternion_near(pose->rotation, turn);
+    quaternion = quaternion_near(pose->rotation, quaternion);
     const Vec3 place = *pose * centre;
-    for (int i = 0; i < 7; ++i) channels[i].push_back(i < 4 ? turn[i] : place[i - 4]);
+    for (int i = 0; i < 7; ++i) channels[i].push_back(i < 4 ? quaternion[i] : place[i - 4]);
   }
   for (std::vector<double>& channel : channels)
     channel = butterworth(channel, options.cutoff_hz / options.frame_rate, options.order);

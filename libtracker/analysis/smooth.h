@@ -17,8 +17,9 @@ struct SmoothOptions {
 /// the last.
 Track with_gaps_filled(const Track& track, const Vec3& centre, int longest_gap);
 
-/// Fills gaps, then filters the path of `centre` (in the bone's frame) and the rotation about it without lag.
-/// The result does not depend on how the world's axes or the bone's lie. Throws InputError for bad options.
+/// Fills gaps, then filters the path of `centre` (in the bone's coordinate system) and the rotation about it
+/// without lag. The result does not depend on how the world's axes or the bone's lie. Throws InputError for
+/// bad options.
 Track smoothed(const Track& track, const Vec3& centre, const SmoothOptions& options);
 
 }  // namespace bonetrack

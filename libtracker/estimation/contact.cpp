@@ -55,14 +55,15 @@ void ease_contacts(const Trial& trial, const Survey& survey, Tracks& tracks) {
       if (!pose || !anchor) continue;
       const Vec3& centre = trial.bones[bone].centre;
       const Matrix6& information = measurements[frame].evidence.information;
-      const auto [shift, turn] = motion_between(*pose, *anchor, centre);
-      Equations equations{information,
-                          multiply(information, {shift.x, shift.y, shift.z, turn.x, turn.y, turn.z})};
+      const auto [translation, rotation] = motion_between(*pose, *anchor, centre);
+      Equations equations{information, multiply(information, {translation.x, translation.y, translation.z,
+                                                              rotation.x, rotation.y, rotation.z})};
       for (const auto& [other, field] : fields) {
         const std::optional<Pose>& other_pose = tracks[other][frame];
-        const bool is_kin =
-            other == bone || survey.kinship.contains({bone, other}) || survey.kinship.contains({other, bone});
-        if (other_pose && !is_kin) add_overlap(equations, fields.at(bone), *pose, centre, field, *other_pose);
+        const bool is_nested = other == bone || survey.nested_volumes.contains({bone, other}) ||
+                               survey.nested_volumes.contains({other, bone});
+        if (other_pose && !is_nested)
+          add_overlap(equations, fields.at(bone), *pose, centre, field, *other_pose);
       }
       const Vector6 step = multiply(matrix_power(equations.curvature, -1, 1e-2), equations.push);
       pose = moved(*pose, centre, {{step[0], step[1], step[2]}, {step[3], step[4], step[5]}});

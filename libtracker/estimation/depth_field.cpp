@@ -25,7 +25,7 @@ void for_each_voxel(const Volume& volume, bool backwards, Body body) {
 
 DepthField::DepthField(const Volume& volume)
     : depths_(volume), voxel_from_bone_(inverse(volume.bone_from_voxel)) {
-  // A chamfer distance: two sweeps, each over the thirteen neighbours that it has already passed.
+  // A chamfer distance: two passes, each over the thirteen neighbours that it has already passed.
   std::array<std::pair<std::array<int, 3>, int>, 13> neighbours{};
   for (int i = 0; i < 13; ++i) {
     const std::array step{i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1};

@@ -14,11 +14,11 @@ class Follower {
   /// Forgets all motion.
   void begin_pass();
 
-  /// Settles every bone in the next frame of the first pass, whose images are in `slot`.
+  /// Finds every bone in the next frame of the first pass, whose images are in `slot`.
   void follow(int frame, int slot);
 
   /// The pass in the other direction. `wants_revisit` must be asked of every frame in turn; if it says yes,
-  /// `revisit` tries the doubtful bones again from this side, and says whether a pose changed.
+  /// `revisit` tries the suspect bones again from this side, and says whether a pose changed.
   bool wants_revisit(int frame);
   bool revisit(int frame, int slot);
 
@@ -28,9 +28,11 @@ class Follower {
   [[nodiscard]] const Searches& searches() const { return searches_; }
 
  private:
-  [[nodiscard]] Contest opening(int bone, int frame, int slot, bool use_start) const;
-  [[nodiscard]] std::optional<Pose> carried_pose(const std::vector<Contest>& contests, int bone) const;
-  [[nodiscard]] Expectation expectation_of(const std::vector<Contest>& contests, int bone, int frame) const;
+  [[nodiscard]] HypothesisSet opening(int bone, int frame, int slot, bool use_start) const;
+  [[nodiscard]] std::optional<Pose> carried_pose(const std::vector<HypothesisSet>& hypothesis_sets,
+                                                 int bone) const;
+  [[nodiscard]] Expectation expectation_of(const std::vector<HypothesisSet>& hypothesis_sets, int bone,
+                                           int frame) const;
   [[nodiscard]] bool is_suspect(int bone, int frame) const;
   void remember(int frame);
 

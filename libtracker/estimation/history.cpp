@@ -40,7 +40,7 @@ void History::add(int frame, const Measurement& measurement) {
   frames_unseen_ = is_seen(measurement) ? 0 : frames_unseen_ + 1;
   if (!is_seen(measurement)) return;
   if (!seen_.empty())
-    steadiness_ = std::clamp(steadiness_ + (expects(frame, measurement.pose) ? 1 : -1), 0, 6);
+    predictability_ = std::clamp(predictability_ + (expects(frame, measurement.pose) ? 1 : -1), 0, 6);
   ++frames_since_leap_;
   if (const std::optional<Pose> predicted = predict(frame);
       !predicted || lengths_between(*predicted, measurement.pose) > kLeapLengths) {
@@ -59,17 +59,17 @@ void History::add(int frame, const Measurement& measurement) {
   remember(correlations_, measurement.choice.correlation);
 }
 
-void History::add_likeness(double likeness) {
-  remember(likenesses_, likeness);
+void History::add_similarity(double similarity) {
+  remember(similarities_, similarity);
 }
 
-void History::add_discord(const std::optional<Discord>& discord) {
-  discords_ = std::clamp(discords_ + (!discord || discord->is_large() ? 1 : -1), 0, 4);
-  if (discords_ == 4 && !from_told_) anchored_ = false;
+void History::add_disagreement(const std::optional<ViewDisagreement>& disagreement) {
+  disagreements_ = std::clamp(disagreements_ + (!disagreement || disagreement->is_large() ? 1 : -1), 0, 4);
+  if (disagreements_ == 4 && !from_told_) anchored_ = false;
 }
 
-double History::usual_likeness() const {
-  return usual(likenesses_);
+double History::usual_similarity() const {
+  return usual(similarities_);
 }
 
 std::optional<Pose> History::predict(int frame) const {

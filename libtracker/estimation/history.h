@@ -15,15 +15,15 @@ class History {
  public:
   /// A trial of many frames is taken for a video until its motion says otherwise.
   History(const Vec3& centre, const Shape& shape, std::size_t frame_count)
-      : centre_(centre), shape_(&shape), steadiness_(frame_count >= 12 ? 3 : 0) {}
+      : centre_(centre), shape_(&shape), predictability_(frame_count >= 12 ? 3 : 0) {}
 
   /// Frames come in the order of the pass.
   void add(int frame, const Measurement& measurement);
   /// This is known only now and then, or some frames late.
-  void add_likeness(double likeness);
+  void add_similarity(double similarity);
   /// A bone that was found by a search, and on which the cameras then keep disagreeing, is no longer
   /// anchored.
-  void add_discord(const std::optional<Discord>& discord);
+  void add_disagreement(const std::optional<ViewDisagreement>& disagreement);
 
   /// Its motion continued for a few frames, and then held; empty if the bone was never seen.
   [[nodiscard]] std::optional<Pose> predict(int frame) const;
@@ -36,13 +36,13 @@ class History {
   /// Whether a pose is about where its motion leads.
   [[nodiscard]] bool expects(int frame, const Pose& pose) const;
   /// Whether its poses have mostly been expected, as in a video. The frames of a trial need not be one.
-  [[nodiscard]] bool is_steady() const { return steadiness_ >= 2; }
+  [[nodiscard]] bool is_predictable() const { return predictability_ >= 2; }
   /// Whether the last pose was; see Measurement.
   [[nodiscard]] bool is_anchored() const { return anchored_; }
 
   [[nodiscard]] Standing judge(const Match& match) const;
   /// 0 until one is known.
-  [[nodiscard]] double usual_likeness() const;
+  [[nodiscard]] double usual_similarity() const;
 
   /// Whether a full search is due in this frame, for a bone that is missed. Each one doubles the wait for the
   /// next, until the bone fits well.
@@ -54,14 +54,14 @@ class History {
  private:
   Vec3 centre_;
   const Shape* shape_;
-  int steadiness_;
+  int predictability_;
   std::deque<std::pair<int, Pose>> seen_;
   std::deque<double> correlations_;
-  std::deque<double> likenesses_;
+  std::deque<double> similarities_;
   std::optional<int> last_good_frame_;
   bool anchored_ = false;
   bool from_told_ = false;
-  int discords_ = 0;
+  int disagreements_ = 0;
   int frames_unseen_ = 0;
   int frames_not_good_ = 0;
 

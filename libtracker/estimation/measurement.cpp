@@ -9,7 +9,7 @@ constexpr double kSeenShare = 0.15;
 
 }  // namespace
 
-double likeness(const Match& finest, const Match& coarser) {
+double similarity(const Match& finest, const Match& coarser) {
   const double loss = std::max(coarser.correlation - finest.correlation, 0.0);
 
   // The clearer the images, the better a piece of any shaft matches.
@@ -18,18 +18,19 @@ double likeness(const Match& finest, const Match& coarser) {
          (0.5 + 0.5 * std::clamp(finest.detail, 0.0, 1.0));
 }
 
-Evidence evidence_of(const Attempt& attempt, const Shape& shape) {
+Evidence evidence_of(const Hypothesis& hypothesis, const Shape& shape) {
   // Neighbouring pixels share their noise and their clutter, so about this many count as one.
   constexpr double kPixelsPerSample = 12;
-  Evidence evidence{.match = attempt.match, .weakest_camera = 1};
-  for (const kernels::Verdict& verdict : attempt.verdicts) {
-    const double correlation = std::clamp<double>(verdict.correlation, 0, 0.95);
-    if (verdict.share >= kSeenShare) evidence.weakest_camera = std::min(evidence.weakest_camera, correlation);
+  Evidence evidence{.match = hypothesis.match, .weakest_camera = 1};
+  for (const kernels::Linearisation& linearisation : hypothesis.linearisations) {
+    const double correlation = std::clamp<double>(linearisation.correlation, 0, 0.95);
+    if (linearisation.share >= kSeenShare)
+      evidence.weakest_camera = std::min(evidence.weakest_camera, correlation);
     const double signal_to_noise = correlation * correlation / (1 - correlation * correlation);
     for (int i = 0; i < 36; ++i) {
       const double units = (i / 6 < 3 ? 1 : shape.radius_mm) * (i % 6 < 3 ? 1 : shape.radius_mm);
       evidence.information[i / 6][i % 6] +=
-          signal_to_noise * verdict.pixels / kPixelsPerSample * units * verdict.stiffness[i];
+          signal_to_noise * linearisation.pixels / kPixelsPerSample * units * linearisation.hessian[i];
     }
   }
   return evidence;

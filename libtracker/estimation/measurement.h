@@ -11,11 +11,12 @@ namespace bonetrack {
 struct Evidence {
   Match match{};
   double weakest_camera = 0;  ///< The least correlation among the cameras that see the bone.
-  /// The inverse of the covariance of the centre's shift in mm and the turn in radians, in world axes.
+  /// The inverse of the covariance of the centre's translation in mm and the rotation in radians, in world
+  /// axes.
   Matrix6 information{};
 };
 
-Evidence evidence_of(const Attempt& attempt, const Shape& shape);
+Evidence evidence_of(const Hypothesis& hypothesis, const Shape& shape);
 
 /// The covariance that the information stands for; what it leaves unknown is large.
 Matrix6 covariance_of(const Evidence& evidence);
@@ -24,10 +25,10 @@ PoseError uncertainty_of(const Evidence& evidence);
 /// Tells a bone from its look-alikes, which match it about as well in outline, but lose more at the finest
 /// level and lack its detail. A part of a bone is easier to match than all of it, so a smaller share in view
 /// counts against it too.
-double likeness(const Match& finest, const Match& coarser);
+double similarity(const Match& finest, const Match& coarser);
 
 /// What becomes of a pose when each camera alone may move it.
-struct Discord {
+struct ViewDisagreement {
   double gap_mm = 0;         ///< By which the cameras' rays to the bone's centre then miss each other.
   double strain = 0;         ///< The share of their correlation that the cameras had given up to agree.
   double twist_degrees = 0;  ///< Between their rotations.
@@ -53,11 +54,11 @@ struct Measurement {
   bool told = false;      ///< It started from a key, a hint, or the bone that it is a part of.
   bool anchored = false;  ///< It follows without a leap from a pose that was told or had no close rival.
 
-  /// Where the whole image was searched: the likeness of the best pose elsewhere, over this one's.
+  /// Where the whole image was searched: the similarity of the best pose elsewhere, over this one's.
   std::optional<double> rivalry{};
   double cost = 0;  ///< At the finest level.
   Evidence evidence{};
-  std::optional<Discord> discord{};  ///< Empty where fewer than two cameras see the bone.
+  std::optional<ViewDisagreement> disagreement{};  ///< Empty where fewer than two cameras see the bone.
 };
 
 /// For each tracked bone, by frame of the trial.

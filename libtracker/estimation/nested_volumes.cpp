@@ -37,10 +37,10 @@ std::map<int, Part> find_parts(const Trial& trial, const Models& models, const P
   return parts;
 }
 
-Kinship kinship_of(const std::map<int, Part>& parts) {
-  Kinship kinship;
-  for (const auto& [bone, part] : parts) kinship.emplace(bone, part.whole);
-  return kinship;
+NestedVolumes nested_volumes_of(const std::map<int, Part>& parts) {
+  NestedVolumes nested_volumes;
+  for (const auto& [bone, part] : parts) nested_volumes.emplace(bone, part.whole);
+  return nested_volumes;
 }
 
 }  // namespace bonetrack

@@ -14,6 +14,6 @@ struct Part {
 /// By the part's index. A part shows in the two volumes' values, or in starting poses that put it inside.
 std::map<int, Part> find_parts(const Trial& trial, const Models& models, const Plan& plan);
 
-Kinship kinship_of(const std::map<int, Part>& parts);
+NestedVolumes nested_volumes_of(const std::map<int, Part>& parts);
 
 }  // namespace bonetrack

@@ -27,28 +27,29 @@ double mean_distance(std::span<const std::optional<double>> distances) {
   return count > 0 ? sum / count : kUnseen;
 }
 
-/// `count` copies of one of the attempts, followed by the bones that are subtracted for it.
-std::vector<Attempt> copies_of(std::span<const Attempt> attempts, const Attempt& one, int count) {
-  std::vector<Attempt> batch(count, {one.bone, one.slot, one.pose, Role::kMeasured});
+/// `count` copies of one of the hypotheses, followed by the bones that are subtracted for it.
+std::vector<Hypothesis> copies_of(std::span<const Hypothesis> hypotheses, const Hypothesis& one, int count) {
+  std::vector<Hypothesis> batch(count, {one.bone, one.slot, one.pose, Role::kMeasured});
   for (const int other : one.others) {
-    for (Attempt& copy : std::span(batch).first(count)) copy.others.push_back(static_cast<int>(batch.size()));
-    batch.push_back({attempts[other].bone, one.slot, attempts[other].pose, Role::kContext});
+    for (Hypothesis& copy : std::span(batch).first(count))
+      copy.others.push_back(static_cast<int>(batch.size()));
+    batch.push_back({hypotheses[other].bone, one.slot, hypotheses[other].pose, Role::kContext});
   }
   return batch;
 }
 
 }  // namespace
 
-std::optional<std::pair<Pose, double>> fit_outline(Matcher& matcher, std::span<const Attempt> attempts,
+std::optional<std::pair<Pose, double>> fit_outline(Matcher& matcher, std::span<const Hypothesis> hypotheses,
                                                    std::size_t index, const Evidence& evidence,
                                                    Random random) {
-  const Attempt& start = attempts[index];
+  const Hypothesis& start = hypotheses[index];
   const Vec3& centre = matcher.trial().bones[start.bone].centre;
   const std::size_t cameras = matcher.trial().views.size();
   Hausdorff hausdorff(matcher);
   hausdorff.set_frame(start.slot);
 
-  std::vector<Attempt> batch = copies_of(attempts, start, kOffspring);
+  std::vector<Hypothesis> batch = copies_of(hypotheses, start, kOffspring);
 
   // Steps move the outline alike in every direction, by a tenth of a pixel at first.
   const Matrix6& information = evidence.information;
@@ -80,12 +81,12 @@ std::optional<std::pair<Pose, double>> fit_outline(Matcher& matcher, std::span<c
   return best.second < kUnseen ? std::optional(best) : std::nullopt;
 }
 
-std::optional<double> outline_distance(Matcher& matcher, std::span<const Attempt> attempts,
+std::optional<double> outline_distance(Matcher& matcher, std::span<const Hypothesis> hypotheses,
                                        std::size_t index) {
   Hausdorff hausdorff(matcher);
-  hausdorff.set_frame(attempts[index].slot);
+  hausdorff.set_frame(hypotheses[index].slot);
   const std::vector<std::optional<double>> distances =
-      hausdorff.distances(copies_of(attempts, attempts[index], 1));
+      hausdorff.distances(copies_of(hypotheses, hypotheses[index], 1));
   const double mean = mean_distance(std::span(distances).first(matcher.trial().views.size()));
   return mean < kUnseen ? std::optional(mean) : std::nullopt;
 }

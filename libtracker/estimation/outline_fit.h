@@ -5,15 +5,15 @@
 
 namespace bonetrack {
 
-/// The pose near that of `attempts[index]` with the least Hausdorff distance, and that distance in mm,
+/// The pose near that of `hypotheses[index]` with the least Hausdorff distance, and that distance in mm,
 /// averaged over the cameras that see the outline; empty if none does. A percentile has no useful derivative,
 /// so this is an evolution strategy, whose steps `evidence` shapes.
-std::optional<std::pair<Pose, double>> fit_outline(Matcher& matcher, std::span<const Attempt> attempts,
+std::optional<std::pair<Pose, double>> fit_outline(Matcher& matcher, std::span<const Hypothesis> hypotheses,
                                                    std::size_t index, const Evidence& evidence,
                                                    Random random);
 
-/// That distance for `attempts[index]` where it is.
-std::optional<double> outline_distance(Matcher& matcher, std::span<const Attempt> attempts,
+/// That distance for `hypotheses[index]` where it is.
+std::optional<double> outline_distance(Matcher& matcher, std::span<const Hypothesis> hypotheses,
                                        std::size_t index);
 
 }  // namespace bonetrack

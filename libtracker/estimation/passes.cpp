@@ -26,7 +26,7 @@ class Passes {
         job_(&job),
         follower_(matcher, plan, survey_.measurements, job) {
     for (const int bone : plan.bones) survey_.measurements[bone].resize(matcher.trial().frame_count());
-    survey_.kinship = follower_.searches().kinship();
+    survey_.nested_volumes = follower_.searches().nested_volumes();
   }
 
   Survey run() && {
@@ -90,74 +90,75 @@ class Passes {
     }
   }
 
-  /// An attempt for each bone that has a pose in these frames. Only those that are seen move, and are
+  /// A hypothesis for each bone that has a pose in these frames. Only those that are seen move, and are
   /// subtracted.
-  [[nodiscard]] std::vector<Attempt> attempts_in(std::span<const Loaded> frames) const {
-    std::vector<Attempt> attempts;
+  [[nodiscard]] std::vector<Hypothesis> hypotheses_in(std::span<const Loaded> frames) const {
+    std::vector<Hypothesis> hypotheses;
     std::vector<int> seen;
     for (const auto& [frame, slot] : frames) {
       for (const auto& [bone, measurements] : survey_.measurements) {
         const Measurement& measurement = measurements[frame];
-        if (is_seen(measurement)) seen.push_back(static_cast<int>(attempts.size()));
+        if (is_seen(measurement)) seen.push_back(static_cast<int>(hypotheses.size()));
         if (measurement.has_pose)
-          attempts.push_back(
+          hypotheses.push_back(
               {bone, slot, measurement.pose, is_seen(measurement) ? Role::kMoving : Role::kMeasured});
       }
     }
-    link_attempts(attempts, seen, survey_.kinship);
-    return attempts;
+    link_hypotheses(hypotheses, seen, survey_.nested_volumes);
+    return hypotheses;
   }
 
-  [[nodiscard]] static int frame_of(const Attempt& attempt, std::span<const Loaded> frames) {
-    return std::ranges::find(frames, attempt.slot, &Loaded::slot)->frame;
+  [[nodiscard]] static int frame_of(const Hypothesis& hypothesis, std::span<const Loaded> frames) {
+    return std::ranges::find(frames, hypothesis.slot, &Loaded::slot)->frame;
   }
 
   /// A held key is reported with its own cost, and not with that of the optimum beside it.
-  void measure_held_keys(std::vector<Attempt> attempts, std::span<const Loaded> frames) {
+  void measure_held_keys(std::vector<Hypothesis> hypotheses, std::span<const Loaded> frames) {
     std::vector<std::size_t> held;
-    for (std::size_t i = 0; i < attempts.size(); ++i) {
-      attempts[i].role = Role::kMeasured;
-      if (const std::optional<Pose>& key = plan_->keys[attempts[i].bone][frame_of(attempts[i], frames)]) {
-        attempts[i].pose = *key;
+    for (std::size_t i = 0; i < hypotheses.size(); ++i) {
+      hypotheses[i].role = Role::kMeasured;
+      if (const std::optional<Pose>& key = plan_->keys[hypotheses[i].bone][frame_of(hypotheses[i], frames)]) {
+        hypotheses[i].pose = *key;
         held.push_back(i);
       }
     }
-    if (!held.empty()) refine_finest(*matcher_, attempts, plan_->cost);
+    if (!held.empty()) refine_finest(*matcher_, hypotheses, plan_->cost);
     for (const std::size_t i : held) {
-      const std::pair place(attempts[i].bone, frame_of(attempts[i], frames));
-      survey_.measurements[place.first][place.second].cost = attempts[i].match.cost();
+      const std::pair place(hypotheses[i].bone, frame_of(hypotheses[i], frames));
+      survey_.measurements[place.first][place.second].cost = hypotheses[i].match.cost();
       if (survey_.outline_fits.erase(place) == 0) continue;
-      if (const std::optional<double> distance = outline_distance(*matcher_, attempts, i))
-        survey_.outline_fits[place] = {attempts[i].pose, *distance};
+      if (const std::optional<double> distance = outline_distance(*matcher_, hypotheses, i))
+        survey_.outline_fits[place] = {hypotheses[i].pose, *distance};
     }
   }
 
   void finish(std::span<const Loaded> frames) {
-    std::vector<Attempt> attempts = attempts_in(frames);
-    refine_finest(*matcher_, attempts, plan_->cost);
-    // Doubts are judged on one scale, whichever cost placed the bone.
-    std::vector<Attempt> judged = attempts;
-    for (Attempt& attempt : judged) attempt.role = Role::kMeasured;
-    matcher_->refine(judged, {.with_verdicts = true});
-    const std::vector<std::optional<Discord>> discords = discords_of(*matcher_, attempts);
-    for (std::size_t i = 0; i < attempts.size(); ++i) {
-      const Attempt& attempt = attempts[i];
-      const int frame = frame_of(attempt, frames);
-      Measurement& measurement = survey_.measurements[attempt.bone][frame];
-      measurement.pose = attempt.pose;
-      measurement.discord = discords[i];
-      measurement.cost = attempt.match.cost();
-      measurement.evidence = evidence_of(judged[i], matcher_->models().shape(attempt.bone));
+    std::vector<Hypothesis> hypotheses = hypotheses_in(frames);
+    refine_finest(*matcher_, hypotheses, plan_->cost);
+    // Quality is judged on one scale, whichever cost placed the bone.
+    std::vector<Hypothesis> judged = hypotheses;
+    for (Hypothesis& hypothesis : judged) hypothesis.role = Role::kMeasured;
+    matcher_->refine(judged, {.with_linearisations = true});
+    const std::vector<std::optional<ViewDisagreement>> disagreements =
+        disagreements_of(*matcher_, hypotheses);
+    for (std::size_t i = 0; i < hypotheses.size(); ++i) {
+      const Hypothesis& hypothesis = hypotheses[i];
+      const int frame = frame_of(hypothesis, frames);
+      Measurement& measurement = survey_.measurements[hypothesis.bone][frame];
+      measurement.pose = hypothesis.pose;
+      measurement.disagreement = disagreements[i];
+      measurement.cost = hypothesis.match.cost();
+      measurement.evidence = evidence_of(judged[i], matcher_->models().shape(hypothesis.bone));
       if (!is_seen(measurement)) continue;
-      follower_.note_finished(attempt.bone, measurement);
+      follower_.note_finished(hypothesis.bone, measurement);
       if (plan_->cost == Cost::kHausdorff) {
-        const auto fit = fit_outline(*matcher_, attempts, i, measurement.evidence,
-                                     Random(options_->seed, frame * 1024ULL + attempt.bone));
-        if (fit) survey_.outline_fits[{attempt.bone, frame}] = *fit;
+        const auto fit = fit_outline(*matcher_, hypotheses, i, measurement.evidence,
+                                     Random(options_->seed, frame * 1024ULL + hypothesis.bone));
+        if (fit) survey_.outline_fits[{hypothesis.bone, frame}] = *fit;
       }
-      if (options_->on_pose) options_->on_pose(frame, attempt.bone, attempt.pose);
+      if (options_->on_pose) options_->on_pose(frame, hypothesis.bone, hypothesis.pose);
     }
-    if (options_->keep_keys) measure_held_keys(std::move(attempts), frames);
+    if (options_->keep_keys) measure_held_keys(std::move(hypotheses), frames);
   }
 
   Matcher* matcher_;

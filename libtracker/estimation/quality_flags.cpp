@@ -19,7 +19,7 @@ constexpr PoseError kMostUncertainty{0.35, 1.25};
 constexpr PoseError kMostFromFit{0.8, 1.6};
 
 constexpr double kMostStrain = 0.045;
-constexpr int kDiscordReach = 6;
+constexpr int kDisagreementReach = 6;
 constexpr double kCloseRivalry = 0.88;
 constexpr double kExcellentCorrelation = 0.78;
 constexpr double kCloseRivalryOfExcellent = 0.96;
@@ -30,7 +30,7 @@ constexpr int kLongestReprieve = 2;
 /// What the rest of its track says of each pose of one bone.
 struct Context {
   double usual_correlation = 0;
-  std::vector<bool> discordant{};  ///< The cameras disagree in most of the frames around.
+  std::vector<bool> disagreeing{};  ///< The cameras disagree in most of the frames around.
   std::vector<bool> rooted{};  ///< It is tied, without a leap, to a pose that was told or had no close rival.
   std::vector<bool> told{};    ///< The same, to a pose that was told.
   Shape probes{};
@@ -40,20 +40,20 @@ bool is_lopsided(const Evidence& evidence) {
   return evidence.weakest_camera < kLeastOfOtherCameras * evidence.match.correlation;
 }
 
-bool is_discordant(std::span<const Measurement> measurements, int frame) {
+bool views_disagree(std::span<const Measurement> measurements, int frame) {
   std::vector<double> gaps;
   std::vector<double> strains;
   std::vector<double> twists;
-  for (int near = std::max(frame - kDiscordReach, 0);
-       near <= frame + kDiscordReach && near < std::ssize(measurements); ++near) {
-    if (const std::optional<Discord>& discord = measurements[near].discord) {
-      gaps.push_back(discord->gap_mm);
-      strains.push_back(discord->strain);
-      twists.push_back(discord->twist_degrees);
+  for (int near = std::max(frame - kDisagreementReach, 0);
+       near <= frame + kDisagreementReach && near < std::ssize(measurements); ++near) {
+    if (const std::optional<ViewDisagreement>& disagreement = measurements[near].disagreement) {
+      gaps.push_back(disagreement->gap_mm);
+      strains.push_back(disagreement->strain);
+      twists.push_back(disagreement->twist_degrees);
     }
   }
   constexpr QuantileMethod kLower = QuantileMethod::kLower;
-  return Discord{median(gaps, kLower), median(strains, kLower), median(twists, kLower)}.is_large();
+  return ViewDisagreement{median(gaps, kLower), median(strains, kLower), median(twists, kLower)}.is_large();
 }
 
 bool is_root(const Measurement& one) {
@@ -90,7 +90,7 @@ Context context_of(std::span<const Measurement> measurements, const Vec3& centre
       .told = tied_frames(measurements, centre, shape, [](const Measurement& one) { return one.told; })};
   std::vector<double> correlations;
   for (int frame = 0; frame < std::ssize(measurements); ++frame) {
-    context.discordant.push_back(is_seen(measurements[frame]) && is_discordant(measurements, frame));
+    context.disagreeing.push_back(is_seen(measurements[frame]) && views_disagree(measurements, frame));
     if (is_seen(measurements[frame])) correlations.push_back(measurements[frame].evidence.match.correlation);
   }
   context.usual_correlation = quantile(correlations, 2.0 / 3, QuantileMethod::kLower);
@@ -135,7 +135,7 @@ class Judge {
     return {};
   }
 
-  /// Whether the doubt on a pose that was seen may come of a wrong volume or calibration, and not of a poor
+  /// Whether the flag on a pose that was seen may come of a wrong volume or calibration, and not of a poor
   /// view.
   [[nodiscard]] bool is_misfit(int bone, int frame) const {
     const Measurement& measurement = survey_->measurements.at(bone)[frame];
@@ -144,7 +144,7 @@ class Judge {
 
  private:
   [[nodiscard]] std::string of_view(int /*bone*/, int /*frame*/, const Measurement& measurement) const {
-    if (!measurement.discord && trial_->views.size() > 1) return "only one camera sees the bone";
+    if (!measurement.disagreement && trial_->views.size() > 1) return "only one camera sees the bone";
     const PoseError uncertainty = uncertainty_of(measurement.evidence);
     if (uncertainty.within(kMostUncertainty.mm, kMostUncertainty.degrees)) return {};
     return fmt::format("the images leave the pose uncertain by {:.1f} mm and {:.1f} degrees", uncertainty.mm,
@@ -166,26 +166,26 @@ class Judge {
   [[nodiscard]] bool most_disagree(int frame) const {
     // Bones that may be look-alikes say nothing of the calibration.
     int witnesses = 0;
-    int discordant = 0;
+    int disagreeing = 0;
     for (const auto& [other, context] : contexts_) {
       witnesses += context.rooted[frame] ? 1 : 0;
-      discordant +=
+      disagreeing +=
           context.rooted[frame] && survey_->faults.at(frame) == FrameFault::kNone &&
-                  (context.discordant[frame] || is_lopsided(survey_->measurements.at(other)[frame].evidence))
+                  (context.disagreeing[frame] || is_lopsided(survey_->measurements.at(other)[frame].evidence))
               ? 1
               : 0;
     }
-    return discordant > 1 && 2 * discordant > witnesses;
+    return disagreeing > 1 && 2 * disagreeing > witnesses;
   }
 
   [[nodiscard]] std::string of_cameras(int bone, int frame, const Measurement& measurement) const {
     if (most_disagree(frame))
       return "the cameras disagree on most bones; check the calibration and the synchronisation";
-    if (contexts_.at(bone).discordant[frame] ||
-        (measurement.discord && measurement.discord->strain > kMostStrain))
+    if (contexts_.at(bone).disagreeing[frame] ||
+        (measurement.disagreement && measurement.disagreement->strain > kMostStrain))
       return "the cameras disagree on where the bone is";
     if (is_lopsided(measurement.evidence)) return "one camera does not bear the pose out";
-    // A shift within the plane of the two cameras cannot be seen, so a fault that shows often is there
+    // A translation within the plane of the two cameras cannot be seen, so a fault that shows often is there
     // throughout.
     if (often_disagree_)
       return "the cameras disagree in many other frames; check the calibration and the synchronisation";
@@ -195,10 +195,10 @@ class Judge {
   [[nodiscard]] std::string of_place(int bone, int frame, const Measurement& measurement) const {
     if (!contexts_.at(bone).rooted[frame]) return "it may be a look-alike: another place fits almost as well";
     for (const auto& [other, measurements] : survey_->measurements) {
-      const bool is_kin = other == bone || survey_->kinship.contains({bone, other}) ||
-                          survey_->kinship.contains({other, bone});
+      const bool is_nested = other == bone || survey_->nested_volumes.contains({bone, other}) ||
+                             survey_->nested_volumes.contains({other, bone});
       // An implant lies within its bone.
-      if (is_kin || trial_->bones[bone].kind != trial_->bones[other].kind || !is_seen(measurements[frame]))
+      if (is_nested || trial_->bones[bone].kind != trial_->bones[other].kind || !is_seen(measurements[frame]))
         continue;
       // A twin that has taken this bone's place leaves it only the twin's own, which then seems to have no
       // rival.
@@ -223,23 +223,23 @@ class Judge {
   bool often_disagree_ = false;
 };
 
-/// A frame or two that pass in the midst of a doubtful stretch have most likely passed by chance.
-void doubt_reprieves(std::vector<PoseReport>& reports) {
-  std::map<int, std::vector<PoseReport*>> since_doubt;
+/// A frame or two that pass in the midst of a flagged stretch have most likely passed by chance.
+void flag_short_gaps(std::vector<PoseReport>& reports) {
+  std::map<int, std::vector<PoseReport*>> since_flag;
   for (PoseReport& report : reports) {
     if (report.suspect()) {
-      std::vector<PoseReport*>& between = since_doubt[report.bone];
+      std::vector<PoseReport*>& between = since_flag[report.bone];
       for (std::size_t i = 0; between.size() <= kLongestReprieve && i < between.size(); ++i)
         between[i]->quality.flag = "it lies between doubtful frames";
       between.clear();
-    } else if (since_doubt.contains(report.bone)) {
-      since_doubt[report.bone].push_back(&report);
+    } else if (since_flag.contains(report.bone)) {
+      since_flag[report.bone].push_back(&report);
     }
   }
 }
 
 /// The same for a whole bone, over the poses that were measured.
-void doubt_minorities(std::vector<PoseReport>& reports, const Judge& judge) {
+void flag_minorities(std::vector<PoseReport>& reports, const Judge& judge) {
   std::map<int, int> balance;
   for (const PoseReport& report : reports) {
     if (report.quality.cost) balance[report.bone] += judge.is_misfit(report.bone, report.frame) ? 1 : -1;
@@ -267,8 +267,8 @@ std::vector<PoseReport> judge_poses(const Trial& trial, const Models& models, co
       report.quality.uncertainty = uncertainty_of(measurement.evidence);
     }
   }
-  doubt_reprieves(reports);
-  doubt_minorities(reports, judge);
+  flag_short_gaps(reports);
+  flag_minorities(reports, judge);
   return reports;
 }
 

@@ -11,26 +11,26 @@ constexpr double kNearbyLengths = 0.3;
 constexpr double kStrayLengths = 0.1;
 /// A pose that was found with no closer rival is not challenged again.
 constexpr double kClearRivalry = 0.8;
-/// A likeness that look-alikes seldom reach.
+/// A similarity that look-alikes seldom reach.
 constexpr double kConvincing = 0.5;
 constexpr double kConvincingInATie = 0.62;
 constexpr std::size_t kMostNeighbours = 3;
-/// The share of its likeness that a pose loses for being unexpected.
+/// The share of its similarity that a pose loses for being unexpected.
 constexpr double kPenaltyInVideo = 0.5;
 constexpr double kPenaltyInStills = 0.12;
 constexpr double kPenaltyUnanchored = 0.05;
-/// Shares of the usual likeness: what an unexpected pose needs in a video and in stills, and what spares a
+/// Shares of the usual similarity: what an unexpected pose needs in a video and in stills, and what spares a
 /// still the full search.
 constexpr double kAsUsual = 0.85;
 constexpr double kAsUsualInStills = 0.7;
 constexpr double kBelieved = 0.95;
 
-class Settling {
+class Reacquisition {
  public:
-  Settling(Searches& searches, std::vector<Contest>& contests, std::size_t index, History& history,
-           const Expectation& expectation, const Job& job)
+  Reacquisition(Searches& searches, std::vector<HypothesisSet>& hypothesis_sets, std::size_t index,
+                History& history, const Expectation& expectation, const Job& job)
       : searches_(&searches),
-        contests_(&contests),
+        hypothesis_sets_(&hypothesis_sets),
         index_(index),
         history_(&history),
         expectation_(&expectation),
@@ -60,13 +60,13 @@ class Settling {
     result_.anchored = result_.told || result_.rivalry.value_or(1) < kClearRivalry ||
                        (history_->is_anchored() && !result_.leapt);
     if (!is_seen(result_)) candidates().clear();
-    if (result_.standing == Standing::kGood && likeness_ > 0) history_->add_likeness(likeness_);
+    if (result_.standing == Standing::kGood && similarity_ > 0) history_->add_similarity(similarity_);
     return result_;
   }
 
  private:
-  [[nodiscard]] std::vector<Candidate>& candidates() const { return (*contests_)[index_].candidates; }
-  [[nodiscard]] int bone() const { return (*contests_)[index_].bone; }
+  [[nodiscard]] std::vector<Candidate>& candidates() const { return (*hypothesis_sets_)[index_].candidates; }
+  [[nodiscard]] int bone() const { return (*hypothesis_sets_)[index_].bone; }
   [[nodiscard]] const Vec3& centre() const { return searches_->matcher().trial().bones[bone()].centre; }
   [[nodiscard]] const Shape& shape() const { return searches_->matcher().models().shape(bone()); }
 
@@ -90,9 +90,10 @@ class Settling {
   std::vector<Searches::Finalist> ranked_with(std::vector<Candidate> found, double penalty) {
     found.insert(found.end(), candidates().begin(), candidates().end());
     if (found.empty()) return {};
-    std::vector<Searches::Finalist> finalists = searches_->compare(*contests_, index_, std::move(found));
+    std::vector<Searches::Finalist> finalists =
+        searches_->compare(*hypothesis_sets_, index_, std::move(found));
     std::ranges::stable_sort(finalists, std::greater{}, [&](const Searches::Finalist& finalist) {
-      return finalist.likeness *
+      return finalist.similarity *
              (1 - penalty * std::min(surprise(finalist.candidate.pose) / kNearbyLengths, 1.0));
     });
     return finalists;
@@ -101,7 +102,7 @@ class Settling {
   void take_best(const std::vector<Searches::Finalist>& finalists) {
     if (finalists.empty()) return;
     take(finalists.front().candidate);
-    likeness_ = finalists.front().likeness;
+    similarity_ = finalists.front().similarity;
   }
 
   [[nodiscard]] double leap_penalty() const {
@@ -110,7 +111,7 @@ class Settling {
 
   void search_at_click(const Vec3& click) {
     std::vector<Candidate> found =
-        searches_->search(*contests_, index_, Region{click, 1.15 * norm(shape().half_extents)}, *job_);
+        searches_->search(*hypothesis_sets_, index_, Region{click, 1.15 * norm(shape().half_extents)}, *job_);
     // The click is on the bone in every view, which rules out its look-alike neighbours.
     for (const Camera& camera : searches_->matcher().trial().cameras()) {
       const Vec3 ray = normalized(click - source_position(camera));
@@ -130,8 +131,8 @@ class Settling {
         !expectation_->told && expectation_->in_video && history_->frames_not_good() == 0;
     const Pose& around = by_own_motion ? expected_.back() : expected_.front();
     std::vector<Candidate> found = searches_->search(
-        *contests_, index_, Region{around * centre(), kNearbyLengths * shape().length_mm, around.rotation},
-        *job_);
+        *hypothesis_sets_, index_,
+        Region{around * centre(), kNearbyLengths * shape().length_mm, around.rotation}, *job_);
     if (expectation_->carried) found.push_back({*expectation_->carried});
     // Without a motion to go by, a shaft may as well have come to rest further along itself.
     if (result_.has_pose && (!history_->last_pose() || !expectation_->in_video)) {
@@ -142,7 +143,7 @@ class Settling {
     take_best(ranked_with(std::move(found), leap_penalty()));
     // Something can always be fitted nearby. A bone that is hidden or gone is better lost than led astray.
     if (expectation_->in_video && !expectation_->told && surprise(result_.pose) > kStrayLengths &&
-        likeness_ < kAsUsual * history_->usual_likeness())
+        similarity_ < kAsUsual * history_->usual_similarity())
       result_.standing = Standing::kLost;
   }
 
@@ -152,8 +153,8 @@ class Settling {
     if (is_good && history_->last_pose() && history_->may_challenge()) return true;
     if (!expectation_->in_video || !history_->last_pose()) {
       const bool believed =
-          is_good && (likeness_ == 0 ||
-                      (history_->is_anchored() && likeness_ >= kBelieved * history_->usual_likeness()));
+          is_good && (similarity_ == 0 ||
+                      (history_->is_anchored() && similarity_ >= kBelieved * history_->usual_similarity()));
       return !believed && history_->may_search();
     }
     // In a video a bone is most likely only hidden for a while.
@@ -161,12 +162,12 @@ class Settling {
            history_->may_search();
   }
 
-  /// A bone that lies beside another is overlapped by it in some view, and faint in a sweep of the whole
+  /// A bone that lies beside another is overlapped by it in some view, and faint in a search of the whole
   /// image.
   [[nodiscard]] std::vector<Region> beside_others() const {
     const Matcher& matcher = searches_->matcher();
     std::vector<Region> regions;
-    for (const Contest& other : *contests_) {
+    for (const HypothesisSet& other : *hypothesis_sets_) {
       if (other.bone == bone() || other.candidates.empty() || regions.size() == kMostNeighbours) continue;
       regions.push_back({other.candidates.front().pose * matcher.trial().bones[other.bone].centre,
                          0.6 * std::max(shape().length_mm, matcher.models().shape(other.bone).length_mm)});
@@ -177,16 +178,17 @@ class Settling {
   void search_everywhere() {
     const double penalty = history_->is_anchored() ? leap_penalty() : kPenaltyUnanchored;
     std::vector<Searches::Finalist> finalists =
-        ranked_with(searches_->search(*contests_, index_, std::nullopt, *job_), penalty);
+        ranked_with(searches_->search(*hypothesis_sets_, index_, std::nullopt, *job_), penalty);
     // A bone that has been followed out of the field is waited for; any other may have been at its rim all
     // along.
     const bool is_clear =
-        !finalists.empty() && finalists.front().likeness >
+        !finalists.empty() && finalists.front().similarity >
                                   (rivalry_of(finalists) < kClearRivalry ? kConvincing : kConvincingInATie);
     if (!is_clear && !history_->is_anchored()) {
-      std::vector<Candidate> found = searches_->search(*contests_, index_, std::nullopt, *job_, true);
+      std::vector<Candidate> found = searches_->search(*hypothesis_sets_, index_, std::nullopt, *job_, true);
       for (const Region& region : beside_others())
-        std::ranges::copy(searches_->search(*contests_, index_, region, *job_), std::back_inserter(found));
+        std::ranges::copy(searches_->search(*hypothesis_sets_, index_, region, *job_),
+                          std::back_inserter(found));
       for (const Searches::Finalist& finalist : finalists) found.push_back(finalist.candidate);
       finalists = ranked_with(std::move(found), penalty);
     }
@@ -195,7 +197,8 @@ class Settling {
     const Searches::Finalist& best = finalists.front();
     const double needed =
         expectation_->in_video ? (history_->is_anchored() ? kAsUsual : 1.0) : kAsUsualInStills;
-    if (surprise(best.candidate.pose) > kLeapLengths && best.likeness < needed * history_->usual_likeness())
+    if (surprise(best.candidate.pose) > kLeapLengths &&
+        best.similarity < needed * history_->usual_similarity())
       return;
     take_best(finalists);
     result_.rivalry = rivalry_of(finalists);
@@ -206,13 +209,13 @@ class Settling {
     double rival = 0;
     for (const Searches::Finalist& other : finalists) {
       if (!pose_error(other.candidate.pose, best.candidate.pose, centre()).within(2, 8))
-        rival = std::max(rival, other.likeness);
+        rival = std::max(rival, other.similarity);
     }
-    return rival / std::max(best.likeness, 1e-6);
+    return rival / std::max(best.similarity, 1e-6);
   }
 
   Searches* searches_;
-  std::vector<Contest>* contests_;
+  std::vector<HypothesisSet>* hypothesis_sets_;
   std::size_t index_;
   History* history_;
   const Expectation* expectation_;
@@ -220,14 +223,14 @@ class Settling {
   std::vector<Pose> expected_;
   std::vector<Candidate> followed_;  ///< Where the descent from its motion has led.
   Measurement result_{.standing = Standing::kLost};
-  double likeness_ = 0;  ///< Of the result; 0 unless a search has measured it.
+  double similarity_ = 0;  ///< Of the result; 0 unless a search has measured it.
 };
 
 }  // namespace
 
-Measurement settle(Searches& searches, std::vector<Contest>& contests, std::size_t index, History& history,
-                   const Expectation& expectation, const Job& job) {
-  return Settling(searches, contests, index, history, expectation, job).run();
+Measurement reacquire(Searches& searches, std::vector<HypothesisSet>& hypothesis_sets, std::size_t index,
+                      History& history, const Expectation& expectation, const Job& job) {
+  return Reacquisition(searches, hypothesis_sets, index, history, expectation, job).run();
 }
 
 }  // namespace bonetrack

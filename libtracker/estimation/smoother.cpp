@@ -15,9 +15,9 @@ constexpr std::array<double, kBand> kThirdDifference{-1, 3, -3, 1};
 constexpr int kShortest = 8;
 constexpr int kFolds = 4;
 
-/// Minimises sum weights (x - values)^2 + sum stiffness (third difference of x)^2, by banded elimination.
+/// Minimises sum weights (x - values)^2 + sum penalty (third difference of x)^2, by banded elimination.
 std::vector<double> solve(std::span<const double> values, std::span<const double> weights,
-                          std::span<const double> stiffness) {
+                          std::span<const double> penalty) {
   const int count = static_cast<int>(values.size());
   std::vector<std::array<double, kBand>> upper(count);
   std::vector<double> x(count);
@@ -26,7 +26,7 @@ std::vector<double> solve(std::span<const double> values, std::span<const double
     x[i] = weights[i] * values[i];
     for (int a = 0; a < kBand && i + kBand <= count; ++a) {
       for (int b = a; b < kBand; ++b)
-        upper[i + a][b - a] += stiffness[i] * kThirdDifference[a] * kThirdDifference[b];
+        upper[i + a][b - a] += penalty[i] * kThirdDifference[a] * kThirdDifference[b];
     }
   }
   for (int i = 0; i < count; ++i) {
@@ -57,12 +57,12 @@ std::vector<double> giving_way(std::span<const double> series, double strength) 
 
 /// How badly samples that are left out are predicted.
 double validation_error(std::span<const double> values, std::span<const double> weights,
-                        std::span<const double> stiffness) {
+                        std::span<const double> penalty) {
   double error = 0;
   for (std::size_t fold = 0; fold < kFolds; ++fold) {
     std::vector<double> kept(weights.begin(), weights.end());
     for (std::size_t i = fold; i < kept.size(); i += kFolds) kept[i] *= 1e-9;
-    const std::vector<double> fitted = solve(values, kept, stiffness);
+    const std::vector<double> fitted = solve(values, kept, penalty);
     for (std::size_t i = fold; i < kept.size(); i += kFolds) {
       if (i > 0 && i + 1 < kept.size()) error += std::sqrt(weights[i]) * std::abs(fitted[i] - values[i]);
     }
@@ -78,9 +78,9 @@ std::vector<double> smooth_series(std::span<const double> values, std::span<cons
   std::vector<double> best;
   double least_error = 1e300;
   for (int power = -6; power <= 9; ++power) {
-    std::vector<double> stiffness = giving_way(values, usual_weight * std::pow(3.0, power));
-    const double error = validation_error(values, weights, stiffness);
-    if (error < least_error) best = std::move(stiffness);
+    std::vector<double> penalty = giving_way(values, usual_weight * std::pow(3.0, power));
+    const double error = validation_error(values, weights, penalty);
+    if (error < least_error) best = std::move(penalty);
     least_error = std::min(least_error, error);
   }
   return best.empty() ? std::vector(values.begin(), values.end()) : solve(values, weights, best);

@@ -11,7 +11,7 @@ namespace {
 
 constexpr double kMostDeviations = 5.0;
 
-/// Six series for a run of frames: the centre's position in the world, and the turns about the bone's own
+/// Six series for a run of frames: the centre's position in the world, and the rotations about the bone's own
 /// axes, added up from frame to frame.
 struct Series {
   std::array<std::vector<double>, 6> values;
@@ -20,10 +20,11 @@ struct Series {
 
 Series series_of(std::span<const Measurement> run, const Vec3& centre, const Shape& shape) {
   Series series;
-  Vec3 turned{};
+  Vec3 total_rotation{};
   for (std::size_t i = 0; i < run.size(); ++i) {
     const Pose& pose = run[i].pose;
-    if (i > 0) turned += shape.axes * rotation_vector(transposed(run[i - 1].pose.rotation) * pose.rotation);
+    if (i > 0)
+      total_rotation += shape.axes * rotation_vector(transposed(run[i - 1].pose.rotation) * pose.rotation);
     const Matrix6 covariance = covariance_of(run[i].evidence);
     for (int k = 0; k < 6; ++k) {
       const Vec3 axis = k < 3 ? Mat3{}[k] : pose.rotation * shape.axes[k - 3];
@@ -31,14 +32,14 @@ Series series_of(std::span<const Measurement> run, const Vec3& centre, const Sha
       double variance = 0;
       for (int entry = 0; entry < 9; ++entry)
         variance += axis[entry / 3] * axis[entry % 3] * covariance[block + entry / 3][block + entry % 3];
-      series.values[k].push_back(k < 3 ? (pose * centre)[k] : turned[k - 3]);
+      series.values[k].push_back(k < 3 ? (pose * centre)[k] : total_rotation[k - 3]);
       series.weights[k].push_back(1 / variance);
     }
   }
   return series;
 }
 
-void steady_run(std::span<const Measurement> run, const Vec3& centre, const Shape& shape,
+void smooth_run(std::span<const Measurement> run, const Vec3& centre, const Shape& shape,
                 std::span<std::optional<Pose>> poses) {
   const Series series = series_of(run, centre, shape);
   std::vector<Motion> corrections(run.size());
@@ -69,7 +70,7 @@ Track smoothed_over_time(std::span<const Measurement> measurements, const Vec3& 
     };
     while (end < measurements.size() && is_seen(measurements[end]) && continues()) ++end;
     if (end > first)
-      steady_run(measurements.subspan(first, end - first), centre, shape, std::span(track).subspan(first));
+      smooth_run(measurements.subspan(first, end - first), centre, shape, std::span(track).subspan(first));
     first = std::max(end, first + 1);
   }
   return track;

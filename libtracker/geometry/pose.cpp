@@ -6,15 +6,15 @@
 
 namespace bonetrack {
 
-Mat3 rotation_from_vector(const Vec3& turn) {
-  const double angle = norm(turn);
+Mat3 rotation_from_vector(const Vec3& axis_angle) {
+  const double angle = norm(axis_angle);
   if (angle == 0) return {};
-  return from_eigen(Eigen::AngleAxisd(angle, to_eigen(turn / angle)).toRotationMatrix());
+  return from_eigen(Eigen::AngleAxisd(angle, to_eigen(axis_angle / angle)).toRotationMatrix());
 }
 
 Vec3 rotation_vector(const Mat3& rotation) {
-  const Eigen::AngleAxisd turn(to_eigen(rotation));
-  return turn.angle() * from_eigen(turn.axis());
+  const Eigen::AngleAxisd axis_angle(to_eigen(rotation));
+  return axis_angle.angle() * from_eigen(axis_angle.axis());
 }
 
 Pose pose_from_six(const SixNumbers& six) {

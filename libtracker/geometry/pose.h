@@ -6,7 +6,8 @@
 
 namespace bonetrack {
 
-/// A rigid transform in mm, named by both frames: `world_from_bone * point_in_bone` is a point in the world.
+/// A rigid transform in mm, named by both coordinate systems: `world_from_bone * point_in_bone` is a point in
+/// the world.
 struct Pose {
   Mat3 rotation{};
   Vec3 translation{};
@@ -28,8 +29,8 @@ inline Affine to_affine(const Pose& pose) {
   return {pose.rotation, pose.translation};
 }
 
-/// The rotation about the direction of `turn` by its length in radians, and back.
-Mat3 rotation_from_vector(const Vec3& turn);
+/// The rotation about the direction of `axis_angle` by its length in radians, and back.
+Mat3 rotation_from_vector(const Vec3& axis_angle);
 Vec3 rotation_vector(const Mat3& rotation);
 
 /// x, y, z in mm, then yaw, pitch and roll in degrees, with R = Rz(yaw) Ry(pitch) Rx(roll).
@@ -37,13 +38,13 @@ using SixNumbers = std::array<double, 6>;
 Pose pose_from_six(const SixNumbers& six);
 SixNumbers six_from_pose(const Pose& pose);
 
-/// A small motion in world axes: a turn about a bone's centre, and a shift of that centre.
+/// A small motion in world axes: a rotation about a bone's centre, and a translation of that centre.
 struct Motion {
   Vec3 translation_mm{};
   Vec3 rotation_radians{};
 };
 
-/// `centre` is in the bone's frame in all of these.
+/// `centre` is in the bone's coordinate system in all of these.
 Pose moved(const Pose& pose, const Vec3& centre, const Motion& motion);
 Motion motion_between(const Pose& from, const Pose& to, const Vec3& centre);
 /// The centre follows a line and the rotation a slerp. A `fraction` outside 0..1 extrapolates.

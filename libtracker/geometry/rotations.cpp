@@ -9,9 +9,9 @@
 namespace bonetrack {
 
 Quaternion quaternion_near(const Mat3& rotation, const Quaternion& previous) {
-  const Vec3 turn = rotation_vector(rotation);
-  const double angle = norm(turn);
-  const Vec3 part = angle == 0 ? Vec3{} : std::sin(angle / 2) / angle * turn;
+  const Vec3 axis_angle = rotation_vector(rotation);
+  const double angle = norm(axis_angle);
+  const Vec3 part = angle == 0 ? Vec3{} : std::sin(angle / 2) / angle * axis_angle;
   const Quaternion q{part.x, part.y, part.z, std::cos(angle / 2)};
   const bool far = std::inner_product(q.begin(), q.end(), previous.begin(), 0.0) < 0;
   return far ? Quaternion{-q[0], -q[1], -q[2], -q[3]} : q;
@@ -32,7 +32,7 @@ AxisOrder parse_axis_order(std::string_view letters) {
 
 Vec3 cardan_angles(const Mat3& rotation, const AxisOrder& order, const Vec3& previous) {
   // With the axes renamed so that the order reads z, y, x, these are yaw, pitch and roll. A renaming that is
-  // a mirror image reverses the sense of every turn.
+  // a mirror image reverses the sense of every rotation.
   Mat3 renamed;
   for (int row = 0; row < 3; ++row) {
     for (int column = 0; column < 3; ++column)
@@ -46,10 +46,10 @@ Vec3 cardan_angles(const Mat3& rotation, const AxisOrder& order, const Vec3& pre
 }
 
 std::optional<HelicalAxis> helical_axis(const Pose& motion) {
-  const Vec3 turn = rotation_vector(motion.rotation);
-  const double angle = norm(turn);
+  const Vec3 axis_angle = rotation_vector(motion.rotation);
+  const double angle = norm(axis_angle);
   if (angle < radians(0.01)) return std::nullopt;
-  const Vec3 direction = turn / angle;
+  const Vec3 direction = axis_angle / angle;
   const double slide = dot(direction, motion.translation);
   const Vec3 across = motion.translation - slide * direction;
   return HelicalAxis{direction, 0.5 * (across + cross(direction, across) / std::tan(angle / 2)),

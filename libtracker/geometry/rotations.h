@@ -27,7 +27,7 @@ AxisOrder parse_axis_order(std::string_view letters);
 /// b lies within 90 degrees of 0, and a and c within 180 of those of `previous`, so that curves do not jump.
 Vec3 cardan_angles(const Mat3& rotation, const AxisOrder& order, const Vec3& previous = {});
 
-/// A rigid motion as a turn about a line and a slide along it.
+/// A rigid motion as a rotation about a line and a translation along it.
 struct HelicalAxis {
   Vec3 direction{};
   Vec3 point{};  ///< The line's nearest to the origin.
@@ -35,7 +35,7 @@ struct HelicalAxis {
   double slide_mm = 0;
 };
 
-/// Empty for a motion with next to no turn, which has no such line.
+/// Empty for a motion with next to no rotation, which has no such line.
 std::optional<HelicalAxis> helical_axis(const Pose& motion);
 
 }  // namespace bonetrack

@@ -98,7 +98,7 @@ inline Mat3 inverse(const Mat3& m) {
   return from_columns(cross(m[1], m[2]) / scale, cross(m[2], m[0]) / scale, cross(m[0], m[1]) / scale);
 }
 
-/// x -> linear x + offset. Named by both frames, as in `bone_from_voxel`.
+/// x -> linear x + offset. Named by both coordinate systems, as in `bone_from_voxel`.
 struct Affine {
   Mat3 linear{};
   Vec3 offset{};

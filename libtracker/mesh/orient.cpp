@@ -59,28 +59,28 @@ void flip(Triangle& triangle) {
   std::swap(triangle[1], triangle[2]);
 }
 
-/// Gathers the shell of a triangle, and winds it the way that most of it is wound. `turned` is -1 for a
+/// Gathers the shell of a triangle, and winds it the way that most of it is wound. `flipped` is -1 for a
 /// triangle that no shell has yet.
-Shell grow_shell(Mesh& mesh, int seed, const std::vector<Neighbour>& neighbours, std::vector<int>& turned) {
+Shell grow_shell(Mesh& mesh, int seed, const std::vector<Neighbour>& neighbours, std::vector<int>& flipped) {
   Shell shell{{seed}};
-  turned[seed] = 0;
-  std::size_t turned_count = 0;
+  flipped[seed] = 0;
+  std::size_t flipped_count = 0;
   for (std::size_t next = 0; next < shell.triangles.size(); ++next) {
     const int triangle = shell.triangles[next];
-    turned_count += turned[triangle];
+    flipped_count += flipped[triangle];
     for (int side = 0; side < 3; ++side) {
       shell.box.include(mesh.vertices[mesh.triangles[triangle][side]]);
       const Neighbour& neighbour = neighbours[3 * triangle + side];
-      if (neighbour.triangle < 0 || turned[neighbour.triangle] >= 0) continue;
-      turned[neighbour.triangle] = neighbour.disagrees ? 1 - turned[triangle] : turned[triangle];
+      if (neighbour.triangle < 0 || flipped[neighbour.triangle] >= 0) continue;
+      flipped[neighbour.triangle] = neighbour.disagrees ? 1 - flipped[triangle] : flipped[triangle];
       shell.triangles.push_back(neighbour.triangle);
     }
   }
-  const int minority = 2 * turned_count > shell.triangles.size() ? 0 : 1;
+  const int minority = 2 * flipped_count > shell.triangles.size() ? 0 : 1;
   const Vec3 middle = 0.5 * (shell.box.low + shell.box.high);
   for (const int index : shell.triangles) {
     Triangle& triangle = mesh.triangles[index];
-    if (turned[index] == minority) flip(triangle);
+    if (flipped[index] == minority) flip(triangle);
     const auto corner = [&](int at) { return mesh.vertices[triangle[at]] - middle; };
     shell.signed_volume += dot(corner(0), cross(corner(1), corner(2))) / 6;
   }
@@ -92,10 +92,10 @@ Shell grow_shell(Mesh& mesh, int seed, const std::vector<Neighbour>& neighbours,
 Mesh oriented(Mesh mesh) {
   remove_repeats(mesh.triangles);
   const std::vector<Neighbour> neighbours = find_neighbours(mesh.triangles);
-  std::vector<int> turned(mesh.triangles.size(), -1);
+  std::vector<int> flipped(mesh.triangles.size(), -1);
   std::vector<Shell> shells;
-  for (int triangle = 0; triangle < std::ssize(turned); ++triangle) {
-    if (turned[triangle] < 0) shells.push_back(grow_shell(mesh, triangle, neighbours, turned));
+  for (int triangle = 0; triangle < std::ssize(flipped); ++triangle) {
+    if (flipped[triangle] < 0) shells.push_back(grow_shell(mesh, triangle, neighbours, flipped));
   }
   if (shells.empty()) return mesh;
 

@@ -19,7 +19,7 @@ inline kernels::Transform to_kernel(const Affine& a) {
   return {to_kernel(a.linear[0]), to_kernel(a.linear[1]), to_kernel(a.linear[2]), to_kernel(a.offset)};
 }
 
-/// Kernels put the origin of a bone's frame at its centre.
+/// Kernels put the origin of a bone's coordinate system at its centre.
 inline kernels::Transform to_kernel(const Pose& pose, const Vec3& centre) {
   return to_kernel(Affine{pose.rotation, pose * centre});
 }

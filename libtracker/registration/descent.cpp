@@ -33,71 +33,77 @@ void keep_best(std::vector<Candidate>& candidates, std::size_t keep, const Vec3&
 }  // namespace
 
 double pose_distance(const Pose& a, const Pose& b, const Vec3& centre, const Shape& shape) {
-  const Vec3 shift = a * centre - b * centre;
-  // The chord of the turn between them, from the trace.
+  const Vec3 translation = a * centre - b * centre;
+  // The chord of the rotation between them, from the trace.
   const double chord_squared = 3 - dot(a.rotation[0], b.rotation[0]) - dot(a.rotation[1], b.rotation[1]) -
                                dot(a.rotation[2], b.rotation[2]);
-  return std::sqrt(dot(shift, shift) + std::max(chord_squared, 0.0) * shape.radius_mm * shape.radius_mm);
+  return std::sqrt(dot(translation, translation) +
+                   std::max(chord_squared, 0.0) * shape.radius_mm * shape.radius_mm);
 }
 
-void link_attempts(std::span<Attempt> attempts, std::span<const int> leaders, const Kinship& kinship) {
-  for (Attempt& attempt : attempts) {
-    if (attempt.role == Role::kContext) continue;
+void link_hypotheses(std::span<Hypothesis> hypotheses, std::span<const int> leaders,
+                     const NestedVolumes& nested_volumes) {
+  for (Hypothesis& hypothesis : hypotheses) {
+    if (hypothesis.role == Role::kContext) continue;
     const auto is_unrelated = [&](int leader) {
-      const Attempt& other = attempts[leader];
-      return other.slot == attempt.slot && other.bone != attempt.bone &&
-             !kinship.contains({other.bone, attempt.bone}) && !kinship.contains({attempt.bone, other.bone});
+      const Hypothesis& other = hypotheses[leader];
+      return other.slot == hypothesis.slot && other.bone != hypothesis.bone &&
+             !nested_volumes.contains({other.bone, hypothesis.bone}) &&
+             !nested_volumes.contains({hypothesis.bone, other.bone});
     };
     for (const int leader : leaders) {
       const auto holds_it = [&](int whole) {
-        return is_unrelated(whole) && kinship.contains({attempts[leader].bone, attempts[whole].bone});
+        return is_unrelated(whole) &&
+               nested_volumes.contains({hypotheses[leader].bone, hypotheses[whole].bone});
       };
-      if (is_unrelated(leader) && std::ranges::none_of(leaders, holds_it)) attempt.others.push_back(leader);
+      if (is_unrelated(leader) && std::ranges::none_of(leaders, holds_it))
+        hypothesis.others.push_back(leader);
     }
   }
 }
 
-void run_stage(Matcher& matcher, std::span<Contest> contests, const Kinship& kinship,
-               const Refinement& refinement, std::size_t keep) {
+void run_stage(Matcher& matcher, std::span<HypothesisSet> hypothesis_sets,
+               const NestedVolumes& nested_volumes, const Refinement& refinement, std::size_t keep) {
   const int level = refinement.level;
-  const auto takes_part = [&](const Contest& contest, const Candidate& candidate) {
-    return contest.role != Role::kContext &&
-           level <= std::min(candidate.first_level, matcher.models().coarsest_level(contest.bone));
+  const auto takes_part = [&](const HypothesisSet& hypothesis_set, const Candidate& candidate) {
+    return hypothesis_set.role != Role::kContext &&
+           level <= std::min(candidate.first_level, matcher.models().coarsest_level(hypothesis_set.bone));
   };
-  std::vector<Attempt> attempts;
+  std::vector<Hypothesis> hypotheses;
   std::vector<int> leaders;
-  for (const Contest& contest : contests) {
-    for (const Candidate& candidate : contest.candidates) {
-      const bool leads = &candidate == &contest.candidates.front();
-      const bool active = takes_part(contest, candidate);
-      if (leads) leaders.push_back(static_cast<int>(attempts.size()));
+  for (const HypothesisSet& hypothesis_set : hypothesis_sets) {
+    for (const Candidate& candidate : hypothesis_set.candidates) {
+      const bool leads = &candidate == &hypothesis_set.candidates.front();
+      const bool active = takes_part(hypothesis_set, candidate);
+      if (leads) leaders.push_back(static_cast<int>(hypotheses.size()));
       if (leads || active)
-        attempts.push_back(
-            {contest.bone, contest.slot, candidate.pose, active ? contest.role : Role::kContext});
+        hypotheses.push_back({hypothesis_set.bone, hypothesis_set.slot, candidate.pose,
+                              active ? hypothesis_set.role : Role::kContext});
     }
   }
-  if (std::ranges::all_of(attempts, [](const Attempt& attempt) { return attempt.role == Role::kContext; }))
+  if (std::ranges::all_of(hypotheses,
+                          [](const Hypothesis& hypothesis) { return hypothesis.role == Role::kContext; }))
     return;
-  link_attempts(attempts, leaders, kinship);
-  matcher.refine(attempts, refinement);
+  link_hypotheses(hypotheses, leaders, nested_volumes);
+  matcher.refine(hypotheses, refinement);
 
-  auto next = attempts.begin();
-  for (Contest& contest : contests) {
+  auto next = hypotheses.begin();
+  for (HypothesisSet& hypothesis_set : hypothesis_sets) {
     std::vector<Candidate> refined;
     std::vector<Candidate> waiting;
-    for (const Candidate& candidate : contest.candidates) {
-      if (takes_part(contest, candidate)) {
+    for (const Candidate& candidate : hypothesis_set.candidates) {
+      if (takes_part(hypothesis_set, candidate)) {
         refined.push_back({next->pose, next->match});
         ++next;
       } else {
         waiting.push_back(candidate);
-        if (&candidate == &contest.candidates.front()) ++next;
+        if (&candidate == &hypothesis_set.candidates.front()) ++next;
       }
     }
-    keep_best(refined, keep, matcher.trial().bones[contest.bone].centre, matcher.models().shape(contest.bone),
-              0.7 * matcher.models().pixel_mm(level));
+    keep_best(refined, keep, matcher.trial().bones[hypothesis_set.bone].centre,
+              matcher.models().shape(hypothesis_set.bone), 0.7 * matcher.models().pixel_mm(level));
     refined.insert(refined.end(), waiting.begin(), waiting.end());
-    contest.candidates = std::move(refined);
+    hypothesis_set.candidates = std::move(refined);
   }
 }
 

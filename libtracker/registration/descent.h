@@ -15,7 +15,7 @@ struct Candidate {
 };
 
 /// The rival poses of one bone in one frame, the most likely first.
-struct Contest {
+struct HypothesisSet {
   int bone = 0;
   int slot = 0;
   std::vector<Candidate> candidates{};
@@ -23,17 +23,18 @@ struct Contest {
 };
 
 /// Pairs of (part, whole): bones of which the first is contained in the second.
-using Kinship = std::set<std::pair<int, int>>;
+using NestedVolumes = std::set<std::pair<int, int>>;
 
-/// Gives each attempt the `leaders` of its slot as its others. Kin show the same tissue, so they are not
-/// subtracted for each other, nor both for a third.
-void link_attempts(std::span<Attempt> attempts, std::span<const int> leaders, const Kinship& kinship);
+/// Gives each hypothesis the `leaders` of its slot as its others. Nested volumes show the same tissue, so
+/// they are not subtracted for each other, nor both for a third.
+void link_hypotheses(std::span<Hypothesis> hypotheses, std::span<const int> leaders,
+                     const NestedVolumes& nested_volumes);
 
-/// Refines the candidates of all contests in one batch, each seeing the leaders of the others. Candidates
+/// Refines the candidates of all sets in one batch, each seeing the leaders of the others. Candidates
 /// that meet become one, and the best `keep` stay, sorted. A bone that is too small for the level is left as
 /// it is.
-void run_stage(Matcher& matcher, std::span<Contest> contests, const Kinship& kinship,
-               const Refinement& refinement, std::size_t keep);
+void run_stage(Matcher& matcher, std::span<HypothesisSet> hypothesis_sets,
+               const NestedVolumes& nested_volumes, const Refinement& refinement, std::size_t keep);
 
 /// How far apart two poses put a bone's points, in mm.
 double pose_distance(const Pose& a, const Pose& b, const Vec3& centre, const Shape& shape);

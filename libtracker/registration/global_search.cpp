@@ -11,27 +11,28 @@ constexpr double kApartPixels = 3.0;
 constexpr double kPlaceLengths = 0.15;
 constexpr int kMostInOnePlace = 24;
 
-/// Directions of the long axis on a Fibonacci sphere, each with some turns about that axis. Neighbours move
-/// no point of the bone by more than `spacing_mm`, within limits that bound the time.
+/// Directions of the long axis on a Fibonacci sphere, each with some rotations about that axis. Neighbours
+/// move no point of the bone by more than `spacing_mm`, within limits that bound the time.
 std::vector<Mat3> orientations(const Shape& shape, double spacing_mm) {
   const double tilt = std::clamp(spacing_mm / shape.half_extents.x, radians(7), radians(16));
   const double roll = std::clamp(spacing_mm / shape.half_extents.y, radians(13), radians(24));
   const int directions = static_cast<int>(4 * std::numbers::pi / (tilt * tilt));
-  const int turns = static_cast<int>(std::ceil(2 * std::numbers::pi / roll));
+  const int roll_count = static_cast<int>(std::ceil(2 * std::numbers::pi / roll));
   std::vector<Mat3> rotations;
   for (int i = 0; i < directions; ++i) {
     const double golden = std::fmod(i * std::numbers::phi, 1.0);
     const Mat3 aim = rotation_from_vector({0, 0, 2 * std::numbers::pi * golden}) *
                      rotation_from_vector({0, std::asin(1 - (2.0 * i + 1) / directions), 0});
-    for (int turn = 0; turn < turns; ++turn) {
-      const double angle = 2 * std::numbers::pi * (turn + std::fmod(i * std::numbers::sqrt2, 1.0)) / turns;
+    for (int roll_index = 0; roll_index < roll_count; ++roll_index) {
+      const double angle =
+          2 * std::numbers::pi * (roll_index + std::fmod(i * std::numbers::sqrt2, 1.0)) / roll_count;
       rotations.push_back(aim * rotation_from_vector({angle, 0, 0}) * shape.axes);
     }
   }
   return rotations;
 }
 
-/// Small tilts of the long axis and larger turns about it, which a tracker loses more easily.
+/// Small tilts of the long axis and larger rotations about it, which a tracker loses more easily.
 std::vector<Mat3> orientations_near(const Mat3& rotation, const Shape& shape) {
   std::vector<Mat3> rotations;
   for (int u = -3; u <= 3; ++u) {
@@ -46,61 +47,62 @@ std::vector<Mat3> orientations_near(const Mat3& rotation, const Shape& shape) {
 }
 
 /// The best places of each template. Scores are comparable between templates.
-std::vector<kernels::SweepPeak> find_peaks(Matcher& matcher, const SweepViews& views,
-                                           std::span<const Attempt> templates, int level, const Job& job) {
+std::vector<kernels::SearchPeak> find_peaks(Matcher& matcher, const SearchViews& views,
+                                            std::span<const Hypothesis> templates, int level,
+                                            const Job& job) {
   gpu::Device& device = matcher.device();
-  const kernels::Sweep& sweep = views.sweep;
+  const kernels::GlobalSearch& search = views.search;
   const std::size_t at_once = std::min(
       templates.size(),
-      std::clamp<std::size_t>((device.info().is_gpu ? 64 << 20 : 4 << 20) / sweep.scratch_pixels, 16, 4096));
+      std::clamp<std::size_t>((device.info().is_gpu ? 64 << 20 : 4 << 20) / search.scratch_pixels, 16, 4096));
   const gpu::Array<std::int8_t> planes(device, views.planes);
   const gpu::Array<int> runs(device, views.runs);
-  const gpu::Array<float> scales(device, at_once * sweep.view_count);
+  const gpu::Array<float> scales(device, at_once * search.view_count);
   const gpu::Array<int> line_starts(device, views.line_starts);
   const gpu::Array<int> positions(device, views.positions);
-  const gpu::Array<std::int16_t> scores(device, at_once * sweep.scratch_pixels);
+  const gpu::Array<std::int16_t> scores(device, at_once * search.scratch_pixels);
   const gpu::Array<kernels::TemplatePoint> points(device,
-                                                  at_once * sweep.view_count * kernels::kTemplatePoints);
-  const gpu::Array<kernels::SweepPeak> peaks(device, at_once * kernels::kSweepPeaks);
-  std::vector<kernels::SweepPeak> all;
+                                                  at_once * search.view_count * kernels::kTemplatePoints);
+  const gpu::Array<kernels::SearchPeak> peaks(device, at_once * kernels::kSearchPeaks);
+  std::vector<kernels::SearchPeak> all;
   for (std::size_t first = 0; first < templates.size() && !job.stopped(); first += at_once) {
     const int count = static_cast<int>(std::min(at_once, templates.size() - first));
     const Matcher::Drawn& drawn = matcher.draw(templates.subspan(first, count), level);
-    device.launch(gpu::Kernel::pick_template_points, count * sweep.view_count, sweep,
+    device.launch(gpu::Kernel::pick_template_points, count * search.view_count, search,
                   matcher.pyramid().level(level).device_layout, drawn.rooms, drawn.patches, drawn.drrs,
                   points, scales);
-    device.launch(gpu::Kernel::sweep_templates, count, sweep, points, scales, planes, runs, line_starts,
+    device.launch(gpu::Kernel::search_templates, count, search, points, scales, planes, runs, line_starts,
                   positions, scores, peaks);
-    std::ranges::copy(peaks.read(static_cast<std::size_t>(count) * kernels::kSweepPeaks),
+    std::ranges::copy(peaks.read(static_cast<std::size_t>(count) * kernels::kSearchPeaks),
                       std::back_inserter(all));
   }
   return all;
 }
 
 /// The template's pose, moved to where its peak lies in the images.
-Pose pose_at_peak(const Pose& drawn, const Vec3& centre, const kernels::SweepPeak& peak,
-                  const SweepViews& views, const std::vector<Camera>& cameras) {
+Pose pose_at_peak(const Pose& drawn, const Vec3& centre, const kernels::SearchPeak& peak,
+                  const SearchViews& views, const std::vector<Camera>& cameras) {
   const Vec3 drawn_at = drawn * centre;
   std::vector<Ray> rays;
-  Vec3 turn{};
-  for (int view = 0; view < views.sweep.view_count; ++view) {
-    const Camera& camera = cameras[views.sweep.views[view].camera];
+  Vec3 axis_angle{};
+  for (int view = 0; view < views.search.view_count; ++view) {
+    const Camera& camera = cameras[views.search.views[view].camera];
     const Vec2 exact = project(camera, drawn_at);
     const Vec2 pixel = views.pixel_of(view, peak.positions[view]);
     const Ray& ray = rays.emplace_back(ray_through(camera, {pixel.x + exact.x - std::floor(exact.x + 0.5),
                                                             pixel.y + exact.y - std::floor(exact.y + 0.5)}));
-    // There the camera sees the bone from another side, unless the bone turns along with the ray.
-    turn += cross(normalized(drawn_at - ray.origin), ray.direction) / views.sweep.view_count;
+    // There the camera sees the bone from another side, unless the bone rotates along with the ray.
+    axis_angle += cross(normalized(drawn_at - ray.origin), ray.direction) / views.search.view_count;
   }
-  return moved(drawn, centre, {closest_point(rays, drawn_at) - drawn_at, turn});
+  return moved(drawn, centre, {closest_point(rays, drawn_at) - drawn_at, axis_angle});
 }
 
 }  // namespace
 
-std::vector<Candidate> sweep_poses(Matcher& matcher, const Quarry& quarry, std::size_t count,
-                                   const Job& job) {
-  const int bone = quarry.bone;
-  const std::optional<Region>& region = quarry.region;
+std::vector<Candidate> search_globally(Matcher& matcher, const SearchTarget& target, std::size_t count,
+                                       const Job& job) {
+  const int bone = target.bone;
+  const std::optional<Region>& region = target.region;
   const int level = matcher.models().coarsest_level(bone);
   const double pixel_mm = matcher.models().pixel_mm(level);
   const Shape& shape = matcher.models().shape(bone);
@@ -112,25 +114,25 @@ std::vector<Candidate> sweep_poses(Matcher& matcher, const Quarry& quarry, std::
   const int reach = static_cast<int>(std::hypot(shape.half_extents.x, shape.half_extents.y / 2) / pixel_mm /
                                      distances.front()) +
                     2;
-  const SweepViews views =
-      prepare_sweep(matcher, quarry, level, reach,
-                    static_cast<int>(std::sqrt(shape.length_mm * shape.width_mm) / pixel_mm));
-  if (views.sweep.line_count == 0) return {};
+  const SearchViews views =
+      prepare_search(matcher, target, level, reach,
+                     static_cast<int>(std::sqrt(shape.length_mm * shape.width_mm) / pixel_mm));
+  if (views.search.line_count == 0) return {};
 
   const Vec3 source = source_position(cameras.front());
   const Vec3 focus = region ? region->centre : matcher.focus();
-  std::vector<Attempt> templates;
+  std::vector<Hypothesis> templates;
   const bool is_local = region && region->rotation;
   for (const Mat3& rotation : is_local ? orientations_near(*region->rotation, shape)
                                        : orientations(shape, kSpacingPixels * pixel_mm)) {
     for (const double distance : distances) {
       templates.push_back({bone,
-                           quarry.slot,
+                           target.slot,
                            {rotation, source + distance * (focus - source) - rotation * centre},
                            Role::kContext});
     }
   }
-  const std::vector<kernels::SweepPeak> peaks = find_peaks(matcher, views, templates, level, job);
+  const std::vector<kernels::SearchPeak> peaks = find_peaks(matcher, views, templates, level, job);
   std::vector<std::pair<float, int>> ranked;
   for (int i = 0; i < std::ssize(peaks); ++i) {
     if (peaks[i].score > 0) ranked.emplace_back(-peaks[i].score, i);
@@ -143,7 +145,7 @@ std::vector<Candidate> sweep_poses(Matcher& matcher, const Quarry& quarry, std::
   for (const auto& [negated, index] : ranked) {
     if (candidates.size() >= count) break;
     const Pose pose =
-        pose_at_peak(templates[index / kernels::kSweepPeaks].pose, centre, peaks[index], views, cameras);
+        pose_at_peak(templates[index / kernels::kSearchPeaks].pose, centre, peaks[index], views, cameras);
     const auto is_near = [&](const Candidate& better) {
       return pose_distance(better.pose, pose, centre, shape) < apart_mm;
     };

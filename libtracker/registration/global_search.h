@@ -8,7 +8,7 @@ namespace bonetrack {
 
 /// Rough poses for a bone with no start, the best first: some thousand orientations are each tried at every
 /// position in the images, or in its region.
-std::vector<Candidate> sweep_poses(Matcher& matcher, const Quarry& quarry, std::size_t count,
-                                   const Job& job = {});
+std::vector<Candidate> search_globally(Matcher& matcher, const SearchTarget& target, std::size_t count,
+                                       const Job& job = {});
 
 }  // namespace bonetrack

@@ -4,7 +4,7 @@
 
 namespace bonetrack {
 
-std::vector<Image> images_without(Matcher& matcher, int level, int slot, std::span<const Attempt> others) {
+std::vector<Image> images_without(Matcher& matcher, int level, int slot, std::span<const Hypothesis> others) {
   std::vector<Image> images(matcher.trial().views.size());
   for (int camera = 0; camera < std::ssize(images); ++camera)
     images[camera] = matcher.pyramid().download(level, slot, camera);

@@ -55,19 +55,20 @@ Image fine_gradients(const Image& level) {
 
 /// Fills a view's planes. Gradients are compressed against their surroundings, as a fit's are against what
 /// lies under its bone; `floor` keeps empty air from looking like structure.
-void write_planes(std::int8_t* first, const kernels::SweepCamera& view, const Image& gradients, float floor) {
+void write_planes(std::int8_t* first, const kernels::SearchCamera& view, const Image& gradients,
+                  float floor) {
   const Image around = box_sums(gradients, 4);
 
-  std::array<std::array<float, 2>, kernels::kSweepDirections> directions{};
-  for (int i = 0; i < kernels::kSweepDirections; ++i) {
-    const double angle = i * std::numbers::pi / kernels::kSweepDirections;
+  std::array<std::array<float, 2>, kernels::kSearchDirections> directions{};
+  for (int i = 0; i < kernels::kSearchDirections; ++i) {
+    const double angle = i * std::numbers::pi / kernels::kSearchDirections;
     directions[i] = {static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle))};
   }
   for (int y = 0; y < gradients.height; ++y) {
     for (int x = 0; x < gradients.width; ++x) {
       const float knee = kRadiographKnee * around.at(x, y, kLength) / (around.at(x, y, kTrust) + 1e-3F);
-      const float scale = kernels::kSweepFullScale / std::hypot(gradients.at(x, y, kLength), knee, floor);
-      for (int i = 0; i < kernels::kSweepDirections; ++i) {
+      const float scale = kernels::kSearchFullScale / std::hypot(gradients.at(x, y, kLength), knee, floor);
+      for (int i = 0; i < kernels::kSearchDirections; ++i) {
         first[i * view.plane_pixels + y * view.stride + x] =
             static_cast<std::int8_t>(scale * (directions[i][0] * gradients.at(x, y, kAcross) +
                                               directions[i][1] * gradients.at(x, y, kDown)));
@@ -102,10 +103,10 @@ struct Position {
 };
 
 /// Covers the pixels that could hold the bone's centre with runs, and lists them.
-std::vector<Position> add_runs(SweepViews& views, int view, const std::vector<Camera>& pair,
+std::vector<Position> add_runs(SearchViews& views, int view, const std::vector<Camera>& pair,
                                const Image& structure, const Image& boosts, float least_structure,
                                const Vec3& focus, double pixel_mm, const std::optional<Region>& region) {
-  kernels::SweepCamera& layout = views.sweep.views[view];
+  kernels::SearchCamera& layout = views.search.views[view];
   layout.first_run = static_cast<int>(views.runs.size());
   const Camera& camera = pair[view];
   const Vec3 source = source_position(camera);
@@ -116,20 +117,20 @@ std::vector<Position> add_runs(SweepViews& views, int view, const std::vector<Ca
   const Mat3 world_from_pixel = transposed(camera.camera_from_world.rotation) * inverse(camera.intrinsics);
   std::vector<Position> positions;
   for (int y = 0; y < camera.height; ++y) {
-    int run_start = -kernels::kSweepRun;
+    int run_start = -kernels::kSearchRun;
     for (int x = 0; x < camera.width; ++x) {
       const Vec3 ray = normalized(world_from_pixel * Vec3{1.0 * x, 1.0 * y, 1});
       if (region ? norm(cross(ray, region->centre - source)) > region->radius_mm
                  : boosts.at(x, y) * structure.at(x, y) <= least_structure)
         continue;
-      if (x >= run_start + kernels::kSweepRun) {
+      if (x >= run_start + kernels::kSearchRun) {
         run_start = x;
         views.runs.push_back(views.origins[view] + y * layout.stride + x);
         ++layout.run_count;
       }
-      const int boost = static_cast<int>(boosts.at(x, y) * kernels::kSweepNoBoost);
+      const int boost = static_cast<int>(boosts.at(x, y) * kernels::kSearchNoBoost);
       positions.push_back(
-          {((layout.run_count - 1) * kernels::kSweepRun + x - run_start) * kernels::kSweepBoosts + boost,
+          {((layout.run_count - 1) * kernels::kSearchRun + x - run_start) * kernels::kSearchBoosts + boost,
            std::atan2(dot(ray, up), dot(ray, outward)) * norm(outward) / pixel_mm});
     }
   }
@@ -138,48 +139,49 @@ std::vector<Position> add_runs(SweepViews& views, int view, const std::vector<Ca
 
 }  // namespace
 
-Vec2 SweepViews::pixel_of(int view, int position) const {
-  const std::div_t place = std::div(runs[sweep.views[view].first_run + position / kernels::kSweepRun] +
-                                        position % kernels::kSweepRun - origins[view],
-                                    sweep.views[view].stride);
+Vec2 SearchViews::pixel_of(int view, int position) const {
+  const std::div_t place = std::div(runs[search.views[view].first_run + position / kernels::kSearchRun] +
+                                        position % kernels::kSearchRun - origins[view],
+                                    search.views[view].stride);
   return {1.0 * place.rem, 1.0 * place.quot};
 }
 
-SweepViews prepare_sweep(Matcher& matcher, const Quarry& quarry, int level, int reach, int bone_pixels) {
-  const std::optional<Region>& region = quarry.region;
-  const std::vector<Image> images = images_without(matcher, level, quarry.slot, quarry.others);
+SearchViews prepare_search(Matcher& matcher, const SearchTarget& target, int level, int reach,
+                           int bone_pixels) {
+  const std::optional<Region>& region = target.region;
+  const std::vector<Image> images = images_without(matcher, level, target.slot, target.others);
   const std::vector<Camera>& cameras = matcher.pyramid().level(level).cameras;
   const Vec3 focus = region ? region->centre : matcher.focus();
   const std::vector<int> chosen = best_pair(cameras, focus);
   std::vector<Camera> pair(chosen.size());
   std::ranges::transform(chosen, pair.begin(), [&](int camera) { return cameras[camera]; });
 
-  SweepViews views;
-  kernels::Sweep& sweep = views.sweep;
-  sweep.view_count = static_cast<int>(chosen.size());
-  sweep.camera_count = static_cast<int>(cameras.size());
-  sweep.drr_knee = 1;
+  SearchViews views;
+  kernels::GlobalSearch& search = views.search;
+  search.view_count = static_cast<int>(chosen.size());
+  search.camera_count = static_cast<int>(cameras.size());
+  search.drr_knee = 1;
   std::vector<std::vector<Position>> positions;
   double first_line = -1e9;
   double last_line = 1e9;
-  for (int view = 0; view < sweep.view_count; ++view) {
-    kernels::SweepCamera& layout = sweep.views[view];
+  for (int view = 0; view < search.view_count; ++view) {
+    kernels::SearchCamera& layout = search.views[view];
     const Image gradients = fine_gradients(images[chosen[view]]);
     const auto [structure, busy] = structure_of(gradients, bone_pixels / 3);
     const Image boosts = rim_boosts(field_mask(matcher.pyramid().level(level), chosen[view]),
-                                    quarry.at_rim ? 2 * reach / 3 : 0);
+                                    target.at_rim ? 2 * reach / 3 : 0);
     layout.camera = chosen[view];
     layout.reach = reach;
     layout.stride = gradients.width + reach;
     const int lead = reach * (layout.stride + 1);
-    layout.plane_pixels = layout.stride * gradients.height + 2 * lead + kernels::kSweepRun;
+    layout.plane_pixels = layout.stride * gradients.height + 2 * lead + kernels::kSearchRun;
     views.origins[view] = static_cast<int>(views.planes.size()) + lead;
     views.planes.resize(views.planes.size() +
-                        static_cast<std::size_t>(kernels::kSweepDirections) * layout.plane_pixels);
+                        static_cast<std::size_t>(kernels::kSearchDirections) * layout.plane_pixels);
     write_planes(&views.planes[views.origins[view]], layout, gradients, kGradientFloor * busy + 1e-4F);
     positions.push_back(add_runs(views, view, pair, structure, boosts, kLeastStructure * busy, focus,
                                  matcher.models().pixel_mm(level), region));
-    sweep.scratch_pixels = std::max(sweep.scratch_pixels, layout.run_count * kernels::kSweepRun);
+    search.scratch_pixels = std::max(search.scratch_pixels, layout.run_count * kernels::kSearchRun);
     if (positions.back().empty()) return views;
     const auto [low, high] = std::ranges::minmax(positions.back(), {}, &Position::line);
     first_line = std::max(first_line, low.line);
@@ -187,18 +189,18 @@ SweepViews prepare_sweep(Matcher& matcher, const Quarry& quarry, int level, int 
   }
   if (first_line > last_line) return views;
 
-  const double spacing = std::max((last_line - first_line) / (kernels::kMaxSweepLines - 2), 1.0);
-  sweep.line_count = static_cast<int>((last_line - first_line) / spacing) + 1;
-  for (int view = 0; view < sweep.view_count; ++view) {
+  const double spacing = std::max((last_line - first_line) / (kernels::kMaxSearchLines - 2), 1.0);
+  search.line_count = static_cast<int>((last_line - first_line) / spacing) + 1;
+  for (int view = 0; view < search.view_count; ++view) {
     // Lines overlap, since a bone's centre is rounded to a pixel in each view.
-    std::vector<std::vector<int>> lines(sweep.line_count);
+    std::vector<std::vector<int>> lines(search.line_count);
     for (const Position& position : positions[view]) {
-      const double line = std::clamp((position.line - first_line) / spacing, -2.0, sweep.line_count + 1.0);
+      const double line = std::clamp((position.line - first_line) / spacing, -2.0, search.line_count + 1.0);
       for (int i = std::max(static_cast<int>(std::ceil(line - 0.7)), 0);
-           i <= line + 0.7 && i < sweep.line_count; ++i)
+           i <= line + 0.7 && i < search.line_count; ++i)
         lines[i].push_back(position.index);
     }
-    sweep.views[view].first_line = static_cast<int>(views.line_starts.size());
+    search.views[view].first_line = static_cast<int>(views.line_starts.size());
     for (const std::vector<int>& line : lines) {
       views.line_starts.push_back(static_cast<int>(views.positions.size()));
       views.positions.insert(views.positions.end(), line.begin(), line.end());

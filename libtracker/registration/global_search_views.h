@@ -8,22 +8,22 @@ namespace bonetrack {
 struct Region {
   Vec3 centre{};
   double radius_mm = 0;
-  std::optional<Mat3> rotation{};  ///< If the bone is also known to be turned about so.
+  std::optional<Mat3> rotation{};  ///< If the bone is also known to have about this rotation.
 };
 
 /// One bone to look for in one frame.
-struct Quarry {
+struct SearchTarget {
   int bone = 0;
   int slot = 0;
   std::optional<Region> region{};
-  std::vector<Attempt> others{};  ///< Bones that are placed already, and are taken out of the images.
+  std::vector<Hypothesis> others{};  ///< Bones that are placed already, and are taken out of the images.
   /// Makes up for what the field's rim cuts off, so that a bone that is half out scores as if it were whole.
   bool at_rim = false;
 };
 
-/// The radiographs of one frame, prepared for the sweep of kernels/sweep.h.
-struct SweepViews {
-  kernels::Sweep sweep{};
+/// The radiographs of one frame, prepared for the global search of kernels/global_search.h.
+struct SearchViews {
+  kernels::GlobalSearch search{};
   std::vector<std::int8_t> planes{};
   std::vector<int> runs{};
   std::array<int, 2> origins{};  ///< Where each view has its first pixel in `planes`.
@@ -36,6 +36,7 @@ struct SweepViews {
 
 /// Takes the two cameras that see the focus from the most different directions, or the only one. Templates
 /// may reach `reach` pixels from their centre, and the bone is about `bone_pixels` across.
-SweepViews prepare_sweep(Matcher& matcher, const Quarry& quarry, int level, int reach, int bone_pixels);
+SearchViews prepare_search(Matcher& matcher, const SearchTarget& target, int level, int reach,
+                           int bone_pixels);
 
 }  // namespace bonetrack

@@ -42,10 +42,10 @@ void Hausdorff::set_frame(int slot) {
   }
 }
 
-std::vector<std::optional<double>> Hausdorff::distances(std::span<const Attempt> attempts) {
-  if (attempts.empty()) return {};
+std::vector<std::optional<double>> Hausdorff::distances(std::span<const Hypothesis> hypotheses) {
+  if (hypotheses.empty()) return {};
   const Pyramid::Level& images = matcher_->pyramid().level(level_);
-  const Matcher::Drawn& drawn = matcher_->draw(attempts, level_);
+  const Matcher::Drawn& drawn = matcher_->draw(hypotheses, level_);
   drawn_ = &drawn;
   outlines_.reserve(drawn.pixel_count / 2);
   distances_.reserve(drawn.patch_count);
@@ -65,9 +65,9 @@ std::vector<Vec2> Hausdorff::edge_points(int camera) const {
   return points_on(edges_, layout.first_pixel / 2, {0, 0, layout.projector.width, layout.projector.height});
 }
 
-std::vector<Vec2> Hausdorff::outline_points(int attempt, int camera) const {
+std::vector<Vec2> Hausdorff::outline_points(int hypothesis, int camera) const {
   if (drawn_ == nullptr) return {};
-  const int patch = attempt * drawn_->batch.camera_count + camera;
+  const int patch = hypothesis * drawn_->batch.camera_count + camera;
   return points_on(outlines_, drawn_->rooms.read(1, patch).front().first_pixel / 2,
                    drawn_->patches.read(1, patch).front().rect);
 }

@@ -12,17 +12,17 @@ class Hausdorff {
 
   explicit Hausdorff(Matcher& matcher);
 
-  /// Finds the edges in a slot's frame. The attempts that follow must be of that slot.
+  /// Finds the edges in a slot's frame. The hypotheses that follow must be of that slot.
   void set_frame(int slot);
 
-  /// For each attempt and camera, by attempt, in mm; empty where no outline is in view.
-  std::vector<std::optional<double>> distances(std::span<const Attempt> attempts);
+  /// For each hypothesis and camera, by hypothesis, in mm; empty where no outline is in view.
+  std::vector<std::optional<double>> distances(std::span<const Hypothesis> hypotheses);
 
   [[nodiscard]] int level() const { return level_; }
   /// The two sets of points of the last call, in pixels of `level()`: the frame's edges, and the outline of
-  /// one attempt.
+  /// one hypothesis.
   [[nodiscard]] std::vector<Vec2> edge_points(int camera) const;
-  [[nodiscard]] std::vector<Vec2> outline_points(int attempt, int camera) const;
+  [[nodiscard]] std::vector<Vec2> outline_points(int hypothesis, int camera) const;
 
  private:
   Matcher* matcher_;

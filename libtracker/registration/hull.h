@@ -12,8 +12,8 @@ namespace bonetrack {
 /// of 1 they have the same convex hull as the bone.
 std::vector<Vec3> row_ends(const Volume& volume, int stride = 1);
 
-/// The directions, in the bone's frame, of the planes that wrap a bone most tightly. They serve for blurred
-/// copies of the volume too.
+/// The directions, in the bone's coordinate system, of the planes that wrap a bone most tightly. They serve
+/// for blurred copies of the volume too.
 struct HullDirections {
   std::array<Vec3, kernels::kSlabs - 3> slabs{};  ///< The other three are the grid's own axes.
   Mat3 box{};                                     ///< One axis in each row.

@@ -48,37 +48,37 @@ Matcher::Matcher(gpu::Device& device, const Trial& trial, const std::vector<int>
              gpu::Array<float>(device)},
       partials_(device),
       memories_(device),
-      verdicts_(device),
+      linearisations_(device),
       last_busy_round_(device) {
   last_busy_round_.write_one(0);
 }
 
-void Matcher::place(std::span<const Attempt> attempts, int level) {
+void Matcher::place(std::span<const Hypothesis> hypotheses, int level) {
   const Pyramid::Level& images = pyramid_.level(level);
   std::vector<kernels::Fit> fits;
   std::vector<int> others;
   std::vector<kernels::PatchRoom> rooms;
   std::size_t pixels = 0;
   int most_tiles = 1;
-  for (const Attempt& attempt : attempts) {
-    const Vec3& centre = trial_->bones[attempt.bone].centre;
-    fits.push_back({.world_from_bone = to_kernel(attempt.pose, centre),
-                    .model = models_.index(attempt.bone, level),
-                    .slot = attempt.slot,
+  for (const Hypothesis& hypothesis : hypotheses) {
+    const Vec3& centre = trial_->bones[hypothesis.bone].centre;
+    fits.push_back({.world_from_bone = to_kernel(hypothesis.pose, centre),
+                    .model = models_.index(hypothesis.bone, level),
+                    .slot = hypothesis.slot,
                     .first_other = static_cast<int>(others.size()),
-                    .other_count = static_cast<int>(attempt.others.size()),
-                    .state = state_of(attempt.role),
+                    .other_count = static_cast<int>(hypothesis.others.size()),
+                    .state = state_of(hypothesis.role),
                     .steps = 0,
                     .correlation = 0,
                     .share = 0,
                     .detail = 0});
-    others.insert(others.end(), attempt.others.begin(), attempt.others.end());
+    others.insert(others.end(), hypothesis.others.begin(), hypothesis.others.end());
     for (const Camera& camera : images.cameras) {
-      const auto [width, height] = projected_size(models_.model(attempt.bone, level).grid, camera,
-                                                  attempt.pose.rotation, attempt.pose * centre);
+      const auto [width, height] = projected_size(models_.model(hypothesis.bone, level).grid, camera,
+                                                  hypothesis.pose.rotation, hypothesis.pose * centre);
       const int margin = 2 * kernels::kPatchMargin + 1;
-      const int growth = attempt.role == Role::kMoving ? 12 : 2;
-      const bool ignored = attempt.only_camera >= 0 && &camera != &images.cameras[attempt.only_camera];
+      const int growth = hypothesis.role == Role::kMoving ? 12 : 2;
+      const bool ignored = hypothesis.only_camera >= 0 && &camera != &images.cameras[hypothesis.only_camera];
       const int capacity = ignored ? 0 : (width + margin + growth) * (height + margin + growth);
       rooms.push_back({static_cast<int>(pixels), capacity});
       pixels += 2 * static_cast<std::size_t>(capacity);
@@ -124,24 +124,24 @@ void Matcher::render(int level) {
                   images.pixels, drawn_.rooms, drawn_.drrs, drawn_.patches);
 }
 
-const Matcher::Drawn& Matcher::draw(std::span<const Attempt> attempts, int level) {
-  place(attempts, level);
+const Matcher::Drawn& Matcher::draw(std::span<const Hypothesis> hypotheses, int level) {
+  place(hypotheses, level);
   render(level);
   return drawn_;
 }
 
-void Matcher::refine(std::span<Attempt> attempts, const Refinement& refinement) {
-  if (attempts.empty()) return;
-  place(attempts, refinement.level);
+void Matcher::refine(std::span<Hypothesis> hypotheses, const Refinement& refinement) {
+  if (hypotheses.empty()) return;
+  place(hypotheses, refinement.level);
   const Pyramid::Level& images = pyramid_.level(refinement.level);
   kernels::FitBatch& batch = drawn_.batch;
   const int groups = drawn_.patch_count * batch.groups_per_patch;
-  batch.settled_mm = static_cast<float>(refinement.settled_pixels) * batch.pixel_mm;
+  batch.converged_mm = static_cast<float>(refinement.converged_pixels) * batch.pixel_mm;
   partials_.reserve(static_cast<std::size_t>(groups) * kernels::kMatchSums);
-  memories_.reserve(attempts.size());
-  verdicts_.reserve(drawn_.patch_count);
+  memories_.reserve(hypotheses.size());
+  linearisations_.reserve(drawn_.patch_count);
 
-  // Asking a GPU whether all have settled costs about as much as a round that does nothing.
+  // Asking a GPU whether all have converged costs about as much as a round that does nothing.
   const int rounds_between_asking = device_->info().is_gpu ? 4 : 1;
   for (int step = 1; step <= refinement.max_steps; ++step) {
     batch.round = batch.round % 1000000 + 1;
@@ -151,28 +151,28 @@ void Matcher::refine(std::span<Attempt> attempts, const Refinement& refinement) 
                         : Kernel::match_windows,
                     groups, batch, drawn_.fits, drawn_.others, images.device_layout, images.pixels,
                     drawn_.rooms, drawn_.patches, drawn_.drrs, partials_);
-    device_->launch(Kernel::step_fits, static_cast<int>(attempts.size()), batch, drawn_.fits, memories_,
+    device_->launch(Kernel::step_fits, static_cast<int>(hypotheses.size()), batch, drawn_.fits, memories_,
                     models_.on_device(), images.device_layout, drawn_.rooms, partials_, drawn_.patches,
-                    verdicts_, last_busy_round_);
+                    linearisations_, last_busy_round_);
     const bool asks =
         step % rounds_between_asking == 0 && step + rounds_between_asking / 2 < refinement.max_steps;
     if (asks && last_busy_round_.read(1).front() != batch.round) break;
   }
 
-  const std::vector<kernels::Fit> fits = drawn_.fits.read(attempts.size());
-  const std::vector<kernels::Verdict> verdicts =
-      verdicts_.read(refinement.with_verdicts ? drawn_.patch_count : 0);
-  for (std::size_t i = 0; i < attempts.size(); ++i) {
-    Attempt& attempt = attempts[i];
-    if (attempt.role == Role::kContext) continue;
-    if (attempt.role == Role::kMoving)
-      attempt.pose = from_kernel(fits[i].world_from_bone, trial_->bones[attempt.bone].centre);
-    attempt.match = {fits[i].correlation, fits[i].share, fits[i].detail};
-    attempt.steps = fits[i].steps;
-    if (verdicts.empty()) continue;
-    const std::span<const kernels::Verdict> own =
-        std::span(verdicts).subspan(i * batch.camera_count, batch.camera_count);
-    attempt.verdicts.assign(own.begin(), own.end());
+  const std::vector<kernels::Fit> fits = drawn_.fits.read(hypotheses.size());
+  const std::vector<kernels::Linearisation> linearisations =
+      linearisations_.read(refinement.with_linearisations ? drawn_.patch_count : 0);
+  for (std::size_t i = 0; i < hypotheses.size(); ++i) {
+    Hypothesis& hypothesis = hypotheses[i];
+    if (hypothesis.role == Role::kContext) continue;
+    if (hypothesis.role == Role::kMoving)
+      hypothesis.pose = from_kernel(fits[i].world_from_bone, trial_->bones[hypothesis.bone].centre);
+    hypothesis.match = {fits[i].correlation, fits[i].share, fits[i].detail};
+    hypothesis.steps = fits[i].steps;
+    if (linearisations.empty()) continue;
+    const std::span<const kernels::Linearisation> own =
+        std::span(linearisations).subspan(i * batch.camera_count, batch.camera_count);
+    hypothesis.linearisations.assign(own.begin(), own.end());
   }
 }
 

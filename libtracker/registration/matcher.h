@@ -17,7 +17,7 @@ enum class Role : std::uint8_t {
   kContext,   ///< Only there to be subtracted for others.
 };
 
-/// How well a pose explains the images, over the cameras that see it. See kernels::Verdict.
+/// How well a pose explains the images, over the cameras that see it. See kernels::Linearisation.
 struct Match {
   double correlation = 0;
   double share = 0;
@@ -33,25 +33,25 @@ struct Match {
 };
 
 /// One bone at one pose in the frame of one slot.
-struct Attempt {
+struct Hypothesis {
   int bone = 0;
   int slot = 0;
   Pose pose{};
   Role role = Role::kMoving;
   std::vector<int>
-      others{};          ///< The attempts of the same batch whose DRRs are subtracted from the radiograph.
+      others{};          ///< The hypotheses of the same batch whose DRRs are subtracted from the radiograph.
   int only_camera = -1;  ///< If not negative, the other cameras are ignored.
 
   Match match{};  ///< Before the last step.
   int steps = 0;
-  std::vector<kernels::Verdict> verdicts{};  ///< For each camera, if they were asked for.
+  std::vector<kernels::Linearisation> linearisations{};  ///< For each camera, if they were asked for.
 };
 
 struct Refinement {
   int level = 0;
   int max_steps = 1;
-  double settled_pixels = 0.05;  ///< A step this short is the last.
-  bool with_verdicts = false;
+  double converged_pixels = 0.05;  ///< A step this short is the last.
+  bool with_linearisations = false;
   /// At coarse levels windows always stand in for gradients, which slide along the slopes of soft tissue
   /// there.
   MatchCost cost = MatchCost::kGradient;
@@ -76,10 +76,10 @@ class Matcher {
   Matcher(gpu::Device& device, const Trial& trial, const std::vector<int>& bones, const Vec3& focus,
           int wanted_slots);
 
-  /// Moves each attempt towards the best pose nearby, and scores it.
-  void refine(std::span<Attempt> attempts, const Refinement& refinement);
+  /// Moves each hypothesis towards the best pose nearby, and scores it.
+  void refine(std::span<Hypothesis> hypotheses, const Refinement& refinement);
   /// Only queues the DRRs.
-  const Drawn& draw(std::span<const Attempt> attempts, int level);
+  const Drawn& draw(std::span<const Hypothesis> hypotheses, int level);
 
   [[nodiscard]] gpu::Device& device() const { return *device_; }
   [[nodiscard]] const Trial& trial() const { return *trial_; }
@@ -88,7 +88,7 @@ class Matcher {
   [[nodiscard]] Pyramid& pyramid() { return pyramid_; }
 
  private:
-  void place(std::span<const Attempt> attempts, int level);
+  void place(std::span<const Hypothesis> hypotheses, int level);
   void render(int level);
 
   gpu::Device* device_;
@@ -99,7 +99,7 @@ class Matcher {
   Drawn drawn_;
   gpu::Array<float> partials_;
   gpu::Array<kernels::FitMemory> memories_;
-  gpu::Array<kernels::Verdict> verdicts_;
+  gpu::Array<kernels::Linearisation> linearisations_;
   gpu::Array<int> last_busy_round_;
 };
 

@@ -6,7 +6,7 @@
 
 namespace bonetrack {
 
-/// What the tracker needs to know of a bone's form. Positions are in the bone's frame.
+/// What the tracker needs to know of a bone's form. Positions are in the bone's coordinate system.
 struct Shape {
   Mat3 axes{};           ///< The principal axes by rows, the longest first.
   Vec3 half_extents{};   ///< From the centre to the farthest point, along each axis.

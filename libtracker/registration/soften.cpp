@@ -44,10 +44,10 @@ Volume blur_axis(const Volume& in, int axis, double sigma, int factor) {
   const int length = in.size[axis];
   const int new_length = out.size[axis] = (length + 2 * reach + factor - 1) / factor;
   Vec3 stretch{1, 1, 1};
-  Vec3 shift{};
+  Vec3 offset{};
   stretch[axis] = factor;
-  shift[axis] = -reach;
-  out.bone_from_voxel = in.bone_from_voxel * Affine{diagonal(stretch), shift};
+  offset[axis] = -reach;
+  out.bone_from_voxel = in.bone_from_voxel * Affine{diagonal(stretch), offset};
   out.voxels.resize(in.voxels.size() / length * new_length);
 
   if (axis == 0) {

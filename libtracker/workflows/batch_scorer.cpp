@@ -39,9 +39,9 @@ std::vector<std::optional<double>> BatchScorer::costs(int bone, int frame, std::
   Tracks typical(trial_->bones.size());
   typical[bone] = {poses.front()};
   Matcher& matcher = matcher_at(frame, typical);
-  std::vector<Attempt> attempts;
-  for (const Pose& pose : poses) attempts.push_back({bone, 0, pose, Role::kMeasured});
-  return match_costs(matcher, std::move(attempts), cost);
+  std::vector<Hypothesis> hypotheses;
+  for (const Pose& pose : poses) hypotheses.push_back({bone, 0, pose, Role::kMeasured});
+  return match_costs(matcher, std::move(hypotheses), cost);
 }
 
 }  // namespace bonetrack

@@ -14,13 +14,13 @@ namespace bonetrack {
 namespace {
 
 /// The poses of each frame that has any.
-using Poses = std::map<int, std::vector<Attempt>>;
+using Poses = std::map<int, std::vector<Hypothesis>>;
 
-void append(std::vector<PoseCost>& all, int frame, std::span<const Attempt> attempts,
+void append(std::vector<PoseCost>& all, int frame, std::span<const Hypothesis> hypotheses,
             std::span<const std::optional<double>> costs) {
-  const int cameras = static_cast<int>(costs.size() / attempts.size());
+  const int cameras = static_cast<int>(costs.size() / hypotheses.size());
   for (int i = 0; i < std::ssize(costs); ++i)
-    all.push_back({frame, attempts[i / cameras].bone, i % cameras, costs[i]});
+    all.push_back({frame, hypotheses[i / cameras].bone, i % cameras, costs[i]});
 }
 
 std::vector<PoseCost> classic_costs(gpu::Device& device, const Trial& trial, const Poses& poses,
@@ -29,7 +29,7 @@ std::vector<PoseCost> classic_costs(gpu::Device& device, const Trial& trial, con
   ClassicScorer scorer(scene);
   std::vector<PoseCost> all;
   int done = 0;
-  for (const auto& [frame, attempts] : poses) {
+  for (const auto& [frame, hypotheses] : poses) {
     if (job.stopped()) break;
     job.progress(done++, static_cast<int>(poses.size()));
     try {
@@ -39,8 +39,8 @@ std::vector<PoseCost> classic_costs(gpu::Device& device, const Trial& trial, con
       job.warn(error.what());
       continue;
     }
-    for (const Attempt& attempt : attempts)
-      append(all, frame, {&attempt, 1}, scorer.costs(attempt.bone, {&attempt.pose, 1}, cost));
+    for (const Hypothesis& hypothesis : hypotheses)
+      append(all, frame, {&hypothesis, 1}, scorer.costs(hypothesis.bone, {&hypothesis.pose, 1}, cost));
   }
   return all;
 }
@@ -69,7 +69,7 @@ std::vector<PoseCost> costs_of(gpu::Device& device, const Trial& trial, const Tr
   Matcher matcher(device, trial, bones, focus_of(trial, tracks), 1);
   matcher.pyramid().set_fields(find_fields(trial, 0));
   std::vector<int> frames;
-  for (const auto& [frame, attempts] : poses) frames.push_back(frame);
+  for (const auto& [frame, hypotheses] : poses) frames.push_back(frame);
   FrameReader reader(trial, frames, 0, device.info().is_gpu ? 8 : 0);
   std::vector<PoseCost> all;
   for (int i = 0; i < std::ssize(frames) && !job.stopped(); ++i) {

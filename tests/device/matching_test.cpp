@@ -31,10 +31,10 @@ TEST_P(Matching, BothCostsLeadToThePoseInAFewSteps) {
   Matcher matcher(device(), trial, {0}, {}, 1);
   load_first_frame(matcher);
   for (const MatchCost cost : {MatchCost::kGradient, MatchCost::kZncc}) {
-    std::vector<Attempt> attempts{{.pose = pose_from_six({1, -0.8, 0.5, 3, -2, 2})}};
-    matcher.refine(attempts, {.max_steps = 20, .settled_pixels = 0.01, .cost = cost});
-    EXPECT_TRUE(pose_error(attempts[0].pose, {}, trial.bones[0].centre).within(0.1, 0.6));
-    EXPECT_GT(attempts[0].match.correlation, 0.9);
+    std::vector<Hypothesis> hypotheses{{.pose = pose_from_six({1, -0.8, 0.5, 3, -2, 2})}};
+    matcher.refine(hypotheses, {.max_steps = 20, .converged_pixels = 0.01, .cost = cost});
+    EXPECT_TRUE(pose_error(hypotheses[0].pose, {}, trial.bones[0].centre).within(0.1, 0.6));
+    EXPECT_GT(hypotheses[0].match.correlation, 0.9);
   }
 }
 
@@ -57,10 +57,10 @@ TEST_P(Matching, TheHausdorffDistanceIsThatOfABruteForceSearch) {
   load_first_frame(matcher);
   Hausdorff hausdorff(matcher);
   hausdorff.set_frame(0);
-  std::vector<Attempt> attempts;
-  for (const double shift : {0.0, 2.0, 4.0, 500.0})
-    attempts.push_back({.pose = pose_from_six({0, shift, 0, shift, 0, 0}), .role = Role::kMeasured});
-  const auto distances = hausdorff.distances(attempts);
+  std::vector<Hypothesis> hypotheses;
+  for (const double offset : {0.0, 2.0, 4.0, 500.0})
+    hypotheses.push_back({.pose = pose_from_six({0, offset, 0, offset, 0, 0}), .role = Role::kMeasured});
+  const auto distances = hausdorff.distances(hypotheses);
   const auto percentile = [](const std::vector<double>& sorted) {
     return sorted.at(static_cast<std::size_t>(
                          std::ceil(Hausdorff::kPercentile / 100 * static_cast<double>(sorted.size()))) -
@@ -75,7 +75,7 @@ TEST_P(Matching, TheHausdorffDistanceIsThatOfABruteForceSearch) {
     const double pixels =
         std::max(percentile(nearest_distances(outline, edges, Hausdorff::kReachPixels)), percentile(back));
     const Camera& camera = matcher.pyramid().level(hausdorff.level()).cameras[view % 2];
-    const double pixel_mm = depth_of(camera, attempts[view / 2].pose * trial.bones[0].centre) /
+    const double pixel_mm = depth_of(camera, hypotheses[view / 2].pose * trial.bones[0].centre) /
                             std::sqrt(camera.intrinsics[0][0] * camera.intrinsics[1][1]);
     EXPECT_NEAR(distances[view].value(), pixels * pixel_mm, 0.005) << view;
   }
@@ -102,15 +102,15 @@ TEST_P(Matching, EveryKernelRunsOnOneSmallScene) {
 
   Matcher matcher(device(), trial, {0}, {}, 1);
   load_first_frame(matcher);
-  std::vector<Attempt> attempts{{.others = {1}},
-                                {.pose = {.translation = {0, 30, 0}}, .role = Role::kContext}};
+  std::vector<Hypothesis> hypotheses{{.others = {1}},
+                                     {.pose = {.translation = {0, 30, 0}}, .role = Role::kContext}};
   for (const MatchCost cost : {MatchCost::kGradient, MatchCost::kZncc})
-    matcher.refine(attempts, {.max_steps = 2, .cost = cost});
+    matcher.refine(hypotheses, {.max_steps = 2, .cost = cost});
   Hausdorff hausdorff(matcher);
   hausdorff.set_frame(0);
-  EXPECT_TRUE(hausdorff.distances(attempts).front());
+  EXPECT_TRUE(hausdorff.distances(hypotheses).front());
   const std::vector<Candidate> found =
-      sweep_poses(matcher, {.region = Region{trial.bones[0].centre + Vec3{3, 2, 0}, 8, Mat3{}}}, 1);
+      search_globally(matcher, {.region = Region{trial.bones[0].centre + Vec3{3, 2, 0}, 8, Mat3{}}}, 1);
   EXPECT_LT(pose_error(found.at(0).pose, {}, trial.bones[0].centre).mm, 2);
   for (const char* name : gpu::kKernelNames) EXPECT_TRUE(device().profile().contains(name)) << name;
 }

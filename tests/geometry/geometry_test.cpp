@@ -46,14 +46,14 @@ TEST(Pose, SixNumbersComeBackEvenAtAPitchOf90) {
   }
 }
 
-TEST(Pose, RotationVectorsComeBackFromTinyToAlmostHalfATurn) {
+TEST(Pose, RotationVectorsComeBackFromTinyToAlmost180Degrees) {
   for (const double angle : {0.0, 1e-8, 1.0, 3.14159}) {
-    const Vec3 turn = angle * normalized({1, -2, 3});
-    EXPECT_LT(norm(rotation_vector(rotation_from_vector(turn)) - turn), kExact);
+    const Vec3 axis_angle = angle * normalized({1, -2, 3});
+    EXPECT_LT(norm(rotation_vector(rotation_from_vector(axis_angle)) - axis_angle), kExact);
   }
 }
 
-TEST(Pose, AMotionTurnsAboutTheCentre) {
+TEST(Pose, AMotionRotatesAboutTheCentre) {
   const Pose pose = pose_from_six({10, 20, 30, 40, 50, 60});
   const Vec3 centre{100, -40, 7};
   const Pose after = moved(pose, centre, {{3, 0, 4}, {0, radians(12), 0}});

@@ -150,7 +150,7 @@ TEST(MeshFile, BadObjAndPlyAreRefused) {
               HasSubstr("part.obj"));
 }
 
-TEST(Voxelize, ATurnedBoxKeepsItsVolumeCentreAndFaces) {
+TEST(Voxelize, ARotatedBoxKeepsItsVolumeCentreAndFaces) {
   const Pose pose = pose_from_six({100, -50, 7, 20, 35, -10});
   Mesh mesh = brick();
   for (Vec3& vertex : mesh.vertices) vertex = pose * vertex;

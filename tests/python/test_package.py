@@ -198,9 +198,7 @@ def test_bad_input_is_refused_with_its_cause(folder, trial, truth, tracker, tmp_
         "no cost 'mi'": lambda: tracker.score(0, 0, truth[0], cost="mi"),
         "frame 0: a pose must be a rotation": lambda: tracker.track(truth.mT),
         r"\(bones, frames, 4, 4\)": lambda: tracker.track(truth[0]),
-        "frames a second": lambda: bonetrack.smooth(
-            truth[0], [0, 0, 0], frame_rate=trial.frame_rate, cutoff=5
-        ),
+        "frame rate": lambda: bonetrack.smooth(truth[0], [0, 0, 0], frame_rate=trial.frame_rate, cutoff=5),
         "above 0": lambda: bonetrack.Bone.from_volume("a", 0 * cube, voxel_size=[1, 1, 1]),
         "a voxel must be": lambda: bonetrack.Bone.from_volume(
             "a", cube, bone_from_voxel=np.diag([1, 0, 1, 1])

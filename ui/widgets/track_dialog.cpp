@@ -133,7 +133,7 @@ class TrackDialog final : public FormDialog {
   QDoubleSpinBox* repeats_ = number_box("repeats", {1, 100}, options_->repeats);
   std::array<QDoubleSpinBox*, 4> swarm_{};
   QCheckBox* keep_ = check_box("keep", "Keep the keys exactly as they are", options_->keep_keys);
-  QCheckBox* steady_ = check_box("steady", "Fit over time", options_->steady);
+  QCheckBox* steady_ = check_box("steady", "Fit over time", options_->temporal_smoothing);
   QCheckBox* contact_ = check_box("contact", "Keep bones apart", options_->contact);
 };
 
