@@ -5,7 +5,7 @@ set(BONETRACK_LAYERS
   libtracker/scene
   libtracker/mesh
   libtracker/io/input libtracker/io/images libtracker/io/video libtracker/io/volumes libtracker/io/meshes
-  libtracker/io/tracks libtracker/io/calibration libtracker/io/project libtracker/io/export libtracker/io
+  libtracker/io/landmarks libtracker/io/tracks libtracker/io/calibration libtracker/io/project libtracker/io/export libtracker/io
   libtracker/segmentation
   libtracker/registration
   libtracker/estimation

@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/frame/terminal.h"
 #include "app/cli/inputs.h"
+#include "libtracker/workflows/ct_poses.h"
 #include "libtracker/workflows/import.h"
 
 namespace bonetrack::cli {
@@ -12,8 +13,10 @@ void run_convert(const Arguments& arguments) {
   std::vector<PoseFile> inputs;
   for (const std::filesystem::path& file : arguments.paths("IN"))
     inputs.push_back(read_poses(file, settings_of<PoseFileSettings>(arguments), "an input", files, job));
-  convert_poses(join_poses(inputs, settings_of<JoinSettings>(arguments)), arguments.path("--output"),
-                settings_of<TrackFormat>(arguments), arguments.text("--save-as"), files, job);
+  convert_poses(change_coordinates(join_poses(inputs, settings_of<JoinSettings>(arguments)),
+                                   settings_of<CtPoseSettings>(arguments), files, job),
+                arguments.path("--output"), settings_of<TrackFormat>(arguments), arguments.text("--save-as"),
+                files, job);
 }
 
 }  // namespace
@@ -34,6 +37,7 @@ Command convert_command() {
                           output_option("OUT", "The file to write")},
                          options_of<TrackFormat>(),
                          options_of<JoinSettings>(),
+                         options_of<CtPoseSettings>(),
                          {save_as_option("tracked")},
                          options_of<PoseFileSettings>()}),
       .run = run_convert};

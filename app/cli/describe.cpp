@@ -83,6 +83,13 @@ Facts describe_camera(const CameraSource& source, const View* view) {
   return facts;
 }
 
+Facts& add_reading(Facts& facts, const Reading& reading) {
+  for (const auto& [key, words] : reading.entries()) {
+    if (!words.empty()) facts.text(key, words);
+  }
+  return facts;
+}
+
 Facts describe_bone(const BoneSource& source, const Bone* bone) {
   Facts facts;
   facts.text("name", source.name).text("file", utf8_from_path(source.file));
@@ -90,10 +97,11 @@ Facts describe_bone(const BoneSource& source, const Bone* bone) {
     facts.text("label_map", utf8_from_path(source.label->file)).number("label", source.label->value);
   if (source.flip != std::array<bool, 3>{}) facts.numbers("flip", values(source.flip));
   if (bone == nullptr) return facts;
-  return facts.text("kind", bone->kind == BoneKind::kOpaque ? "opaque" : "density")
+  facts.text("kind", bone->kind == BoneKind::kOpaque ? "opaque" : "density")
       .numbers("voxels", values(bone->volume->size))
       .numbers("voxel_size_mm", values(voxel_size(*bone->volume)))
       .numbers("centre_mm", values(bone->centre));
+  return add_reading(facts, bone->reading);
 }
 
 Facts describe_poses(const Track& track) {
@@ -176,6 +184,7 @@ Facts describe(const Scan& scan) {
       .numbers("row_direction", values(normalized(axes.column(1))))
       .numbers("page_direction", values(normalized(axes.column(2))))
       .number("greatest_value", std::ranges::max(scan.values));
+  add_reading(facts, scan.reading);
   // A CT has far more values than a label map.
   constexpr std::size_t kMostLabels = 120;
   const std::vector<Segment> segments = find_segments(scan);
@@ -188,14 +197,35 @@ Facts describe(const Scan& scan) {
                     }));
 }
 
-Facts describe(const Mesh& mesh) {
+Facts describe(const Mesh& mesh, const Reading& reading) {
   BoundingBox box;
   for (const Vec3& vertex : mesh.vertices) box.include(vertex);
-  return Facts()
-      .text("kind", "mesh")
+  Facts facts;
+  facts.text("kind", "mesh")
       .number("vertices", static_cast<double>(mesh.vertices.size()))
       .number("triangles", static_cast<double>(mesh.triangles.size()))
       .numbers("size_mm", values(box.high - box.low));
+  return add_reading(facts, reading);
+}
+
+Facts describe(const Landmarks& landmarks) {
+  Reading reading{.coordinate_system = landmarks.space ? name_of(*landmarks.space) : "the bone's own",
+                  .unit = landmarks.unit.empty() ? "mm, assumed" : landmarks.unit};
+  if (landmarks.space == PatientSpace::kRas) reading.coordinate_system += ", turned into LPS";
+  Facts facts;
+  return add_reading(facts.text("kind", "landmarks").text("format", landmarks.format), reading)
+      .list("points", each(landmarks.points,
+                           [](const Vec3& point) { return Facts().numbers("position_mm", values(point)); }));
+}
+
+Facts describe(const CropTransform& transform) {
+  Facts facts;
+  facts.text("kind", "transform")
+      .text("leads_from_ct_to",
+            transform.from_voxels ? "the voxels of a cropped volume" : "SlicerAutoscoperM's coordinates")
+      .numbers("origin_lps_mm",
+               values((transform.from_voxels ? inverse(transform.stored) : transform.stored).offset));
+  return add_reading(facts, {.coordinate_system = "LPS", .unit = "mm"});
 }
 
 Facts describe(const TrackFile& content) {

@@ -39,6 +39,8 @@ Facts describe_trial(const Arguments& arguments, const std::filesystem::path& fi
 Facts describe_file(const Arguments& arguments) {
   const std::filesystem::path file = arguments.path("FILE");
   const Job job = warnings_job();
+  BoneSource bone{.file = file};
+  apply(settings_of<TrialSettings>(arguments).bone_files, bone);
   switch (kind_of_file(file)) {
     case FileKind::kTrial:
       return describe_trial(arguments, file, job);
@@ -48,9 +50,13 @@ Facts describe_file(const Arguments& arguments) {
     case FileKind::kImages:
       return describe(open_recording(file, job));
     case FileKind::kScan:
-      return describe(read_scan(file));
+      return describe(read_scan(file, {bone.series, bone.legacy_placement}, job));
     case FileKind::kMesh:
-      return describe(read_mesh(file));
+      return describe(read_mesh(file, bone.mesh_unit), mesh_reading(file, bone.mesh_unit));
+    case FileKind::kLandmarks:
+      return describe(parse_landmarks(read_text(file)));
+    case FileKind::kCropTransform:
+      return describe(read_crop_transform(file));
     case FileKind::kTrack: {
       RunFiles files;
       const PoseFile poses = read_poses(file, settings_of<PoseFileSettings>(arguments), "", files, job);
@@ -79,7 +85,7 @@ Command info_command() {
           .options = joined({{{.name = "FILE",
                                .kind = Kind::kPath,
                                .help = "A trial, calibration, video, folder, volume, mesh, track, filter "
-                                       "or batch file, or lookup table",
+                                       "or batch file, lookup table, markups or .tfm file",
                                .required = true},
                               json_option()},
                              options_of<TrialSettings>(),

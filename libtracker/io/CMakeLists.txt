@@ -1,4 +1,4 @@
-foreach(folder input images video volumes meshes tracks calibration project export)
+foreach(folder input images video volumes meshes landmarks tracks calibration project export)
   add_subdirectory(${folder})
 endforeach()
 

@@ -10,12 +10,15 @@
 
 namespace bonetrack {
 
+void check_triangle_count(const std::filesystem::path& file, std::size_t count) {
+  if (count > kMaxTriangles)
+    throw InputError(file, fmt::format("it has more than {} triangles; decimate it", kMaxTriangles));
+}
+
 void MeshBuilder::add(const std::array<Vec3, 3>& triangle) {
   constexpr double kFarthestMm = 1e9;
   const std::size_t count = corners_.size() / 3;
-  if (count == kMaxTriangles) {
-    throw InputError(file_, fmt::format("it has more than {} triangles; decimate it", kMaxTriangles));
-  }
+  check_triangle_count(file_, count + 1);
   for (const Vec3& corner : triangle) {
     const bool sane = norm(corner) < kFarthestMm;
     if (!sane) {

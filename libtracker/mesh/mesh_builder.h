@@ -10,6 +10,9 @@ namespace bonetrack {
 
 constexpr std::size_t kMaxTriangles = 10'000'000;
 
+/// Throws InputError past that limit.
+void check_triangle_count(const std::filesystem::path& file, std::size_t count);
+
 /// Checks the loose triangles that a file holds, and joins them at equal vertices.
 class MeshBuilder {
  public:

@@ -50,6 +50,10 @@ struct BoneSource {
   bool shown = true;
   bool locked = false;
   bool tracked = true;
+  std::string series{};                            ///< Of a DICOM folder that holds several.
+  LengthUnit mesh_unit = LengthUnit::kMillimetre;  ///< Of `file`, if that is a mesh, and of `surface`.
+  /// Places the volume as version 0.1 did where that differs from ITK, so that poses of that time stay true.
+  bool legacy_placement = false;
   bool operator==(const BoneSource&) const = default;
 };
 

@@ -3,10 +3,13 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "libtracker/geometry/vector.h"
+#include "libtracker/scene/reading.h"
 
 namespace bonetrack {
 
@@ -27,6 +30,11 @@ struct Scan {
   Affine patient_from_voxel{};      ///< Into the LPS frame, in mm.
   std::vector<Segment> segments{};  ///< Those that the file names.
   std::string format{};             ///< How it was understood, for the user.
+  Reading reading{};
+  /// Where other programs put the voxels, if the file can be read in two ways.
+  std::optional<Affine> other_patient_from_voxel{};
+  std::map<int, std::string> value_names{};  ///< They count only if the file is used as a label map.
+  bool exact_values = true;                  ///< False once stretched or interpolated, as labels may not be.
 
   [[nodiscard]] std::uint16_t at(int column, int row, int page, int layer = 0) const {
     return values[((static_cast<std::size_t>(page) * size[1] + row) * size[0] + column) * layers + layer];

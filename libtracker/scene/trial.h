@@ -11,6 +11,7 @@
 #include "libtracker/geometry/camera.h"
 #include "libtracker/scene/filters.h"
 #include "libtracker/scene/mesh.h"
+#include "libtracker/scene/reading.h"
 #include "libtracker/scene/video.h"
 #include "libtracker/scene/volume.h"
 
@@ -32,6 +33,9 @@ struct Bone {
   Vec3 centre{};                          ///< The volume's centroid; errors are measured here.
   /// `bone_from_pivot`: the frame in which the classic optimisers move. Unset: the bone's axes at its centre.
   std::optional<Pose> pivot{};
+  /// From the CT's LPS coordinates. Unset where nothing says how the bone lay in a CT.
+  std::optional<Pose> bone_from_ct{};
+  Reading reading{};
 };
 
 /// A bone with its centre filled in.

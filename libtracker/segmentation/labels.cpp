@@ -32,7 +32,41 @@ int nearest_label(const Scan& labels, const Vec3& voxel, int layer) {
   return labels.at(index[0], index[1], index[2], layer);
 }
 
+std::array<Vec3, 8> corners_of(const Index& size, const Affine& patient_from_voxel) {
+  std::array<Vec3, 8> corners;
+  for (int corner = 0; corner < 8; ++corner) {
+    corners[corner] =
+        patient_from_voxel *
+        position({corner % 2 * (size[0] - 1), corner / 2 % 2 * (size[1] - 1), corner / 4 * (size[2] - 1)});
+  }
+  return corners;
+}
+
+/// Within less than the half voxel at which another would be the nearest.
+bool is_same_voxel(const Scan& ct, const Vec3& a, const Vec3& b) {
+  return norm(inverse(ct.patient_from_voxel.linear) * (a - b)) < 0.4;
+}
+
 }  // namespace
+
+bool share_grid(const Scan& ct, const Scan& labels) {
+  const auto same = [&](const Vec3& a, const Vec3& b) { return is_same_voxel(ct, a, b); };
+  for (const auto& of_ct : {std::optional(ct.patient_from_voxel), ct.other_patient_from_voxel}) {
+    for (const auto& of_labels :
+         {std::optional(labels.patient_from_voxel), labels.other_patient_from_voxel}) {
+      if (ct.size == labels.size && of_ct && of_labels &&
+          std::ranges::equal(corners_of(ct.size, *of_ct), corners_of(ct.size, *of_labels), same))
+        return true;
+    }
+  }
+  return false;
+}
+
+bool cover_same_box(const Scan& ct, const Scan& labels) {
+  return std::ranges::is_permutation(corners_of(ct.size, ct.patient_from_voxel),
+                                     corners_of(labels.size, labels.patient_from_voxel),
+                                     [&](const Vec3& a, const Vec3& b) { return is_same_voxel(ct, a, b); });
+}
 
 std::vector<Segment> find_segments(const Scan& labels) {
   constexpr std::size_t kValues = 65536;
@@ -47,8 +81,9 @@ std::vector<Segment> find_segments(const Scan& labels) {
   });
   for (std::size_t index = 0; labels.segments.empty() && index < present.size(); ++index) {
     if (present[index] == 0 || index % kValues == 0) continue;
-    segments.push_back(
-        {.value = static_cast<int>(index % kValues), .layer = static_cast<int>(index / kValues)});
+    Segment segment{.value = static_cast<int>(index % kValues), .layer = static_cast<int>(index / kValues)};
+    if (labels.value_names.contains(segment.value)) segment.name = labels.value_names.at(segment.value);
+    segments.push_back(std::move(segment));
   }
   return segments;
 }

@@ -12,6 +12,11 @@ namespace bonetrack {
 /// The segments that have voxels: those that the file names, or else one for each value above 0.
 std::vector<Segment> find_segments(const Scan& labels);
 
+/// Whether the two have the same voxels at the same places, in any of the ways in which each can be placed.
+bool share_grid(const Scan& ct, const Scan& labels);
+/// Whether their grids fill the same box, if perhaps in another order.
+bool cover_same_box(const Scan& ct, const Scan& labels);
+
 /// The CT's values inside one segment and 0 outside, cropped around it, in the CT's frame. The label map may
 /// have any grid. Empty of voxels if the segment holds none of the CT above 0.
 Volume cut_out(const Scan& ct, const Scan& labels, int value, int layer);

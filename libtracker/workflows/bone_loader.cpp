@@ -2,80 +2,262 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
 #include "libtracker/base/error.h"
 #include "libtracker/base/parallel.h"
+#include "libtracker/io/input/limits.h"
+#include "libtracker/io/input/paths.h"
 #include "libtracker/io/meshes/mesh_file.h"
+#include "libtracker/io/project/cfg_file.h"
+#include "libtracker/io/volumes/crop_transform.h"
+#include "libtracker/io/volumes/image_stack.h"
 #include "libtracker/io/volumes/scan_file.h"
-#include "libtracker/io/volumes/tiff_volume.h"
-#include "libtracker/mesh/mesh_bone.h"
 #include "libtracker/segmentation/labels.h"
+#include "libtracker/workflows/bone_surface_file.h"
 
 namespace bonetrack {
 namespace {
 
-using Scans = std::map<std::filesystem::path, Scan>;
+namespace fs = std::filesystem;
 
-Volume load_tiff(const BoneSource& source) {
-  if (source.label)
-    throw InputError(source.file, "a TIFF has no geometry to lay a label map on; use the CT itself");
-  if (!source.voxel_size) {
-    throw InputError(source.file,
-                     "a TIFF volume needs its voxel size: a VoxelSize line in a .cfg, or --voxel-size");
+/// `parallel_for` with a job for each index, whose warnings reach `job` in order and on this thread.
+void for_each_with_job(std::size_t count, const Job& job, const std::function<void(int, const Job&)>& body) {
+  std::vector<std::vector<std::string>> warnings(count);
+  parallel_for(static_cast<int>(count), [&](int index) {
+    body(index, {.on_warning = [&](const std::string& warning) { warnings[index].push_back(warning); }});
+  });
+  for (const std::vector<std::string>& some : warnings) {
+    for (const std::string& warning : some) job.warn(warning);
   }
-  return read_tiff_volume(source.file, *source.voxel_size, source.flip);
 }
 
-Volume load_from_scan(const BoneSource& source, const Scans& scans) {
-  const Scan& scan = scans.at(source.file);
-  if (scan.layers > 1 || !scan.segments.empty()) {
-    throw InputError(source.file,
-                     "this is a label map; give it with its CT, as `bonetrack new --ct CT --labels MAP`");
+Scan read_ct(const BoneSource& source, const Job& job) {
+  if (!is_image_stack(source.file)) {
+    if (source.flip != std::array<bool, 3>{})
+      job.warn(fmt::format("{}: it carries its own geometry, so the flip is ignored", source.file.string()));
+    Scan scan = read_scan(source.file, {source.series, source.legacy_placement}, job);
+    if (!scan.segments.empty())
+      throw InputError(source.file,
+                       "this is a label map; give it with its CT, as `bonetrack new --ct CT --labels MAP`");
+    if (scan.layers > 1) {
+      throw InputError(
+          source.file,
+          fmt::format(
+              "it holds {} volumes, as of times or of a label map's layers; save the one that you want",
+              scan.layers));
+    }
+    return scan;
   }
-  if (!source.label) return {scan.size, scan.values, scan.full_scale, scan.patient_from_voxel};
-  const BoneLabel& label = *source.label;
-  Volume volume = cut_out(scan, scans.at(label.file), label.value, label.layer);
-  if (volume.voxels.empty()) {
-    throw InputError(
-        label.file,
-        fmt::format("label {} ({}) covers nothing above 0 in {}; check that the map belongs to this CT",
-                    label.value, source.name, source.file.string()));
-  }
-  return volume;
+  if (source.voxel_size) return read_image_stack(source.file, *source.voxel_size, source.flip, job);
+  const std::optional<Vec3> stated = stated_voxel_size(source.file);
+  throw InputError(source.file,
+                   fmt::format("{} needs its voxel size: a VoxelSize line in a .cfg, or --voxel-size{}",
+                               is_folder(source.file) ? "a folder of slices" : "a TIFF volume",
+                               stated ? fmt::format(" {:.5g},{:.5g},{:.5g}, as ImageJ noted in it", stated->x,
+                                                    stated->y, stated->z)
+                                      : ""));
 }
 
-Bone load_bone(const BoneSource& source, const Scans& scans) {
-  Bone bone =
-      is_mesh_file(source.file)
-          ? load_mesh_bone(source.file)
-          : make_bone("", is_tiff_name(source.file) ? load_tiff(source) : load_from_scan(source, scans));
-  if (!source.surface.empty()) bone.surface = std::make_shared<const Mesh>(read_mesh(source.surface));
-  bone.name = source.name;
-  bone.file = source.file;
-  bone.pivot = source.pivot;
+Scan read_labels(const BoneSource& ct, const fs::path& file, const Job& job) {
+  const bool stack = is_image_stack(file);
+  if (stack != is_image_stack(ct.file)) {
+    throw InputError(stack ? file : ct.file,
+                     "a stack of images has no geometry to lay a label map on; give both the CT and the "
+                     "map with their geometry, as NRRD for one, or both as stacks of one size");
+  }
+  Scan labels = stack ? read_image_stack(file, ct.voxel_size.value_or(Vec3{1, 1, 1}), ct.flip, job)
+                      : read_scan(file, {.legacy_placement = ct.legacy_placement}, job);
+  if (!labels.exact_values)
+    throw InputError(file,
+                     fmt::format("its values are {}; save a label map in whole numbers, on an even grid",
+                                 labels.reading.values));
+  return labels;
+}
+
+/// A stack's place in its CT is known where SlicerAutoscoperM's transform lies near it.
+Bone bone_of(const BoneSource& source, const Scan& ct, Volume volume, const Job& job) {
+  Bone bone = make_bone("", std::move(volume));
+  bone.reading = ct.reading;
+  if (!is_image_stack(source.file)) {
+    bone.bone_from_ct = Pose{};
+  } else if (const std::optional<fs::path> file = find_crop_transform(source.file)) {
+    try {
+      bone.bone_from_ct = bone_from_ct(read_crop_transform(*file), ct.size, *source.voxel_size, source.flip);
+      bone.reading.coordinate_system +=
+          fmt::format(", tied to the CT's by {}", utf8_from_path(file->filename()));
+    } catch (const InputError& error) {
+      job.warn(fmt::format("{} (the bone is read without this file)", error.what()));
+    }
+  }
   return bone;
+}
+
+/// Lays a label map on its CT, and says how.
+std::string lay_on_ct(const BoneSource& source, const Scan& ct, Scan& labels, const Job& job) {
+  const fs::path& file = source.label->file;
+  if (is_image_stack(file) && labels.size != ct.size)
+    throw InputError(file,
+                     fmt::format("it is not of the size of {}; stacks of images must match voxel for voxel",
+                                 source.file.string()));
+  if (share_grid(ct, labels)) {
+    labels.patient_from_voxel = ct.patient_from_voxel;
+    return "voxel on voxel";
+  }
+  if (labels.size == ct.size && !cover_same_box(ct, labels)) {
+    job.warn(fmt::format(
+        "{}: it has as many voxels as {}, but lies elsewhere, as when a program has dropped the geometry "
+        "of one; check the two in 3D Slicer",
+        file.string(), source.file.string()));
+  }
+  return "by its own geometry";
+}
+
+/// The bones at `indices`, which share one CT.
+void load_from_ct(std::span<const BoneSource> sources, const std::vector<std::size_t>& indices,
+                  std::vector<Bone>& bones, const Job& job) {
+  const Scan ct = read_ct(sources[indices.front()], job);
+  std::map<fs::path, std::vector<std::size_t>> by_map;
+  for (const std::size_t index : indices) {
+    if (sources[index].label) {
+      by_map[sources[index].label->file].push_back(index);
+    } else {
+      bones[index] =
+          bone_of(sources[index], ct, {ct.size, ct.values, ct.full_scale, ct.patient_from_voxel}, job);
+    }
+  }
+  for (const auto& entry : by_map) {
+    const std::vector<std::size_t>& cut = entry.second;
+    Scan labels = read_labels(sources[cut.front()], entry.first, job);
+    const std::string laid = lay_on_ct(sources[cut.front()], ct, labels, job);
+    for_each_with_job(cut.size(), job, [&](int at, const Job& own) {
+      const BoneSource& source = sources[cut[at]];
+      Volume volume = cut_out(ct, labels, source.label->value, source.label->layer);
+      if (volume.voxels.empty()) {
+        throw InputError(
+            source.label->file,
+            fmt::format("label {} ({}) covers nothing above 0 in {}; check that the map belongs to this CT",
+                        source.label->value, source.name, source.file.string()));
+      }
+      bones[cut[at]] = bone_of(source, ct, std::move(volume), own);
+      bones[cut[at]].reading.labels = laid;
+    });
+  }
+}
+
+bool share_ct(const BoneSource& a, const BoneSource& b) {
+  return std::tie(a.file, a.series, a.legacy_placement, a.voxel_size, a.flip) ==
+         std::tie(b.file, b.series, b.legacy_placement, b.voxel_size, b.flip);
+}
+
+/// Those of a folder, without the CT. Empty for a label map, which may be a folder of slices.
+std::vector<fs::path> masks_in(const fs::path& labels, const fs::path& ct) {
+  if (!is_folder(labels)) return {};
+  std::vector<fs::path> masks = visible_files(labels);
+  std::erase_if(masks, [&](const fs::path& file) {
+    std::error_code ignored;
+    return !is_scan_name(file) || fs::equivalent(file, ct, ignored);
+  });
+  return masks;
+}
+
+/// `mask` is the name that the file gives to its only segment; empty for a label map.
+void add_labelled(const BoneSource& ct, const fs::path& file, const std::string& mask,
+                  std::vector<BoneSource>& bones) {
+  const std::vector<Segment> segments = find_segments(read_labels(ct, file, {}));
+  if (segments.size() > kMaxBones) {
+    throw InputError(file,
+                     fmt::format("it has {} different values, and the limit is {} bones; check that it is "
+                                 "the label map and not the CT",
+                                 segments.size(), kMaxBones));
+  }
+  for (const Segment& segment : segments) {
+    BoneSource bone = ct;
+    bone.name = segment.name.empty()
+                    ? fmt::format("{}{}label{}", mask, mask.empty() ? "" : "_", segment.value)
+                    : segment.name;
+    if (!mask.empty() && segments.size() == 1) bone.name = mask;
+    if (std::ranges::find(bones, bone.name, &BoneSource::name) != bones.end())
+      bone.name += fmt::format("_{}", bones.size());
+    bone.label = {file, segment.value, segment.layer};
+    bones.push_back(std::move(bone));
+  }
 }
 
 }  // namespace
 
-std::vector<Bone> load_bones(std::span<const BoneSource> sources, const Job& job) {
-  Scans scans;
-  const auto read_once = [&](const std::filesystem::path& file) {
-    if (!scans.contains(file)) scans.emplace(file, read_scan(file));
-  };
-  for (const BoneSource& source : sources) {
-    if (is_tiff_name(source.file) || is_mesh_file(source.file)) continue;
-    if (source.flip != std::array<bool, 3>{}) {
-      job.warn(fmt::format("{}: it carries its own geometry, so the flip is ignored", source.file.string()));
-    }
-    read_once(source.file);
-    if (source.label) read_once(source.label->file);
+void declare(OptionTable& table, BoneFileSettings& settings) {
+  table.add(settings.mesh_unit,
+            {.name = "--mesh-unit",
+             .help = "The unit of meshes and surfaces (default mm, or what the project says)",
+             .choices = {"mm", "cm", "m"}});
+  table.add(settings.series, {.name = "--series",
+                              .help = "Which series of a DICOM folder to read, by its name or number",
+                              .value_name = "NAME"});
+  table.add(settings.legacy_placement,
+            {.name = "--legacy-placement",
+             .help = "Place NIfTI and NRRD volumes as version 0.1 did, for poses that it made"});
+}
+
+void apply(const BoneFileSettings& settings, BoneSource& bone) {
+  const bool mesh = is_mesh_file(bone.file);
+  for (const LengthUnit unit : {LengthUnit::kMillimetre, LengthUnit::kCentimetre, LengthUnit::kMetre}) {
+    if (settings.mesh_unit == symbol_of(unit) && (mesh || !bone.surface.empty())) bone.mesh_unit = unit;
   }
+  if (settings.series && !mesh && !is_scan_name(bone.file) && !is_image_stack(bone.file))
+    bone.series = *settings.series;
+  if (settings.legacy_placement && placement_may_differ(bone)) bone.legacy_placement = true;
+}
+
+std::vector<Bone> load_bones(std::span<const BoneSource> sources, const Job& job) {
+  // Meshes and whole stacks are small, and are read side by side below.
+  const auto is_small = [](const BoneSource& source) {
+    return is_mesh_file(source.file) || (!source.label && is_image_stack(source.file));
+  };
   std::vector<Bone> bones(sources.size());
-  parallel_for(static_cast<int>(sources.size()),
-               [&](int index) { bones[index] = load_bone(sources[index], scans); });
+  for (std::size_t first = 0; first < sources.size(); ++first) {
+    if (bones[first].volume || is_small(sources[first])) continue;
+    std::vector<std::size_t> indices;
+    for (std::size_t index = first; index < sources.size(); ++index) {
+      if (share_ct(sources[first], sources[index])) indices.push_back(index);
+    }
+    load_from_ct(sources, indices, bones, job);
+  }
+  for_each_with_job(sources.size(), job, [&](int index, const Job& own) {
+    const BoneSource& source = sources[index];
+    Bone& bone = bones[index];
+    if (is_mesh_file(source.file)) {
+      bone = load_mesh_bone(source.file, source.mesh_unit);
+    } else if (!bone.volume) {
+      Scan stack = read_ct(source, own);
+      Volume volume{stack.size, std::move(stack.values), stack.full_scale, stack.patient_from_voxel};
+      bone = bone_of(source, stack, std::move(volume), own);
+    }
+    bone.name = source.name;
+    bone.file = source.file;
+    bone.pivot = source.pivot;
+    if (!source.surface.empty()) load_surface(source.surface, source.mesh_unit, bone, own);
+  });
+  return bones;
+}
+
+std::vector<BoneSource> bones_from_labels(const BoneSource& ct, const fs::path& labels) {
+  std::vector<BoneSource> bones;
+  const std::vector<fs::path> masks = masks_in(labels, ct.file);
+  if (masks.empty()) add_labelled(ct, labels, "", bones);
+  for (const fs::path& mask : masks) {
+    const std::string name = default_bone_name(mask);
+    add_labelled(ct, mask, name.ends_with(".seg") ? name.substr(0, name.size() - 4) : name, bones);
+  }
+  if (bones.empty()) {
+    throw InputError(labels, fmt::format("{} is 0 everywhere; segment the bones first",
+                                         masks.empty() ? "the label map" : "each mask"));
+  }
+  if (bones.size() > kMaxBones)
+    throw InputError(labels, fmt::format("its masks make {} bones, and the limit is {}; take some out",
+                                         bones.size(), kMaxBones));
   return bones;
 }
 

@@ -6,72 +6,66 @@
 
 #include "libtracker/analysis/anatomy.h"
 #include "libtracker/base/error.h"
-#include "libtracker/geometry/rigid_matrix.h"
-#include "libtracker/io/input/table.h"
+#include "libtracker/io/landmarks/landmark_file.h"
+#include "libtracker/io/meshes/mesh_file.h"
 
 namespace bonetrack {
 namespace {
 
-/// The numbers of each row, without a header or the rows' names.
-std::vector<double> numbers_in(const Text& text) {
-  std::vector<double> values;
-  for (Rows rows(text); rows.next();) {
-    std::span<const std::string_view> cells = rows.filled_cells();
-    for (std::size_t i = cells.size(); i > 0; --i) {
-      if (parse_number(cells[i - 1])) continue;
-      cells = cells.subspan(i);
-      break;
-    }
-    for (const std::string_view cell : cells) {
-      values.push_back(rows.number(cell));
-      if (std::isnan(values.back())) rows.lines().fail("a value is missing");
-    }
+/// From the nearest of the points to the grid of the bone's volume, in mm.
+double distance_from_volume(const std::vector<Vec3>& points, const Pose& bone_from_points,
+                            const Volume& volume) {
+  double least = std::numeric_limits<double>::infinity();
+  for (const Vec3& point : points) {
+    Vec3 voxel = inverse(volume.bone_from_voxel) * (bone_from_points * point);
+    for (int axis = 0; axis < 3; ++axis)
+      voxel[axis] -= std::clamp<double>(voxel[axis], -0.5, volume.size[axis] - 0.5);
+    least = std::min(least, norm(volume.bone_from_voxel.linear * voxel));
   }
-  return values;
+  return least;
 }
 
-/// The x, y and z of each row below a header that names them, in any order and among any other columns. Empty
-/// if there is no such header, or a row is of another length.
-std::vector<double> named_coordinates(const Text& text) {
-  std::vector<std::string> header;
-  const auto column = [&](const char* name) { return std::ranges::find(header, name) - header.begin(); };
-  Rows rows(text);
-  while (std::max({column("x"), column("y"), column("z")}) == std::ssize(header)) {
-    if (!rows.next()) return {};
-    header.clear();
-    for (const std::string_view cell : rows.cells()) header.push_back(lower_case(cell));
+double mean_distance(const std::vector<Vec3>& points, const Pose& bone_from_points, const Volume& volume) {
+  double sum = 0;
+  for (const Vec3& point : points) sum += distance_from_volume({point}, bone_from_points, volume);
+  return sum / static_cast<double>(points.size());
+}
+
+void move_onto_bone(const std::filesystem::path& file, Landmarks& landmarks, const Bone& bone,
+                    const Job& job) {
+  const Volume& volume = *bone.volume;
+  Pose bone_from_file = landmarks.space ? bone.bone_from_ct.value_or(Pose{}) : Pose{};
+  // For a cropped stack they may have been placed on the CT, or on the model in the stack's own coordinates.
+  if (!is_mesh_file(bone.file) &&
+      mean_distance(landmarks.points, {}, volume) < mean_distance(landmarks.points, bone_from_file, volume))
+    bone_from_file = {};
+  const double apart = distance_from_volume(landmarks.points, bone_from_file, volume);
+  const double size = norm(volume.bone_from_voxel.linear *
+                           Vec3{1.0 * volume.size[0], 1.0 * volume.size[1], 1.0 * volume.size[2]});
+  if (apart > size / 2) {
+    job.warn(fmt::format(
+        "{}: the nearest landmark is {:.0f} mm from the bone '{}'; check that they are this bone's, in mm "
+        "and in its coordinates",
+        file.string(), apart, bone.name));
   }
-  std::vector<double> values;
-  while (rows.next()) {
-    if (rows.filled_cells().empty()) continue;
-    if (rows.cells().size() != header.size()) return {};
-    for (const char* name : {"x", "y", "z"}) {
-      values.push_back(rows.number(rows.cells()[column(name)]));
-      if (std::isnan(values.back())) rows.lines().fail("a value is missing");
-    }
-  }
-  return values;
+  for (Vec3& point : landmarks.points) point = bone_from_file * point;
 }
 
 }  // namespace
 
-Pose read_coordinate_system(const std::filesystem::path& file, std::string_view landmark_axes) {
-  const Text text = read_text(file);
-  std::vector<double> v = named_coordinates(text);
-  if (v.size() != 9) v = numbers_in(text);
-  if (v.size() == 16) {
-    for (const bool by_rows : {true, false}) {
-      if (const std::optional<Pose> pose = pose_from_matrix(v, by_rows)) return *pose;
-    }
-    throw InputError(file, "the matrix scales, shears or mirrors; it must be a rotation and a translation");
+Pose read_coordinate_system(const std::filesystem::path& file, std::string_view landmark_axes,
+                            const Bone* bone, const Job& job) {
+  Landmarks landmarks = parse_landmarks(read_text(file));
+  if (landmarks.matrix) return *landmarks.matrix;
+  if (landmarks.points.size() != 3) {
+    throw InputError(
+        file, fmt::format("it holds {} landmarks; an anatomical coordinate system takes three: its origin, a "
+                          "point on its first axis, and one towards its second",
+                          landmarks.points.size()));
   }
-  if (v.size() != 9) {
-    throw InputError(file, fmt::format("it holds {} numbers; an anatomical frame is a 4 x 4 matrix, or three "
-                                       "landmarks as rows of x, y and z",
-                                       v.size()));
-  }
+  if (bone != nullptr && bone->volume) move_onto_bone(file, landmarks, *bone, job);
   try {
-    return landmark_coordinate_system({{{v[0], v[1], v[2]}, {v[3], v[4], v[5]}, {v[6], v[7], v[8]}}},
+    return landmark_coordinate_system({landmarks.points[0], landmarks.points[1], landmarks.points[2]},
                                       landmark_axes);
   } catch (const InputError& error) {
     throw InputError(file, error.what());

@@ -8,7 +8,7 @@
 #include "libtracker/io/input/table.h"
 #include "libtracker/io/project/cfg_file.h"
 #include "libtracker/io/project/project_file.h"
-#include "libtracker/io/volumes/tiff_volume.h"
+#include "libtracker/io/volumes/image_stack.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/import.h"
 #include "libtracker/workflows/input_stamps.h"
@@ -72,16 +72,18 @@ void correct_cameras(const CreateSettings& settings, std::vector<CameraSource>& 
   }
 }
 
+/// Those of --bone, and then the CT.
 std::vector<BoneSource> bones_from_files(const CreateSettings& settings) {
   std::vector<BoneSource> bones;
   for (const fs::path& file : settings.bones)
     bones.push_back({.name = default_bone_name(file), .file = file});
-  const auto tiffs = std::ranges::count_if(bones, is_tiff_name, &BoneSource::file);
+  if (!settings.ct.empty()) bones.push_back({.file = settings.ct});
+  const auto tiffs = std::ranges::count_if(bones, is_image_stack, &BoneSource::file);
   const auto sizes = one_each(settings.voxel_sizes, "--voxel-size", tiffs, "TIFF volumes", true);
   const auto flips = one_each(settings.flips, "--flip", tiffs, "TIFF volumes", true);
   std::size_t tiff = 0;
   for (BoneSource& bone : bones) {
-    if (!is_tiff_name(bone.file)) continue;
+    if (!is_image_stack(bone.file)) continue;
     if (!sizes.empty()) bone.voxel_size = triple("--voxel-size", sizes[tiff], kMinVoxelSize, kMaxVoxelSize);
     const Vec3 flip = flips.empty() ? Vec3{} : triple("--flip", flips[tiff], 0, 1);
     bone.flip = {flip.x != 0, flip.y != 0, flip.z != 0};
@@ -91,12 +93,19 @@ std::vector<BoneSource> bones_from_files(const CreateSettings& settings) {
 }
 
 void add_bones(const CreateSettings& settings, std::vector<BoneSource>& bones) {
+  const auto old = std::ssize(bones);
   std::ranges::move(bones_from_files(settings), std::back_inserter(bones));
   if (settings.ct.empty() != settings.labels.empty())
     throw InputError(
         "--ct and --labels go together; a volume that holds one bone alone is given with --bone");
-  if (!settings.ct.empty())
-    std::ranges::move(bones_from_labels(settings.ct, settings.labels), std::back_inserter(bones));
+  if (!settings.ct.empty()) {
+    const BoneSource ct = bones.back();
+    bones.pop_back();
+    std::ranges::move(bones_from_labels(ct, settings.labels), std::back_inserter(bones));
+  }
+  // What is said of files is meant for the new bones, if there are any.
+  for (BoneSource& bone : std::span(bones).subspan(old == std::ssize(bones) ? 0 : old))
+    apply(settings.trial.bone_files, bone);
   if (bones.empty()) throw InputError("give the bones with --bone, or with --ct and --labels");
   if (!settings.names) return;
   const std::vector<std::string> names = split_list(*settings.names);
@@ -120,12 +129,14 @@ void declare(OptionTable& table, CreateSettings& settings) {
   add(settings.videos, "--video", "PATH",
       "A camera's video file or folder of images; once for each camera. With --from and no --calibration, in "
       "place of its videos");
-  add(settings.bones, "--bone", "PATH", "A volume, DICOM folder or mesh of one bone; once for each");
+  add(settings.bones, "--bone", "PATH",
+      "A volume, a folder of DICOM or of slices, or a mesh of one bone; once for each");
   add(settings.voxel_sizes, "--voxel-size", "X,Y,Z", "In mm; once for all TIFF volumes, or once for each");
   add(settings.flips, "--flip", "0,0,0",
       "1 reverses a TIFF volume's columns, rows or pages; as --voxel-size");
   add(settings.ct, "--ct", "PATH", "A CT in Hounsfield units, as a file or a DICOM folder");
-  add(settings.labels, "--labels", "FILE", "The CT's label map; each label becomes a bone");
+  add(settings.labels, "--labels", "PATH",
+      "The CT's label map, or a folder of masks; each label becomes a bone");
   add(settings.names, "--names", "a,b", "The names of all the bones, in order");
   table.add(settings.mirrored, count_option("--mirror", "Swap left and right in this camera's images"));
   table.add(settings.frame_offsets,
@@ -170,7 +181,9 @@ Loaded create_project(const fs::path& file, const CreateSettings& settings, RunF
   add_cameras(settings, project.cameras);
   correct_cameras(settings, project.cameras);
   add_bones(settings, project.bones);
-  apply(settings.trial, project, files, job);
+  TrialSettings rest = settings.trial;
+  rest.bone_files = {};
+  apply(rest, project, files, job);
   apply(FilterFiles{settings.filters}, project, files);
   loaded.trial = load_changed(project, job);
   if (!settings.poses.empty()) {

@@ -37,7 +37,7 @@ bool is_stated(const JointSettings& settings, int side) {
 }
 
 Pose coordinate_system(const JointSettings& settings, int side, const Loaded& loaded, const Bone& bone,
-                       RunFiles& files) {
+                       RunFiles& files, const Job& job) {
   if (const std::optional<Pose>& given = settings.bone_from_anatomy.at(side)) return *given;
   const std::string choice = settings.coordinate_systems.at(side).value_or("bone");
   if (choice == "bone") return {.translation = bone.centre};
@@ -46,7 +46,7 @@ Pose coordinate_system(const JointSettings& settings, int side, const Loaded& lo
     return inertia_coordinate_system(bone);
   }
   files.add_input(path_from_utf8(choice), "the coordinate system of " + bone.name);
-  return read_coordinate_system(path_from_utf8(choice), settings.landmark_axes);
+  return read_coordinate_system(path_from_utf8(choice), settings.landmark_axes, &bone, job);
 }
 
 bool is_suspect(const NamedTrack& track, const Joint& joint, int frame) {
@@ -140,8 +140,8 @@ JointMotion joint_motion(const Loaded& loaded, const NamedTrack& track,
   const NamedTrack shown = selected(track, {.frames = frames}, loaded.frame_count(track));
   const Joint joint = joint_of(settings, bones, shown);
   JointOptions options{
-      .proximal_from_anatomy = coordinate_system(settings, 0, loaded, bones[joint[0]], files),
-      .distal_from_anatomy = coordinate_system(settings, 1, loaded, bones[joint[1]], files),
+      .proximal_from_anatomy = coordinate_system(settings, 0, loaded, bones[joint[0]], files, job),
+      .distal_from_anatomy = coordinate_system(settings, 1, loaded, bones[joint[1]], files, job),
       .grood_suntay = settings.angles == "grood-suntay",
       .neutral = neutral_of(settings, loaded, shown, joint, files, job),
       .helical_step = settings.helical_step.value_or(0)};

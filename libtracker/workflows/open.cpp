@@ -69,6 +69,7 @@ void declare(OptionTable& table, TrialSettings& settings) {
   table.add(
       settings.relink,
       {.name = "--relink", .help = "Look for the trial's missing files in this folder", .value_name = "DIR"});
+  declare(table, settings.bone_files);
 }
 
 void declare(OptionTable& table, FilterFiles& settings) {
@@ -85,11 +86,13 @@ void declare(OptionTable& table, FilterFiles& settings) {
 
 void apply(const TrialSettings& settings, Project& project, RunFiles& files, const Job& job) {
   if (settings.frame_rate) project.frame_rate = settings.frame_rate;
-  if (!settings.calibration_unit && settings.relink.empty()) return;
+  if (!settings.calibration_unit && settings.relink.empty() && settings.bone_files == BoneFileSettings{})
+    return;
   for (CameraSource& camera : project.cameras) {
     if (settings.calibration_unit) camera.calibration_unit = length_unit(settings.calibration_unit);
   }
   if (!settings.relink.empty()) relink(project, settings.relink, job);
+  for (BoneSource& bone : project.bones) apply(settings.bone_files, bone);
   files.add_inputs(project);
   follow_inputs(project, job);
 }

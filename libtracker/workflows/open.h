@@ -3,6 +3,7 @@
 #include "libtracker/base/job.h"
 #include "libtracker/scene/project.h"
 #include "libtracker/scene/trial.h"
+#include "libtracker/workflows/bone_loader.h"
 #include "libtracker/workflows/options.h"
 #include "libtracker/workflows/run_files.h"
 
@@ -13,6 +14,7 @@ struct TrialSettings {
   std::optional<std::string> calibration_unit{};
   std::optional<double> frame_rate{};
   std::filesystem::path relink{};
+  BoneFileSettings bone_files{};
 };
 void declare(OptionTable& table, TrialSettings& settings);
 

@@ -9,8 +9,6 @@
 #include "libtracker/io/project/cfg_file.h"
 #include "libtracker/io/project/filter_file.h"
 #include "libtracker/io/tracks/track_file.h"
-#include "libtracker/io/volumes/scan_file.h"
-#include "libtracker/segmentation/labels.h"
 
 namespace bonetrack {
 namespace {
@@ -77,25 +75,6 @@ void load_slicer_files(Project& project, const Job& job) {
   }
   if (!std::ranges::all_of(tracks, &Track::empty))
     store_track(project, "Tracking", {NamedTrack::of_poses("", tracks)});
-}
-
-std::vector<BoneSource> bones_from_labels(const fs::path& ct, const fs::path& labels) {
-  const std::vector<Segment> segments = find_segments(read_scan(labels));
-  if (segments.empty()) throw InputError(labels, "the label map is 0 everywhere; segment the bones first");
-  if (segments.size() > kMaxBones) {
-    throw InputError(labels,
-                     fmt::format("it has {} different values, and the limit is {} bones; check that it is "
-                                 "the label map and not the CT",
-                                 segments.size(), kMaxBones));
-  }
-  std::vector<BoneSource> bones;
-  for (const Segment& segment : segments) {
-    std::string name = segment.name.empty() ? fmt::format("label{}", segment.value) : segment.name;
-    if (std::ranges::find(bones, name, &BoneSource::name) != bones.end())
-      name += fmt::format("_{}", bones.size());
-    bones.push_back({.name = name, .file = ct, .label = BoneLabel{labels, segment.value, segment.layer}});
-  }
-  return bones;
 }
 
 }  // namespace bonetrack

@@ -18,8 +18,4 @@ void relink(Project& project, const std::filesystem::path& folder, const Job& jo
 /// Tracking/TRIAL_BONE.tra as the track "Tracking".
 void load_slicer_files(Project& project, const Job& job);
 
-/// A bone for each segment of a label map.
-std::vector<BoneSource> bones_from_labels(const std::filesystem::path& ct,
-                                          const std::filesystem::path& labels);
-
 }  // namespace bonetrack

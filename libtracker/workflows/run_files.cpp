@@ -38,6 +38,8 @@ std::string source_in(const fs::path& file, std::optional<FileKind> replaceable)
                                                   {FileKind::kImages, "an image or a video"},
                                                   {FileKind::kScan, "a volume"},
                                                   {FileKind::kMesh, "a mesh"},
+                                                  {FileKind::kLandmarks, "landmarks"},
+                                                  {FileKind::kCropTransform, "a transform"},
                                                   {FileKind::kFilters, "filters"},
                                                   {FileKind::kBatch, "a batch file"},
                                                   {FileKind::kLookupTable, "a lookup table"}};

@@ -39,6 +39,7 @@ def check_refused(file, *command):
     print(f"{seconds:.3f} s {message}", end="")
     assert message.startswith("error: ") and message.count("\n") == 1 and file.name in message
     assert "memory" not in message
+    return message
 
 
 def replace(file, old, new):
@@ -132,3 +133,24 @@ def test_small_files_that_ask_for_much(tmp_path):
     for name, content in contents.items():
         (tmp_path / name).write_bytes(content)
         check_refused(tmp_path / name)
+
+
+def test_meshes_of_one_triangle_too_many(tmp_path):
+    count = 10_000_001
+    heads = {
+        "a.stl": (bytes(80) + struct.pack("<I", count), 50),
+        "uncounted.stl": (bytes(84), 50),
+        "a.ply": (b"ply\nformat binary_little_endian 1.0\nelement face %d\nend_header\n" % count, 13),
+    }
+    for name, (head, triangle_bytes) in heads.items():
+        with (tmp_path / name).open("wb") as file:
+            file.write(head)
+            file.truncate(len(head) + triangle_bytes * count)
+    (tmp_path / "a.obj").write_bytes(b"v 0 0 0\nv 1 0 0\nv 0 1 0\n" + b"f 1 2 3\n" * count)
+    # Each level uses the one before it ten times.
+    levels = "".join(f"DEF n{level + 1} Group {{ {f'USE n{level} ' * 10}}}" for level in range(8))
+    face = "DEF n0 IndexedFaceSet { coordIndex [ 0 1 2 0 1 2 0 1 2 ] }"
+    (tmp_path / "a.iv").write_text("Coordinate3 { point [ 0 0 0, 1 0 0, 0 1 0 ] }" + face + levels)
+    for file in list(tmp_path.iterdir()):
+        assert "more than 10000000 triangles" in check_refused(file)
+        file.unlink()

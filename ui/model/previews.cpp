@@ -6,7 +6,7 @@
 #include <chrono>
 
 #include "libtracker/base/error.h"
-#include "libtracker/io/volumes/tiff_volume.h"
+#include "libtracker/io/volumes/image_stack.h"
 #include "libtracker/synthetic/synthetic.h"
 #include "libtracker/workflows/bone_loader.h"
 #include "libtracker/workflows/view_loader.h"
@@ -49,6 +49,16 @@ Image projections_of(const Volume& volume) {
   return image;
 }
 
+std::string lines_of(const Reading& reading) {
+  std::string lines;
+  for (const auto& [key, words] : reading.entries()) {
+    std::string name = key;
+    std::ranges::replace(name, '_', ' ');
+    if (!words.empty()) lines += "\n" + as_sentence(fmt::format("{}: {}", name, words));
+  }
+  return lines;
+}
+
 Job noting(Preview& preview) {
   return {
       .on_warning = [&preview](const std::string& warning) { preview.facts += "\n" + as_sentence(warning); }};
@@ -77,15 +87,18 @@ Preview preview_of(const BoneSource& source) {
   Preview preview;
   preview.problem = failure_of([&] {
     if (source.file.empty()) throw InputError("Choose the bone's volume or mesh.");
-    if (is_tiff_name(source.file) && !source.voxel_size)
-      throw InputError("A TIFF stack holds no voxel size; type it.");
+    if (is_image_stack(source.file) && !source.voxel_size)
+      throw InputError("A stack of images holds no voxel size; type it.");
+    preview.series = list_series(source.file);
+    if (preview.series.size() > 1 && source.series.empty())
+      throw InputError("The folder holds several series; choose one.");
     const Bone bone = load_bones({&source, 1}, noting(preview)).front();
     const Vec3 extent = extent_of(*bone.volume);
     preview.image = std::make_shared<const Image>(projections_of(*bone.volume));
     preview.facts.insert(
-        0, fmt::format("{}, {:.0f} × {:.0f} × {:.0f} mm",
+        0, fmt::format("{}, {:.0f} × {:.0f} × {:.0f} mm{}",
                        bone.kind == BoneKind::kOpaque ? "A mesh, matched by its outline" : "A CT volume",
-                       extent.x, extent.y, extent.z));
+                       extent.x, extent.y, extent.z, lines_of(bone.reading)));
   });
   return preview;
 }

@@ -2,6 +2,7 @@
 
 // What the dialog for a new trial shows of each input, and how it times a device. All of it is slow.
 
+#include "libtracker/io/volumes/scan_file.h"
 #include "libtracker/scene/image.h"
 #include "libtracker/scene/project.h"
 #include "ui/model/device_slot.h"
@@ -12,6 +13,7 @@ struct Preview {
   std::shared_ptr<const Image> image{};  ///< Grey, in about 0..1; null if the input cannot be read.
   std::string facts{};
   std::string problem{};
+  std::vector<DicomSeries> series{};  ///< Those of a bone's DICOM folder, also where none is chosen yet.
 };
 
 Preview preview_of(const CameraSource& source);

@@ -28,7 +28,7 @@ double required_rate(const Document& document) {
 Pose frame_of(const Bone& bone, const Anatomy& anatomy) {
   if (anatomy.source == Anatomy::Source::kFile) {
     if (anatomy.file.empty()) throw InputError("Choose the file with the axes of " + bone.name + ".");
-    return read_coordinate_system(anatomy.file);
+    return read_coordinate_system(anatomy.file, "zy", &bone);
   }
   if (anatomy.source == Anatomy::Source::kInertia) return inertia_coordinate_system(bone);
   return bone.pivot.value_or(Pose{.translation = bone.centre});

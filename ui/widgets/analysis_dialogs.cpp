@@ -125,7 +125,8 @@ class JointDialog final : public FormDialog {
       const QString name = side == 0 ? "proximal" : "distal";
       bones_[side] = bone_box(name, *document_, side == 0 ? 0 : std::max(document_->bone(), 1));
       axes_[side] = choice_box(name + "_axes", {"Axes of inertia", "Axes of the pivot", "Axes from a file"});
-      files_[side] = new PathField(name + "_file", "Tables (*.csv *.txt);;All files (*)");
+      files_[side] = new PathField(
+          name + "_file", "Landmarks and matrices (*.csv *.txt *.tsv *.fcsv *.mrk.json);;All files (*)");
       with_tip(files_[side], "A 4 × 4 matrix, or three landmarks");
       add_row(side == 0 ? "Proximal" : "Distal",
               row({bones_[side], with_tip(axes_[side], "The bone's anatomical frame"), files_[side]}));

@@ -1,8 +1,9 @@
 #include "ui/widgets/source_cards.h"
 
 #include "libtracker/io/input/limits.h"
+#include "libtracker/io/meshes/mesh_file.h"
 #include "libtracker/io/project/cfg_file.h"
-#include "libtracker/io/volumes/tiff_volume.h"
+#include "libtracker/io/volumes/image_stack.h"
 
 namespace bonetrack::ui {
 namespace {
@@ -56,6 +57,7 @@ void SourceCard::check() {
 
 void SourceCard::show_preview(const Preview& preview) {
   is_checked_ = !pause_.isActive();
+  offer(preview);
   problem_ = qt(preview.problem);
   verdict_->setText(problem_.isEmpty() ? qt(preview.facts) : problem_);
   set_role(verdict_, problem_.isEmpty() ? "faint" : "problem");
@@ -116,9 +118,14 @@ BoneCard::BoneCard(Session& session, const BoneSource& source)
       source_(source),
       file_(path_field("bone_file",
                        "Volumes and meshes (*.tif *.tiff *.nrrd *.nhdr *.nii *.nii.gz *.mha *.mhd *.dcm "
-                       "*.stl *.obj *.ply);;All files (*)",
+                       "*.stl *.obj *.ply *.iv *.wrl);;All files (*)",
                        source.file, true)),
-      surface_(path_field("surface", "Meshes (*.stl *.obj *.ply);;All files (*)", source.surface)) {
+      surface_(path_field("surface", "Meshes (*.stl *.obj *.ply *.iv *.wrl);;All files (*)", source.surface)),
+      series_(choice_box("series", {})),
+      mesh_unit_(choice_box("mesh_unit", {"mm", "cm", "m"}, static_cast<int>(source.mesh_unit))),
+      listed_file_(source.file) {
+  series_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  series_->addItem(qt(source.series), qt(source.series));
   name_->setObjectName("bone_name");
   name_->setText(qt(source.name));
   name_->setPlaceholderText("That of the file");
@@ -130,18 +137,21 @@ BoneCard::BoneCard(Session& session, const BoneSource& source)
   }
   tiff_rows_ = {row({sizes_[0], sizes_[1], sizes_[2], label("mm")}),
                 row({flips_[0], flips_[1], flips_[2], nullptr})};
-  fields->addRow(
-      "File",
-      with_tip(file_,
-               "One bone's volume (TIFF, NRRD, NIfTI, MetaImage or a DICOM folder), or an implant's mesh"));
+  fields->addRow("File", with_tip(file_,
+                                  "One bone's volume (TIFF, NRRD, NIfTI, MetaImage, or a folder of DICOM or "
+                                  "of slices), or an implant's mesh"));
   if (source.label)
     fields->addRow(
         "Label", paragraph(QString::number(source.label->value) + " in " + qt(source.label->file.filename()),
                            "faint"));
+  fields->addRow("Series", series_);
+  fields->setRowVisible(series_, false);
   fields->addRow("Name", name_);
   fields->addRow("Voxel size", with_tip(tiff_rows_[0], "Along the columns, rows and pages"));
   fields->addRow("Reverse", tiff_rows_[1]);
   fields->addRow("Surface", with_tip(surface_, "Optional: a mesh for distances and export"));
+  fields->addRow("Mesh unit",
+                 with_tip(mesh_unit_, "A mesh does not state its unit. Those from Maya are often in cm."));
   start_checking();
 }
 
@@ -149,9 +159,12 @@ BoneSource BoneCard::source() const {
   BoneSource source = source_;
   source.file = file_->path();
   source.surface = surface_->path();
+  source.series = series_->currentData().toString().toStdString();
+  source.mesh_unit = static_cast<LengthUnit>(mesh_unit_->currentIndex());
+  source.legacy_placement = source_.legacy_placement && source.file == source_.file;
   const QString name = name_->text().trimmed();
   source.name = name.isEmpty() ? default_bone_name(source.file) : name.toStdString();
-  const bool is_tiff = is_tiff_name(source.file);
+  const bool is_tiff = is_image_stack(source.file);
   Vec3 size = source_.voxel_size.value_or(Vec3{});
   for (int axis = 0; axis < 3; ++axis) {
     // The field rounds, and a size that was not touched keeps all its digits.
@@ -164,8 +177,26 @@ BoneSource BoneCard::source() const {
 }
 
 std::function<Preview()> BoneCard::previewer() {
-  for (QWidget* tiff_row : tiff_rows_) fields->setRowVisible(tiff_row, is_tiff_name(file_->path()));
+  for (QWidget* tiff_row : tiff_rows_) fields->setRowVisible(tiff_row, is_image_stack(file_->path()));
+  fields->setRowVisible(mesh_unit_, is_mesh_file(file_->path()) || !surface_->path().empty());
+  if (std::exchange(listed_file_, file_->path()) != file_->path()) {
+    const QSignalBlocker quiet(series_);
+    series_->clear();
+  }
   return [chosen = source()] { return preview_of(chosen); };
+}
+
+void BoneCard::offer(const Preview& preview) {
+  const QSignalBlocker quiet(series_);
+  const QString chosen = series_->currentData().toString();
+  series_->clear();
+  // A series may have been chosen by its number, or not yet.
+  if (std::ranges::count(preview.series, chosen.toStdString(), &DicomSeries::name) == 0)
+    series_->addItem(chosen.isEmpty() ? "Choose…" : chosen, chosen);
+  for (const DicomSeries& series : preview.series)
+    series_->addItem(qt(series.name + ": " + series.summary), qt(series.name));
+  series_->setCurrentIndex(series_->findData(chosen));
+  fields->setRowVisible(series_, preview.series.size() > 1 || !chosen.isEmpty());
 }
 
 }  // namespace bonetrack::ui

@@ -25,6 +25,8 @@ class SourceCard : public QWidget {
   void start_checking();
   /// What makes the preview, off the window's thread.
   [[nodiscard]] virtual std::function<Preview()> previewer() = 0;
+  /// For fields whose choices come from the file.
+  virtual void offer(const Preview& /*preview*/) {}
 
   QFormLayout* fields = new QFormLayout;
 
@@ -67,6 +69,7 @@ class BoneCard final : public SourceCard {
 
  private:
   [[nodiscard]] std::function<Preview()> previewer() override;
+  void offer(const Preview& preview) override;
 
   BoneSource source_;
   QLineEdit* name_ = new QLineEdit;
@@ -75,6 +78,9 @@ class BoneCard final : public SourceCard {
   std::array<QDoubleSpinBox*, 3> sizes_{};
   std::array<QCheckBox*, 3> flips_{};
   Widgets tiff_rows_;
+  QComboBox* series_;
+  QComboBox* mesh_unit_;
+  std::filesystem::path listed_file_;  ///< The one whose series are in `series_`.
 };
 
 inline constexpr const char* kScanFilter =

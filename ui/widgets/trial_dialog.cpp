@@ -3,6 +3,7 @@
 
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/limits.h"
+#include "libtracker/workflows/bone_loader.h"
 #include "libtracker/workflows/open.h"
 #include "libtracker/workflows/project_edits.h"
 #include "ui/widgets/dialogs.h"
@@ -27,8 +28,10 @@ class TrialDialog final : public FormDialog {
     QWidget* side = column({list_,
                             row({button("add_camera", "+ Camera", [this] { add_camera({}); }),
                                  button("add_bone", "+ Bone", [this] { add_bone(like_last_bone()); })}),
-                            with_tip(button("add_ct", "+ CT and Label Map…", [this] { choose_ct(); }),
+                            with_tip(button("add_ct", "+ CT and Label Map…", [this] { choose_ct(false); }),
                                      "A bone for each segment of the label map"),
+                            with_tip(button("add_masks", "+ CT and Masks…", [this] { choose_ct(true); }),
+                                     "A bone for each mask in a folder"),
                             remove_});
     side->setFixedWidth(220);
     QWidget* body = row({side, cards_});
@@ -93,10 +96,16 @@ class TrialDialog final : public FormDialog {
     refresh();
   }
 
-  void choose_ct() {
+  void choose_ct(bool with_masks) {
     ask_path(this, {PathQuestion::Kind::kOpen, "Choose the CT (of a DICOM series, any file)", kScanFilter},
-             [this](const fs::path& ct) {
-               ask_path(this, {PathQuestion::Kind::kOpen, "Choose Its Label Map", kScanFilter, ct},
+             [this, with_masks](const fs::path& ct) {
+               ask_path(this,
+                        with_masks ? PathQuestion{PathQuestion::Kind::kFolder,
+                                                  "Choose the Folder of Its Masks",
+                                                  {},
+                                                  ct.parent_path()}
+                                   : PathQuestion{PathQuestion::Kind::kOpen, "Choose Its Label Map",
+                                                  kScanFilter, ct},
                         [this, ct](const fs::path& labels) { add_segments(ct, labels); });
              });
   }
@@ -104,7 +113,7 @@ class TrialDialog final : public FormDialog {
   void add_segments(const fs::path& ct, const fs::path& labels) {
     lookup_.start([this, ct, labels](const Job&) {
       std::vector<BoneSource> found;
-      const std::string failure = failure_of([&] { found = bones_from_labels(ct, labels); });
+      const std::string failure = failure_of([&] { found = bones_from_labels({.file = ct}, labels); });
       return [this, found, failure] {
         show_problem(qt(failure));
         if (!found.empty() && !bones_.empty() && bones_.back()->source().file.empty())

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "libtracker/io/input/text_cell.h"
 
@@ -24,6 +25,22 @@ std::string coordinate_name(std::string name) {
   return name;
 }
 
+/// A name that needs no change keeps itself. Another that would repeat one gets a number.
+std::vector<std::string> distinct_headings(const Curves& curves) {
+  std::vector<std::string> headings(curves.size());
+  std::set<std::string> taken{"time"};
+  for (const bool changed : {false, true}) {
+    for (std::size_t index = 0; index < curves.size(); ++index) {
+      const std::string name = coordinate_name(curves[index].name);
+      if ((name != curves[index].name) != changed) continue;
+      headings[index] = name;
+      for (int number = 2; !taken.insert(headings[index]).second; ++number)
+        headings[index] = fmt::format("{}_{}", name, number);
+    }
+  }
+  return headings;
+}
+
 }  // namespace
 
 std::string format_csv(const Curves& curves, std::optional<double> frame_rate) {
@@ -39,7 +56,7 @@ std::string format_csv(const Curves& curves, std::optional<double> frame_rate) {
 
 std::string format_mot(const Curves& curves, double frame_rate) {
   std::string table = "time";
-  for (const Curve& curve : curves) table += '\t' + coordinate_name(curve.name);
+  for (const std::string& heading : distinct_headings(curves)) table += '\t' + heading;
   int rows = 0;
   for (int frame = 0; frame < frame_count(curves); ++frame) {
     if (std::ranges::all_of(curves, [&](const Curve& curve) { return std::isnan(curve.values[frame]); }))

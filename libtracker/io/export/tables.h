@@ -11,7 +11,8 @@ namespace bonetrack {
 std::string format_csv(const Curves& curves, std::optional<double> frame_rate);
 
 /// An OpenSim motion file, in metres and degrees. Frames with no value at all are left out. Characters that
-/// OpenSim does not take in a coordinate's name become underscores.
+/// OpenSim does not take in a coordinate's name become underscores, and a heading that would then repeat
+/// another ends in _2.
 std::string format_mot(const Curves& curves, double frame_rate);
 
 /// Adds `curves` to `all`, with `owner` and an underscore before each name.

@@ -72,6 +72,10 @@ std::vector<std::string> JsonValue::keys() const {
   return result;
 }
 
+bool JsonValue::is_list() const {
+  return value_->is_array();
+}
+
 std::vector<JsonValue> JsonValue::items(std::size_t limit) const {
   if (!value_->is_array()) fail("must be a list, in brackets");
   if (value_->size() > limit) fail(fmt::format("has {} items, and the limit is {}", value_->size(), limit));

@@ -24,6 +24,7 @@ class JsonValue {
   /// A member that may be absent or null.
   [[nodiscard]] std::optional<JsonValue> find(std::string_view key) const;
   [[nodiscard]] std::vector<std::string> keys() const;
+  [[nodiscard]] bool is_list() const;
   [[nodiscard]] std::vector<JsonValue> items(std::size_t limit) const;
 
   [[nodiscard]] double number(double least = -1e12, double greatest = 1e12) const;

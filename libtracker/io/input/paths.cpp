@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <utility>
 
@@ -14,25 +15,59 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Of a letter of two bytes in Unicode's first Latin blocks, where most capitals come just before their small
+/// letters.
+char32_t small_letter(char32_t letter) {
+  if (letter >= U'À' && letter <= U'Þ' && letter != U'×') return letter + (U'à' - U'À');
+  if (letter == U'Ÿ') return U'ÿ';
+  if ((letter >= U'Ĺ' && letter <= U'ň') || (letter >= U'Ź' && letter <= U'ž')) return letter + letter % 2;
+  return letter >= U'Ā' && letter <= U'ŷ' && letter != U'İ' && letter != U'ĸ' && letter != U'ŉ' ? letter | 1U
+                                                                                                : letter;
+}
+
+/// As its plain letter and then its accent, if it has one.
+std::u32string decomposed(char32_t letter) {
+  // Each accent, and then letters with and without it.
+  constexpr std::array<std::u32string_view, 13> kAccents{U"\u0300àaèeìiòoùu",
+                                                         U"\u0301áaéeíióoúuýyćcĺlńnŕrśsźz",
+                                                         U"\u0302âaêeîiôoûuĉcĝgĥhĵjŝsŵwŷy",
+                                                         U"\u0303ãañnõoĩiũu",
+                                                         U"\u0304āaēeīiōoūu",
+                                                         U"\u0306ăaĕeğgĭiŏoŭu",
+                                                         U"\u0307ċcėeġgİiżz",
+                                                         U"\u0308äaëeïiöoüuÿy",
+                                                         U"\u030Aåaůu",
+                                                         U"\u030Bőoűu",
+                                                         U"\u030Cčcďděeľlňnřršsťtžz",
+                                                         U"\u0327çcģgķkļlņnŗrşsţt",
+                                                         U"\u0328ąaęeįiųu"};
+  for (const std::u32string_view letters : kAccents) {
+    if (const std::size_t at = letters.find(letter, 1); at != std::u32string_view::npos)
+      return {letters[at + 1], letters[0]};
+  }
+  return {letter};
+}
+
 /// The same for names that differ in case, or in how an accent is stored: macOS writes the letter and then
 /// its accent, and other systems write one code for both.
-std::string loose_name(const fs::path& path) {
+std::u32string loose_name(const fs::path& path) {
   const std::string name = lower_case(utf8_from_path(path));
-  std::string loose;
-  for (const char letter : name) {
-    const auto byte = static_cast<unsigned char>(letter);
-    const bool lone_accent = byte == 0xCC;
-    const bool accented_letter = byte >= 0xC3 && byte <= 0xC5;
-    const bool second_byte = (byte & 0xC0U) == 0x80U && loose.ends_with('?');
-    if (lone_accent && !loose.empty()) loose.pop_back();
-    if (!second_byte) loose += lone_accent || accented_letter ? '?' : letter;
+  const auto byte = [&](std::size_t at) { return char32_t{static_cast<unsigned char>(name[at])}; };
+  std::u32string loose;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    if ((byte(at) & 0xE0U) == 0xC0U && (byte(at + 1) & 0xC0U) == 0x80U) {
+      loose += decomposed(small_letter((byte(at) & 0x1FU) << 6U | (byte(at + 1) & 0x3FU)));
+      ++at;
+    } else {
+      loose += byte(at);
+    }
   }
   return loose;
 }
 
 std::optional<fs::path> find_entry(const fs::path& folder, const fs::path& name) {
   if (is_present(folder / name)) return folder / name;
-  const std::string wanted = loose_name(name);
+  const std::u32string wanted = loose_name(name);
   std::vector<fs::path> matches;
   std::error_code error;
   for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, error)) {

@@ -1,6 +1,6 @@
 option(BONETRACK_ASSIMP "Read OBJ and PLY meshes through Assimp; STL is always read" ON)
 
-bonetrack_library(io_meshes PUBLIC bonetrack_mesh PRIVATE bonetrack_io_input fmt::fmt)
+bonetrack_library(io_meshes PUBLIC bonetrack_mesh bonetrack_io_input PRIVATE fmt::fmt)
 if(BONETRACK_ASSIMP)
   find_library(ASSIMP_LIBRARY assimp REQUIRED)
   find_path(ASSIMP_INCLUDE_DIR assimp/Importer.hpp REQUIRED)

@@ -6,11 +6,13 @@
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 
+#include <algorithm>
 #include <assimp/IOSystem.hpp>
 #include <assimp/Importer.hpp>
 #include <span>
 
 #include "libtracker/io/input/paths.h"
+#include "libtracker/io/input/text.h"
 #include "libtracker/io/meshes/ply_header.h"
 #include "libtracker/mesh/mesh_builder.h"
 
@@ -26,6 +28,18 @@ class NoFiles : public Assimp::IOSystem {
   void Close(Assimp::IOStream* /*stream*/) override {}
 };
 
+/// Assimp takes neither capitals nor a byte-order mark, nor the line ends of old Macs. It ends in a line end.
+std::string as_assimp_reads(const std::filesystem::path& file, std::string_view bytes, bool ply) {
+  const bool marked =
+      bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") || bytes.starts_with("\xEF\xBB\xBF");
+  std::string content = marked ? decode_text(file, std::string(bytes)).content : std::string(bytes);
+  if (!ply || lower_case(content.substr(0, 256)).find("format ascii") != std::string::npos) {
+    content = lower_case(content);
+    if (content.find('\n') == std::string::npos) std::ranges::replace(content, '\r', '\n');
+  }
+  return content + '\n';
+}
+
 }  // namespace
 
 bool reads_obj_and_ply() {
@@ -34,10 +48,11 @@ bool reads_obj_and_ply() {
 
 Mesh parse_obj_or_ply(const std::filesystem::path& file, std::string_view bytes) {
   const std::string format = extension_of(file) == ".ply" ? "ply" : "obj";
-  if (format == "ply") check_ply_is_whole(file, bytes);
+  const std::string terminated = as_assimp_reads(file, bytes, format == "ply");
+  if (format == "ply")
+    check_ply_is_whole(file, std::string_view(terminated).substr(0, terminated.size() - 1));
   Assimp::Importer importer;
   importer.SetIOHandler(new NoFiles);  // The importer owns it.
-  const std::string terminated = std::string(bytes) + '\n';
   const aiScene* scene =
       importer.ReadFileFromMemory(terminated.data(), terminated.size(),
                                   aiProcess_ValidateDataStructure | aiProcess_Triangulate, format.c_str());

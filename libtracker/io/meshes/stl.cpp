@@ -30,20 +30,9 @@ void append_little_endian(std::string& bytes, std::uint32_t value) {
 }
 
 Mesh parse_binary(const std::filesystem::path& file, std::string_view bytes) {
-  if (bytes.size() < kHeaderBytes) throw InputError(file, "it is too short for an STL file; copy it again");
-  const std::size_t stated = little_endian(bytes, kCommentBytes);
-  const std::size_t present = (bytes.size() - kHeaderBytes) / kFacetBytes;
-  const bool whole_facets = (bytes.size() - kHeaderBytes) % kFacetBytes == 0;
-  // Some writers never fill the count in, or leave it short. One that is too great, yet possible, means
-  // that the file was cut, even where that happened between two facets.
-  const bool count_is_junk = whole_facets && (stated < present || stated > kMaxTriangles);
-  if (stated > present && !count_is_junk) {
-    throw InputError(
-        file, fmt::format("its header states {} triangles but it holds {}; it is cut short or is no STL file",
-                          stated, present));
-  }
+  const std::size_t count = binary_stl_triangles(file, bytes, bytes.size());
   MeshBuilder builder(file);
-  for (std::size_t facet = 0; facet < (count_is_junk ? present : stated); ++facet) {
+  for (std::size_t facet = 0; facet < count; ++facet) {
     std::array<Vec3, 3> triangle;
     for (int value = 0; value < 9; ++value) {
       const std::size_t offset = kHeaderBytes + facet * kFacetBytes + sizeof(float) * (3 + value);
@@ -117,16 +106,33 @@ Mesh parse_ascii(const Text& text) {
   return builder.finish();
 }
 
-bool is_text(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return true;
-  // The count of a binary file has a zero byte, or else the spare bytes of its first facets do.
-  return bytes.substr(0, kHeaderBytes + 10 * kFacetBytes).find('\0') == std::string_view::npos;
-}
-
 }  // namespace
 
+bool is_ascii_stl(std::string_view head) {
+  if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) return true;
+  // The count of a binary file has a zero byte, or else the spare bytes of its first facets do.
+  return head.substr(0, kHeaderBytes + 10 * kFacetBytes).find('\0') == std::string_view::npos;
+}
+
+std::size_t binary_stl_triangles(const std::filesystem::path& file, std::string_view head,
+                                 std::uintmax_t size) {
+  if (size < kHeaderBytes) throw InputError(file, "it is too short for an STL file; copy it again");
+  const std::size_t stated = little_endian(head, kCommentBytes);
+  const std::size_t present = (size - kHeaderBytes) / kFacetBytes;
+  const bool whole_facets = (size - kHeaderBytes) % kFacetBytes == 0;
+  // Some writers never fill the count in, or leave it short. One that is too great, yet possible, means
+  // that the file was cut, even where that happened between two facets.
+  const bool count_is_junk = whole_facets && (stated < present || stated > kMaxTriangles);
+  if (stated > present && !count_is_junk) {
+    throw InputError(
+        file, fmt::format("its header states {} triangles but it holds {}; it is cut short or is no STL file",
+                          stated, present));
+  }
+  return count_is_junk ? present : stated;
+}
+
 Mesh parse_stl(const std::filesystem::path& file, std::string_view bytes) {
-  return is_text(bytes) ? parse_ascii(decode_text(file, std::string(bytes))) : parse_binary(file, bytes);
+  return is_ascii_stl(bytes) ? parse_ascii(decode_text(file, std::string(bytes))) : parse_binary(file, bytes);
 }
 
 std::string format_stl(const Mesh& mesh) {

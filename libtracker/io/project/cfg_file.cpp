@@ -7,7 +7,7 @@
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/input/table.h"
-#include "libtracker/io/volumes/tiff_volume.h"
+#include "libtracker/io/volumes/image_stack.h"
 
 namespace bonetrack {
 namespace {
@@ -32,7 +32,7 @@ void pair_with_bones(Project& project, const std::vector<std::pair<std::size_t, 
                      std::string_view key, const Assign& assign) {
   std::vector<BoneSource*> bones;
   for (BoneSource& bone : project.bones) {
-    if (lines.size() == project.bones.size() || is_tiff_name(bone.file)) bones.push_back(&bone);
+    if (lines.size() == project.bones.size() || is_image_stack(bone.file)) bones.push_back(&bone);
   }
   const bool by_order = bones.size() == lines.size();
   for (std::size_t index = 0; index < lines.size(); ++index) {

@@ -9,6 +9,7 @@
 #include "libtracker/io/input/input_file.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/input/table.h"
+#include "libtracker/io/landmarks/landmark_file.h"
 #include "libtracker/io/meshes/mesh_file.h"
 #include "libtracker/io/tracks/headings.h"
 #include "libtracker/io/tracks/jointtrack.h"
@@ -29,6 +30,8 @@ FileKind kind_of_text(const std::filesystem::path& file) {
   const auto holds = [&](std::string_view word) { return start.find(word) != std::string::npos; };
   if (holds("mayacam_csv") || holds("camerarootdir") || holds("volumefile")) return kTrial;
   if (holds("filters_begin") || holds("drrrenderer_begin")) return kFilters;
+  if (holds("#insight transform file")) return kCropTransform;
+  if (states_landmarks(text)) return kLandmarks;
   if (trimmed(start).starts_with('<')) return kBatch;
   // No row of a calibration is as wide as a pose, except one of lens coefficients, which comes last.
   constexpr std::size_t kNarrowestPose = 6;
@@ -66,7 +69,9 @@ FileKind kind_of_file(const std::filesystem::path& path) {
       {".json", kCalibration}, {".avi", kImages},  {".mp4", kImages},  {".mov", kImages},
       {".mkv", kImages},       {".cine", kImages}, {".nrrd", kScan},   {".nhdr", kScan},
       {".nii", kScan},         {".gz", kScan},     {".hdr", kScan},    {".mha", kScan},
-      {".mhd", kScan},         {".dcm", kScan}};
+      {".mhd", kScan},         {".dcm", kScan},    {".img", kScan},    {".ima", kScan},
+      {".fcsv", kLandmarks}};
+  if (extension_of(path) == ".json" && extension_of(path.stem()) == ".mrk") return kLandmarks;
   if (const auto known = by_extension.find(extension_of(path)); known != by_extension.end())
     return known->second;
   if (is_image_name(path)) return kImages;

@@ -14,7 +14,9 @@ enum class FileKind : std::uint8_t {
   kTrack,
   kFilters,
   kBatch,
-  kLookupTable
+  kLookupTable,
+  kLandmarks,
+  kCropTransform
 };
 
 /// Which reader a file or folder is for, by its name and, where several kinds share an extension, its start.

@@ -10,6 +10,7 @@
 #include "libtracker/io/project/cfg_file.h"
 #include "libtracker/io/project/filter_schema.h"
 #include "libtracker/io/project/project_file.h"
+#include "libtracker/io/volumes/scan_file.h"
 
 namespace bonetrack {
 namespace {
@@ -137,7 +138,7 @@ class ProjectReader {
 
   void add_bone(const JsonValue& object) {
     allow_only(object, {"name", "file", "voxel_size", "flip", "label", "surface", "pivot", "colour", "shown",
-                        "locked", "tracked"});
+                        "locked", "tracked", "series", "mesh_unit", "legacy_placement"});
     BoneSource bone{.file = path(object["file"])};
     const std::optional<JsonValue> name = object.find("name");
     bone.name = name ? name->text() : default_bone_name(bone.file);
@@ -163,7 +164,18 @@ class ProjectReader {
     if (const auto shown = object.find("shown")) bone.shown = shown->boolean();
     if (const auto locked = object.find("locked")) bone.locked = locked->boolean();
     if (const auto tracked = object.find("tracked")) bone.tracked = tracked->boolean();
+    read_file_settings(object, bone);
     project_.bones.push_back(std::move(bone));
+  }
+
+  static void read_file_settings(const JsonValue& object, BoneSource& bone) {
+    if (const auto series = object.find("series")) bone.series = series->text();
+    if (const auto unit = object.find("mesh_unit")) {
+      if (unit->text() == "cm") bone.mesh_unit = LengthUnit::kCentimetre;
+      if (unit->text() == "m") bone.mesh_unit = LengthUnit::kMetre;
+      if (unit->text() != symbol_of(bone.mesh_unit)) unit->fail("must be mm, cm or m");
+    }
+    if (const auto legacy = object.find("legacy_placement")) bone.legacy_placement = legacy->boolean();
   }
 
   /// One track while it is read.
@@ -251,7 +263,10 @@ Project parse_project(const Text& text, const Job& job) {
                                  "install a newer Bonetrack",
                                  version, kProjectVersion));
   }
-  return ProjectReader(text.file, job).read(root);
+  Project project = ProjectReader(text.file, job).read(root);
+  // Its poses are of the volumes as they were placed then.
+  for (BoneSource& bone : project.bones) bone.legacy_placement |= version < 2 && placement_may_differ(bone);
+  return project;
 }
 
 }  // namespace bonetrack

@@ -67,6 +67,9 @@ Json bone_json(const BoneSource& bone, const fs::path& file) {
   if (!bone.shown) object["shown"] = false;
   if (bone.locked) object["locked"] = true;
   if (!bone.tracked) object["tracked"] = false;
+  if (!bone.series.empty()) object["series"] = bone.series;
+  if (bone.mesh_unit != LengthUnit::kMillimetre) object["mesh_unit"] = symbol_of(bone.mesh_unit);
+  if (bone.legacy_placement) object["legacy_placement"] = true;
   return object;
 }
 

@@ -35,6 +35,7 @@ void move_to_tiff_axes(Bone& bone, Pose& world_from_bone) {
   bone.volume = std::make_shared<const Volume>(std::move(volume));
   bone.centre = new_from_old * bone.centre;
   if (bone.pivot) bone.pivot = new_from_old * *bone.pivot;
+  if (bone.bone_from_ct) bone.bone_from_ct = new_from_old * *bone.bone_from_ct;
   if (bone.surface) {
     Mesh surface = *bone.surface;
     for (Vec3& vertex : surface.vertices) vertex = new_from_old * vertex;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <filesystem>
 
 #include "libtracker/scene/volume.h"
@@ -12,10 +11,6 @@ bool is_tiff_name(const std::filesystem::path& file);
 /// The own frame of a TIFF volume: the voxel at column i, row j, page k has its centre at
 /// ((i + 0.5) sx, (rows - j - 0.5) sy, -(k + 0.5) sz).
 Affine tiff_bone_from_voxel(int rows, const Vec3& voxel_size);
-
-/// `flip` reverses the columns, rows or pages first.
-Volume read_tiff_volume(const std::filesystem::path& file, const Vec3& voxel_size,
-                        const std::array<bool, 3>& flip = {});
 
 /// Writes the voxels alone: a TIFF holds no geometry.
 void write_tiff_volume(const std::filesystem::path& file, const Volume& volume);

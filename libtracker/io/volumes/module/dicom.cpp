@@ -1,170 +1,250 @@
+// A CT as DICOM: which volume of a folder is meant, and its voxels.
+
 #include <fmt/format.h>
-#include <vtkDICOMDirectory.h>
-#include <vtkDICOMItem.h>
-#include <vtkDICOMMetaData.h>
-#include <vtkDICOMParser.h>
-#include <vtkDICOMReader.h>
-#include <vtkDataArray.h>
-#include <vtkExecutive.h>
-#include <vtkImageData.h>
-#include <vtkIntArray.h>
-#include <vtkNew.h>
-#include <vtkStringArray.h>
+
+#include <algorithm>
+#include <set>
 
 #include "libtracker/base/error.h"
-#include "libtracker/io/input/input_file.h"
+#include "libtracker/base/strings.h"
 #include "libtracker/io/input/paths.h"
+#include "libtracker/io/volumes/module/dicom_file.h"
+#include "libtracker/io/volumes/module/dicom_stacks.h"
 #include "libtracker/io/volumes/module/readers.h"
-#include "libtracker/io/volumes/module/voxels.h"
-#include "libtracker/io/volumes/module/vtk_errors.h"
 
 namespace bonetrack {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// The series of which `path` is a file, or the only volume in the folder `path`.
-vtkStringArray* choose_series(const fs::path& path, vtkDICOMDirectory& directory) {
-  constexpr int kMoreThanAScout = 3;
-  std::vector<vtkStringArray*> volumes;
-  std::vector<std::string> descriptions;
-  for (int series = 0; series < directory.GetNumberOfSeries(); ++series) {
-    vtkStringArray* files = directory.GetFileNamesForSeries(series);
-    const vtkIdType count = files->GetNumberOfValues();
-    for (vtkIdType index = 0; index < count; ++index) {
-      std::error_code ignored;
-      if (fs::equivalent(path_from_utf8(files->GetValue(index)), path, ignored)) return files;
+constexpr int kFolderLevels = 6;
+
+struct Folder {
+  std::vector<DicomStack> stacks{};
+  std::vector<SlicesOfFile> others{};  ///< The files that hold no slice.
+  std::vector<fs::path> unmarked{};    ///< Named as DICOM, but not DICOM: empty, for one.
+};
+
+void collect(const fs::path& folder, int levels, Folder& found, std::vector<DicomSlice>& slices) {
+  for (const fs::path& file : visible_files(folder)) {
+    std::error_code ignored;
+    if (!fs::is_regular_file(file, ignored)) continue;
+    if (!is_dicom_file(file)) {
+      if (extension_of(file) == ".dcm" || fs::is_empty(file, ignored)) found.unmarked.push_back(file);
+      continue;
     }
-    if (count == 0 || (count < kMoreThanAScout && directory.GetNumberOfSeries() > 1)) continue;
-    volumes.push_back(files);
-    descriptions.push_back(
-        fmt::format("{} with {} files, such as {}",
-                    excerpt(directory.GetSeriesRecord(series).Get(DC::SeriesDescription).AsUTF8String()),
-                    count, files->GetValue(0).c_str()));
+    SlicesOfFile header = read_slices(file);
+    if (header.slices.empty()) {
+      found.others.push_back(std::move(header));
+    } else {
+      std::ranges::move(header.slices, std::back_inserter(slices));
+    }
   }
-  if (volumes.empty() || !is_folder(path))
-    throw InputError(path, "no DICOM volume is found here; check the path");
-  if (volumes.size() == 1) return volumes.front();
+  if (levels == 1) return;
+  std::set<fs::path> inner;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(folder, error)) {
+    std::error_code locked;
+    const bool open = fs::directory_iterator(entry.path(), locked) != fs::directory_iterator();
+    if (open && !utf8_from_path(entry.path().filename()).starts_with('.')) inner.insert(entry.path());
+  }
+  for (const fs::path& path : inner) collect(path, levels - 1, found, slices);
+}
+
+bool means_folder(const fs::path& path) {
+  return is_folder(path) || lower_case(utf8_from_path(path.filename())) == "dicomdir";
+}
+
+Folder read_folder(const fs::path& path) {
+  Folder found;
+  std::vector<DicomSlice> slices;
+  const fs::path parent = path.has_parent_path() ? path.parent_path() : ".";
+  collect(is_folder(path) ? path : parent, means_folder(path) ? kFolderLevels : 1, found, slices);
+  found.stacks = sort_into_stacks(std::move(slices));
+  return found;
+}
+
+bool is_same_file(const fs::path& a, const fs::path& b) {
+  std::error_code ignored;
+  return fs::equivalent(a, b, ignored);
+}
+
+/// The stacks that `path` may mean: those with a slice in that file, or all of a folder but its scouts.
+std::vector<const DicomStack*> candidates(const fs::path& path, const Folder& folder) {
+  constexpr std::size_t kMoreThanAScout = 3;
+  const auto in_file = [&](const DicomSlice& slice) { return is_same_file(slice.file->path, path); };
+  std::vector<const DicomStack*> found;
+  for (const DicomStack& stack : folder.stacks) {
+    if (means_folder(path) || std::ranges::any_of(stack.slices, in_file) ||
+        std::ranges::any_of(stack.repeats, in_file))
+      found.push_back(&stack);
+  }
+  const auto scout = [&](const DicomStack* stack) { return stack->slices.size() < kMoreThanAScout; };
+  if (!std::ranges::all_of(found, scout)) std::erase_if(found, scout);
+  std::ranges::sort(found, {}, &DicomStack::name);
+  return found;
+}
+
+/// The volumes beside the file `path` that are of its series.
+std::vector<const DicomStack*> candidates_beside(const fs::path& path, const Folder& folder,
+                                                 const DicomFile& file) {
+  std::vector<const DicomStack*> found = candidates(fs::absolute(path).parent_path(), folder);
+  std::erase_if(found, [&](const DicomStack* stack) {
+    return stack->slices.front().file->series_uid != file.series_uid;
+  });
+  return found;
+}
+
+/// For a file that is itself no slice, such as the scout that comes first in its series.
+std::vector<const DicomStack*> candidates_by_series(const fs::path& path, const Folder& folder) {
+  const auto other = std::ranges::find_if(folder.others, [&](const SlicesOfFile& header) {
+    return means_folder(path) || is_same_file(header.file->path, path);
+  });
+  if (other == folder.others.end()) {
+    const bool masks =
+        is_folder(path) && std::ranges::any_of(visible_files(path), [](const fs::path& file) {
+          return extension_of(file) == ".gz" || extension_of(file) == ".nii" || extension_of(file) == ".nrrd";
+        });
+    throw InputError(path, masks ? "the folder holds volumes, and no DICOM; name one of them, or give a "
+                                   "folder of masks with --labels"
+                                 : "no DICOM volume is found here; check the path");
+  }
+  if (!other->parsed) throw InputError(other->file->path, other->file->fault);
+  std::vector<const DicomStack*> found = candidates_beside(path, folder, *other->file);
+  if (found.empty())
+    throw InputError(other->file->path, "no DICOM volume is found here: this is " + other->instead);
+  return found;
+}
+
+std::string summary_of(const DicomStack& stack) {
+  const DicomSlice& first = stack.slices.front();
+  const double length = norm(stack.slices.back().position - first.position);
+  return fmt::format("{} slices {:.3g} mm apart, of {} x {} pixels of {:.3g} mm", stack.slices.size(),
+                     length / std::max(1.0, static_cast<double>(stack.slices.size()) - 1),
+                     first.file->columns, first.file->rows, first.spacing.x);
+}
+
+std::string listing_of(const std::vector<const DicomStack*>& stacks) {
+  std::vector<std::string> lines;
+  for (const DicomStack* stack : stacks) {
+    std::set<const DicomFile*> files;
+    for (const DicomSlice& slice : stack->slices) files.insert(slice.file.get());
+    lines.push_back(fmt::format("'{}' with {} file{} ({}), such as {}", stack->name, files.size(),
+                                files.size() == 1 ? "" : "s", summary_of(*stack),
+                                stack->slices.front().file->path.string()));
+  }
+  std::string text = fmt::format("{}", fmt::join(lines, "; "));
+  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' '; }, ' ');
+  return text;
+}
+
+const DicomStack& choose(const fs::path& path, const Folder& folder, const std::string& series) {
+  std::vector<const DicomStack*> all = candidates(path, folder);
+  if (all.empty()) all = candidates_by_series(path, folder);
+  // A scout that is not marked as one.
+  if (!means_folder(path) && all.front()->slices.size() == 1) {
+    if (auto beside = candidates_beside(path, folder, *all.front()->slices.front().file); !beside.empty())
+      all = beside;
+  }
+  std::vector<const DicomStack*> chosen = all;
+  if (!series.empty()) {
+    const auto named = std::ranges::find(all, series, &DicomStack::name);
+    if (named != all.end()) return **named;
+    std::erase_if(chosen, [&](const DicomStack* stack) {
+      const DicomFile& file = *stack->slices.front().file;
+      return lower_case(stack->name) != lower_case(series) && file.series_number != series &&
+             file.series_uid != series;
+    });
+  }
+  if (chosen.size() == 1) return *chosen.front();
   throw InputError(
-      path, fmt::format("the folder holds several series; name one file of the series that you want: {}",
-                        fmt::join(descriptions, "; ")));
+      path, fmt::format("it holds {}; choose one with --series NAME, or name one of its files: {}",
+                        chosen.empty() ? "no series " + excerpt(series) : "several series", listing_of(all)));
 }
 
-/// The reader takes memory for the whole series by its headers, so they are checked against the files first.
-void check_lengths(vtkStringArray& files) {
-  constexpr double kBestCompression = 2000;
-  constexpr unsigned kCompressed = 0xFFFFFFFF;
-  for (vtkIdType index = 0; index < files.GetNumberOfValues(); ++index) {
-    const fs::path file = path_from_utf8(files.GetValue(index));
-    VtkErrors errors;
-    const vtkNew<vtkDICOMMetaData> header;
-    const vtkNew<vtkDICOMParser> parser;
-    errors.watch(parser);
-    parser->SetMetaData(header);
-    parser->SetFileName(files.GetValue(index).c_str());
-    parser->Update();
-    const auto number = [&](DC::EnumType tag) { return std::max(1.0, header->Get(tag).AsDouble()); };
-    const double promised = number(DC::Rows) * number(DC::Columns) * number(DC::NumberOfFrames) *
-                            number(DC::SamplesPerPixel) * number(DC::BitsAllocated) / 8;
-    const double stored =
-        static_cast<double>(input_size(file)) - static_cast<double>(parser->GetFileOffset());
-    const bool fits = parser->GetPixelDataVL() == kCompressed
-                          ? promised <= kBestCompression * stored
-                          : promised <= stored && std::abs(promised - parser->GetPixelDataVL()) <= 2;
-    if (errors.first().empty() && fits) continue;
-    throw InputError(
-        file, fmt::format("its data does not match the {} x {} pixels of its header; export the series again",
-                          number(DC::Columns), number(DC::Rows)));
+/// A slice lost at either end of the series leaves no gap, so what might have been one is named.
+void check_files(const Folder& folder, const DicomStack& stack, const Job& job) {
+  const DicomFile& first = *stack.slices.front().file;
+  for (const DicomSlice& slice : stack.slices) {
+    if (!slice.file->fault.empty()) throw InputError(slice.file->path, slice.file->fault);
+  }
+  for (const SlicesOfFile& other : folder.others) {
+    const DicomFile& file = *other.file;
+    const bool ours = file.series_uid == first.series_uid ||
+                      (file.series_uid.empty() && file.path.parent_path() == first.path.parent_path());
+    if (ours && !other.parsed) throw InputError(file.path, file.fault);
+  }
+  for (const fs::path& file : folder.unmarked) {
+    if (file.parent_path() == first.path.parent_path())
+      job.warn(file.string() +
+               ": left out, since it is empty or no DICOM file; if it was a slice, copy it again");
+  }
+  if (!stack.repeats.empty()) {
+    job.warn(fmt::format("{}: left out {} of its slices, such as {}, since another lies at the same place",
+                         first.path.parent_path().string(), stack.repeats.size(),
+                         stack.repeats.front().name()));
   }
 }
 
-/// From the positions of the slices themselves, so that a tilted gantry gives a sheared grid.
-Affine geometry_of(const fs::path& path, vtkDICOMReader& reader) {
-  const auto values = [&](vtkIdType slice, DC::EnumType tag, std::size_t count) {
-    const vtkDICOMValue& value = reader.GetMetaData()->Get(reader.GetFileIndexArray()->GetValue(slice),
-                                                           reader.GetFrameIndexArray()->GetValue(slice), tag);
-    if (value.GetNumberOfValues() != count) {
-      throw InputError(path,
-                       "its slices lack their position, orientation or pixel spacing; export the CT again");
+/// Pages between two slices are interpolated along a line.
+void read_voxels(const DicomStack& stack, const DicomGrid& grid, VoxelValues& voxels) {
+  constexpr double kOnTheSlice = 1e-3;
+  std::optional<SlicePixels> pixels;
+  std::vector<double> before;
+  int page = 0;
+  for (std::size_t index = 0; index < stack.slices.size(); ++index) {
+    const DicomSlice& slice = stack.slices[index];
+    if (index == 0 || slice.file != stack.slices[index - 1].file) pixels.emplace(slice.file);
+    std::vector<double> values = pixels->values(slice);
+    for (; page < grid.places[index] - kOnTheSlice; ++page) {
+      const double fraction = (page - grid.places[index - 1]) / (grid.places[index] - grid.places[index - 1]);
+      std::vector<double> between(values.size());
+      std::ranges::transform(before, values, between.begin(),
+                             [&](double a, double b) { return a + fraction * (b - a); });
+      voxels.append(between);
     }
-    std::vector<double> result(count);
-    value.GetValues(result.data(), count);
-    return result;
-  };
-  const auto position = [&](vtkIdType slice) {
-    const std::vector<double> place = values(slice, DC::ImagePositionPatient, 3);
-    return Vec3{place[0], place[1], place[2]};
-  };
-  const vtkIdType slices = reader.GetFileIndexArray()->GetNumberOfTuples();
-  if (slices < 2)
-    throw InputError(path, "it holds one slice, and a volume needs its whole series in one folder");
-  const Vec3 step = (position(slices - 1) - position(0)) / static_cast<double>(slices - 1);
-  for (vtkIdType slice = 1; slice < slices; ++slice) {
-    const Vec3 gap = position(slice) - position(slice - 1);
-    const Vec3 drift = position(slice) - position(0) - static_cast<double>(slice) * step;
-    if (norm(drift) <= 0.1 * norm(step)) continue;
-    throw InputError(
-        path, fmt::format("its slices are not evenly spaced ({:.3f} mm on average, {:.3f} mm before slice "
-                          "{}); a file may be missing, or else resample the CT",
-                          norm(step), norm(gap), slice));
+    if (page <= grid.places[index] + kOnTheSlice) {
+      voxels.append(values);
+      ++page;
+    }
+    before = std::move(values);
   }
-  const std::vector<double> axes = values(0, DC::ImageOrientationPatient, 6);
-  const std::vector<double> spacing = values(0, DC::PixelSpacing, 2);  // Between rows, then between columns.
-  return {from_columns(spacing[1] * Vec3{axes[0], axes[1], axes[2]},
-                       spacing[0] * Vec3{axes[3], axes[4], axes[5]}, step),
-          position(0)};
-}
-
-SampleType type_of(vtkDICOMReader& reader) {
-  const int code = reader.GetDataScalarType();
-  SampleType type{.bytes = vtkDataArray::GetDataTypeSize(code),
-                  .slope = reader.GetRescaleSlope(),
-                  .intercept = reader.GetRescaleIntercept()};
-  if (vtkDataArray::GetDataTypeMin(code) < 0) type.kind = SampleType::Kind::kSigned;
-  if (code == VTK_FLOAT || code == VTK_DOUBLE) type.kind = SampleType::Kind::kFloat;
-  return type;
 }
 
 }  // namespace
 
-Scan read_dicom(const fs::path& path) {
-  constexpr int kFolderLevels = 6;
-  VtkErrors errors;
-  const auto check = [&] {
-    if (!errors.first().empty())
-      throw InputError(path, "the DICOM is damaged; export it again (" + errors.first() + ")");
-  };
-  const vtkNew<vtkDICOMDirectory> directory;
-  errors.watch(directory);
-  directory->SetDirectoryName(
-      utf8_from_path(is_folder(path) ? path : fs::absolute(path).parent_path()).c_str());
-  directory->SetScanDepth(is_folder(path) ? kFolderLevels : 1);
-  directory->IgnoreDicomdirOn();
-  directory->ShowHiddenOff();
-  directory->Update();
-  check();
-  vtkStringArray* files = choose_series(path, *directory);
-  check_lengths(*files);
+std::vector<DicomSeries> list_dicom_series(const fs::path& folder) {
+  const Folder found = read_folder(folder);
+  std::vector<DicomSeries> series;
+  for (const DicomStack* stack : candidates(folder, found))
+    series.push_back({stack->name, summary_of(*stack)});
+  return series;
+}
 
-  const vtkNew<vtkDICOMReader> reader;
-  errors.watch(reader);
-  errors.watch(reader->GetExecutive());
-  reader->SetFileNames(files);
-  reader->SetMemoryRowOrderToFileNative();
-  reader->UpdateInformation();
-  check();
-  if (reader->GetNumberOfScalarComponents() != 1) {
-    throw InputError(path,
-                     "the series has colours, or several images at one position; export one grey volume");
+Scan read_dicom(const fs::path& path, const ScanOptions& options, const Job& job) {
+  const Folder folder = read_folder(path);
+  const DicomStack& stack = choose(path, folder, options.series);
+  check_files(folder, stack, job);
+  const DicomGrid grid = grid_of(path, stack);
+  const DicomSlice& first = stack.slices.front();
+  const bool bytes = first.file->bits_allocated <= 8 && first.slope == 1 && first.intercept == 0;
+  Scan scan{.size = {first.file->columns, first.file->rows, grid.pages},
+            .full_scale = bytes ? 255 : 65535,
+            .patient_from_voxel = grid.patient_from_voxel,
+            .format = "DICOM",
+            .reading = {.series = stack.name,
+                        .coordinate_system = "LPS",
+                        .unit = "mm",
+                        .order = fmt::format("by position, from {} to {}", first.name(),
+                                             stack.slices.back().name())},
+            .exact_values = !grid.resampled};
+  if (grid.resampled) {
+    scan.reading.values = fmt::format("{} slices of uneven spacing, interpolated to {} even ones",
+                                      stack.slices.size(), grid.pages);
   }
-  Scan scan{.patient_from_voxel = geometry_of(path, *reader), .format = "DICOM"};
-  const int* extent = reader->GetDataExtent();
-  VoxelSink sink(path, scan,
-                 {extent[1] - extent[0] + 1, extent[3] - extent[2] + 1, extent[5] - extent[4] + 1}, 1,
-                 type_of(*reader));
-  reader->Update();
-  check();
-  sink.take(reader->GetOutput()->GetScalarPointer());
+  VoxelValues voxels(std::uint64_t{1} * scan.size[0] * scan.size[1] * scan.size[2]);
+  read_voxels(stack, grid, voxels);
+  voxels.move_into(scan, path, job);
   return scan;
 }
 

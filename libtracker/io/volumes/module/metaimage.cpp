@@ -8,6 +8,7 @@
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/input_file.h"
 #include "libtracker/io/input/paths.h"
+#include "libtracker/io/input/stated_space.h"
 #include "libtracker/io/input/table.h"
 #include "libtracker/io/volumes/module/readers.h"
 #include "libtracker/io/volumes/module/voxels.h"
@@ -20,6 +21,7 @@ struct Header {
   std::optional<SampleType> type{};
   std::optional<Vec3> spacing{};
   Affine placement{};
+  std::string unit{};
   bool big_endian = false;
   bool compressed = false;
   double skip = 0;  ///< -1: the data is the end of its file.
@@ -71,6 +73,8 @@ void parse_entry(const KeyValues& entries, Header& header) {
     header.placement.linear = from_columns(vector(9, 0), vector(9, 3), vector(9, 6));
   } else if (key == "binarydatabyteordermsb" || key == "elementbyteordermsb") {
     header.big_endian = yes;
+  } else if (key == "distanceunits") {
+    header.unit = entries.value();
   } else if (key == "compresseddata") {
     header.compressed = yes;
   } else if (key == "headersize") {
@@ -82,7 +86,7 @@ void parse_entry(const KeyValues& entries, Header& header) {
 
 }  // namespace
 
-Scan read_metaimage(const std::filesystem::path& file) {
+Scan read_metaimage(const std::filesystem::path& file, const Job& job) {
   // Where the voxels follow in the same file, the text ends with the line of ElementDataFile.
   std::string head = read_head(file, kMaxSettingsBytes);
   const std::size_t last_line = lower_case(head).find("elementdatafile");
@@ -94,21 +98,25 @@ Scan read_metaimage(const std::filesystem::path& file) {
     throw InputError(
         file, "a MetaImage header needs ElementType, ElementSpacing and ElementDataFile; export it again");
   }
-  if (header.data_file.starts_with("LIST") || header.data_file.find('%') != std::string::npos) {
+  const bool local = lower_case(header.data_file) == "local";
+  const std::filesystem::path data = local ? file : locate(file, header.data_file, {});
+  if (!is_present(data) &&
+      (header.data_file.starts_with("LIST") || header.data_file.find('%') != std::string::npos)) {
     throw InputError(file, "a file for each slice is not read; save the volume as one .mha file");
   }
   header.type->swapped = header.big_endian != (std::endian::native == std::endian::big);
-  Scan scan{
-      .patient_from_voxel = {header.placement.linear * diagonal(*header.spacing), header.placement.offset},
-      .format = "MetaImage"};
-  VoxelSink sink(file, scan, header.size, 1, *header.type);
-  const bool local = lower_case(header.data_file) == "local";
-  const std::filesystem::path data = local ? file : locate(file, header.data_file, {});
+  const std::optional<double> mm = millimetres_in(header.unit);
+  Scan scan{.patient_from_voxel =
+                Affine{diagonal(mm.value_or(1) * Vec3{1, 1, 1})} *
+                Affine{header.placement.linear * diagonal(*header.spacing), header.placement.offset},
+            .format = "MetaImage",
+            .reading = {.coordinate_system = "LPS", .unit = mm ? header.unit : "mm, assumed"}};
+  VoxelSink sink(file, scan, header.size, 1, *header.type, job);
   std::uint64_t start = local ? head.size() : 0;
   if (header.skip > 0) start = static_cast<std::uint64_t>(header.skip);
   if (header.skip < 0)
     start = input_size(data) - std::min<std::uint64_t>(input_size(data), sink.expected_bytes());
-  sink.read(open_at(data, start).get(), header.compressed);
+  sink.read(open_at(data, start).get(), header.compressed ? Packing::kGzipOrZlib : Packing::kNone);
   return scan;
 }
 

@@ -12,15 +12,21 @@
 namespace bonetrack {
 namespace {
 
-Scan read_any(const std::filesystem::path& path) {
-  if (is_folder(path)) return read_dicom(path);
+Scan read_any(const std::filesystem::path& path, const ScanOptions& options, const Job& job) {
+  if (is_folder(path)) return read_dicom(path, options, job);
   const std::string extension = extension_of(path);
-  if (extension == ".nrrd" || extension == ".nhdr") return read_nrrd(path);
-  if (extension == ".mha" || extension == ".mhd") return read_metaimage(path);
+  if (extension == ".nrrd" || extension == ".nhdr") return read_nrrd(path, options, job);
+  if (extension == ".mha" || extension == ".mhd") return read_metaimage(path, job);
+  // Some scanners name their DICOM files .img.
+  if (extension == ".dcm" || extension == ".ima" || has_dicom_mark(path))
+    return read_dicom(path, options, job);
   if (extension == ".nii" || extension == ".gz" || extension == ".hdr" || extension == ".img")
-    return read_nifti(path);
-  if (extension == ".dcm" || has_dicom_mark(path)) return read_dicom(path);
-  throw InputError(path, "this is no known kind of volume; use TIFF, NRRD, NIfTI, MetaImage or DICOM");
+    return read_nifti(path, options, job);
+  if (extension == ".raw" || extension == ".zraw")
+    throw InputError(path, "these are voxels with no header; name the .mhd or .nhdr file beside them");
+  throw InputError(path,
+                   "this is no known kind of volume or mesh; use TIFF, NRRD, NIfTI, MetaImage or DICOM, or "
+                   "STL, OBJ, PLY or Open Inventor");
 }
 
 void check_geometry(const std::filesystem::path& path, const Affine& patient_from_voxel) {
@@ -42,14 +48,19 @@ void check_geometry(const std::filesystem::path& path, const Affine& patient_fro
 }  // namespace
 }  // namespace bonetrack
 
-void bonetrack_read_scan(const std::filesystem::path& path, bonetrack::Scan& scan) {
+void bonetrack_read_scan(const std::filesystem::path& path, const bonetrack::ScanOptions& options,
+                         const bonetrack::Job& job, bonetrack::Scan& scan) {
   // teem keeps its error messages in a global.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   try {
-    scan = bonetrack::read_any(path);
+    scan = bonetrack::read_any(path, options, job);
   } catch (const std::bad_alloc&) {
     throw bonetrack::InputError(path, "the volume does not fit in the memory that is free; crop it");
   }
   bonetrack::check_geometry(path, scan.patient_from_voxel);
+}
+
+void bonetrack_list_series(const std::filesystem::path& folder, std::vector<bonetrack::DicomSeries>& series) {
+  series = bonetrack::list_dicom_series(folder);
 }

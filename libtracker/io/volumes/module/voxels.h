@@ -4,13 +4,12 @@
 // all the memory that a header asks for, and some accept data of another length; this does neither.
 
 #include <cstdint>
-#include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <span>
 #include <vector>
 
-#include "libtracker/scene/scan.h"
+#include "libtracker/io/volumes/module/byte_source.h"
+#include "libtracker/io/volumes/voxel_values.h"
 
 namespace bonetrack {
 
@@ -23,39 +22,32 @@ struct SampleType {
   double intercept = 0;
 };
 
+/// The numbers in `bytes`, before the slope and the intercept.
+std::vector<double> unpack_samples(std::span<const std::uint8_t> bytes, const SampleType& type);
+
 /// Fills the values of a scan from samples as they arrive.
 class VoxelSink {
  public:
   /// Checks the size against the limits, and sets it in `scan`.
   VoxelSink(std::filesystem::path file, Scan& scan, const std::array<std::int64_t, 3>& size,
-            std::int64_t layers, const SampleType& type);
+            std::int64_t layers, const SampleType& type, const Job& job);
 
   [[nodiscard]] std::uint64_t expected_bytes() const { return count_ * type_.bytes; }
   /// All the samples, from memory.
   void take(const void* samples);
-  /// All the samples, which must fill the rest of `stream` after `skip` bytes of data. A compressed stream is
-  /// gzip or zlib.
-  void read(std::FILE* stream, bool compressed, std::uint64_t skip = 0);
+  /// All the samples, which must fill the rest of `stream` after `skip` bytes of data.
+  void read(std::FILE* stream, Packing packing, std::uint64_t skip = 0);
 
  private:
   void append(std::span<const std::uint8_t> bytes);
-  void finish() const;
   [[noreturn]] void fail_length(bool longer) const;
 
   std::filesystem::path file_;
   Scan* scan_;
   SampleType type_;
-  std::uint64_t count_ = 0;
-  double greatest_ = 0;
-  bool whole_numbers_ = true;
+  const Job* job_;
+  std::uint64_t count_;
+  VoxelValues values_;
 };
-
-struct CloseFile {
-  void operator()(std::FILE* stream) const { std::fclose(stream); }
-};
-using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
-
-/// Opens a file for reading from `offset`, or throws InputError.
-OpenFile open_at(const std::filesystem::path& file, std::uint64_t offset);
 
 }  // namespace bonetrack
