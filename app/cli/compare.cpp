@@ -96,8 +96,10 @@ void run_compare(const Arguments& arguments) {
   const auto settings = settings_of<CompareSettings>(arguments);
   const Compared compared =
       compare(inputs.loaded, inputs.track, second, inputs.selection, settings, warnings_job());
-  if (arguments.has("--output"))
+  if (arguments.has("--output")) {
+    inputs.loaded.warn_of_playback_rate(warnings_job());
     write_file(arguments.path("--output"), format_csv(compared.differences, inputs.loaded.frame_rate()));
+  }
 
   std::vector<Facts> rows;
   std::string text;

@@ -27,11 +27,13 @@ Command convert_command() {
       .summary = "Write a track in another layout or format",
       .details =
           "Several inputs are joined side by side. OUT.csv is XMALab's rigid-body table, unless --layout,\n"
-          "--separator or --angles is given. OUT.bonetrack, which must exist, gets the poses merged into a "
+          "--separator or --angles is given. OUT.jts is JointTrack's. A .jts and --layout blender hold one "
+          "bone,\n"
+          "so several go to OUT_BONE files. OUT.bonetrack, which must exist, gets the poses merged into a "
           "track.",
       .options = joined({{{.name = "IN",
                            .kind = Kind::kPath,
-                           .help = "A .tra, an XMALab .csv or a project",
+                           .help = "A .tra, an XMALab .csv, a JointTrack .jts or a project",
                            .required = true,
                            .repeated = true},
                           output_option("OUT", "The file to write")},

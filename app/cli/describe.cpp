@@ -53,9 +53,13 @@ void add_filters(Facts& facts, const FilterSettings& settings) {
 
 void add_camera(Facts& facts, const Camera& camera) {
   const Mat3& intrinsics = camera.intrinsics;
-  facts.numbers("image_size", {1.0 * camera.width, 1.0 * camera.height})
-      .numbers("focal_length", {intrinsics[0].x, intrinsics[1].y})
-      .numbers("principal_point", {intrinsics[0].z, intrinsics[1].z})
+  const bool sized = camera.width != 0;
+  if (sized) facts.numbers("image_size", {1.0 * camera.width, 1.0 * camera.height});
+  // The centre of an image of no size is at -0.5.
+  const double to_centre = sized ? 0 : 0.5;
+  facts.numbers("focal_length", {intrinsics[0].x, intrinsics[1].y})
+      .numbers(sized ? "principal_point" : "principal_point_from_centre",
+               {intrinsics[0].z + to_centre, intrinsics[1].z + to_centre})
       .numbers("source_mm", values(source_position(camera)))
       .numbers("direction", values(camera.camera_from_world.rotation[2]));
 }
@@ -63,6 +67,20 @@ void add_camera(Facts& facts, const Camera& camera) {
 std::string layout_text(const TrackLayout& layout) {
   if (!layout.matrix) return "six";
   return layout.by_rows ? "rows" : "columns";
+}
+
+void add_decisions(Facts& facts, const VideoDecisions& decisions) {
+  for (const auto& [key, text] : {std::pair("order", &decisions.order),
+                                  {"pairing", &decisions.pairing},
+                                  {"frame_rate_from", &decisions.frame_rate_source},
+                                  {"undistortion", &decisions.undistortion},
+                                  {"polarity", &decisions.polarity}}) {
+    if (!text->empty()) facts.text(key, *text);
+  }
+  if (decisions.first_number)
+    facts.number("first_image_number", static_cast<double>(*decisions.first_number));
+  if (decisions.first_image != 0) facts.number("images_skipped", decisions.first_image);
+  if (!decisions.missing_frames.empty()) facts.numbers("missing_frames", values(decisions.missing_frames));
 }
 
 Facts describe_camera(const CameraSource& source, const View* view) {
@@ -76,8 +94,10 @@ Facts describe_camera(const CameraSource& source, const View* view) {
   if (view != nullptr) {
     const Calibration calibration = read_calibration(source.calibration);
     facts.text("calibration_format", calibration.format).number("frames", view->video->frame_count());
-    if (calibration.lens) facts.flag("lens_applied", source.apply_lens && source.lookup_table.empty());
+    const VideoDecisions decisions = view->video->decisions();
+    if (calibration.lens) facts.flag("lens_applied", decisions.lens_applied);
     add_camera(facts, view->camera);
+    add_decisions(facts, decisions);
   }
   if (source.filters != FilterSettings{}) add_filters(facts, source.filters);
   return facts;
@@ -157,6 +177,7 @@ Facts describe(const Calibration& calibration) {
   Facts facts;
   add_camera(facts.text("kind", "calibration").text("format", calibration.format), calibration.camera);
   if (calibration.lens) facts.numbers("lens", values(*calibration.lens));
+  if (calibration.pixel_mm) facts.number("pixel_size_mm", *calibration.pixel_mm);
   return facts;
 }
 
@@ -168,6 +189,8 @@ Facts describe(const Recording& recording) {
       .numbers("image_size", {1.0 * recording.shape.width, 1.0 * recording.shape.height})
       .number("bits", std::bit_width(static_cast<unsigned>(recording.shape.white)));
   if (const auto rate = recording.video->frame_rate()) facts.number("frames_per_second", *rate);
+  add_decisions(facts, recording.decisions);
+  if (recording.undistorted) facts.flag("undistorted", true);
   return facts;
 }
 
@@ -229,6 +252,7 @@ Facts describe(const CropTransform& transform) {
 }
 
 Facts describe(const TrackFile& content) {
+  constexpr std::array kOrigins{"Autoscoper", "XMALab", "JointTrack"};
   std::vector<Facts> bones = each(content.tracks, describe_poses);
   for (std::size_t bone = 0; bone < content.names.size(); ++bone)
     bones[bone].text("name", content.names[bone]);
@@ -236,7 +260,9 @@ Facts describe(const TrackFile& content) {
       .text("kind", "track")
       .text("layout", layout_text(content.layout))
       .number("frames", static_cast<double>(content.tracks.front().size()))
-      .list("bones", bones);
+      .list("bones", bones)
+      .text("format", kOrigins.at(static_cast<std::size_t>(content.origin)))
+      .text("unit", content.layout.unit == LengthUnit::kCentimetre ? "cm" : "mm");
 }
 
 Facts describe(const FilterSettings& settings) {

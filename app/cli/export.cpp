@@ -25,7 +25,9 @@ Command export_command() {
       .summary = "Write an animated glTF, an XMALab CSV, an OpenSim motion or an overlay video",
       .details =
           "The extension chooses: .glb or .gltf (the bones' surfaces, animated), .csv (XMALab's table, for\n"
-          "the Maya and Blender tools), .mot (OpenSim), or .mp4 (outlines on the X-rays).",
+          "Maya's XROMM tools; Blender's need --layout blender), .jts (JointTrack's poses and calibration "
+          "for\n"
+          "one camera), .mot (OpenSim), or .mp4 (outlines on the X-rays).",
       .options = with_device_options(with_result_options(joined(
           {{output_option("OUT", "The file to write")}, options_of<ExportSettings>(), {bones_option()}}))),
       .run = run_export};

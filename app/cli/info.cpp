@@ -48,7 +48,7 @@ Facts describe_file(const Arguments& arguments) {
       return describe(
           read_calibration(file, length_unit(settings_of<TrialSettings>(arguments).calibration_unit)));
     case FileKind::kImages:
-      return describe(open_recording(file, job));
+      return describe(open_video(file, pairing_named(settings_of<TrialSettings>(arguments).pairing), job));
     case FileKind::kScan:
       return describe(read_scan(file, {bone.series, bone.legacy_placement}, job));
     case FileKind::kMesh:
@@ -60,7 +60,7 @@ Facts describe_file(const Arguments& arguments) {
     case FileKind::kTrack: {
       RunFiles files;
       const PoseFile poses = read_poses(file, settings_of<PoseFileSettings>(arguments), "", files, job);
-      return describe(TrackFile{poses.track.poses(), poses.names, poses.layout});
+      return describe(TrackFile{poses.track.poses(), poses.names, poses.layout, poses.origin});
     }
     case FileKind::kFilters:
       return describe(read_filters(file));

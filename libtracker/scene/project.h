@@ -13,8 +13,13 @@
 #include "libtracker/scene/filters.h"
 #include "libtracker/scene/length_unit.h"
 #include "libtracker/scene/track_inputs.h"
+#include "libtracker/scene/video.h"
 
 namespace bonetrack {
+
+/// As options and project files spell them, in the order of the enumerators.
+inline constexpr std::array<const char*, 3> kPairingNames{"auto", "position", "number"};
+inline constexpr std::array<const char*, 3> kNameDashNames{"auto", "minus", "separator"};
 
 struct CameraSource {
   std::filesystem::path calibration{};
@@ -26,6 +31,8 @@ struct CameraSource {
   /// False where the images were undistorted before, though the calibration still holds lens coefficients.
   bool apply_lens = true;
   FilterSettings filters{};
+  bool distorted = false;  ///< The images still need undistorting, even if their names say otherwise.
+  NameDash name_dash = NameDash::kAuto;
   bool operator==(const CameraSource&) const = default;
 };
 
@@ -65,6 +72,7 @@ struct Project {
   std::array<double, 6> simplex_offsets{0.1, 0.1, 0.1, 0.1, 0.1, 0.1};
   std::optional<double> background_threshold{};
   std::optional<double> frame_rate{};  ///< In place of what the videos say.
+  Pairing pairing = Pairing::kAuto;
   std::vector<NamedTrack> tracks{};
   std::string current_track{};  ///< The name of one of `tracks`, if there are any.
   TrackInputs inputs{};         ///< What `tracks` belong to.

@@ -75,16 +75,16 @@ class Merger {
 
   void setup(Project& result, const Versions<Project>& all) {
     members(result, all, "the trial's settings", &Project::render_size, &Project::simplex_offsets,
-            &Project::background_threshold, &Project::frame_rate);
+            &Project::background_threshold, &Project::frame_rate, &Project::pairing);
     members(result, all, "", &Project::current_track, &Project::window);
-    result.cameras =
-        items<CameraSource>({&all[0]->cameras, &all[1]->cameras, &all[2]->cameras}, "camera",
-                            [&](CameraSource& camera, const auto& versions, const std::string& what) {
-                              using Source = CameraSource;
-                              members(camera, versions, what, &Source::calibration, &Source::calibration_unit,
-                                      &Source::video, &Source::frame_offset, &Source::mirror,
-                                      &Source::lookup_table, &Source::apply_lens, &Source::filters);
-                            });
+    result.cameras = items<CameraSource>(
+        {&all[0]->cameras, &all[1]->cameras, &all[2]->cameras}, "camera",
+        [&](CameraSource& camera, const auto& versions, const std::string& what) {
+          using Source = CameraSource;
+          members(camera, versions, what, &Source::calibration, &Source::calibration_unit, &Source::video,
+                  &Source::frame_offset, &Source::mirror, &Source::lookup_table, &Source::apply_lens,
+                  &Source::filters, &Source::distorted, &Source::name_dash);
+        });
     result.bones = items<BoneSource>(
         {&all[0]->bones, &all[1]->bones, &all[2]->bones}, "bone",
         [&](BoneSource& bone, const auto& versions, const std::string& what) {

@@ -63,12 +63,21 @@ void correct_cameras(const CreateSettings& settings, std::vector<CameraSource>& 
       throw InputError(fmt::format("--mirror {}: the cameras are 0 to {}", camera, cameras.size() - 1));
     cameras[camera].mirror = true;
   }
+  if (settings.undistorted && settings.distorted)
+    throw InputError("give --undistorted or --distorted, not both");
   const auto offsets = one_each(settings.frame_offsets, "--frame-offset", cameras.size(), "cameras");
   const auto tables = one_each(settings.lookup_tables, "--lookup-table", cameras.size(), "cameras");
   for (std::size_t index = 0; index < cameras.size(); ++index) {
     if (!offsets.empty()) cameras[index].frame_offset = offsets[index];
     if (!tables.empty()) cameras[index].lookup_table = tables[index] == "none" ? fs::path() : tables[index];
-    if (settings.undistorted) cameras[index].apply_lens = false;
+    if (settings.undistorted || settings.distorted) {
+      cameras[index].apply_lens = settings.distorted;
+      cameras[index].distorted = settings.distorted;
+    }
+    if (settings.name_dash)
+      cameras[index].name_dash =
+          static_cast<NameDash>(std::find(kNameDashNames.begin(), kNameDashNames.end(), *settings.name_dash) -
+                                kNameDashNames.begin());
   }
 }
 
@@ -145,6 +154,10 @@ void declare(OptionTable& table, CreateSettings& settings) {
       "XMALab's undistortion table, or none; once for each camera");
   add(settings.undistorted, "--undistorted", "",
       "The images are undistorted already: ignore lens coefficients");
+  add(settings.distorted, "--distorted", "", "Undistort the images even if their names say _UND");
+  table.add(settings.name_dash, {.name = "--name-dash",
+                                 .help = "What a dash before the number in the images' names is",
+                                 .choices = {kNameDashNames.begin(), kNameDashNames.end()}});
   add(settings.filters, "--filters", "F.vie", "Once for all cameras, or once for each");
   add(settings.poses, "--poses", "F.tra", "Store these poses as a track, named after the file");
   add(settings.force, "--force", "", "Replace an existing project");

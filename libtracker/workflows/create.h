@@ -19,6 +19,8 @@ struct CreateSettings {
   std::vector<int> frame_offsets{};
   std::vector<std::filesystem::path> lookup_tables{};
   bool undistorted = false;
+  bool distorted = false;
+  std::optional<std::string> name_dash{};
   std::vector<std::filesystem::path> filters{};
   std::filesystem::path poses{};
   bool force = false;

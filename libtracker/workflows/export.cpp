@@ -4,8 +4,10 @@
 
 #include "libtracker/analysis/joints.h"
 #include "libtracker/base/error.h"
+#include "libtracker/io/calibration/calibration_file.h"
 #include "libtracker/io/export/gltf.h"
 #include "libtracker/io/export/tables.h"
+#include "libtracker/io/tracks/jointtrack.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/track_output.h"
@@ -15,15 +17,41 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string xmalab_table(const fs::path& file, const Loaded& loaded, const NamedTrack& track,
-                         const std::vector<int>& bones, const ExportSettings& settings) {
-  std::vector<BoneTrack> tracks;
+/// The chosen bones alone, in the file's own coordinate system.
+void write_bones(const fs::path& file, const Loaded& loaded, const NamedTrack& track,
+                 const std::vector<int>& bones, const Pose& file_from_world, const TrackFormat& format,
+                 RunFiles& files, const Job& job) {
+  Tracks tracks;
   std::vector<std::string> names;
   for (const int bone : bones) {
-    tracks.push_back(track.bone(bone));
+    for (std::optional<Pose>& pose : tracks.emplace_back(track.bone(bone).poses())) {
+      if (pose) pose = file_from_world * *pose;
+    }
     names.push_back(loaded.trial.bones[bone].name);
   }
-  return format_track(file, {"", std::move(tracks)}, track.frame_count(), names, {.unit = settings.unit});
+  const NamedTrack chosen = NamedTrack::of_poses("", tracks);
+  claim_track_files(file, chosen, names, format, files);
+  write_track(file, chosen, track.frame_count(), names, format, job);
+}
+
+/// JointTrack knows one camera, which is also its world, so the poses go with that camera's calibration.
+void write_jointtrack(const fs::path& file, const Loaded& loaded, const NamedTrack& track,
+                      const std::vector<int>& bones, int camera_index, RunFiles& files, const Job& job) {
+  loaded.require_videos("JointTrack's calibration");
+  if (camera_index >= std::ssize(loaded.trial.views))
+    throw InputError(
+        fmt::format("--camera {}: the cameras are 0 to {}", camera_index, loaded.trial.views.size() - 1));
+  const Camera& camera = loaded.trial.views[camera_index].camera;
+  constexpr double kUsualDetectorDistanceMm = 1200;
+  std::optional<double> pixel_mm;
+  if (camera_index < std::ssize(loaded.project.cameras))
+    pixel_mm = read_calibration(loaded.project.cameras[camera_index].calibration).pixel_mm;
+  const std::string calibration = format_jointtrack_calibration(
+      camera, pixel_mm.value_or(kUsualDetectorDistanceMm / camera.intrinsics[0].x));
+  const fs::path calibration_file = fs::path(file).replace_filename(file.stem() += "_calibration.txt");
+  files.claim_output(calibration_file, FileKind::kCalibration);
+  write_bones(file, loaded, track, bones, jointtrack_from_world(camera), {}, files, job);
+  write_file(calibration_file, calibration);
 }
 
 std::string opensim_table(const Loaded& loaded, const NamedTrack& track, const std::vector<int>& bones) {
@@ -48,6 +76,13 @@ std::string gltf_scene(const Loaded& loaded, const NamedTrack& track, const Expo
 void declare(OptionTable& table, ExportSettings& settings) {
   table.add(settings.unit,
             {.name = "--unit", .help = "Of a .csv", .fallback = "mm", .choices = {"mm", "cm"}});
+  table.add(settings.layout,
+            {.name = "--layout",
+             .help = "Of a .csv: XMALab's, which Maya's XROMM tools read, or a file for each bone "
+                     "for Blender's",
+             .choices = {"xmalab", "blender"}});
+  table.add(settings.camera,
+            {.name = "--camera", .help = "The camera of a .jts", .value_name = "N", .least = 0});
   table.add(
       settings.playback,
       {.name = "--playback",
@@ -66,11 +101,16 @@ fs::path export_track(const fs::path& file, const Loaded& loaded, const NamedTra
                       const Tools& tools) {
   const std::string kind = extension_of(file);
   const bool gltf = kind == ".glb" || kind == ".gltf";
-  if (!gltf && kind != ".csv" && kind != ".mot" && kind != ".mp4")
-    throw InputError(file, "its extension says what to write, and must be .glb, .gltf, .csv, .mot or .mp4");
+  const bool jointtrack = is_jointtrack_name(file);
+  if (!gltf && !jointtrack && kind != ".csv" && kind != ".mot" && kind != ".mp4")
+    throw InputError(file,
+                     "its extension says what to write, and must be .glb, .gltf, .csv, .jts, .mot or .mp4");
   if (settings.unit && kind != ".csv")
     throw InputError(file, "--unit is for a .csv; glTF and OpenSim files are always in metres");
-  files.claim_output(file, kind == ".mp4" ? std::optional(FileKind::kImages) : std::nullopt);
+  const bool blender = settings.layout == "blender";
+  if (blender && kind != ".csv") throw InputError(file, "--layout is for a .csv");
+  if (kind != ".csv" && !jointtrack)
+    files.claim_output(file, kind == ".mp4" ? std::optional(FileKind::kImages) : std::nullopt);
 
   const NamedTrack chosen = selected(track, selection, loaded.frame_count(track));
   const std::vector<int> bones = posed_bones(chosen, selection, loaded.trial.bones);
@@ -82,10 +122,16 @@ fs::path export_track(const fs::path& file, const Loaded& loaded, const NamedTra
                                   tools.job);
   } else if (gltf) {
     write_file(file, gltf_scene(loaded, chosen, settings, kind == ".glb", tools.job));
+  } else if (jointtrack) {
+    write_jointtrack(file, loaded, chosen, bones, settings.camera, files, tools.job);
+  } else if (kind == ".csv") {
+    const TrackFormat format{.layout = blender ? std::optional(settings.layout) : std::nullopt,
+                             .unit = settings.unit};
+    write_bones(file, loaded, chosen, bones, {}, format, files, tools.job);
   } else {
-    write_file(file, kind == ".csv" ? xmalab_table(file, loaded, chosen, bones, settings)
-                                    : opensim_table(loaded, chosen, bones));
+    write_file(file, opensim_table(loaded, chosen, bones));
   }
+  if (kind == ".mot" || (gltf && !settings.playback)) loaded.warn_of_playback_rate(tools.job);
   warn_of_lost_flags(written, chosen, tools.job);
   return written;
 }

@@ -67,7 +67,7 @@ TrackUpdate import_poses(const PoseFile& poses, const Loaded& loaded, const Job&
 void convert_poses(const PoseFile& poses, const std::filesystem::path& output, const TrackFormat& format,
                    const std::string& track_name, RunFiles& files, const Job& job) {
   if (!is_project_name(output)) {
-    files.claim_output(output);
+    claim_track_files(output, poses.track, poses.names, format, files);
     write_track(output, poses.track, poses.track.frame_count(), poses.names, format, job);
     return;
   }

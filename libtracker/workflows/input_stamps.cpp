@@ -11,6 +11,8 @@
 #include "libtracker/io/calibration/calibration_file.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/meshes/mesh_file.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/workflows/format_1_frames.h"
 
 namespace bonetrack {
 namespace {
@@ -21,6 +23,18 @@ namespace fs = std::filesystem;
 // voxel.
 constexpr std::uintmax_t kImageBytes = 128 << 10;
 constexpr std::uintmax_t kVolumeBytes = 64 << 20;
+
+constexpr const char* kPairingStamp = "pairing";
+/// That stamp, until the videos of a project of format 1 have been opened and its poses have followed.
+constexpr const char* kPairedAsInFormat1 = "format 1";
+
+bool has_format_1_frames(const Project& project) {
+  if (!is_project_name(project.file) || std::ranges::none_of(project.tracks, &NamedTrack::has_keys))
+    return false;
+  if (project.inputs.cameras.empty()) return true;
+  const Stamps& stamps = project.inputs.cameras.front().stamps;
+  return stamps.contains(kPairingStamp) && stamps.at(kPairingStamp) == kPairedAsInFormat1;
+}
 
 std::string checksum(std::string_view bytes) {
   return fmt::format("{:08x}", crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
@@ -69,8 +83,11 @@ std::string stamp_of_calibration(const CameraSource& source) {
 
 class Stamper {
  public:
-  Stamps camera(const CameraSource& source) {
-    Stamps stamps{{"mirroring", source.mirror ? "on" : "off"}};
+  Stamps camera(const CameraSource& source, Pairing pairing) {
+    Stamps stamps{{"mirroring", source.mirror ? "on" : "off"},
+                  {kPairingStamp, kPairingNames.at(static_cast<std::size_t>(pairing))},
+                  {"order_of_images", kNameDashNames.at(static_cast<std::size_t>(source.name_dash))},
+                  {"undistortion", source.distorted ? "always" : "by name"}};
     put(stamps, "calibration", [&] { return stamp_of_calibration(source); });
     put(stamps, "video", [&] { return of_path(source.video, 8 * kImageBytes); });
     put(stamps, "lookup_table", [&] { return of_path(source.lookup_table, kImageBytes); });
@@ -120,7 +137,7 @@ TrackInputs stamp_inputs(const Project& project) {
   Stamper stamper;
   TrackInputs inputs;
   for (const CameraSource& camera : project.cameras)
-    inputs.cameras.push_back({camera.frame_offset, stamper.camera(camera)});
+    inputs.cameras.push_back({camera.frame_offset, stamper.camera(camera, project.pairing)});
   for (const BoneSource& bone : project.bones) inputs.bones.push_back(stamper.bone(bone));
   return inputs;
 }
@@ -143,7 +160,14 @@ void warn_of(const InputChange& change, const fs::path& file, const Job& job) {
 }
 
 void follow_inputs(Project& project, const Job& job) {
-  const TrackInputs now = completed(stamp_inputs(project), project.inputs);
+  TrackInputs now = completed(stamp_inputs(project), project.inputs);
+  if (has_format_1_frames(project)) {
+    if (follow_format_1_frames(project, job)) {
+      if (!project.inputs.cameras.empty()) project.inputs.cameras.front().stamps.erase(kPairingStamp);
+    } else {
+      now.cameras.front().stamps[kPairingStamp] = kPairedAsInFormat1;
+    }
+  }
   const InputChange change = change_between(project.inputs, now);
   project.inputs = now;
   if (std::ranges::any_of(project.tracks, &NamedTrack::has_keys)) warn_of(change, project.file, job);

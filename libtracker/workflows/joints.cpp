@@ -177,6 +177,7 @@ JointMotion joint_motion(const Loaded& loaded, const NamedTrack& track,
 
 std::string format_joint(const std::filesystem::path& file, const JointMotion& motion, const Loaded& loaded,
                          const Job& job) {
+  loaded.warn_of_playback_rate(job);
   if (extension_of(file) != ".mot") return format_csv(motion.columns(), loaded.frame_rate());
   std::string table = format_mot(motion.curves, loaded.required_frame_rate());
   if (const auto count = std::ranges::count(motion.suspect.values, 1); count > 0) {

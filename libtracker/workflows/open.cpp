@@ -69,6 +69,11 @@ void declare(OptionTable& table, TrialSettings& settings) {
   table.add(
       settings.relink,
       {.name = "--relink", .help = "Look for the trial's missing files in this folder", .value_name = "DIR"});
+  table.add(settings.pairing,
+            {.name = "--pairing",
+             .help = "How the cameras' images make frames (default: what the project says, or "
+                     "auto, which keeps gaps and heeds a trigger)",
+             .choices = {kPairingNames.begin(), kPairingNames.end()}});
   declare(table, settings.bone_files);
 }
 
@@ -86,8 +91,10 @@ void declare(OptionTable& table, FilterFiles& settings) {
 
 void apply(const TrialSettings& settings, Project& project, RunFiles& files, const Job& job) {
   if (settings.frame_rate) project.frame_rate = settings.frame_rate;
-  if (!settings.calibration_unit && settings.relink.empty() && settings.bone_files == BoneFileSettings{})
+  if (!settings.calibration_unit && settings.relink.empty() && !settings.pairing &&
+      settings.bone_files == BoneFileSettings{})
     return;
+  if (settings.pairing) project.pairing = pairing_named(settings.pairing);
   for (CameraSource& camera : project.cameras) {
     if (settings.calibration_unit) camera.calibration_unit = length_unit(settings.calibration_unit);
   }
@@ -136,6 +143,10 @@ void Loaded::require_videos(const std::string& purpose) const {
   throw InputError(project.file, purpose + " needs the videos");
 }
 
+void Loaded::warn_of_playback_rate(const Job& job) const {
+  if (!project.frame_rate) bonetrack::warn_of_playback_rate(trial.views, job);
+}
+
 void Loaded::warn_of_unknown_centres(const Job& job) const {
   if (!has_shapes())
     job.warn("without the trial the bones' centres are unknown, so each bone's own origin stands in");
@@ -158,6 +169,11 @@ Loaded loaded_from(Trial trial) {
   return loaded;
 }
 
+Pairing pairing_named(const std::optional<std::string>& name) {
+  if (name == "position") return Pairing::kPosition;
+  return name == "number" ? Pairing::kNumber : Pairing::kAuto;
+}
+
 LengthUnit length_unit(const std::optional<std::string>& name) {
   return name == "cm" ? LengthUnit::kCentimetre : LengthUnit::kMillimetre;
 }
@@ -174,7 +190,7 @@ Trial load_trial(const Project& project, const Job& job, Need need) {
   Trial trial{.render_size = project.render_size,
               .simplex_offsets = project.simplex_offsets,
               .background_threshold = project.background_threshold};
-  trial.views = load_views(project.cameras, Pairing::kAuto, project.frame_rate, job);
+  trial.views = load_views(project.cameras, project.pairing, project.frame_rate, job);
   warn_of_mismatched_videos(project, trial, job);
   warn_of_unlikely_distance(project.cameras, trial.cameras(), job);
   trial.bones = load_bones(project.bones, job);

@@ -15,6 +15,7 @@ struct TrialSettings {
   std::optional<double> frame_rate{};
   std::filesystem::path relink{};
   BoneFileSettings bone_files{};
+  std::optional<std::string> pairing{};
 };
 void declare(OptionTable& table, TrialSettings& settings);
 
@@ -50,6 +51,8 @@ struct Loaded {
   /// These throw InputError, saying what to add. `purpose` begins the sentence.
   void require_shapes(const std::string& purpose) const;
   void require_videos(const std::string& purpose) const;
+  /// For results in seconds: warns if the rate may be a video file's rate for playback.
+  void warn_of_playback_rate(const Job& job) const;
   /// Warns if the bones' centres are not known.
   void warn_of_unknown_centres(const Job& job) const;
 };
@@ -81,6 +84,9 @@ Loaded loaded_from(Trial trial);
 
 /// That of the first video that states one.
 std::optional<double> frame_rate_of(const Trial& trial);
+
+/// One of `kPairingNames`, or else auto.
+Pairing pairing_named(const std::optional<std::string>& name);
 
 /// "cm", or else mm.
 LengthUnit length_unit(const std::optional<std::string>& name);

@@ -41,6 +41,12 @@ void declare(OptionTable& table, PoseFileSettings& settings) {
   table.add(settings.layout, {.name = "--track-layout",
                               .help = "The layout of the poses that are read",
                               .choices = {"auto", "rows", "columns", "six"}});
+  table.add(
+      settings.repeated_poses,
+      {.name = "--repeated-poses",
+       .help = "What a file's copies of a neighbouring pose are: poses, or frames that were not tracked",
+       .fallback = "keep",
+       .choices = {"keep", "missing"}});
 }
 
 PoseFile poses_of(const Project& project, const std::string& track_name) {
@@ -57,18 +63,22 @@ PoseFile read_poses(const fs::path& file, const PoseFileSettings& settings, cons
   if (is_project_name(file)) return poses_of(files.project(file, job)->project, settings.track);
   files.add_input(file, role);
   TrackHints hints{.unit = length_unit(settings.unit), .radians = settings.angles == "radians"};
+  if (settings.repeated_poses) hints.repeats_are_missing = settings.repeated_poses == "missing";
   if (settings.layout != "auto") {
     hints.matrix = settings.layout != "six";
     hints.by_rows = settings.layout == "rows";
   }
   TrackFile content = read_track_file(file, hints);
   for (const std::string& warning : content.warnings) job.warn(warning);
-  if (!content.layout.matrix && !settings.angles && looks_like_radians(content.tracks)) {
+  if (content.origin == TrackOrigin::kAutoscoper && !content.layout.matrix && !settings.angles &&
+      looks_like_radians(content.tracks)) {
     job.warn(fmt::format(
         "{}: all its angles are small; if they are in radians, say so with --track-angles radians",
         file.string()));
   }
-  return {file, NamedTrack::of_poses("", content.tracks), std::move(content.names), content.layout};
+  return {
+      file,          NamedTrack::of_poses("", content.tracks), std::move(content.names), content.layout, {},
+      content.origin};
 }
 
 NamedTrack fit_poses(const PoseFile& poses, const Loaded& loaded, const Job& job,

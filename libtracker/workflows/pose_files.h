@@ -13,6 +13,7 @@ struct PoseFileSettings {
   std::string unit = "mm";
   std::optional<std::string> angles{};
   std::string layout = "auto";
+  std::optional<std::string> repeated_poses{};
 };
 void declare(OptionTable& table, PoseFileSettings& settings);
 
@@ -23,9 +24,10 @@ struct PoseFile {
   std::vector<std::string> names{};  ///< One for each bone, or none.
   TrackLayout layout{};
   TrackInputs inputs{};  ///< What a project's poses belong to.
+  TrackOrigin origin = TrackOrigin::kAutoscoper;
 };
 
-/// A .tra, an XMALab CSV or a project's track. The file becomes an input of the run, in that `role`.
+/// A .tra, an XMALab CSV, a .jts or a project's track. The file becomes an input of the run, in that `role`.
 PoseFile read_poses(const std::filesystem::path& file, const PoseFileSettings& settings,
                     const std::string& role, RunFiles& files, const Job& job);
 /// Of a project in memory.

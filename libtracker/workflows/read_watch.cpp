@@ -26,6 +26,7 @@ class ReadWatch::WatchedVideo final : public Video {
 
   [[nodiscard]] int frame_count() const override { return video_->frame_count(); }
   [[nodiscard]] std::optional<double> frame_rate() const override { return video_->frame_rate(); }
+  [[nodiscard]] VideoDecisions decisions() const override { return video_->decisions(); }
 
   [[nodiscard]] std::shared_ptr<const Frame> read(int index) const override {
     // A video's decoder may fail at a damaged neighbour of a sound frame. The second try starts afresh, as

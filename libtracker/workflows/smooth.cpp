@@ -31,6 +31,7 @@ Smoothed smooth(const Loaded& loaded, const NamedTrack& raw, const Selection& se
     throw InputError("give either the filter's cutoff, as in --cutoff 20, or --fill-only");
   const SmoothOptions options{filter ? loaded.required_frame_rate() : 0, settings.cutoff_hz.value_or(0),
                               settings.order, settings.longest_gap};
+  if (filter) loaded.warn_of_playback_rate(job);
   SmoothSettings stored = settings;
   const SharedSettings made_with = shared_settings(
       table_of(stored).record(filter ? std::vector<std::string>{"--max-gap", "--cutoff", "--order"}

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "libtracker/base/error.h"
 #include "libtracker/io/project/project_file.h"
+#include "libtracker/io/tracks/jointtrack.h"
 #include "libtracker/io/tracks/track_fitting.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
@@ -13,6 +15,22 @@
 
 namespace bonetrack {
 namespace fs = std::filesystem;
+namespace {
+
+std::string name_of(const std::vector<std::string>& names, int bone) {
+  return bone < std::ssize(names) ? names[bone] : fmt::format("bone{}", bone);
+}
+
+/// Those that have poses, or else the first.
+std::vector<int> bones_to_write(const NamedTrack& track) {
+  std::vector<int> bones;
+  for (int bone = 0; bone < track.bone_count(); ++bone) {
+    if (track.bone(bone).has_keys()) bones.push_back(bone);
+  }
+  return bones.empty() ? std::vector{0} : bones;
+}
+
+}  // namespace
 
 TrackLayout TrackFormat::tra_layout() const {
   return {.matrix = layout != "six",
@@ -26,11 +44,16 @@ bool TrackFormat::is_xmalab(const fs::path& file) const {
   return extension_of(file) == ".csv" && !layout && !separator && !angles;
 }
 
+bool TrackFormat::is_jointtrack(const fs::path& file) const {
+  return is_jointtrack_name(file) && layout.value_or("six") == "six";
+}
+
 void declare(OptionTable& table, TrackFormat& format) {
   table.add(format.layout, {.name = "--layout",
-                            .help = "A matrix by rows or by columns, or x, y, z, yaw, pitch and roll",
+                            .help = "A matrix by rows or by columns, or x, y, z, yaw, pitch and roll, or the "
+                                    "table that Blender's XROMM tools read",
                             .fallback = "rows",
-                            .choices = {"rows", "columns", "six"}});
+                            .choices = {"rows", "columns", "six", "blender"}});
   table.add(format.separator, {.name = "--separator",
                                .help = "Between the values written",
                                .fallback = "comma",
@@ -49,16 +72,55 @@ TrackFormat format_of(const TrackLayout& layout) {
           layout.radians ? "radians" : "degrees", layout.unit == LengthUnit::kCentimetre ? "cm" : "mm"};
 }
 
+std::vector<fs::path> files_of_bones(const fs::path& file, const std::vector<int>& bones,
+                                     const std::vector<std::string>& names, const TrackFormat& format) {
+  if (!format.is_for_blender() && !format.is_jointtrack(file)) return {};
+  if (bones.size() == 1) return {file};
+  std::vector<fs::path> paths;
+  std::set<std::string> taken;
+  for (const int bone : bones) {
+    std::string name = name_of(names, bone);
+    const auto is_unsafe = [](char letter) {
+      return static_cast<unsigned char>(letter) < ' ' ||
+             std::string_view(R"(/\:*?"<>|)").find(letter) != std::string_view::npos;
+    };
+    std::ranges::replace_if(name, is_unsafe, '_');
+    while (!taken.insert(lower_case(name)).second) name += fmt::format("_{}", bone);
+    paths.push_back(
+        fs::path(file).replace_filename(file.stem() += path_from_utf8("_" + name) += file.extension()));
+  }
+  return paths;
+}
+
+void claim_track_files(const fs::path& file, const NamedTrack& track, const std::vector<std::string>& names,
+                       const TrackFormat& format, RunFiles& files) {
+  const std::vector<fs::path> paths = files_of_bones(file, bones_to_write(track), names, format);
+  for (const fs::path& path : paths.empty() ? std::vector{file} : paths) files.claim_output(path);
+}
+
 std::string format_track(const fs::path& file, const NamedTrack& track, int frame_count,
                          const std::vector<std::string>& names, const TrackFormat& format) {
   const Tracks poses = track.poses(frame_count);
+  if (format.is_for_blender())
+    return format_blender_track(poses.at(0), name_of(names, 0), length_unit(format.unit));
+  if (format.is_jointtrack(file)) return format_jointtrack(poses.at(0), length_unit(format.unit));
   return format.is_xmalab(file) ? format_xmalab_tracks(poses, names, length_unit(format.unit))
                                 : format_tracks(poses, format.tra_layout());
 }
 
 void write_track(const fs::path& file, const NamedTrack& track, int frame_count,
                  const std::vector<std::string>& names, const TrackFormat& format, const Job& job) {
-  write_file(file, format_track(file, track, frame_count, names, format));
+  const std::vector<int> bones = bones_to_write(track);
+  const std::vector<fs::path> paths = files_of_bones(file, bones, names, format);
+  if (paths.empty()) write_file(file, format_track(file, track, frame_count, names, format));
+  for (std::size_t index = 0; index < paths.size(); ++index) {
+    const NamedTrack own("", {track.bone(bones[index])});
+    write_file(paths[index], format_track(file, own, frame_count, {name_of(names, bones[index])}, format));
+  }
+  if (paths.size() > 1) {
+    job.warn(fmt::format("{}: this format holds one bone, so each has a file of its own, such as {}",
+                         file.string(), paths.front().filename().string()));
+  }
   warn_of_lost_flags(file, selected(track, {}, std::max(frame_count, 1)), job);
 }
 
@@ -81,6 +143,10 @@ TrackOutput::TrackOutput(Target target, const Loaded& loaded, RunFiles& files, c
   if (!is_project_name(file)) {
     target_.in_place_role.empty() ? files.claim_output(file)
                                   : files.claim_in_place(file, {target_.in_place_role});
+    const std::vector<std::string> names = bone_names(loaded.project);
+    for (const fs::path& own : files_of_bones(file, Selection{}.bones_of(names.size()), names, {})) {
+      if (own != file) files.claim_output(own);
+    }
     return;
   }
   if (loaded.project.cameras.empty()) loaded.require_shapes("saving in a project");

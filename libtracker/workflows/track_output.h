@@ -5,7 +5,7 @@
 
 namespace bonetrack {
 
-/// How a .tra or an XMALab CSV is written.
+/// How a .tra, an XMALab CSV or a .jts is written.
 struct TrackFormat {
   /// With any of these three, a .csv is not XMALab's table but a .tra.
   std::optional<std::string> layout{};
@@ -15,16 +15,28 @@ struct TrackFormat {
 
   [[nodiscard]] TrackLayout tra_layout() const;
   [[nodiscard]] bool is_xmalab(const std::filesystem::path& file) const;
+  [[nodiscard]] bool is_jointtrack(const std::filesystem::path& file) const;
+  [[nodiscard]] bool is_for_blender() const { return layout == "blender"; }
   bool operator==(const TrackFormat&) const = default;
 };
 void declare(OptionTable& table, TrackFormat& format);
 /// The format that writes a .tra in this layout, whatever its name.
 TrackFormat format_of(const TrackLayout& layout);
 
-/// The content of a file of this name, for `frame_count` frames.
+/// Where each of `bones` is written, for a format that holds one bone: in `file` if there is only one, and
+/// else in FILE_BONE beside it. Empty for any other format.
+std::vector<std::filesystem::path> files_of_bones(const std::filesystem::path& file,
+                                                  const std::vector<int>& bones,
+                                                  const std::vector<std::string>& names,
+                                                  const TrackFormat& format);
+/// Claims every file that `write_track` will write.
+void claim_track_files(const std::filesystem::path& file, const NamedTrack& track,
+                       const std::vector<std::string>& names, const TrackFormat& format, RunFiles& files);
+
+/// The content of a file of this name, for `frame_count` frames. A format for one bone takes the first.
 std::string format_track(const std::filesystem::path& file, const NamedTrack& track, int frame_count,
                          const std::vector<std::string>& names, const TrackFormat& format);
-/// Writes that, and warns of the flags that it cannot hold.
+/// Writes that, or a file for each bone that has poses, and warns of the flags that it cannot hold.
 void write_track(const std::filesystem::path& file, const NamedTrack& track, int frame_count,
                  const std::vector<std::string>& names, const TrackFormat& format, const Job& job);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "libtracker/base/error.h"
 #include "libtracker/io/calibration/calibration_file.h"
 #include "libtracker/io/images/corrected_video.h"
@@ -41,7 +43,7 @@ void add_undistortion(const CameraSource& source, const Calibration& calibration
     if (calibration.lens) decisions.undistortion = "none: the images were undistorted before";
     return;
   }
-  if (recording.undistorted) {
+  if (recording.undistorted && !source.distorted) {
     decisions.undistortion = "none: the names say that the images are undistorted";
     job.warn(fmt::format(
         "{}: the names say _UND, so the images are taken as undistorted and the {} is not applied; "
@@ -82,6 +84,13 @@ Recording open_recording(const std::filesystem::path& path, const Job& job, Name
   return recording;
 }
 
+Recording open_video(const std::filesystem::path& path, Pairing pairing, const Job& job) {
+  CameraRecording camera{path, open_recording(path, job)};
+  camera.recording.video = paired_video(camera, pair_images({&camera, 1}, pairing, job).front());
+  camera.recording.decisions = camera.recording.video->decisions();
+  return std::move(camera.recording);
+}
+
 std::vector<View> load_views(std::span<const CameraSource> sources, Pairing pairing,
                              std::optional<double> frame_rate, const Job& job) {
   std::vector<Calibration> calibrations;
@@ -89,7 +98,8 @@ std::vector<View> load_views(std::span<const CameraSource> sources, Pairing pair
   for (const CameraSource& source : sources) {
     Calibration& calibration =
         calibrations.emplace_back(read_calibration(source.calibration, source.calibration_unit));
-    cameras.push_back({source.video, open_recording(source.video, job), source.frame_offset});
+    cameras.push_back(
+        {source.video, open_recording(source.video, job, source.name_dash), source.frame_offset});
     calibration.camera = checked_camera(source, calibration, cameras.back().recording.shape);
   }
   std::vector<PairedImages> paired = pair_images(cameras, pairing, job);
@@ -111,6 +121,19 @@ std::vector<View> load_views(std::span<const CameraSource> sources, Pairing pair
 
 View load_view(const CameraSource& source, std::optional<double> frame_rate, const Job& job) {
   return load_views({&source, 1}, Pairing::kAuto, frame_rate, job).front();
+}
+
+void warn_of_playback_rate(std::span<const View> views, const Job& job) {
+  constexpr double kFastestPlayback = 60.01;
+  const auto timed =
+      std::ranges::find_if(views, [](const View& view) { return view.video->frame_rate().has_value(); });
+  if (timed == views.end() || !timed->video->decisions().playback_rate) return;
+  const double rate = *timed->video->frame_rate();
+  if (rate > kFastestPlayback) return;
+  job.warn(fmt::format(
+      "the video states a frame rate of {:g} Hz, which may be its rate for playback and not that of "
+      "the recording; give the true rate, or confirm this one, with --frame-rate",
+      rate));
 }
 
 void warn_of_unlikely_distance(std::span<const CameraSource> sources, std::span<const Camera> cameras,

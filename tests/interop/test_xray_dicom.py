@@ -66,7 +66,7 @@ def test_lossless_jpeg_and_jpeg_2000(compressor, bits, fragments, tmp_path):
     file = write_xray(tmp_path / "a.dcm", compressed(images(bits), bits, compressor, tmp_path, fragments))
     check_frames(file, images(bits), 2**bits - 1)
     file.write_bytes(file.read_bytes()[:-100])
-    assert "does not match" in refusal("info", file)
+    assert "end of file" in refusal("info", write_trial(tmp_path, file))
 
 
 def test_signed_jpeg_2000(tmp_path):

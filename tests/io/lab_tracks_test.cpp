@@ -184,6 +184,12 @@ TEST_F(Bodies, NamesMatchAcrossCaseSeparatorsAndXmalabsNumbering) {
   EXPECT_THAT(warnings.all, IsEmpty());
 }
 
+TEST_F(Bodies, KeepTheirNamesInAHeaderWithSpacesForUnderscores) {
+  const std::string table =
+      format_xmalab_tracks({{at(1)}, {at(2)}}, {"jaw", "rib R11"}, LengthUnit::kMillimetre);
+  EXPECT_THAT(parsed("Left R11\n" + replaced(table, "_", " ")).names, ElementsAre("jaw", "rib R11"));
+}
+
 TEST(RepeatedPoses, GetAWarningAndCanBeReadAsMissing) {
   const std::string content =
       format_tracks({{at(1), at(1), at(1), at(2), at(2), at(3), at(4), at(4), at(4)}, Track(9, at(7))});

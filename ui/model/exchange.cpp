@@ -13,6 +13,7 @@
 #include "libtracker/io/project/cfg_file.h"
 #include "libtracker/io/project/filter_file.h"
 #include "libtracker/io/project/project_file.h"
+#include "libtracker/io/tracks/jointtrack.h"
 #include "libtracker/io/tracks/track_fitting.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/workflows/costs.h"
@@ -62,7 +63,9 @@ std::function<std::string()> formatter(const Document& document, const TrackExpo
   Tracks tracks;
   std::vector<std::string> names;
   for (int bone = 0; bone < document.bone_count(); ++bone) {
-    if (choice.current_bone_only && bone != document.bone()) continue;
+    if ((choice.current_bone_only || choice.format >= TrackExport::Format::kBlender) &&
+        bone != document.bone())
+      continue;
     const Track& keys = document.track(bone).poses();
     tracks.push_back(choice.interpolate ? interpolated(keys, document.pivot(bone).translation) : keys);
     tracks.back().resize(frame_count);
@@ -70,8 +73,11 @@ std::function<std::string()> formatter(const Document& document, const TrackExpo
   }
   if (tracks.empty()) throw InputError("This trial has no bones.");
   return [tracks = std::move(tracks), names, choice] {
-    return choice.xmalab ? format_xmalab_tracks(tracks, names, choice.layout.unit)
-                         : format_tracks(tracks, choice.layout);
+    using enum TrackExport::Format;
+    if (choice.format == kBlender) return format_blender_track(tracks[0], names[0], choice.layout.unit);
+    if (choice.format == kJointTrack) return format_jointtrack(tracks[0], choice.layout.unit);
+    return choice.format == kXmalab ? format_xmalab_tracks(tracks, names, choice.layout.unit)
+                                    : format_tracks(tracks, choice.layout);
   };
 }
 
@@ -92,7 +98,7 @@ void export_tracks(Session& session, const fs::path& file, const TrackExport& ch
       });
 }
 
-Tracks fitted_tracks(const Document& document, const fs::path& file, TrackFile content) {
+Tracks fitted_tracks(const Document& document, const fs::path& file, TrackFile content, const Job& job) {
   const std::size_t count = content.tracks.size();
   if (content.names.empty() && count != 1 && std::ssize(content.tracks) != document.bone_count()) {
     throw InputError(file, fmt::format("it holds poses of {} bones, and the trial has {}; choose a file with "
@@ -102,7 +108,7 @@ Tracks fitted_tracks(const Document& document, const fs::path& file, TrackFile c
   if (const std::string obstacle = document.obstacle(document.bone());
       document.bone() < 0 || !document.has_media())
     throw InputError(obstacle);
-  return fit_to_trial(file, std::move(content), document.trial(), std::array{document.bone()});
+  return fit_to_trial(file, std::move(content), document.trial(), std::array{document.bone()}, job);
 }
 
 void import_tracks(Document& document, const Tracks& tracks, const std::string& name) {

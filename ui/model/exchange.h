@@ -9,8 +9,11 @@
 namespace bonetrack::ui {
 
 struct TrackExport {
+  /// All but a .tra take only the unit of the layout. The last two hold the current bone alone.
+  enum class Format : std::uint8_t { kTra, kXmalab, kBlender, kJointTrack };
+
   TrackLayout layout{};
-  bool xmalab = false;  ///< Of the layout it takes only the unit.
+  Format format = Format::kTra;
   bool interpolate = false;
   bool current_bone_only = false;
 };
@@ -21,7 +24,8 @@ std::string exported_tracks(const Document& document, const TrackExport& choice,
 void export_tracks(Session& session, const std::filesystem::path& file, const TrackExport& choice);
 
 /// A track for each bone, empty for those that the file lacks. A file of one bone goes to the current one.
-Tracks fitted_tracks(const Document& document, const std::filesystem::path& file, TrackFile content);
+Tracks fitted_tracks(const Document& document, const std::filesystem::path& file, TrackFile content,
+                     const Job& job);
 /// Beside the others under `name`, or with an empty name in place of those bones' unlocked keys.
 void import_tracks(Document& document, const Tracks& tracks, const std::string& name);
 

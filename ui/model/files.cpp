@@ -59,10 +59,13 @@ Project read_demo(const std::filesystem::path& folder, const Job& job) {
 void show_poses(Session& session, const std::filesystem::path& file) {
   const auto content = std::make_shared<TrackFile>();
   session.start({"Loading", [content, file](const TaskTools&) { *content = read_track_file(file); },
-                 [&document = session.document, content, file](const Outcome& outcome) {
+                 [&session, &document = session.document, content, file](const Outcome& outcome) {
                    if (!outcome.succeeded()) return;
                    const bool was_saved = !document.is_modified();
-                   const Tracks tracks = fitted_tracks(document, file, std::move(*content));
+                   const Tracks tracks = fitted_tracks(
+                       document, file, std::move(*content), {.on_warning = [&](const std::string& text) {
+                         session.say({Notice::Level::kWarning, as_sentence(text)});
+                       }});
                    import_tracks(document, tracks, has_poses(document) ? utf8_from_path(file.stem()) : "");
                    // Both are on disk, so there is nothing to lose yet.
                    if (was_saved) document.mark_saved(document.revision(), document.file());

@@ -59,6 +59,17 @@ std::string lines_of(const Reading& reading) {
   return lines;
 }
 
+std::string lines_of(const VideoDecisions& decisions) {
+  std::string lines;
+  for (const auto& [title, text] : {std::pair("Order", &decisions.order),
+                                    {"Frame rate from", &decisions.frame_rate_source},
+                                    {"Undistortion", &decisions.undistortion},
+                                    {"Polarity", &decisions.polarity}}) {
+    if (!text->empty()) lines += fmt::format("\n{}: {}", title, *text);
+  }
+  return lines;
+}
+
 Job noting(Preview& preview) {
   return {
       .on_warning = [&preview](const std::string& warning) { preview.facts += "\n" + as_sentence(warning); }};
@@ -76,11 +87,27 @@ Preview preview_of(const CameraSource& source) {
     frames.go_to(0);
     preview.image = frames.thumbnail();
     const std::optional<double> rate = view.video->frame_rate();
+    preview.facts.insert(0, lines_of(view.video->decisions()));
+    warn_of_playback_rate({&view, 1}, noting(preview));
     preview.facts.insert(
         0, fmt::format("{} frames of {} × {} pixels{}", view.video->frame_count(), view.camera.width,
-                       view.camera.height, rate ? fmt::format(", {:g} a second", *rate) : ""));
+                       view.camera.height, rate ? fmt::format(" at {:g} Hz", *rate) : ""));
   });
   return preview;
+}
+
+std::string pairing_of(std::span<const CameraSource> sources, Pairing pairing) {
+  std::string facts;
+  const std::string problem = failure_of([&] {
+    const Trial trial{.views = load_views(sources, pairing, std::nullopt, {})};
+    facts = fmt::format("{} frames", trial.frame_count());
+    for (int camera = 0; const View& view : trial.views) {
+      const VideoDecisions decisions = view.video->decisions();
+      facts += fmt::format("; camera {} {}", camera++, decisions.pairing);
+      if (decisions.first_number) facts += fmt::format(", from image {}", *decisions.first_number);
+    }
+  });
+  return problem.empty() ? facts : problem;
 }
 
 Preview preview_of(const BoneSource& source) {

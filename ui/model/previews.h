@@ -2,6 +2,8 @@
 
 // What the dialog for a new trial shows of each input, and how it times a device. All of it is slow.
 
+#include <span>
+
 #include "libtracker/io/volumes/scan_file.h"
 #include "libtracker/scene/image.h"
 #include "libtracker/scene/project.h"
@@ -17,6 +19,8 @@ struct Preview {
 };
 
 Preview preview_of(const CameraSource& source);
+/// How the cameras' images make frames, or why they do not.
+std::string pairing_of(std::span<const CameraSource> sources, Pairing pairing);
 /// Seen along each of its axes.
 Preview preview_of(const BoneSource& source);
 

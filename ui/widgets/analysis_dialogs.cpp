@@ -6,6 +6,7 @@
 #include "libtracker/base/error.h"
 #include "libtracker/io/export/tables.h"
 #include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/view_loader.h"
 #include "ui/model/exchange.h"
 #include "ui/model/lookup.h"
 #include "ui/model/results.h"
@@ -30,6 +31,15 @@ QDoubleSpinBox* rate_box(const Document& document) {
   return box;
 }
 
+/// Until the user has stated a rate.
+void warn_of_playback_rate(Session& session) {
+  if (session.document.project().frame_rate) return;
+  bonetrack::warn_of_playback_rate(session.document.trial().views,
+                                   {.on_warning = [&](const std::string& text) {
+                                     session.say({Notice::Level::kWarning, as_sentence(text)});
+                                   }});
+}
+
 double rate_in(const QDoubleSpinBox* box) {
   if (box->value() > 0) return box->value();
   throw InputError("The images do not say how many frames a second were recorded; type the frame rate.");
@@ -52,6 +62,7 @@ QPushButton* table_button(FormDialog* dialog, Session& session, const Plot* plot
             if (plot->curves().empty()) throw InputError("There are no curves to save.");
             write_file(file, format_csv(plot->curves(), session.document.frame_rate()));
             session.hint("Wrote " + utf8_from_path(file.filename()));
+            warn_of_playback_rate(session);
           });
         });
   });
@@ -239,11 +250,13 @@ class CompareDialog final : public FormDialog {
 }  // namespace
 
 void with_frame_rate(QWidget* parent, Session& session, const std::function<void()>& then) {
+  warn_of_playback_rate(session);
   session.document.frame_rate() ? then() : (new RateDialog(parent, session, then))->open();
 }
 
 void show_smooth_dialog(QWidget* parent, Session& session) {
   tracks_to_export(session.document);
+  warn_of_playback_rate(session);
   (new SmoothDialog(parent, session))->open();
 }
 

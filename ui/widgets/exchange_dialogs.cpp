@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kPreviewLines = 8;
-constexpr const char* kTrackFilter = "Tracks (*.tra *.csv);;All files (*)";
+constexpr const char* kTrackFilter = "Tracks (*.tra *.csv *.jts *.jtak);;All files (*)";
 
 QPlainTextEdit* preview_box() {
   auto* box = new QPlainTextEdit;
@@ -30,9 +30,12 @@ QPlainTextEdit* preview_box() {
   return box;
 }
 
-QString summary_of(const Document& document, const TrackLayout& layout, const Tracks& tracks) {
+QString summary_of(const Document& document, const TrackFile& content, const Tracks& tracks) {
+  const TrackLayout& layout = content.layout;
   QString text = layout.matrix ? QString("Read as matrices by %1.\n").arg(layout.by_rows ? "rows" : "columns")
                                : "Read as x, y, z, yaw, pitch, roll.\n";
+  if (content.origin == TrackOrigin::kJointTrack)
+    text = "Read as JointTrack's x, y, z and angles about z, x and y.\n";
   for (int bone = 0; bone < std::ssize(tracks); ++bone) {
     const Track& track = tracks[bone];
     const auto is_key = [](const std::optional<Pose>& pose) { return pose.has_value(); };
@@ -56,6 +59,7 @@ class ImportDialog final : public FormDialog {
     add_row("File", file_, "A file of one bone goes to the current bone");
     add_row("Layout", layout_);
     add_row("Units", row({unit_, angles_}), "The file does not state these");
+    add_row({}, repeats_, "Some programs fill the frames that were not tracked with a copy of a pose");
     add_row("Put it", target_);
     add_row({}, preview_);
     preview_->setLineWrapMode(QPlainTextEdit::WidgetWidth);
@@ -69,6 +73,7 @@ class ImportDialog final : public FormDialog {
     TrackHints hints{static_cast<LengthUnit>(unit_->currentIndex()), angles_->currentIndex() == 1};
     if (layout > 0) hints.matrix = layout < 3;
     if (layout == 1 || layout == 2) hints.by_rows = layout == 1;
+    if (repeats_->isChecked()) hints.repeats_are_missing = true;
     return hints;
   }
 
@@ -83,8 +88,10 @@ class ImportDialog final : public FormDialog {
         show_problem(qt(failure));
         if (content.tracks.empty()) return;
         attempt([&] {
-          tracks_ = fitted_tracks(session_->document, file, content);
-          preview_->setPlainText(summary_of(session_->document, content.layout, tracks_));
+          std::string warnings;
+          const auto note = [&](const std::string& text) { warnings += "\n\n" + as_sentence(text); };
+          tracks_ = fitted_tracks(session_->document, file, content, {.on_warning = note});
+          preview_->setPlainText(summary_of(session_->document, content, tracks_) + qt(warnings));
         });
       };
     });
@@ -94,7 +101,11 @@ class ImportDialog final : public FormDialog {
     Document& document = session_->document;
     const fs::path file = file_->path();
     if (file.empty()) throw InputError("Choose a file.");
-    if (tracks_.empty()) tracks_ = fitted_tracks(document, file, read_track_file(file, hints()));
+    const auto say = [&](const std::string& text) {
+      session_->say({Notice::Level::kWarning, as_sentence(text)});
+    };
+    if (tracks_.empty())
+      tracks_ = fitted_tracks(document, file, read_track_file(file, hints()), {.on_warning = say});
     const bool beside = target_->currentIndex() == 0;
     import_tracks(document, tracks_, beside ? utf8_from_path(file.stem()) : "");
     session_->hint(beside ? "X switches between the two tracks, and Shift+X plots their difference."
@@ -109,6 +120,7 @@ class ImportDialog final : public FormDialog {
       "layout", {"Detect", "Matrices by rows", "Matrices by columns", "x, y, z, yaw, pitch, roll"});
   QComboBox* unit_ = choice_box("unit", {"Millimetres", "Centimetres"});
   QComboBox* angles_ = choice_box("angles", {"Degrees", "Radians"});
+  QCheckBox* repeats_ = check_box("repeats", "Read repeated poses as missing");
   QComboBox* target_ =
       choice_box("target", {"Beside the current track", "In place of the current track's keys"},
                  has_poses(session_->document) ? 0 : 1);
@@ -131,7 +143,8 @@ class ExportDialog final : public FormDialog {
       add_row({}, label(QString("Still suspect: %1. The file will not say which.").arg(suspects), "problem"));
     watch([this] {
       angles_->setEnabled(layout_->currentIndex() == 2);
-      separator_->setEnabled(!choice().xmalab);
+      separator_->setEnabled(choice().format == Format::kTra);
+      bones_->setEnabled(choice().format < Format::kBlender);
       const Document& document = session_->document;
       preview_->setPlainText(
           qt(exported_tracks(document, choice(), std::min(kPreviewLines, document.frame_count()))));
@@ -139,22 +152,26 @@ class ExportDialog final : public FormDialog {
   }
 
  private:
+  using Format = TrackExport::Format;
+
   [[nodiscard]] TrackExport choice() const {
     const int layout = layout_->currentIndex();
+    const auto format = static_cast<Format>(std::max(0, layout - 2));
     return {{layout != 2, layout != 1, separator_->currentIndex() == 0,
              static_cast<LengthUnit>(unit_->currentIndex()), angles_->currentIndex() == 1},
-            layout == 3,
+            format,
             interpolate_->isChecked(),
-            bones_->currentIndex() == 1};
+            bones_->currentIndex() == 1 || format >= Format::kBlender};
   }
 
   void carry_out() override {
     const Document& document = session_->document;
+    constexpr std::array kExtensions{".tra", ".csv", ".csv", ".jts"};
     const TrackExport chosen = choice();
     const std::string bone = chosen.current_bone_only ? "_" + document.source(document.bone()).name : "";
     ask_path(parentWidget(),
              {PathQuestion::Kind::kSave, "Export Track", kTrackFilter,
-              beside_trial(document, bone + (chosen.xmalab ? ".csv" : ".tra"))},
+              beside_trial(document, bone + kExtensions.at(static_cast<std::size_t>(chosen.format)))},
              [session = session_, chosen](const fs::path& file) {
                session->attempt([&] { export_tracks(*session, file, chosen); }, Notice::Level::kError);
              });
@@ -163,7 +180,8 @@ class ExportDialog final : public FormDialog {
   Session* session_;
   QComboBox* layout_ =
       choice_box("layout", {"Matrices by rows", "Matrices by columns", "x, y, z, yaw, pitch, roll",
-                            "XMALab table, for Maya and Blender"});
+                            "XMALab table, for Maya", "XMALab table of the current bone, for Blender",
+                            "JointTrack poses of the current bone"});
   QComboBox* bones_ = choice_box(
       "which", {"All, side by side", qt(session_->document.source(session_->document.bone()).name)});
   QComboBox* unit_ = choice_box("unit", {"Millimetres", "Centimetres"});

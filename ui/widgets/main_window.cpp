@@ -12,6 +12,7 @@
 #include <QStatusBar>
 #include <QToolBar>
 
+#include "libtracker/io/tracks/jointtrack.h"
 #include "ui/widgets/bones_panel.h"
 #include "ui/widgets/camera_grid.h"
 #include "ui/widgets/controls.h"
@@ -269,7 +270,8 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 
 void MainWindow::dropEvent(QDropEvent* event) {
   const std::filesystem::path file = dropped_file(event);
-  const bool is_track = extension_of(file) == ".tra" || extension_of(file) == ".csv";
+  const bool is_track =
+      extension_of(file) == ".tra" || extension_of(file) == ".csv" || is_jointtrack_name(file);
   session_->attempt(
       [&] {
         is_track && document_->has_media() ? show_import_dialog(this, *session_, file) : files_.open(file);

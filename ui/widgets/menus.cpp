@@ -126,9 +126,10 @@ void MainWindow::add_file_menu() {
         [this] { files_.locate_files(); },
         [this] { return document_->is_open() && !document_->has_media() && !session_->is_busy(); }},
        {},
-       {"import", "&Import Track…", "Ctrl+I", "import", "Read poses from a .tra or an XMALab table",
+       {"import", "&Import Track…", "Ctrl+I", "import", "Read poses from a .tra, an XMALab table or a .jts",
         [this] { show_import_dialog(this, *session_); }, when.ready},
-       {"export_tracks", "&Export Track…", "Ctrl+E", "export", "Write the poses as a .tra or an XMALab table",
+       {"export_tracks", "&Export Track…", "Ctrl+E", "export",
+        "Write the poses as a .tra, an XMALab table or a .jts",
         [this] { show_export_dialog(this, *session_); }, when.bone}});
   add_export_menu(menu);
   commands_.add(menu, {{},

@@ -77,36 +77,44 @@ CameraCard::CameraCard(Session& session, const CameraSource& source)
       source_(source),
       calibration_(
           path_field("calibration", "Calibrations (*.txt *.csv *.json);;All files (*)", source.calibration)),
-      video_(path_field("video", "Videos (*.avi *.mp4 *.mov *.mkv *.cine *.tif *.tiff);;All files (*)",
+      video_(path_field("video", "Videos (*.avi *.mp4 *.mov *.mkv *.cine *.dcm *.tif *.tiff);;All files (*)",
                         source.video, true)),
       table_(path_field("lookup_table", "Lookup tables (*.csv);;All files (*)", source.lookup_table)),
       unit_(choice_box("unit", {"In mm", "In cm"}, static_cast<int>(source.calibration_unit))),
       offset_(number_box("offset", {0, kMaxFrames}, source.frame_offset)),
       mirror_(check_box("mirror", "Mirrored", source.mirror)),
-      lens_(check_box("lens", "Correct the lens", source.apply_lens)) {
+      lens_(check_box("lens", "Correct the lens", source.apply_lens)),
+      distorted_(check_box("distorted", "Even if named _UND", source.distorted)),
+      dash_(choice_box("name_dash", {"Detect", "A minus sign", "A separator"},
+                       static_cast<int>(source.name_dash))) {
   fields->addRow(
       "Calibration",
-      row({with_tip(calibration_, "MayaCam 1 or 2, VTKCam, or a source with four detector corners"),
+      row({with_tip(calibration_,
+                    "MayaCam 1 or 2, VTKCam, JointTrack, or a source with four detector corners"),
            with_tip(unit_, "The file does not state its unit. XMALab projects are often in cm.")}));
-  fields->addRow("Video",
-                 with_tip(video_, "A video file, a TIFF stack, or a folder of TIFF, PNG or JPEG images"));
-  fields->addRow("Lookup table", with_tip(table_, "Optional: XMALab's table for undistortion"));
   fields->addRow(
-      "First frame",
-      row({with_tip(offset_, "The video's frame that is the trial's frame 0"),
-           with_tip(mirror_, "Exchange left and right"),
-           with_tip(
+      "Video",
+      with_tip(video_,
+               "A video file, a TIFF stack, X-ray DICOM, or a folder of TIFF, PNG, JPEG or BMP images"));
+  fields->addRow("Dash in names", with_tip(dash_, "What the dash is in a name such as Img-000003"));
+  fields->addRow("Lookup table", with_tip(table_, "Optional: XMALab's table for undistortion"));
+  fields->addRow("First frame", row({with_tip(offset_, "The video's frame that is the trial's frame 0"),
+                                     with_tip(mirror_, "Exchange left and right"), nullptr}));
+  fields->addRow(
+      "Undistortion",
+      row({with_tip(
                lens_,
                "Apply the calibration's lens coefficients; untick for images that are already undistorted"),
-           nullptr}));
+           with_tip(distorted_, "Images whose names say _UND are otherwise taken as undistorted"), nullptr}));
   start_checking();
 }
 
 CameraSource CameraCard::source() const {
-  return {calibration_->path(), static_cast<LengthUnit>(unit_->currentIndex()),
-          video_->path(),       whole(offset_),
-          mirror_->isChecked(), table_->path(),
-          lens_->isChecked(),   source_.filters};
+  return {calibration_->path(),    static_cast<LengthUnit>(unit_->currentIndex()),
+          video_->path(),          whole(offset_),
+          mirror_->isChecked(),    table_->path(),
+          lens_->isChecked(),      source_.filters,
+          distorted_->isChecked(), static_cast<NameDash>(dash_->currentIndex())};
 }
 
 std::function<Preview()> CameraCard::previewer() {

@@ -59,6 +59,8 @@ class CameraCard final : public SourceCard {
   QDoubleSpinBox* offset_;
   QCheckBox* mirror_;
   QCheckBox* lens_;
+  QCheckBox* distorted_;
+  QComboBox* dash_;
 };
 
 class BoneCard final : public SourceCard {

@@ -21,7 +21,8 @@ class TrialDialog final : public FormDialog {
                    project.cameras.empty() ? "Create" : "Apply"),
         session_(&session),
         project_(project),
-        lookup_(session) {
+        lookup_(session),
+        pairing_lookup_(session) {
     list_->setObjectName("sources");
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     rate_->setSpecialValueText("As the videos say");
@@ -38,6 +39,10 @@ class TrialDialog final : public FormDialog {
     body->layout()->setSpacing(16);
     add_row({}, body);
     add_row("Frames a second", rate_, "Only smoothing and some exports need it");
+    add_row("Pair images", pairing_, "Automatically: by position, but keeping gaps and heeding a trigger");
+    add_row({}, paired_);
+    paired_->setObjectName("paired");
+    connect(pairing_, &QComboBox::currentIndexChanged, this, [this] { show_pairing(); });
     connect(list_, &QListWidget::currentRowChanged, this, [this] { refresh(); });
     for (const CameraSource& camera :
          project.cameras.empty() ? std::vector<CameraSource>(2) : project.cameras)
@@ -45,7 +50,7 @@ class TrialDialog final : public FormDialog {
     for (const BoneSource& bone : project.bones) add_bone(bone);
     if (project.cameras.empty()) add_bone({});
     list_->setCurrentRow(0);
-    resize(860, 560);
+    resize(860, 680);
   }
 
   /// The dialog stays until the whole trial has loaded.
@@ -61,6 +66,7 @@ class TrialDialog final : public FormDialog {
     added->on_change = [this] {
       if (std::exchange(was_not_ready_, false)) show_problem({});
       refresh();
+      show_pairing();
     };
     cards_->insertWidget(index, added);
     list_->insertItem(index, QString());
@@ -94,6 +100,7 @@ class TrialDialog final : public FormDialog {
     const QSignalBlocker quiet(list_);
     delete list_->item(index);
     refresh();
+    show_pairing();
   }
 
   void choose_ct(bool with_masks) {
@@ -120,6 +127,20 @@ class TrialDialog final : public FormDialog {
           remove(list_->count() - 1);
         for (const BoneSource& bone : found) add_bone(bone);
       };
+    });
+  }
+
+  void show_pairing() {
+    std::vector<CameraSource> sources;
+    for (const CameraCard* camera : cameras_) {
+      if (camera->is_checked() && camera->problem().isEmpty()) sources.push_back(camera->source());
+    }
+    if (sources.size() != cameras_.size()) sources.clear();
+    const auto pairing = static_cast<Pairing>(pairing_->currentIndex());
+    if (std::exchange(shown_pairing_, {sources, pairing}) == std::pair(sources, pairing)) return;
+    pairing_lookup_.start([this, sources, pairing](const Job&) {
+      return
+          [this, text = sources.empty() ? "" : pairing_of(sources, pairing)] { paired_->setText(qt(text)); };
     });
   }
 
@@ -152,6 +173,7 @@ class TrialDialog final : public FormDialog {
       project.bones.push_back(bone);
     }
     project.frame_rate = rate_->value() > 0 ? std::optional(rate_->value()) : std::nullopt;
+    project.pairing = static_cast<Pairing>(pairing_->currentIndex());
     return project;
   }
 
@@ -193,11 +215,16 @@ class TrialDialog final : public FormDialog {
   QStackedWidget* cards_ = new QStackedWidget;
   QPushButton* remove_ = button("remove", "Remove", [this] { remove(list_->currentRow()); });
   QDoubleSpinBox* rate_ = number_box("rate", {0, 1e6, 3}, project_.frame_rate.value_or(0));
+  QComboBox* pairing_ = choice_box("pairing", {"Automatically", "By position", "By number"},
+                                   static_cast<int>(project_.pairing));
+  QLabel* paired_ = paragraph({}, "faint");
+  std::pair<std::vector<CameraSource>, Pairing> shown_pairing_;
   std::vector<CameraCard*> cameras_;
   std::vector<BoneCard*> bones_;
   std::string warned_of_;
   bool was_not_ready_ = false;
   Lookup lookup_;
+  Lookup pairing_lookup_;
 };
 
 }  // namespace

@@ -84,9 +84,9 @@ class ProjectReader {
   ProjectReader(const std::filesystem::path& file, const Job& job) : project_{.file = file}, job_(&job) {}
 
   Project read(const JsonValue& root) {
-    allow_only(root,
-               {"format", "version", "cameras", "bones", "render_size", "simplex_offsets",
-                "background_threshold", "frames_per_second", "current_track", "tracks", "inputs", "window"});
+    allow_only(root, {"format", "version", "cameras", "bones", "render_size", "simplex_offsets",
+                      "background_threshold", "frames_per_second", "pairing", "current_track", "tracks",
+                      "inputs", "window"});
     for (const JsonValue& camera : root["cameras"].items(kMaxCameras)) add_camera(camera);
     if (project_.cameras.empty()) root["cameras"].fail("must hold a camera");
     for (const JsonValue& bone : list_in(root, "bones", kMaxBones)) add_bone(bone);
@@ -99,6 +99,8 @@ class ProjectReader {
     if (const auto threshold = root.find("background_threshold"))
       project_.background_threshold = threshold->number(0, 1);
     if (const auto rate = root.find("frames_per_second")) project_.frame_rate = rate->number(1e-3, 1e7);
+    if (const auto pairing = root.find("pairing"))
+      project_.pairing = choice<Pairing>(*pairing, kPairingNames);
     for (const JsonValue& track : list_in(root, "tracks", kMaxNamedTracks)) add_track(track);
     if (!project_.tracks.empty()) project_.current_track = project_.tracks.back().name;
     if (const auto current = root.find("current_track")) {
@@ -116,13 +118,21 @@ class ProjectReader {
     return locate(project_.file, value.text(), *job_);
   }
 
+  /// The enumerator at the place of the value's text among `names`.
+  template <class Enum>
+  static Enum choice(const JsonValue& value, std::span<const char* const> names) {
+    const auto found = std::find(names.begin(), names.end(), value.text());
+    if (found == names.end()) value.fail(fmt::format("must be one of {}", fmt::join(names, ", ")));
+    return static_cast<Enum>(found - names.begin());
+  }
+
   [[nodiscard]] bool has_track(const std::string& name) const {
     return std::ranges::find(project_.tracks, name, &NamedTrack::name) != project_.tracks.end();
   }
 
   void add_camera(const JsonValue& object) {
     allow_only(object, {"calibration", "calibration_unit", "video", "frame_offset", "mirror", "lookup_table",
-                        "apply_lens", "filters"});
+                        "apply_lens", "distorted", "name_dash", "filters"});
     CameraSource camera{.calibration = path(object["calibration"]), .video = path(object["video"])};
     if (const auto unit = object.find("calibration_unit")) {
       if (unit->text() != "mm" && unit->text() != "cm") unit->fail("must be mm or cm");
@@ -132,6 +142,9 @@ class ProjectReader {
     if (const auto mirror = object.find("mirror")) camera.mirror = mirror->boolean();
     if (const auto table = object.find("lookup_table")) camera.lookup_table = path(*table);
     if (const auto lens = object.find("apply_lens")) camera.apply_lens = lens->boolean();
+    if (const auto distorted = object.find("distorted")) camera.distorted = distorted->boolean();
+    if (const auto dash = object.find("name_dash"))
+      camera.name_dash = choice<NameDash>(*dash, kNameDashNames);
     if (const auto filters = object.find("filters")) camera.filters = parse_filter_settings(*filters);
     project_.cameras.push_back(std::move(camera));
   }

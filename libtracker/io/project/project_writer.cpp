@@ -44,6 +44,9 @@ Json camera_json(const CameraSource& camera, const fs::path& file) {
               {"frame_offset", camera.frame_offset},
               {"mirror", camera.mirror},
               {"apply_lens", camera.apply_lens}};
+  if (camera.distorted) object["distorted"] = true;
+  if (camera.name_dash != NameDash::kAuto)
+    object["name_dash"] = kNameDashNames.at(static_cast<std::size_t>(camera.name_dash));
   if (!camera.lookup_table.empty()) object["lookup_table"] = path_json(file, camera.lookup_table);
   const RayCaster& caster = camera.filters.ray_caster;
   object["filters"] = {{"radiograph", chain_json(camera.filters.radiograph_filters)},
@@ -89,6 +92,8 @@ Json setup_json(const Project& project, const fs::path& file) {
   for (const BoneSource& bone : project.bones) root["bones"].push_back(bone_json(bone, file));
   if (project.background_threshold) root["background_threshold"] = *project.background_threshold;
   if (project.frame_rate) root["frames_per_second"] = *project.frame_rate;
+  if (project.pairing != Pairing::kAuto)
+    root["pairing"] = kPairingNames.at(static_cast<std::size_t>(project.pairing));
   if (project.inputs != TrackInputs{}) root["inputs"] = inputs_json(project.inputs);
   if (!project.window.empty()) root["window"] = project.window;
   if (!project.tracks.empty()) root["current_track"] = project.current_track;

@@ -34,7 +34,7 @@ Pose pose_from_jointtrack(std::span<const double> six) {
           {six[0], six[1], six[2]}};
 }
 
-std::string format_jointtrack(const Track& track) {
+std::string format_jointtrack(const Track& track, LengthUnit unit) {
   constexpr AxisOrder kZxy{2, 0, 1};
   std::string text = "JT_EULER_312\nx_tran,\ty_tran,\tz_tran,\tz_rot,\tx_rot,\ty_rot\n";
   for (const std::optional<Pose>& pose : track) {
@@ -42,7 +42,7 @@ std::string format_jointtrack(const Track& track) {
       text += "NOT_OPTIMIZED,\t0,\t0,\t0,\t0,\t0\n";
       continue;
     }
-    const auto& [x, y, z] = pose->translation;
+    const auto [x, y, z] = pose->translation / millimetres_in(unit);
     const Vec3 angles = cardan_angles(pose->rotation, kZxy);
     text += fmt::format("{},\t{},\t{},\t{},\t{},\t{}\n", x + 0.0, y + 0.0, z + 0.0, angles.x + 0.0,
                         angles.y + 0.0, angles.z + 0.0);

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "libtracker/io/input/table.h"
+#include "libtracker/scene/length_unit.h"
 #include "libtracker/scene/track.h"
 
 namespace bonetrack {
@@ -19,6 +20,6 @@ bool is_jointtrack_heading(const Rows& rows);
 bool is_unsolved_row(const Rows& rows);
 
 Pose pose_from_jointtrack(std::span<const double> six);
-std::string format_jointtrack(const Track& track);
+std::string format_jointtrack(const Track& track, LengthUnit unit = LengthUnit::kMillimetre);
 
 }  // namespace bonetrack

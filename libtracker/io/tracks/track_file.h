@@ -28,7 +28,8 @@ struct TrackHints {
   bool radians = false;
   std::optional<bool> matrix{};
   std::optional<bool> by_rows{};
-  bool repeats_are_missing = false;  ///< See `repeated_frames`.
+  /// See `repeated_frames`. Unset: they are kept, with a warning.
+  std::optional<bool> repeats_are_missing{};
 };
 
 enum class TrackOrigin : std::uint8_t { kAutoscoper, kXmalab, kJointTrack };

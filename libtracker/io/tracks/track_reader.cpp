@@ -87,7 +87,7 @@ void take_columns_in_order(const Text& text, std::size_t first, Extent& extent) 
 }
 
 Extent measure(const Text& text) {
-  Extent extent{.jointtrack = is_jointtrack_name(text.file)};
+  Extent extent;
   bool has_values = false;
   std::size_t first = kMaxLineBytes;
   for (Rows rows(text); rows.next();) {
@@ -119,6 +119,8 @@ Extent measure(const Text& text) {
   }
   if (extent.header.names.empty()) {
     take_columns_in_order(text, first, extent);
+    // Only the name is left to tell where the title was cut off.
+    if (is_jointtrack_name(text.file) && extent.header.columns.size() == 6) extent.jointtrack = true;
   } else {
     extent.end =
         1 + std::max(std::ranges::max(extent.header.columns), extent.header.frame_column.value_or(0));
@@ -232,6 +234,7 @@ std::optional<Pose> parse_pose(const Lines& line, std::span<const double> values
 }
 
 void settle_repeats(const Text& text, const TrackHints& hints, TrackFile& file) {
+  if (hints.repeats_are_missing == false) return;
   for (std::size_t bone = 0; bone < file.tracks.size(); ++bone) {
     const std::vector<int> frames = repeated_frames(file.tracks[bone]);
     if (hints.repeats_are_missing) {
@@ -243,7 +246,7 @@ void settle_repeats(const Text& text, const TrackHints& hints, TrackFile& file) 
     file.warnings.push_back(fmt::format(
         "{}: {} of the {} poses of {} only repeat a neighbour, from frame {} on; if those frames were not "
         "tracked, "
-        "read them as missing with --repeated-poses missing",
+        "read them as missing with --repeated-poses missing, or else confirm them with keep",
         text.file.string(), frames.size(), file.tracks[bone].size(),
         file.names.empty() ? fmt::format("bone {}", bone) : excerpt(file.names[bone]), frames.front()));
   }

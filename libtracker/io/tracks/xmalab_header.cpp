@@ -23,6 +23,13 @@ std::string_view separators_of(std::string_view line) {
   return " ";
 }
 
+/// A heading as it is compared. Tidied tables have spaces or dots for its underscores.
+std::string key_of(std::string_view heading) {
+  std::string key = lower_case(heading);
+  std::ranges::replace_if(key, [](char letter) { return letter == ' ' || letter == '.'; }, '_');
+  return key;
+}
+
 /// Where `_R11` stands in a body's first column. A filtered export adds a suffix such as `_30Hz` after it,
 /// but in `rib_R11_TX` it is a part of the name.
 std::size_t find_first_column(const std::string& lower) {
@@ -39,16 +46,17 @@ std::size_t find_first_column(const std::string& lower) {
 XmalabHeader parse_xmalab_header(const Lines& lines) {
   const std::vector<std::string> cells = text_cells(lines.line(), separators_of(lines.line()));
   std::multimap<std::string, std::size_t> unused;
-  for (std::size_t index = 0; index < cells.size(); ++index) unused.emplace(lower_case(cells[index]), index);
+  for (std::size_t index = 0; index < cells.size(); ++index) unused.emplace(key_of(cells[index]), index);
   XmalabHeader header;
   if (const auto frame = unused.find("frame"); frame != unused.end()) header.frame_column = frame->second;
   for (const std::string& cell : cells) {
-    const std::size_t at = find_first_column(lower_case(cell));
-    if (at == std::string::npos) continue;
+    const std::size_t at = find_first_column(key_of(cell));
+    // A title may speak of a rib R11.
+    if (at == std::string::npos || (cell[at] != '_' && cells.size() < kColumns.size())) continue;
     header.names.push_back(cell.substr(0, at));
     for (const std::string_view column : kColumns) {
       const std::string wanted = std::string(cell).replace(at, kColumns[0].size(), column);
-      const auto [first, end] = unused.equal_range(lower_case(wanted));
+      const auto [first, end] = unused.equal_range(key_of(wanted));
       if (first == end)
         lines.fail(fmt::format("the column {} is missing; export the table again", excerpt(wanted)));
       header.columns.push_back(first->second);

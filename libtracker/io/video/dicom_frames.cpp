@@ -57,12 +57,15 @@ DicomFrames::DicomFrames(std::filesystem::path file, DicomPixels pixels)
     find_fragments();
     return;
   }
-  // The data is filled up to an even length, and some systems add a little more. A row more means a false
-  // size.
+  // Some systems fill the data up a little. More than that means a false size.
+  constexpr std::uint64_t kMostPadding = 256;
   const std::uint64_t promised = frame_bytes() * own.frames;
-  const std::uint64_t spare = std::max<std::uint64_t>(2, frame_bytes() / own.height);
-  if (own.length < promised || own.length >= promised + spare || own.offset + promised > input_size(file_))
+  if (own.length < promised || own.length > promised + kMostPadding ||
+      own.offset + promised > input_size(file_))
     fail_cut_short(file_);
+  const bool swaps_bytes = coding_ == Coding::kBigEndian && own.bits_allocated == 8;
+  if (swaps_bytes && own.offset >= 8 && read_range(file_, own.offset - 8, 2) == "OW")
+    throw InputError(file_, "8-bit pixels in big-endian words are not read; export it as little-endian");
 }
 
 DicomFrames::Coding DicomFrames::coding() const {

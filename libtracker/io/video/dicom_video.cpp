@@ -11,6 +11,7 @@
 #include "libtracker/base/strings.h"
 #include "libtracker/io/images/samples.h"
 #include "libtracker/io/images/time_stamps.h"
+#include "libtracker/io/input/binary_file.h"
 #include "libtracker/io/input/input_file.h"
 #include "libtracker/io/input/limits.h"
 #include "libtracker/io/input/paths.h"
@@ -23,6 +24,10 @@ namespace {
 namespace fs = std::filesystem;
 
 DicomHeader read_header(const fs::path& file) {
+  // Old files have no mark and start with their first group. The parser would walk through any other file.
+  const auto group = little_endian<std::uint16_t>(read_head(file, 2), 0);
+  if (!has_dicom_mark(file) && group != 0x0002 && group != 0x0008)
+    throw InputError(file, "this is no DICOM file, or its start is damaged; export it again");
   DicomHeader header;
   reinterpret_cast<decltype(&bonetrack_read_dicom_header)>(
       module_function("medical", "bonetrack_read_dicom_header", file,
@@ -104,7 +109,6 @@ std::vector<DicomHeader> image_headers(const fs::path& path, const Job& job) {
   std::vector<InputError> faults;
   for (const fs::path& file : files) {
     try {
-      input_size(file);
       DicomHeader header = read_header(file);
       if (header.is_slice) break;
       if (!header.has_pixels && header.pixels.width == 0 && !header.pixels.transfer_syntax.ends_with(".99"))
@@ -116,7 +120,7 @@ std::vector<DicomHeader> image_headers(const fs::path& path, const Job& job) {
       faults.push_back(error);
     }
   }
-  if (headers.empty() && !faults.empty()) throw faults.front();
+  if (headers.empty() && !faults.empty()) throw InputError(faults.front());
   if (headers.empty()) {
     throw InputError(path,
                      "this DICOM holds no X-ray images; a CT is given as a bone or with --ct, and a "

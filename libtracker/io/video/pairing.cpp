@@ -17,8 +17,8 @@ namespace {
 using Cameras = std::span<const CameraRecording>;
 using Numbers = std::vector<std::int64_t>;
 
-constexpr const char* kByPosition = "`bonetrack new --pairing position`";
-constexpr const char* kByNumber = "`bonetrack new --pairing number`";
+constexpr const char* kByPosition = "--pairing position";
+constexpr const char* kByNumber = "--pairing number";
 
 int image_count(const CameraRecording& camera) {
   return camera.recording.video->frame_count();
