@@ -91,7 +91,7 @@ TEST_F(Mishaps, AFailingDeviceIsNamedAndTheCpuTakesOver) {
 TEST_F(Mishaps, MissingVideosAreAskedFor) {
   Project project = read_project(example().cfg, {});
   project.cameras[1].video = home / "gone/cam2";
-  write_project(home / "moved.bonetrack", project);
+  home.write("moved.bonetrack", format_project(project, home / "moved.bonetrack"));
   const Driver user;
   user.open(home / "moved.bonetrack");
   EXPECT_THAT(user.notices(), HasSubstr("cam2 is missing"));
