@@ -36,7 +36,8 @@ def write_nibabel(file, by_qform, by_sform=None, codes=(1, 2), kind=nibabel.Nift
         rows = "".join(
             f'<Label Key="{key}" Red="1"><![CDATA[{name}]]></Label>' for key, name in names.items()
         )
-        table = f"<CaretExtension><VolumeInformation><LabelTable>{rows}</LabelTable></VolumeInformation></CaretExtension>"
+        volume = f"<VolumeInformation><LabelTable>{rows}</LabelTable></VolumeInformation>"
+        table = f"<CaretExtension>{volume}</CaretExtension>"
         image.header.extensions.append(nibabel.nifti1.Nifti1Extension(6, b"a comment"))
         image.header.extensions.append(nibabel.nifti1.Nifti1Extension(0, table.encode()))
     nibabel.save(image, file)

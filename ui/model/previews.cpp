@@ -54,7 +54,7 @@ std::string lines_of(const Reading& reading) {
   for (const auto& [key, words] : reading.entries()) {
     std::string name = key;
     std::ranges::replace(name, '_', ' ');
-    if (!words.empty()) lines += "\n" + as_sentence(fmt::format("{}: {}", name, words));
+    if (!words.empty()) lines += fmt::format("\n{}: {}", as_sentence(name), words);
   }
   return lines;
 }

@@ -17,7 +17,7 @@ struct SlicesOfFile {
 /// Also without the preamble, as older scanners write it.
 bool is_dicom_file(const std::filesystem::path& file);
 
-SlicesOfFile read_slices(const std::filesystem::path& file);
+SlicesOfFile read_slices(const std::filesystem::path& path);
 
 /// The decoded frames of a file.
 class SlicePixels {
