@@ -4,12 +4,12 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/device_options.h"
-#include "app/cli/facts.h"
 #include "app/cli/frame/terminal.h"
 #include "bench/batches.h"
 #include "bench/workloads.h"
 #include "gpu/backends.h"
 #include "libtracker/base/statistics.h"
+#include "libtracker/workflows/facts.h"
 
 namespace bonetrack::cli {
 namespace {

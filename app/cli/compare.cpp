@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "app/cli/commands.h"
-#include "app/cli/facts.h"
 #include "app/cli/frame/terminal.h"
 #include "app/cli/inputs.h"
 #include "libtracker/io/export/tables.h"
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/workflows/compare.h"
+#include "libtracker/workflows/facts.h"
+#include "libtracker/workflows/second_track.h"
 
 namespace bonetrack::cli {
 namespace {
@@ -64,27 +65,9 @@ std::filesystem::path trial_of(const Arguments& arguments) {
   return {};
 }
 
-std::string second_name(const Option& option) {
-  return "--second-" + option.name.substr(2);
-}
-
-Options second_options() {
-  Options options = options_of<PoseFileSettings>();
-  for (Option& option : options) {
-    option.help = fmt::format("As {}, for SECOND alone", option.name);
-    option.name = second_name(option);
-    option.fallback.clear();
-  }
-  return options;
-}
-
-/// SECOND is read as FIRST is, unless it has options of its own. It may be longer than the trial.
+/// It may be longer than the trial.
 NamedTrack read_second(const Arguments& arguments, Inputs& inputs) {
-  OptionValues values = arguments.given();
-  for (const Option& option : options_of<PoseFileSettings>()) {
-    if (arguments.has(second_name(option))) values[option.name] = arguments.texts(second_name(option));
-  }
-  const PoseFile poses = read_poses(arguments.path("SECOND"), settings_from<PoseFileSettings>(values),
+  const PoseFile poses = read_poses(arguments.path("SECOND"), second_reading(arguments.given()),
                                     "the second track", inputs.files, warnings_job());
   return fit_poses(poses, {inputs.loaded.project}, warnings_job(), inputs.selection.bones);
 }

@@ -4,9 +4,10 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/device_options.h"
-#include "app/cli/facts.h"
 #include "app/cli/inputs.h"
 #include "libtracker/workflows/costs.h"
+#include "libtracker/workflows/facts.h"
+#include "libtracker/workflows/track_request.h"
 
 namespace bonetrack::cli {
 namespace {
@@ -29,9 +30,7 @@ void run_cost(const Arguments& arguments) {
   const Trial& trial = inputs.loaded.trial;
   const Tracks poses =
       selected(read_required_poses(arguments, inputs), inputs.selection, trial.frame_count()).poses();
-  const Cost kind = settings_of<CostSettings>(arguments).cost;
-  if (arguments.has("--filters") && !is_classic(kind))
-    warnings_job().warn("--filters only changes the classic costs; add --cost ncc or sad to use them");
+  const Cost kind = cost_from(arguments.given(), warnings_job());
 
   const TerminalTools run(arguments, "Scoring");
   const std::vector<PoseCost> costs = costs_of(run.tools.device(), trial, poses, kind, run.tools.job);

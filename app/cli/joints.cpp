@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include "app/cli/commands.h"
-#include "app/cli/facts.h"
 #include "app/cli/frame/terminal.h"
 #include "app/cli/inputs.h"
 #include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/facts.h"
 #include "libtracker/workflows/joints.h"
 
 namespace bonetrack::cli {

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
 #include "app/cli/commands.h"
-#include "app/cli/facts.h"
 #include "app/cli/frame/terminal.h"
 #include "app/cli/inputs.h"
 #include "libtracker/io/export/tables.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
+#include "libtracker/workflows/facts.h"
 #include "libtracker/workflows/smooth.h"
 #include "libtracker/workflows/track_output.h"
 

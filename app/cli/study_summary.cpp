@@ -6,8 +6,8 @@
 #include <map>
 #include <span>
 
-#include "app/cli/facts.h"
 #include "libtracker/io/input/text_cell.h"
+#include "libtracker/workflows/facts.h"
 
 namespace bonetrack::cli {
 namespace {

@@ -4,43 +4,23 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/device_options.h"
-#include "app/cli/hint_options.h"
 #include "app/cli/inputs.h"
 #include "app/cli/track_report.h"
-#include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
-#include "libtracker/workflows/track.h"
 #include "libtracker/workflows/track_output.h"
+#include "libtracker/workflows/track_request.h"
 
 namespace bonetrack::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-TrackOptions read_options(const Arguments& arguments, const Inputs& inputs) {
-  auto options = settings_of<TrackOptions>(arguments);
-  select(inputs.selection, options);
-  options.hints = read_hints(arguments, inputs.loaded.trial);
-  options.threads = arguments.has("--threads") ? arguments.integer("--threads") : 0;
-  if (arguments.has("--filters") && resolved(options).method == Method::kAuto)
-    warnings_job().warn("--filters only changes the classic costs; add --method pso or simplex to use them");
-  return options;
-}
-
-void write_record(const fs::path& file, const Tracked& tracked, const std::optional<Tracks>& truth,
-                  const Trial& trial, double total_seconds) {
-  TrackRecord record = tracked.record;
-  record.total_seconds = total_seconds;
-  for (std::size_t index = 0; truth && index < record.poses.size(); ++index)
-    record.errors.push_back(error_of(record.poses[index], tracked.result, *truth, trial));
-  write_file(destination(file, record.stopped), format_record(record));
-}
-
 void run_track(const Arguments& arguments) {
   const auto began = std::chrono::steady_clock::now();
   Inputs inputs = read_scene(arguments);
   const Trial& trial = inputs.loaded.trial;
-  const TrackOptions options = read_options(arguments, inputs);
+  TrackOptions options = track_options_from(arguments.given(), trial, warnings_job());
+  select(inputs.selection, options);
   std::optional<NamedTrack> start = read_given_poses(arguments, "--start", inputs);
   if (start && !arguments.has("--start")) start = trusted_keys(*start, options);
   std::optional<Tracks> truth;
@@ -72,10 +52,6 @@ void run_track(const Arguments& arguments) {
   print_profile(run.tools.device());
 }
 
-Option path_option(const char* name, const char* value_name, const char* help) {
-  return {.name = name, .kind = Kind::kPath, .help = help, .value_name = value_name};
-}
-
 }  // namespace
 
 Command track_command() {
@@ -86,12 +62,9 @@ Command track_command() {
               "bone,\n"
               "with NaN where there is no pose. Ctrl-C keeps the finished frames.",
           .options = with_scene_options(
-              joined({{output_option("OUT.tra", "A .tra, an XMALab .csv, or a .bonetrack project"),
-                       path_option("--start", "F.tra", "Starting poses; a bone with none is searched for"),
-                       point_option(), landmark_option(),
-                       path_option("--report", "F.json", "Write each pose's cost, uncertainty and flag"),
-                       path_option("--truth", "F.tra", "Print the error against these poses"),
-                       save_as_option("tracked")},
+              joined({{output_option("OUT.tra", "A .tra, an XMALab .csv, or a .bonetrack project")},
+                      track_input_options(),
+                      {save_as_option("tracked")},
                       options_of<TrackOptions>()})),
           .run = run_track};
 }

@@ -82,6 +82,7 @@ class Tracker {
                                                         const Job& job = {});
 
  private:
+  friend struct TrackerAccess;
   struct State;
   std::unique_ptr<State> state_;
 };

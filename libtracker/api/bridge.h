@@ -5,12 +5,14 @@
 #include <string_view>
 
 #include "gpu/error.h"
+#include "include/bonetrack/tracker.h"
 #include "include/bonetrack/tracks.h"
 #include "include/bonetrack/trial.h"
 #include "libtracker/base/error.h"
 #include "libtracker/base/job.h"
 #include "libtracker/scene/track.h"
 #include "libtracker/scene/trial.h"
+#include "libtracker/workflows/options.h"
 
 namespace bonetrack {
 
@@ -18,6 +20,12 @@ namespace v1 {
 struct TrialAccess {
   static Trial wrap(bonetrack::Trial trial);
   static const bonetrack::Trial& unwrap(const Trial& trial);
+};
+
+struct TrackerAccess {
+  /// As `Tracker::track`, with further options by their flags: the hints, the filters, the classic settings.
+  static TrackResult track(Tracker& tracker, const TrackOptions& options, const OptionValues& more,
+                           const Job& job);
 };
 }  // namespace v1
 

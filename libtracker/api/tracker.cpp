@@ -8,7 +8,9 @@
 #include "libtracker/api/bridge.h"
 #include "libtracker/workflows/batch_scorer.h"
 #include "libtracker/workflows/costs.h"
+#include "libtracker/workflows/held_project.h"
 #include "libtracker/workflows/tools.h"
+#include "libtracker/workflows/track_request.h"
 
 namespace bonetrack {
 namespace {
@@ -74,11 +76,22 @@ std::string Tracker::device() const {
   return fmt::format("{}: {}", gpu::name_of(state_->device->info().backend), state_->device->info().name);
 }
 
-TrackResult Tracker::track(const TrackOptions& options, const Job& job) {
+TrackResult TrackerAccess::track(Tracker& tracker, const TrackOptions& options, const OptionValues& more,
+                                 const Job& job) {
   return with_public_errors([&] {
-    return public_result(bonetrack::track(*state_->device, state_->trial,
-                                          own_options(options, state_->threads), from_public(job)));
+    const Tracker::State& state = *tracker.state_;
+    const bonetrack::Job own_job = from_public(job);
+    Loaded loaded = loaded_from(state.trial);
+    RunFiles files;
+    apply(settings_from<FilterFiles>(more), loaded, files);
+    return public_result(bonetrack::track(
+        *state.device, loaded.trial,
+        track_options_from(more, loaded.trial, own_job, own_options(options, state.threads)), own_job));
   });
+}
+
+TrackResult Tracker::track(const TrackOptions& options, const Job& job) {
+  return TrackerAccess::track(*this, options, {}, job);
 }
 
 Image Tracker::render(int bone, int camera, const Pose& pose) {

@@ -22,12 +22,6 @@ Output<double> values_of(Curve curve) {
   return to_array(std::move(curve.values), {count});
 }
 
-nb::dict by_heading(const Curves& curves) {
-  nb::dict columns;
-  for (const Curve& curve : curves) columns[curve.heading().c_str()] = values_of(curve);
-  return columns;
-}
-
 /// With no cutoff it only fills gaps.
 Output<double> smooth(const TrackInput& track, const Point& centre, double rate, std::optional<double> cutoff,
                       int order, int longest_gap) {
@@ -66,22 +60,43 @@ Output<double> distance(const Bone& first, const TrackInput& first_track, const 
   }));
 }
 
-nb::tuple compare(const TrackInput& first, const TrackInput& second, const Point& centre, double limit_mm,
-                  double limit_degrees) {
+nb::dict compare(const TrackInput& first, const TrackInput& second, const Point& centre, double limit_mm,
+                 double limit_degrees) {
   const auto [comparison, curves] = unlocked([&] {
     const std::array tracks{own_track(first), own_track(second)};
     return std::pair(compare_tracks(tracks[0], tracks[1], own_point(centre), {limit_mm, limit_degrees}),
                      difference_curves(tracks[0], tracks[1], own_point(centre)));
   });
+  return fields_of(comparison, curves);
+}
+
+}  // namespace
+
+nb::dict by_heading(const Curves& curves) {
+  nb::dict columns;
+  for (const Curve& curve : curves) columns[text_of(curve.heading())] = values_of(curve);
+  return columns;
+}
+
+nb::dict fields_of(const Comparison& comparison, const Curves& differences) {
   nb::dict axes;
   for (const Agreement& axis : comparison.agreements)
     axes[axis.heading.c_str()] =
         nb::make_tuple(axis.bias, axis.precision, axis.lower_limit, axis.upper_limit);
-  return nb::make_tuple(comparison.frames, comparison.share_within, axes, by_heading(curves),
-                        comparison.mismatch);
+  nb::dict fields;
+  fields["frames"] = comparison.frames;
+  fields["share_within"] = comparison.share_within;
+  fields["axes"] = axes;
+  fields["differences"] = by_heading(differences);
+  fields["mismatch"] = comparison.mismatch;
+  fields["only_first"] = comparison.only_first;
+  fields["only_second"] = comparison.only_second;
+  fields["rms_mm"] = comparison.root_mean_square.mm;
+  fields["rms_degrees"] = comparison.root_mean_square.degrees;
+  fields["worst_mm"] = comparison.worst.mm;
+  fields["worst_degrees"] = comparison.worst.degrees;
+  return fields;
 }
-
-}  // namespace
 
 void bind_analysis(nb::module_& core) {
   core.def("smooth", &smooth);

@@ -7,6 +7,7 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -14,6 +15,7 @@
 
 #include <mutex>
 
+#include "libtracker/analysis/compare.h"
 #include "libtracker/api/bridge.h"
 
 namespace bonetrack::python {
@@ -61,6 +63,17 @@ class Mailbox {
   std::vector<std::string> warnings_;
 };
 
+/// A message or a name may quote a file's bytes, which need not be UTF-8.
+nb::str text_of(const std::string& bytes);
+
+Tracks own_tracks(const std::vector<TrackInput>& arrays);
+nb::dict by_heading(const Curves& curves);
+/// The fields of Python's `Comparison`.
+nb::dict fields_of(const Comparison& comparison, const Curves& differences);
+
+void bind_options(nb::module_& core);
+void bind_project(nb::module_& core);
+void bind_workflows(nb::module_& core);
 void bind_trial(nb::module_& core);
 void bind_analysis(nb::module_& core);
 

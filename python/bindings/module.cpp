@@ -24,6 +24,16 @@ Output<double> to_array(const v1::Track& track) {
   return to_array(std::move(values), {track.size(), 4, 4});
 }
 
+nb::str text_of(const std::string& bytes) {
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
+}
+
+Tracks own_tracks(const std::vector<TrackInput>& arrays) {
+  Tracks tracks;
+  for (const TrackInput& array : arrays) tracks.push_back(from_public(track_from(array)));
+  return tracks;
+}
+
 v1::Job Mailbox::job() {
   const auto on_progress = [this](int done, int total) {
     const std::scoped_lock lock(mutex_);
@@ -62,11 +72,6 @@ std::vector<Output<double>> to_arrays(const v1::Tracks& tracks) {
   return arrays;
 }
 
-/// A message may quote a file's bytes, which need not be UTF-8.
-nb::str text_of(const std::string& bytes) {
-  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
-}
-
 void translate(const std::exception_ptr& failure, void* /*payload*/) {
   const auto raise = [](const char* type, const std::exception& error) {
     const nb::object kind = nb::module_::import_("bonetrack._errors").attr(type);
@@ -84,10 +89,11 @@ void translate(const std::exception_ptr& failure, void* /*payload*/) {
 nb::tuple run_track(v1::Tracker& tracker, const std::vector<TrackInput>& start, bool keep_keys,
                     std::optional<int> first, std::optional<int> last, const std::vector<int>& bones,
                     const std::string& method, const std::string& cost, std::uint64_t seed,
-                    Mailbox& mailbox) {
+                    const OptionValues& more, Mailbox& mailbox) {
   const v1::TrackResult result = unlocked([&] {
-    return tracker.track({tracks_from(start), keep_keys, first, last, bones, method, cost, seed},
-                         mailbox.job());
+    return v1::TrackerAccess::track(tracker,
+                                    {tracks_from(start), keep_keys, first, last, bones, method, cost, seed},
+                                    more, mailbox.job());
   });
   nb::list reports;
   for (const v1::PoseReport& pose : result.reports) {
@@ -158,6 +164,9 @@ void bind_all(nb::module_& core) {
   bind_tracker(core);
   bind_track_files(core);
   bind_analysis(core);
+  bind_options(core);
+  bind_project(core);
+  bind_workflows(core);
 }
 
 }  // namespace

@@ -81,14 +81,13 @@ Output<std::uint8_t> frame_bytes(const View& view, int index) {
                   {std::size_t(frame.height), std::size_t(frame.width), std::size_t(frame.bytes_per_sample)});
 }
 
-v1::Trial open_trial(const std::filesystem::path& file, std::optional<bool> in_centimetres,
-                     Mailbox& mailbox) {
+v1::Trial open_trial(const std::filesystem::path& file, const OptionValues& values, Mailbox& mailbox) {
   const Job job = from_public(mailbox.job());
   Project project = read_project(file, job);
-  for (CameraSource& camera : project.cameras) {
-    if (in_centimetres)
-      camera.calibration_unit = *in_centimetres ? LengthUnit::kCentimetre : LengthUnit::kMillimetre;
-  }
+  // The tracks are not handed on, so nothing is to be said of them.
+  project.tracks.clear();
+  RunFiles files;
+  apply(settings_from<TrialSettings>(values), project, files, job);
   return v1::TrialAccess::wrap(load_trial(project, job));
 }
 

@@ -15,31 +15,42 @@ from ._analysis import (
     smooth,
     surface_distance,
 )
-from ._errors import DeviceError, InputError, InputWarning
-from ._tracker import Interrupted, Tracker, TrackResult
+from ._errors import ConflictError, DeviceError, InputError, InputWarning
+from ._files import convert, devices, info, run_batch
+from ._project import Project
+from ._results import Accuracy, Interrupted, Track, TrackResult
+from ._tracker import Tracker
 from ._tracks import read_tracks, write_tracks
 from ._trial import Bone, Camera, Trial, load_trial, synthetic_trial
 
 __version__ = _core.version()
 
 __all__ = [
+    "Accuracy",
     "Agreement",
     "Bone",
     "Camera",
     "Comparison",
+    "ConflictError",
     "DeviceError",
     "InputError",
     "InputWarning",
     "Interrupted",
+    "Project",
+    "Track",
     "TrackResult",
     "Tracker",
     "Trial",
     "compare",
+    "convert",
+    "devices",
     "fill_gaps",
+    "info",
     "joint_motion",
     "landmark_frame",
     "load_trial",
     "read_tracks",
+    "run_batch",
     "smooth",
     "surface_distance",
     "synthetic_trial",

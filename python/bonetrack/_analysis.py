@@ -1,7 +1,7 @@
 """From one bone's track, or two, to results. docs/analysis.md defines each quantity."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -108,6 +108,18 @@ class Comparison:
     """By frame: the six axes, `distance_mm` and `angle_degrees`."""
     mismatch: str
     """A sentence if the tracks differ mostly by something constant, and otherwise empty."""
+    only_first: int = 0
+    """With `only_second`, the frames in which one track alone has a pose."""
+    only_second: int = 0
+    rms_mm: float = np.nan
+    rms_degrees: float = np.nan
+    worst_mm: float = np.nan
+    worst_degrees: float = np.nan
+
+
+def comparison_of(fields: dict[str, Any]) -> Comparison:
+    axes = {name: Agreement(*figures) for name, figures in fields["axes"].items()}
+    return Comparison(**{**fields, "axes": axes})
 
 
 def compare(
@@ -116,11 +128,11 @@ def compare(
     """The second track less the first, at `centre` and in the world's axes."""
     if not (limit_mm > 0 and limit_degrees > 0):
         raise InputError("the limits must be above 0")
-    frames, share, axes, differences, mismatch = _core.compare(
+    fields = _core.compare(
         as_track(first, "first"),
         as_track(second, "second"),
         flat(centre, "centre", 3),
         limit_mm,
         limit_degrees,
     )
-    return Comparison(frames, share, {name: Agreement(*axes[name]) for name in axes}, differences, mismatch)
+    return comparison_of(fields)

@@ -1,5 +1,6 @@
 """Long calls run on a thread of their own, so that the caller's can see Ctrl-C and show progress."""
 
+import inspect
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -29,9 +30,20 @@ def call(
         mailbox.stop()
         wait([future])
         if interrupted and isinstance(failure, KeyboardInterrupt) and future.exception() is None:
-            raise interrupted(future.result()) from None
+            stop = interrupted(future.result())
+            warn(mailbox)
+            raise stop from None
         raise
     return future.result()
+
+
+def warn(mailbox: _core.Mailbox) -> None:
+    """Gives the warnings at the line of the user's own code."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__package__") == __package__:
+        level, frame = level + 1, frame.f_back
+    for message in mailbox.take_warnings():
+        warnings.warn(message, InputWarning, stacklevel=level)
 
 
 def relay(future: Future[Result], mailbox: _core.Mailbox, progress: Progress | None) -> None:
@@ -39,8 +51,7 @@ def relay(future: Future[Result], mailbox: _core.Mailbox, progress: Progress | N
     finished = False
     while not finished:
         finished = bool(wait([future], POLL_SECONDS).done)
-        for message in mailbox.take_warnings():
-            warnings.warn(message, InputWarning, stacklevel=4)
+        warn(mailbox)
         latest = mailbox.progress()
         if progress and latest != shown:
             shown = latest

@@ -1,7 +1,20 @@
+from collections.abc import Sequence
+
+
 class InputError(ValueError):
     """A fault in a file or an argument. The message says how to mend it."""
 
     __module__ = "bonetrack"
+
+
+class ConflictError(InputError):
+    """Another program has saved other changes to the same things. `conflicts` says to which."""
+
+    __module__ = "bonetrack"
+
+    def __init__(self, message: str, conflicts: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.conflicts = list(conflicts)
 
 
 class DeviceError(RuntimeError):

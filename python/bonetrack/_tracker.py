@@ -1,6 +1,5 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -10,33 +9,11 @@ from . import _core
 from ._arrays import Floats, as_tracks, finite, flat
 from ._calls import Progress, call
 from ._errors import InputError
+from ._options import bone_index, keywords, values_of
+from ._results import Interrupted, TrackResult, result_of
 from ._trial import Trial
 
 Cost = Literal["auto", "gradient", "zncc", "ncc", "sad", "hdist"]
-
-
-@dataclass(frozen=True, eq=False)
-class TrackResult:
-    """Each array is by bone and frame, for the whole trial. Numbers are NaN where nothing was found."""
-
-    poses: Floats
-    suspect: NDArray[np.bool_]
-    reasons: dict[tuple[int, int], str]
-    """Why a pose is suspect, by (bone, frame)."""
-    cost: Floats
-    uncertainty_mm: Floats
-    """With `uncertainty_degrees`, the error to expect if the fit is the right one."""
-    uncertainty_degrees: Floats
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during tracking. `result` holds the finished frames."""
-
-    __module__ = "bonetrack"
-
-    def __init__(self, result: TrackResult) -> None:
-        super().__init__("the finished frames are in this exception's `result`")
-        self.result = result
 
 
 class Tracker:
@@ -66,6 +43,7 @@ class Tracker:
         """The back end and the device's name."""
         return self._core.device()
 
+    @keywords("Tracker.track")
     def track(
         self,
         start: ArrayLike | None = None,
@@ -77,26 +55,28 @@ class Tracker:
         cost: Cost = "auto",
         seed: int = 1,
         progress: Progress | None = None,
+        **options: object,
     ) -> TrackResult:
         """As `bonetrack track`. `frames` is the first and the last, both included. Raises `Interrupted`."""
+        values = values_of("Tracker.track", options, self._names)
         keys = [] if start is None else as_tracks(start, "start")
         first, last = (None, None) if frames is None else frames
         if isinstance(bones, str) or (bones is not None and len(bones) == 0):
             raise InputError("bones must be a list of at least one name or index")
-        chosen = [] if bones is None else [self._index(bone) for bone in bones]
+        chosen = [] if bones is None else [bone_index(bone, self._names) for bone in bones]
         found = call(
             lambda mailbox: self._core.track(
-                keys, keep_keys, first, last, chosen, method, cost, seed, mailbox
+                keys, keep_keys, first, last, chosen, method, cost, seed, values, mailbox
             ),
             self._worker,
             progress,
-            lambda part: Interrupted(_result(*part)),
+            lambda part: Interrupted(result_of(*part)),
         )
-        return _result(*found)
+        return result_of(*found)
 
     def render(self, bone: int | str, camera: int, pose: ArrayLike) -> NDArray[np.float32]:
         """The bone's DRR at the size of the camera's images, from 0 where the ray misses it to 1."""
-        index, matrix = self._index(bone), flat(pose, "pose", 4, 4)
+        index, matrix = bone_index(bone, self._names), flat(pose, "pose", 4, 4)
         return call(lambda _: self._core.render(index, camera, matrix), self._worker)
 
     def score(
@@ -109,28 +89,8 @@ class Tracker:
         progress: Progress | None = None,
     ) -> Floats:
         """The cost of each pose in each camera, as `bonetrack cost` gives it, but infinite out of view."""
-        index, batch = self._index(bone), finite(poses, "poses", "count", 4, 4)
+        index, batch = bone_index(bone, self._names), finite(poses, "poses", "count", 4, 4)
         costs = call(
             lambda mailbox: self._core.score(index, frame, batch, cost, mailbox), self._worker, progress
         )
         return np.where(np.isnan(costs), np.inf, costs).reshape(-1, self._camera_count)
-
-    def _index(self, bone: int | str) -> int:
-        if not isinstance(bone, str):
-            return bone
-        if self._names.count(bone) != 1:
-            raise InputError(f"{bone!r} is not the name of exactly one of the trial's bones, {self._names}")
-        return self._names.index(bone)
-
-
-def _result(tracks: list[Floats], reports: list[tuple[int, int, str, float, float, float]]) -> TrackResult:
-    poses = np.stack(tracks)
-    figures = np.full((3, *poses.shape[:2]), np.nan)
-    suspect = np.zeros(poses.shape[:2], dtype=np.bool_)
-    reasons = {}
-    for bone, frame, reason, *values in reports:
-        figures[:, bone, frame] = values
-        if reason:
-            suspect[bone, frame] = True
-            reasons[bone, frame] = reason
-    return TrackResult(poses, suspect, reasons, *figures)

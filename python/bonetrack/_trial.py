@@ -9,6 +9,7 @@ from . import _core
 from ._arrays import Floats, finite, flat
 from ._calls import call
 from ._errors import InputError
+from ._options import keywords, values_of
 
 
 class Bone:
@@ -175,12 +176,13 @@ class Trial:
         return f"<Trial of {self.frame_count} frames, {len(self.cameras)} cameras and the bones {names}>"
 
 
-def load_trial(file: str | os.PathLike[str], *, calibration_unit: Literal["mm", "cm"] | None = None) -> Trial:
+@keywords("load_trial")
+def load_trial(
+    file: str | os.PathLike[str], *, calibration_unit: Literal["mm", "cm"] | None = None, **options: object
+) -> Trial:
     """Opens a .cfg or a .bonetrack file. Frames are decoded later, on demand."""
-    if calibration_unit not in (None, "mm", "cm"):
-        raise InputError(f"calibration_unit must be 'mm' or 'cm', not {calibration_unit!r}")
-    in_centimetres = None if calibration_unit is None else calibration_unit == "cm"
-    return Trial._wrap(call(lambda mailbox: _core.Trial.load(file, in_centimetres, mailbox)))
+    values = values_of("load_trial", {"calibration_unit": calibration_unit, **options})
+    return Trial._wrap(call(lambda mailbox: _core.Trial.load(file, values, mailbox)))
 
 
 def synthetic_trial(

@@ -1,18 +1,31 @@
-#include "app/cli/describe.h"
+#include "libtracker/workflows/describe.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 
+#include "libtracker/io/calibration/calibration_file.h"
+#include "libtracker/io/images/recording.h"
 #include "libtracker/io/input/paths.h"
+#include "libtracker/io/landmarks/landmark_file.h"
+#include "libtracker/io/meshes/mesh_file.h"
+#include "libtracker/io/project/batch_file.h"
+#include "libtracker/io/project/file_kind.h"
+#include "libtracker/io/project/filter_file.h"
 #include "libtracker/io/project/filter_schema.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/io/volumes/crop_transform.h"
+#include "libtracker/io/volumes/scan_file.h"
 #include "libtracker/mesh/bounding_box.h"
+#include "libtracker/scene/scan.h"
 #include "libtracker/segmentation/labels.h"
 #include "libtracker/workflows/open.h"
+#include "libtracker/workflows/pose_files.h"
 #include "libtracker/workflows/project_edits.h"
+#include "libtracker/workflows/view_loader.h"
 
-namespace bonetrack::cli {
+namespace bonetrack {
 namespace {
 
 std::vector<double> values(const Vec3& v) {
@@ -155,7 +168,7 @@ Facts describe(const Project& project, const Trial* trial) {
   Facts facts;
   facts.text("kind", "trial");
   if (trial != nullptr) facts.number("frames", trial->frame_count());
-  if (const auto rate = trial != nullptr ? frame_rate_of(*trial) : project.frame_rate)
+  if (const auto rate = trial != nullptr && !project.frame_rate ? frame_rate_of(*trial) : project.frame_rate)
     facts.number("frames_per_second", *rate);
   facts.numbers("render_size", values(project.render_size))
       .numbers("simplex_offsets", values(project.simplex_offsets));
@@ -172,6 +185,8 @@ Facts describe(const Project& project, const Trial* trial) {
                       return Facts().text("file", utf8_from_path(file));
                     }));
 }
+
+namespace {
 
 Facts describe(const Calibration& calibration) {
   Facts facts;
@@ -293,4 +308,57 @@ Facts describe(const PixelMap& map) {
   return Facts().text("kind", "lookup table").numbers("image_size", {1.0 * map.width, 1.0 * map.height});
 }
 
-}  // namespace bonetrack::cli
+Facts describe_trial(const std::filesystem::path& file, const OptionValues& given, const Job& job) {
+  RunFiles files;
+  const Project project =
+      open_trial(file, {.trial = settings_from<TrialSettings>(given), .need = Need::kProject}, files, job)
+          .project;
+  // A project is worth seeing for its tracks alone.
+  if (is_project_name(file) && !missing_files(project).empty()) {
+    job.warn(
+        fmt::format("{0}: some of its files are missing; say where they went with "
+                    "`bonetrack new --from {0} --relink FOLDER -o {0}`",
+                    file.string()));
+    return describe(project, nullptr);
+  }
+  const Trial trial = load_trial(project, job);
+  return describe(project, &trial);
+}
+
+}  // namespace
+
+Facts describe_file(const std::filesystem::path& file, const OptionValues& given, const Job& job) {
+  BoneSource bone{.file = file};
+  apply(settings_from<TrialSettings>(given).bone_files, bone);
+  switch (kind_of_file(file)) {
+    case FileKind::kTrial:
+      return describe_trial(file, given, job);
+    case FileKind::kCalibration:
+      return describe(
+          read_calibration(file, length_unit(settings_from<TrialSettings>(given).calibration_unit)));
+    case FileKind::kImages:
+      return describe(open_video(file, pairing_named(settings_from<TrialSettings>(given).pairing), job));
+    case FileKind::kScan:
+      return describe(read_scan(file, {bone.series, bone.legacy_placement}, job));
+    case FileKind::kMesh:
+      return describe(read_mesh(file, bone.mesh_unit), mesh_reading(file, bone.mesh_unit));
+    case FileKind::kLandmarks:
+      return describe(parse_landmarks(read_text(file)));
+    case FileKind::kCropTransform:
+      return describe(read_crop_transform(file));
+    case FileKind::kTrack: {
+      RunFiles files;
+      const PoseFile poses = read_poses(file, settings_from<PoseFileSettings>(given), "", files, job);
+      return describe(TrackFile{poses.track.poses(), poses.names, poses.layout, poses.origin});
+    }
+    case FileKind::kFilters:
+      return describe(read_filters(file));
+    case FileKind::kBatch:
+      return describe(parse_batch(read_text(file), job));
+    case FileKind::kLookupTable:
+      return describe(parse_lookup_table(read_text(file, kMaxTableBytes)));
+  }
+  throw std::logic_error("a kind of file has no description");
+}
+
+}  // namespace bonetrack

@@ -1,4 +1,4 @@
-#include "app/cli/hint_options.h"
+#include "libtracker/workflows/hints.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 #include "libtracker/io/input/table.h"
 #include "libtracker/workflows/selection.h"
 
-namespace bonetrack::cli {
+namespace bonetrack {
 namespace {
 
 /// Takes fields off the end of a hint, so that a bone's name may hold a colon.
@@ -79,17 +79,20 @@ Option landmark_option() {
           .repeated = true};
 }
 
-Hints read_hints(const Arguments& arguments, const Trial& trial) {
+Hints read_hints(const OptionValues& values, const Trial& trial) {
+  const auto texts = [&](const Option& option) {
+    return values.contains(option.name) ? values.at(option.name) : std::vector<std::string>{};
+  };
   Hints hints;
   const Option point = point_option();
-  for (const std::string& text : arguments.texts(point.name)) {
+  for (const std::string& text : texts(point)) {
     Fields fields(point, text);
     const Sighting pixels = fields.pop_sighting(trial.views.size());
     const auto [bone, frame] = fields.bone_and_frame(trial);
     hints.points.push_back({bone, frame, pixels});
   }
   const Option landmark = landmark_option();
-  for (const std::string& text : arguments.texts(landmark.name)) {
+  for (const std::string& text : texts(landmark)) {
     Fields fields(landmark, text);
     const Sighting pixels = fields.pop_sighting(trial.views.size());
     const std::vector<double> place = fields.numbers(fields.pop(), 3);
@@ -99,4 +102,4 @@ Hints read_hints(const Arguments& arguments, const Trial& trial) {
   return hints;
 }
 
-}  // namespace bonetrack::cli
+}  // namespace bonetrack

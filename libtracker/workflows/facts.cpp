@@ -1,4 +1,4 @@
-#include "app/cli/facts.h"
+#include "libtracker/workflows/facts.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 
 #include "libtracker/io/input/json_output.h"
 
-namespace bonetrack::cli {
+namespace bonetrack {
 namespace {
 
 /// Counts come as doubles too, and must not get a decimal point.
@@ -75,4 +75,4 @@ Json Facts::object() const {
   return object;
 }
 
-}  // namespace bonetrack::cli
+}  // namespace bonetrack

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace bonetrack::cli {
+namespace bonetrack {
 
 /// Named values that print as indented text for people, or as a JSON object for programs.
 class Facts {
@@ -28,4 +28,4 @@ class Facts {
   std::vector<std::pair<std::string, std::shared_ptr<const nlohmann::ordered_json>>> members_;
 };
 
-}  // namespace bonetrack::cli
+}  // namespace bonetrack

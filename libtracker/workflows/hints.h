@@ -1,15 +1,15 @@
 #pragma once
 
-#include "app/cli/frame/command.h"
 #include "libtracker/estimation/hints.h"
+#include "libtracker/workflows/options.h"
 
-namespace bonetrack::cli {
+namespace bonetrack {
 
 /// --point and --landmark.
 Option point_option();
 Option landmark_option();
 
 /// Throws InputError.
-Hints read_hints(const Arguments& arguments, const Trial& trial);
+Hints read_hints(const OptionValues& values, const Trial& trial);
 
-}  // namespace bonetrack::cli
+}  // namespace bonetrack

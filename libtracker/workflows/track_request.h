@@ -1,0 +1,23 @@
+// A tracking run as a user states it in options, for the front ends that have no controls of their own.
+#pragma once
+
+#include "libtracker/workflows/open.h"
+#include "libtracker/workflows/track.h"
+
+namespace bonetrack {
+
+/// --start, the hints, --report and --truth.
+std::vector<Option> track_input_options();
+
+/// `options`, changed by those of `values` that are its own, the hints or the threads.
+TrackOptions track_options_from(const OptionValues& values, const Trial& trial, const Job& job,
+                                TrackOptions options = {});
+
+/// Writes the file of --report, with each pose's error if the truth is known.
+void write_record(const std::filesystem::path& file, const Tracked& tracked,
+                  const std::optional<Tracks>& truth, const Trial& trial, double total_seconds);
+
+/// The cost that `values` name. Warns if they also name filters that it does not heed.
+Cost cost_from(const OptionValues& values, const Job& job);
+
+}  // namespace bonetrack
