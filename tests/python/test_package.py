@@ -157,7 +157,7 @@ def test_the_analysis_is_that_of_the_commands(folder, trial, truth, tmp_path):
         helical_step=2,
     )
     found["distance_mm"] = bonetrack.surface_distance(radius, truth[0], ulna, truth[1])
-    assert ["frame", *found] == list(table)
+    assert ["frame", *found, "suspect"] == list(table)
     for name, values in found.items():
         np.testing.assert_allclose(values, table[name], rtol=1e-6, atol=1e-6)
 
@@ -189,13 +189,13 @@ def test_bad_input_is_refused_with_its_cause(folder, trial, truth, tracker, tmp_
     cube, images = np.ones((4, 4, 4)), np.zeros((1, 8, 8), np.uint8)
     refusals = {
         "gone.cfg": lambda: bonetrack.load_trial(tmp_path / "gone.cfg"),
-        "no back end 'metal'": lambda: bonetrack.Tracker(trial, backend="metal"),
+        "not 'metal'": lambda: bonetrack.Tracker(trial, backend="metal"),
         "no frame 4": lambda: tracker.score(0, 4, truth[0]),
         "no frame -1": lambda: trial.cameras[0].frame(-1),
         "no camera 2": lambda: tracker.render(0, 2, truth[0, 0]),
         "no bone 2": lambda: tracker.track(truth, bones=[2]),
         "'femur'": lambda: tracker.render("femur", 0, truth[0, 0]),
-        "no cost 'mi'": lambda: tracker.score(0, 0, truth[0], cost="mi"),
+        "not 'mi'": lambda: tracker.score(0, 0, truth[0], cost="mi"),
         "frame 0: a pose must be a rotation": lambda: tracker.track(truth.mT),
         r"\(bones, frames, 4, 4\)": lambda: tracker.track(truth[0]),
         "frame rate": lambda: bonetrack.smooth(truth[0], [0, 0, 0], frame_rate=trial.frame_rate, cutoff=5),

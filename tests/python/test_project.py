@@ -1,5 +1,6 @@
 """Projects in Python: their tracks, saving side by side, and each workflow against its command."""
 
+import html
 import io
 import json
 import os
@@ -206,7 +207,8 @@ def test_costs_pictures_and_comparisons_are_the_commands(project, folder, truth,
     name = "overlay_camera1_00001.png"
     assert (tmp_path / "a" / name).read_bytes() == (tmp_path / "b" / name).read_bytes()
     project.report(tmp_path / "page.html", frames=(0, 1), title="My <knee>", worst=1, backend="cpu")
-    assert "My &lt;knee&gt;" in (tmp_path / "page.html").read_text()
+    page = (tmp_path / "page.html").read_text()
+    assert "<knee>" not in page and "My <knee>" in html.unescape(page)
 
     project.add_track("moved", moved(truth, 1.5))
     change = project.compare(track="truth", second_track="moved", limit_mm=2)["ulna"]
