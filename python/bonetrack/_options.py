@@ -160,6 +160,9 @@ def _text(option: _core.Option, value: object, bones: Sequence[str]) -> str:
         bone, *middle, pixels = fields
         return ":".join([_bone(bone, bones), *map(_words, middle), *map(_words, pixels)])
     if option.key == "--frames" and _is_list(value):
+        # A list of two frames would pass for the range between them.
+        if not isinstance(value, tuple):
+            raise InputError(f"frames takes one frame, or a tuple of the first and the last, not {value!r}")
         return ":".join(map(_words, value))
     return _words(value)
 

@@ -1,3 +1,6 @@
+# So that help() shows "Poses", and not all that NumPy takes for an array.
+from __future__ import annotations
+
 import json
 import os
 import threading
@@ -156,7 +159,7 @@ class Project:
 
     @current_track.setter
     def current_track(self, name: str) -> None:
-        self._change(lambda core, _: core.with_current(name))
+        self._change(lambda core, _: core.with_current(self._known(name)))
 
     def info(self) -> dict[str, Any]:
         """As `bonetrack info --json`, with the changes that are not saved yet."""
@@ -175,10 +178,10 @@ class Project:
         self._change(added)
 
     def rename_track(self, name: str, new_name: str) -> None:
-        self._change(lambda core, _: core.with_name(name, new_name))
+        self._change(lambda core, _: core.with_name(self._known(name), new_name))
 
     def remove_track(self, name: str) -> None:
-        self._change(lambda core, _: core.without_track(name))
+        self._change(lambda core, _: core.without_track(self._known(name)))
 
     def set_poses(
         self,
@@ -357,6 +360,11 @@ class Project:
             f"<Project {where} of {self.frame_count} frames, the bones {self.bone_names} "
             f"and the tracks {list(self.tracks)}>"
         )
+
+    def _known(self, name: str) -> str:
+        if name not in self.tracks:
+            raise InputError(f"there is no track {name!r}; the tracks are {list(self.tracks)}")
+        return name
 
     def _request(self, name: str, options: Mapping[str, Any], /, **poses: Poses | None) -> Request:
         return Request(name, options, self.bone_names).poses(**poses)

@@ -83,6 +83,13 @@ def test_a_wrong_keyword_or_value_is_refused_as_the_command_refuses_it(tmp_path)
             project.track(**{name: value})
         refused = run("track", "trial.cfg", "-o", tmp_path / "out.tra", f"--{name}", value, status=2)
         assert str(caught.value) in refused.stderr
-    for options in [{"contact": "no"}, {"point": [(0, 0)]}, {"bones": []}, {"frames": (0, 2)}, {"report": 3}]:
+    for options in [
+        {"frames": [0, 1]},
+        {"contact": "no"},
+        {"point": [(0, 0)]},
+        {"bones": []},
+        {"frames": (0, 2)},
+        {"report": 3},
+    ]:
         with pytest.raises(bonetrack.InputError):
             project.track(**options)

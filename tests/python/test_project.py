@@ -70,6 +70,7 @@ def test_tracks_are_added_renamed_and_removed(project, truth):
         lambda: project.add_track("bad", truth[0]),
         lambda: project.rename_track("copy", "truth"),
         lambda: project.remove_track("gone"),
+        lambda: project.remove_track(""),
         lambda: project.import_poses(truth, save_as=""),
     ]:
         with pytest.raises(InputError):
