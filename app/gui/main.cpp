@@ -9,6 +9,7 @@
 #include "libtracker/base/error.h"
 #include "libtracker/base/version.h"
 #include "libtracker/platform/output_file.h"
+#include "ui/model/exchange.h"
 #include "ui/widgets/gl_thread.h"
 #include "ui/widgets/main_window.h"
 #include "ui/widgets/qt_values.h"
@@ -112,6 +113,7 @@ int take_screenshot(Desktop& desktop, const Arguments& arguments) {
     return kNoDevice;
   }
   if (has_failed) return kBadInput;
+  files_of(desktop.session.document).claim_in_place(arguments.screenshot, {});
   QBuffer png;
   desktop.window.grab().save(&png, "PNG");
   write_file(arguments.screenshot, png.data().toStdString());

@@ -90,7 +90,8 @@ class Merger {
         [&](BoneSource& bone, const auto& versions, const std::string& what) {
           using Source = BoneSource;
           members(bone, versions, what, &Source::name, &Source::file, &Source::voxel_size, &Source::flip,
-                  &Source::label, &Source::surface, &Source::pivot);
+                  &Source::label, &Source::surface, &Source::pivot, &Source::series, &Source::mesh_unit,
+                  &Source::legacy_placement);
           members(bone, versions, "", &Source::colour, &Source::shown, &Source::locked, &Source::tracked);
         });
   }

@@ -215,7 +215,7 @@ class SceneRenderer::Stage {
   }
 
   void aim(const Orbit& orbit) {
-    const Mat3 world_from_eye = rotation_from_vector(orbit.turn);
+    const Mat3 world_from_eye = rotation_from_vector(orbit.rotation);
     const Vec3 eye = orbit.target - orbit.distance_mm * world_from_eye.column(2);
     const Vec3 up = -world_from_eye.column(1);
     vtkCamera* camera = renderer_->GetActiveCamera();

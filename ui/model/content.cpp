@@ -3,8 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "libtracker/base/error.h"
+
 namespace bonetrack::ui {
 namespace {
+
+NamedTrack first_track() {
+  return {"Main", {}};
+}
 
 void fit(NamedTrack& track, std::size_t bone_count, int frame_count) {
   track.set_bone_count(static_cast<int>(bone_count));
@@ -13,46 +19,61 @@ void fit(NamedTrack& track, std::size_t bone_count, int frame_count) {
   }
 }
 
+int any_other_track(const Content& content) {
+  if (content.project.tracks.size() < 2) return -1;
+  return content.current() == 0 ? 1 : 0;
+}
+
 }  // namespace
 
+int Content::current() const {
+  return static_cast<int>(std::ranges::find(project.tracks, project.current_track, &NamedTrack::name) -
+                          project.tracks.begin());
+}
+
 BoneTrack& Content::own_track(int bone) {
-  return sets.at(current).edit(bone);
+  return project.tracks.at(current()).edit(bone);
 }
 
-void Content::add_set(const std::string& name, NamedTrack track) {
-  track.name = name;
-  for (int number = 2; std::ranges::find(sets, track.name, &NamedTrack::name) != sets.end(); ++number)
-    track.name = name + " " + std::to_string(number);
-  fit(track, setup.bones.size(), sets.front().frame_count());
-  sets.push_back(std::move(track));
-  compared = current;
-  current = static_cast<int>(sets.size()) - 1;
+void Content::add_track(const std::string& name, NamedTrack added) {
+  added.name = name;
+  for (int number = 2; std::ranges::count(project.tracks, added.name, &NamedTrack::name) > 0; ++number)
+    added.name = name + " " + std::to_string(number);
+  fit(added, project.bones.size(), track().frame_count());
+  compared = current();
+  project.current_track = added.name;
+  project.tracks.push_back(std::move(added));
 }
 
-void Content::remove_current_set() {
-  if (sets.size() < 2) return;
-  sets.erase(sets.begin() + current);
-  current = std::max(compared > current ? compared - 1 : compared, 0);
-  compared = sets.size() > 1 ? (current == 0 ? 1 : 0) : -1;
+void Content::rename_track(const std::string& name) {
+  if (name.empty()) throw InputError("Type a name.");
+  if (name != project.current_track && track_named(project, name) != nullptr)
+    throw InputError("Another track has that name.");
+  project.tracks.at(current()).name = name;
+  project.current_track = name;
+}
+
+void Content::remove_track() {
+  if (compared < 0) return;
+  const int removed = current();
+  project.current_track = project.tracks.at(compared).name;
+  project.tracks.erase(project.tracks.begin() + removed);
+  compared = any_other_track(*this);
 }
 
 Content content_of(Project project, int frame_count) {
-  Content content{.sets = std::exchange(project.tracks, {})};
-  if (content.sets.empty()) content.sets.push_back({"Main", {}});
-  for (int set = 0; set < std::ssize(content.sets); ++set) {
-    if (content.sets[set].name == project.current_track) content.current = set;
-    fit(content.sets[set], project.bones.size(), frame_count);
-  }
-  if (content.sets.size() > 1) content.compared = content.current == 0 ? 1 : 0;
-  content.setup = std::move(project);
+  if (project.tracks.empty()) project.tracks.push_back(first_track());
+  if (track_named(project, "") == nullptr) project.current_track = project.tracks.front().name;
+  for (NamedTrack& track : project.tracks) fit(track, project.bones.size(), frame_count);
+  Content content{std::move(project)};
+  content.compared = any_other_track(content);
   return content;
 }
 
-Project project_of(const Content& content) {
-  Project project = content.setup;
-  project.tracks = content.sets;
-  project.current_track = content.sets.at(content.current).name;
-  return project;
+void drop_unused_track(Project& project, const Project& opened) {
+  if (!opened.tracks.empty() || project.tracks != std::vector{first_track()}) return;
+  project.tracks.clear();
+  project.current_track.clear();
 }
 
 }  // namespace bonetrack::ui

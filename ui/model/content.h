@@ -1,27 +1,30 @@
 #pragma once
 
-#include <memory>
-
 #include "libtracker/scene/project.h"
 
 namespace bonetrack::ui {
 
 /// Everything that undo restores. Copies share the tracks that they have not changed.
 struct Content {
-  Project setup{};                 ///< Without its tracks.
-  std::vector<NamedTrack> sets{};  ///< Never empty.
-  int current = 0;
-  int compared = -1;  ///< The set that the current one is plotted against, or -1.
+  Project project{};  ///< It always has a current track.
+  int compared = -1;  ///< The track that the current one is plotted against, or -1.
 
-  /// A bone's track in the current set, which this content no longer shares.
+  [[nodiscard]] int current() const;
+  [[nodiscard]] const NamedTrack& track() const { return project.tracks.at(current()); }
+  /// A bone's records in the current track, which this content no longer shares.
   BoneTrack& own_track(int bone);
-  /// Adds a set under `name`, or a numbered form of it. It becomes current, compared with the one that was.
-  void add_set(const std::string& name, NamedTrack track);
-  void remove_current_set();
+  /// Adds a track under `name`, or a numbered form of it. It becomes current, compared with the one that was.
+  void add_track(const std::string& name, NamedTrack added);
+  /// Throws InputError for a name that is empty or taken.
+  void rename_track(const std::string& name);
+  void remove_track();
 };
 
-/// Tracks are lengthened to `frame_count` and never cut, so a video that has lost frames loses no pose.
+/// A project without tracks gets an empty one. Tracks are lengthened to `frame_count` and never cut, so a
+/// video that has lost frames loses no pose.
 Content content_of(Project project, int frame_count);
-Project project_of(const Content& content);
+
+/// Takes away the empty track that `content_of` gave to `opened`, if the project still has it so.
+void drop_unused_track(Project& project, const Project& opened);
 
 }  // namespace bonetrack::ui

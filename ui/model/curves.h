@@ -13,7 +13,7 @@ struct PoseCurves {
   /// comes near 90 degrees, since yaw and roll swing wildly there though the bone hardly moves.
   Mat3 axes{};
 
-  [[nodiscard]] bool is_turned() const { return axes != Mat3{}; }
+  [[nodiscard]] bool has_other_axes() const { return axes != Mat3{}; }
   /// Of all the numbers that mean `pose`, those nearest to `others`.
   [[nodiscard]] SixNumbers numbers_near(const Pose& pose, const SixNumbers& others) const;
   [[nodiscard]] Pose pose_of(const SixNumbers& six) const;

@@ -10,6 +10,8 @@ namespace bonetrack::ui {
 namespace {
 
 constexpr std::size_t kMostUndoSteps = 500;
+constexpr Changes kAllOfContent = kPoses | kSetup | kFrame | kSelection;
+constexpr Changes kAllOfTrial = ~Changes{kOpened};
 
 int frames_with_poses(const Project& project) {
   int count = 1;
@@ -18,6 +20,11 @@ int frames_with_poses(const Project& project) {
 }
 
 }  // namespace
+
+Snapshot past_snapshot(Project project, const std::filesystem::path& file) {
+  project.file = file;
+  return std::make_shared<const ProjectSnapshot>(ProjectSnapshot{std::move(project)});
+}
 
 Document::Document() : content_(content_of({}, 0)) {}
 
@@ -36,18 +43,27 @@ void Document::announce(Changes changes) {
   }
 }
 
-void Document::open(Loaded loaded, bool saved) {
-  trial_ = std::move(loaded.trial);
-  trial_.bones.resize(loaded.project.bones.size());
+void Document::set_trial(Trial trial, const Project& project) {
+  trial_ = std::move(trial);
+  trial_.bones.resize(project.bones.size());
   focus_ = has_media() ? common_focus(trial_.cameras()) : Vec3{};
-  frame_count_ = has_media() ? trial_.frame_count() : frames_with_poses(loaded.project);
+  frame_count_ = has_media() ? trial_.frame_count() : frames_with_poses(project);
+  view_.cameras.resize(project.cameras.size());
+  frame_ = std::min(frame_, frame_count_ - 1);
+  bone_ = std::min(std::max(bone_, 0), static_cast<int>(project.bones.size()) - 1);
+  selected_keys_.clear();
+}
+
+void Document::open(Loaded loaded, bool saved) {
+  set_trial(std::move(loaded.trial), loaded.project);
   file_ = loaded.project.file;
+  base_ = std::move(loaded.snapshot);
+  is_saving_ = is_file_lost_ = false;
   content_ = content_of(std::move(loaded.project), frame_count_);
-  const WindowEntries& entries = content_.setup.window;
-  view_ = restore_view(entries, static_cast<int>(content_.setup.cameras.size()));
+  const WindowEntries& entries = content_.project.window;
+  view_ = restore_view(entries, static_cast<int>(content_.project.cameras.size()));
   frame_ = restore_index(entries, "frame", frame_count_);
   bone_ = bone_count() == 0 ? -1 : restore_index(entries, "bone", bone_count());
-  selected_keys_.clear();
   found_.clear();
   past_.clear();
   future_.clear();
@@ -59,8 +75,14 @@ void Document::open(Loaded loaded, bool saved) {
 
 Project Document::project() const {
   Content content = content_;
-  for (const auto& [bone, track] : found_) content.own_track(bone) = track;
-  Project project = project_of(content);
+  for (const auto& [bone, found] : found_) {
+    BoneTrack& track = content.own_track(bone);
+    for (int frame = 0; frame < found.end_frame(); ++frame) {
+      const std::optional<Pose>& pose = found.poses()[frame];
+      if (pose != track.at(frame).pose) track.set(frame, {.pose = pose, .quality = {.flag = kBrokenOffFlag}});
+    }
+  }
+  Project project = std::move(content.project);
   project.file = file_;
   store_view(view_, project.window);
   project.window["frame"] = std::to_string(frame_);
@@ -74,7 +96,7 @@ std::array<double, 3> Document::colour(int bone) const {
 }
 
 std::optional<double> Document::frame_rate() const {
-  return content_.setup.frame_rate ? content_.setup.frame_rate : frame_rate_of(trial_);
+  return content_.project.frame_rate ? content_.project.frame_rate : frame_rate_of(trial_);
 }
 
 Pose Document::pivot(int bone) const {
@@ -83,11 +105,11 @@ Pose Document::pivot(int bone) const {
 
 const BoneTrack& Document::track(int bone) const {
   const auto found = found_.find(bone);
-  return found != found_.end() ? found->second : content_.sets[content_.current].bone(bone);
+  return found != found_.end() ? found->second : content_.track().bone(bone);
 }
 
 Tracks Document::tracks() const {
-  return content_.sets[content_.current].poses(frame_count_);
+  return content_.track().poses(frame_count_);
 }
 
 Pose Document::pose(int bone, int frame) const {
@@ -99,14 +121,49 @@ void Document::edit(const std::string& label, Changes changes, const std::functi
                     int gesture) {
   Content changed = content_;
   change(changed);
-  if (gesture == 0 || gesture != last_gesture_)
-    past_.push_back({label, std::move(content_), revision_, frame_, bone_});
-  if (past_.size() > kMostUndoSteps) past_.pop_front();
-  future_.clear();
+  if (gesture == 0 || gesture != last_gesture_) push_step(label);
   last_gesture_ = gesture;
   content_ = std::move(changed);
   revision_ = ++revisions_;
   content_changed(changes);
+}
+
+void Document::push_step(const std::string& label) {
+  past_.push_back({label, content_, revision_, frame_, bone_});
+  if (past_.size() > kMostUndoSteps) past_.pop_front();
+  future_.clear();
+}
+
+void Document::replace_content(const std::string& label, Loaded changed, bool has_other_trial) {
+  push_step(label);
+  if (has_other_trial) {
+    past_.back().trial = trial_;
+    set_trial(std::move(changed.trial), changed.project);
+  }
+  const std::string compared = content_.compared < 0 ? "" : content_.project.tracks[content_.compared].name;
+  content_ = content_of(std::move(changed.project), frame_count_);
+  for (int index = 0; index < std::ssize(content_.project.tracks); ++index) {
+    if (content_.project.tracks[index].name == compared && index != content_.current())
+      content_.compared = index;
+  }
+  last_gesture_ = 0;
+  revision_ = ++revisions_;
+}
+
+void Document::change_trial(const std::string& label, Loaded changed) {
+  replace_content(label, std::move(changed), true);
+  content_changed(kAllOfTrial);
+}
+
+void Document::take_merged(Loaded merged, bool has_other_trial) {
+  const bool had_edits = has_edits();
+  const Snapshot old_base = std::exchange(base_, merged.snapshot);
+  // Without videos the tracks give the trial its length.
+  has_other_trial = has_other_trial || !has_media();
+  replace_content("Merge Changes on Disk", std::move(merged), has_other_trial);
+  past_.back().bases = {old_base, base_};
+  saved_revision_ = had_edits ? -1 : revision_;
+  content_changed(has_other_trial ? kAllOfTrial : kPoses | kSetup);
 }
 
 void Document::abandon(int gesture) {
@@ -115,12 +172,16 @@ void Document::abandon(int gesture) {
   travel(past_, discarded);
 }
 
+std::string Document::label_of_last(const std::deque<Step>& steps) const {
+  return steps.empty() || is_tracking() || (is_saving_ && steps.back().bases) ? "" : steps.back().label;
+}
+
 std::string Document::undo_label() const {
-  return past_.empty() || is_tracking() ? "" : past_.back().label;
+  return label_of_last(past_);
 }
 
 std::string Document::redo_label() const {
-  return future_.empty() || is_tracking() ? "" : future_.back().label;
+  return label_of_last(future_);
 }
 
 void Document::undo() {
@@ -131,21 +192,42 @@ void Document::redo() {
   if (!redo_label().empty()) travel(future_, past_);
 }
 
+/// The base must gain and lose the other program's changes with the content, or a save would take their
+/// absence for an edit.
+void Document::cross_merge(Step& step) {
+  auto [there, here] = *step.bases;
+  if (base_ != here) {
+    // The document has been saved since, in the same file or in another.
+    const bool is_same_file = base_ && here && base_->is_of(here->project.file);
+    there = !is_same_file ? base_
+                          : past_snapshot(merge_projects(content_.project, base_->project,
+                                                         step.content.project, Side::kTheirs)
+                                              .project,
+                                          file_);
+  }
+  step.bases = {base_, there};
+  base_ = there;
+}
+
 void Document::travel(std::deque<Step>& from, std::deque<Step>& to) {
   Step step = std::move(from.back());
   from.pop_back();
+  if (step.bases) cross_merge(step);
+  const Changes changes = step.trial ? kAllOfTrial : kAllOfContent;
+  if (step.trial) set_trial(std::exchange(*step.trial, trial_), step.content.project);
   std::swap(step.content, content_);
   std::swap(step.revision, revision_);
   // Going to where the edit was made shows what is undone.
-  frame_ = step.frame;
-  if (std::exchange(bone_, step.bone) != step.bone) selected_keys_.clear();
+  frame_ = std::min(step.frame, frame_count_ - 1);
+  const int bone = std::min(std::max(step.bone, 0), bone_count() - 1);
+  if (std::exchange(bone_, bone) != bone) selected_keys_.clear();
   to.push_back(std::move(step));
   last_gesture_ = 0;
-  content_changed(kPoses | kSetup | kFrame | kSelection);
+  content_changed(changes);
 }
 
 void Document::content_changed(Changes changes) {
-  const Project& setup = content_.setup;
+  const Project& setup = content_.project;
   for (std::size_t camera = 0; camera < trial_.views.size(); ++camera)
     trial_.views[camera].filters = setup.cameras[camera].filters;
   for (std::size_t bone = 0; bone < trial_.bones.size(); ++bone) {
@@ -153,16 +235,30 @@ void Document::content_changed(Changes changes) {
     trial_.bones[bone].pivot = setup.bones[bone].pivot;
   }
   trial_.render_size = setup.render_size;
+  trial_.simplex_offsets = setup.simplex_offsets;
   trial_.background_threshold = setup.background_threshold;
   if (std::erase_if(selected_keys_, [&](int key) { return !track(bone_).has_key(key); }) > 0)
     changes |= kSelection;
   announce(changes | kStatus);
 }
 
-void Document::mark_saved(int revision, const std::filesystem::path& file) {
-  if (revision < opened_revision_) return;
-  saved_revision_ = revision;
-  file_ = file;
+void Document::mark_unmodified() {
+  saved_revision_ = revision_;
+  announce(kStatus);
+}
+
+void Document::set_file_lost(bool is_lost) {
+  if (std::exchange(is_file_lost_, is_lost) != is_lost) announce(kStatus);
+}
+
+void Document::end_saving(int revision, const Snapshot& saved) {
+  is_saving_ = false;
+  if (saved) {
+    saved_revision_ = revision;
+    base_ = saved;
+    file_ = saved->project.file;
+    is_file_lost_ = false;
+  }
   announce(kStatus);
 }
 
@@ -205,9 +301,11 @@ void Document::select_keys(std::set<int> frames) {
   announce(kSelection);
 }
 
-void Document::switch_set(int set) {
-  if (set < 0 || set >= std::ssize(content_.sets) || set == content_.current || is_tracking()) return;
-  content_.compared = std::exchange(content_.current, set);
+void Document::switch_track(int index) {
+  const std::vector<NamedTrack>& tracks = content_.project.tracks;
+  if (index < 0 || index >= std::ssize(tracks) || index == content_.current() || is_tracking()) return;
+  content_.compared = content_.current();
+  content_.project.current_track = tracks[index].name;
   last_gesture_ = 0;
   content_changed(kPoses);
 }

@@ -18,12 +18,19 @@ enum Change : std::uint16_t {
   kFrame = 8,
   kSelection = 16,  ///< The current bone, or the selected keys.
   kView = 32,
-  kStatus = 64,  ///< The file's name, what undo would do, or a job.
+  kStatus = 64,   ///< The file's name, what undo would do, or a job.
+  kLoaded = 128,  ///< Other cameras, videos or bones. It comes with every bit but kOpened.
 };
 using Changes = unsigned;
 
+/// For a pose that a run has found and not yet judged.
+inline constexpr const char* kBrokenOffFlag = "tracking broke off before this pose was checked";
+
 /// An observer is called for as long as this lives.
 using Subscription = std::shared_ptr<void>;
+
+/// Stands for what `file` held at some time, and is never current: a save merges with what it holds now.
+Snapshot past_snapshot(Project project, const std::filesystem::path& file);
 
 /// The open trial: its content with the history of edits, and where the user is in it. One thread uses it.
 class Document {
@@ -36,18 +43,24 @@ class Document {
   /// Replaces everything, the history included. `saved` says that a file holds this very content.
   void open(Loaded loaded, bool saved = true);
   void close() { open({}); }
-  [[nodiscard]] bool is_open() const { return !content_.setup.cameras.empty(); }
+  [[nodiscard]] bool is_open() const { return !content_.project.cameras.empty(); }
   [[nodiscard]] bool has_media() const { return !trial_.views.empty(); }
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
-  /// All that is to be saved, with the poses that a running job has found so far.
+  /// All that is to be saved, with the poses that a running job has found so far, which are flagged.
   [[nodiscard]] Project project() const;
+  /// What the workflows take.
+  [[nodiscard]] Loaded loaded() const { return {project(), trial_, base_}; }
+  /// What the file held that the content descends from; null where that is not known.
+  [[nodiscard]] const Snapshot& base() const { return base_; }
+  /// Differs for each trial that is opened.
+  [[nodiscard]] int opening() const { return opened_revision_; }
 
   [[nodiscard]] const Content& content() const { return content_; }
   /// With the content's filters, names and pivots.
   [[nodiscard]] const Trial& trial() const { return trial_; }
   [[nodiscard]] int frame_count() const { return frame_count_; }
-  [[nodiscard]] int bone_count() const { return static_cast<int>(content_.setup.bones.size()); }
-  [[nodiscard]] const BoneSource& source(int bone) const { return content_.setup.bones.at(bone); }
+  [[nodiscard]] int bone_count() const { return static_cast<int>(content_.project.bones.size()); }
+  [[nodiscard]] const BoneSource& source(int bone) const { return content_.project.bones.at(bone); }
   [[nodiscard]] std::array<double, 3> colour(int bone) const;
   /// The project's, or else the videos'.
   [[nodiscard]] std::optional<double> frame_rate() const;
@@ -64,10 +77,15 @@ class Document {
   /// If `change` throws, nothing has changed.
   void edit(const std::string& label, Changes changes, const std::function<void(Content&)>& change,
             int gesture = 0);
+  /// One step of undo, to a project of other cameras or bones, whose files have been loaded.
+  void change_trial(const std::string& label, Loaded changed);
+  /// One step of undo, to the content merged with a newer snapshot of the file. Undoing it takes the other
+  /// program's changes out of the document, and not out of the file.
+  void take_merged(Loaded merged, bool has_other_trial);
   int new_gesture() { return ++gestures_; }
   /// Takes back a gesture that is under way, leaving nothing to redo.
   void abandon(int gesture);
-  /// Empty where there is nothing to undo or redo, and while tracking.
+  /// Empty where there is nothing to undo or redo, while tracking, and for a merge during a save.
   [[nodiscard]] std::string undo_label() const;
   [[nodiscard]] std::string redo_label() const;
   void undo();
@@ -75,9 +93,16 @@ class Document {
 
   /// Names the content: undo brings back the earlier number.
   [[nodiscard]] int revision() const { return revision_; }
-  [[nodiscard]] bool is_modified() const { return revision_ != saved_revision_ || is_tracking(); }
-  /// Has no effect if another trial has been opened since `revision`.
-  void mark_saved(int revision, const std::filesystem::path& file);
+  [[nodiscard]] bool has_edits() const { return revision_ != saved_revision_; }
+  /// Whether closing would lose something.
+  [[nodiscard]] bool is_modified() const { return has_edits() || is_tracking() || is_file_lost_; }
+  void mark_unmodified();
+  /// For a file that is gone or cannot be read.
+  void set_file_lost(bool is_lost);
+  void begin_saving() { is_saving_ = true; }
+  /// The content of `revision` is now in the file of `saved`, which is null if nothing was written.
+  void end_saving(int revision, const Snapshot& saved);
+  [[nodiscard]] bool is_saving() const { return is_saving_; }
 
   /// While bones are tracked, the poses found are shown in place of their keys without being an edit.
   void begin_tracking(const std::vector<int>& bones);
@@ -95,8 +120,8 @@ class Document {
   /// Frames in which the current bone has a key.
   [[nodiscard]] const std::set<int>& selected_keys() const { return selected_keys_; }
   void select_keys(std::set<int> frames);
-  /// The set that was current becomes the one to compare with.
-  void switch_set(int set);
+  /// The track that was current becomes the one to compare with.
+  void switch_track(int index);
 
   [[nodiscard]] const ViewState& view() const { return view_; }
   void change_view(const std::function<void(ViewState&)>& change);
@@ -108,12 +133,21 @@ class Document {
     int revision;
     int frame;
     int bone;
+    std::optional<Trial> trial{};  ///< Set if the step changes it.
+    /// Set for a merge: the base on this step's side, and that on the other.
+    std::optional<std::array<Snapshot, 2>> bases{};
   };
   struct Observer {
     Changes wanted;
     std::weak_ptr<std::function<void()>> call;
   };
 
+  void push_step(const std::string& label);
+  /// Without announcing it.
+  void replace_content(const std::string& label, Loaded changed, bool has_other_trial);
+  void set_trial(Trial trial, const Project& project);
+  [[nodiscard]] std::string label_of_last(const std::deque<Step>& steps) const;
+  void cross_merge(Step& step);
   void travel(std::deque<Step>& from, std::deque<Step>& to);
   void content_changed(Changes changes);
 
@@ -121,6 +155,9 @@ class Document {
   Trial trial_;
   Vec3 focus_;
   std::filesystem::path file_;
+  Snapshot base_;
+  bool is_saving_ = false;
+  bool is_file_lost_ = false;
   int frame_count_ = 0;
   std::map<int, BoneTrack> found_;
 

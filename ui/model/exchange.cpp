@@ -1,53 +1,22 @@
 #include "ui/model/exchange.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "libtracker/autoscoper/overlay.h"
-#include "libtracker/autoscoper/scene.h"
 #include "libtracker/base/error.h"
-#include "libtracker/io/images/image_file.h"
-#include "libtracker/io/input/paths.h"
-#include "libtracker/io/project/batch_file.h"
 #include "libtracker/io/project/cfg_file.h"
-#include "libtracker/io/project/filter_file.h"
 #include "libtracker/io/project/project_file.h"
-#include "libtracker/io/tracks/jointtrack.h"
-#include "libtracker/io/tracks/track_fitting.h"
 #include "libtracker/platform/output_file.h"
+#include "libtracker/platform/paths.h"
+#include "libtracker/workflows/batch.h"
 #include "libtracker/workflows/costs.h"
+#include "libtracker/workflows/export.h"
+#include "libtracker/workflows/import.h"
+#include "libtracker/workflows/report.h"
 
 namespace bonetrack::ui {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct ImageExport {
-  ImageKind kind = ImageKind::kDrr;
-  Tracks tracks{};  ///< Without the poses of hidden bones.
-  std::vector<Colour> colours{};
-};
-
-Image exported_image(ClassicScene& scene, const ImageExport& images, int frame, int camera) {
-  gpu::Device& device = scene.device();
-  const bool overlay = images.kind == ImageKind::kOverlay;
-  Image image = Image::zeros(scene.size().width, scene.size().height);
-  if (overlay) {
-    const auto recorded = scene.trial().views[camera].video->read(frame);
-    image = overlay_base(render_radiograph(device, *recorded, scene.size()).download());
-  }
-  for (int bone = 0; bone < std::ssize(images.tracks); ++bone) {
-    const std::optional<Pose>& pose = images.tracks[bone][frame];
-    if (!pose) continue;
-    const DeviceImage drr = scene.drr(bone, camera, *pose, !overlay);
-    if (overlay)
-      draw_outline(image, drr.download(), images.colours[bone]);
-    else
-      image = merge(DeviceImage(device, image), drr).download();
-  }
-  return image;
-}
 
 bool fits_a_cfg(const Project& project) {
   return !project.background_threshold && std::ranges::none_of(project.bones, [](const BoneSource& bone) {
@@ -58,72 +27,48 @@ bool fits_a_cfg(const Project& project) {
   });
 }
 
-/// It owns what it needs, so any thread may call it.
-std::function<std::string()> formatter(const Document& document, const TrackExport& choice, int frame_count) {
-  Tracks tracks;
+PoseFile chosen_poses(const Document& document, const TrackExport& choice) {
+  std::vector<BoneTrack> bones;
   std::vector<std::string> names;
   for (int bone = 0; bone < document.bone_count(); ++bone) {
-    if ((choice.current_bone_only || choice.format >= TrackExport::Format::kBlender) &&
-        bone != document.bone())
-      continue;
-    const Track& keys = document.track(bone).poses();
-    tracks.push_back(choice.interpolate ? interpolated(keys, document.pivot(bone).translation) : keys);
-    tracks.back().resize(frame_count);
+    if ((choice.current_bone_only || choice.holds_one_bone()) && bone != document.bone()) continue;
+    bones.push_back(document.track(bone));
+    if (choice.interpolate)
+      bones.back().fill_with_curve(document.pivot(bone).translation, document.frame_count());
     names.push_back(document.source(bone).name);
   }
-  if (tracks.empty()) throw InputError("This trial has no bones.");
-  return [tracks = std::move(tracks), names, choice] {
-    using enum TrackExport::Format;
-    if (choice.format == kBlender) return format_blender_track(tracks[0], names[0], choice.layout.unit);
-    if (choice.format == kJointTrack) return format_jointtrack(tracks[0], choice.layout.unit);
-    return choice.format == kXmalab ? format_xmalab_tracks(tracks, names, choice.layout.unit)
-                                    : format_tracks(tracks, choice.layout);
-  };
+  if (bones.empty()) throw InputError("This trial has no bones.");
+  return {.track = {"", std::move(bones)}, .names = std::move(names)};
+}
+
+/// The choice decides the format, whatever the file is called.
+std::string formatted(const PoseFile& poses, const TrackExport& choice, int frame_count) {
+  return format_track(
+      "track" + choice.extension(), poses.track, frame_count, poses.names,
+      choice.target == TrackExport::Target::kTra ? choice.format : TrackFormat{.unit = choice.format.unit});
+}
+
+using Export = std::function<void(const Loaded&, const NamedTrack&, RunFiles&, const Tools&)>;
+
+/// Starts a task that writes something of the current track, and then says so.
+void start_export(Session& session, const fs::path& target, const Export& write) {
+  const Document& document = session.document;
+  require_poses(document);
+  session.start({"Exporting",
+                 [write, loaded = document.loaded(), inputs = files_of(document)](const Tools& tools) {
+                   RunFiles files = inputs;
+                   write(loaded, find_track(loaded.project, ""), files, tools);
+                 },
+                 [&session, target](const Outcome& outcome) {
+                   if (outcome.succeeded()) session.hint("Wrote " + utf8_from_path(target.filename()));
+                 }});
 }
 
 }  // namespace
 
-std::string exported_tracks(const Document& document, const TrackExport& choice, int frame_count) {
-  return formatter(document, choice, frame_count)();
-}
-
-void export_tracks(Session& session, const fs::path& file, const TrackExport& choice) {
-  session.disk().submit(
-      [&session, file, format = formatter(session.document, choice, session.document.frame_count())] {
-        const std::string failure = failure_of([&] { write_file(file, format()); });
-        session.post([&session, file, failure] {
-          failure.empty() ? session.hint("Wrote " + utf8_from_path(file.filename()))
-                          : session.say({Notice::Level::kError, failure});
-        });
-      });
-}
-
-Tracks fitted_tracks(const Document& document, const fs::path& file, TrackFile content, const Job& job) {
-  const std::size_t count = content.tracks.size();
-  if (content.names.empty() && count != 1 && std::ssize(content.tracks) != document.bone_count()) {
-    throw InputError(file, fmt::format("it holds poses of {} bones, and the trial has {}; choose a file with "
-                                       "all of them, or one for the current bone",
-                                       count, document.bone_count()));
-  }
-  if (const std::string obstacle = document.obstacle(document.bone());
-      document.bone() < 0 || !document.has_media())
-    throw InputError(obstacle);
-  return fit_to_trial(file, std::move(content), document.trial(), std::array{document.bone()}, job);
-}
-
-void import_tracks(Document& document, const Tracks& tracks, const std::string& name) {
-  if (document.is_tracking()) throw InputError("Tracking is under way; wait for it, or cancel it with Esc.");
-  document.edit("Import Track", kPoses, [&](Content& content) {
-    if (!name.empty()) {
-      content.add_set(name, NamedTrack::of_poses(name, tracks));
-      return;
-    }
-    for (int bone = 0; bone < std::ssize(tracks); ++bone) {
-      if (document.source(bone).locked || !pose_at(tracks[bone], 0, {})) continue;
-      BoneTrack& track = content.own_track(bone);
-      for (int frame = 0; frame < std::ssize(tracks[bone]); ++frame) track.put(frame, tracks[bone][frame]);
-    }
-  });
+std::string TrackExport::extension() const {
+  if (target == Target::kJointTrack) return ".jts";
+  return target == Target::kXmalab || format.is_for_blender() ? ".csv" : ".tra";
 }
 
 bool has_poses(const Document& document) {
@@ -133,61 +78,104 @@ bool has_poses(const Document& document) {
   return false;
 }
 
-Tracks tracks_to_export(const Document& document) {
+void require_poses(const Document& document) {
   if (!has_poses(document)) throw InputError("There are no poses yet; track the trial first.");
-  return document.tracks();
 }
 
-void start_export(Session& session, const fs::path& target, std::function<void(const TaskTools&)> work) {
-  session.start({"Exporting", std::move(work), [&session, target](const Outcome& outcome) {
-                   if (outcome.succeeded()) session.hint("Wrote " + utf8_from_path(target.filename()));
-                 }});
+RunFiles files_of(const Document& document) {
+  RunFiles files;
+  files.add_inputs(document.project());
+  return files;
 }
 
-void export_costs(Session& session, const fs::path& file, Cost cost) {
-  const Document& document = session.document;
-  check_writable(file);
-  start_export(
-      session, file,
-      [file, cost, trial = document.trial(), tracks = tracks_to_export(document)](const TaskTools& tools) {
-        std::string table = "frame,bone,camera,cost\n";
-        for (const PoseCost& row : costs_of(tools.device(), trial, tracks, cost, tools.job)) {
-          table += fmt::format("{},{},{},{}\n", row.frame, row.bone, row.camera,
-                               row.cost ? fmt::format("{:.6g}", *row.cost) : "NaN");
-        }
-        if (!tools.job.stopped()) write_file(file, table);
-      });
+PoseFile read_import(const fs::path& file, const PoseFileSettings& settings, const Job& job) {
+  RunFiles files;
+  return read_poses(file, settings, "the imported file", files, job);
 }
 
-void export_images(Session& session, const fs::path& folder, ImageKind kind) {
-  const Document& document = session.document;
-  ImageExport images{kind, tracks_to_export(document)};
-  for (int bone = 0; bone < document.bone_count(); ++bone) {
-    if (!document.source(bone).shown) images.tracks[bone].assign(document.frame_count(), std::nullopt);
-    std::ranges::transform(document.colour(bone), images.colours.emplace_back().begin(),
-                           [](double value) { return static_cast<float>(value); });
-  }
-  Trial trial = document.trial();
-  trial.background_threshold.reset();
-  const Camera& first = trial.views.at(0).camera;
-  if (kind == ImageKind::kOverlay) trial.render_size = {first.width, first.height};
-  start_export(session, folder, [folder, images, trial](const TaskTools& tools) {
-    make_folder(folder);
-    ClassicScene scene(tools.device(), trial, tools.job);
-    for (int frame = 0; frame < trial.frame_count() && !tools.job.stopped(); ++frame) {
-      if (std::ranges::none_of(images.tracks, [&](const Track& track) { return track[frame].has_value(); }))
-        continue;
-      for (int camera = 0; camera < scene.camera_count(); ++camera) {
-        write_image(folder / fmt::format("{}_camera{}_{:05}.png",
-                                         images.kind == ImageKind::kDrr ? "drr" : "overlay", camera, frame),
-                    exported_image(scene, images, frame, camera));
-      }
-      tools.job.progress(frame + 1, trial.frame_count());
+TrackUpdate imported(const Document& document, const PoseFile& poses, const Job& job) {
+  if (document.bone() < 0 || !document.has_media()) throw InputError(document.obstacle(document.bone()));
+  return import_poses(poses, document.loaded(), job, {document.bone()});
+}
+
+void import_tracks(Document& document, TrackUpdate update, const std::string& name, const Job& job) {
+  if (document.is_tracking()) throw InputError("Tracking is under way; wait for it, or cancel it with Esc.");
+  document.edit("Import Track", kPoses, [&](Content& content) {
+    if (!name.empty()) {
+      content.add_track(name, merged_alone(update));
+      return;
     }
+    for (int bone = 0; bone < document.bone_count(); ++bone) {
+      if (!document.source(bone).locked || !update.results.bone(bone).has_keys()) continue;
+      update.results.edit(bone) = {};
+      job.warn("the poses of " + document.source(bone).name + " stay, as that bone is locked");
+    }
+    store_result(content.project, std::string(content.project.current_track), update, job);
   });
 }
 
-void export_batch(const Document& document, const fs::path& file, const TrackOptions& options) {
+std::string exported_tracks(const Document& document, const TrackExport& choice, int frame_count) {
+  return formatted(chosen_poses(document, choice), choice, frame_count);
+}
+
+void export_tracks(Session& session, const fs::path& file, const TrackExport& choice) {
+  const Document& document = session.document;
+  session.disk().submit([&session, file, choice, poses = chosen_poses(document, choice),
+                         frames = document.frame_count(), files = files_of(document)]() mutable {
+    Warnings warnings;
+    const std::string failure = failure_of([&] {
+      files.claim_output(file);
+      write_file(file, formatted(poses, choice, frames));
+      warn_of_lost_flags(file, selected(poses.track, {}, frames), warnings.job());
+    });
+    session.post([&session, file, failure, warnings] {
+      session.warn(warnings);
+      failure.empty() ? session.hint("Wrote " + utf8_from_path(file.filename()))
+                      : session.say({Notice::Level::kError, failure});
+    });
+  });
+}
+
+void export_costs(Session& session, const fs::path& file, Cost cost) {
+  start_export(
+      session, file, [=](const Loaded& loaded, const NamedTrack& track, RunFiles& files, const Tools& tools) {
+        files.claim_output(file);
+        const std::vector<PoseCost> costs =
+            costs_of(tools.device(), loaded.trial, track.poses(loaded.frame_count(track)), cost, tools.job);
+        if (!tools.job.stopped()) write_file(file, format_costs(costs, "NaN"));
+      });
+}
+
+void export_images(Session& session, const fs::path& folder, const RenderSettings& settings) {
+  Selection shown;
+  for (int bone = 0; bone < session.document.bone_count(); ++bone) {
+    if (session.document.source(bone).shown) shown.bones.push_back(bone);
+  }
+  if (shown.bones.empty())
+    throw InputError("Every bone is hidden; tick one under Show in the list of bones.");
+  start_export(session, folder,
+               [=](const Loaded& loaded, const NamedTrack& track, RunFiles& files, const Tools& tools) {
+                 render_images(folder, loaded, track, shown, settings, files, tools);
+               });
+}
+
+void export_motion(Session& session, const fs::path& file) {
+  start_export(session, file,
+               [=](const Loaded& loaded, const NamedTrack& track, RunFiles& files, const Tools& tools) {
+                 export_track(file, loaded, track, {}, {}, files, tools);
+               });
+}
+
+void export_report(Session& session, const fs::path& file) {
+  start_export(session, file,
+               [=](const Loaded& loaded, const NamedTrack& track, RunFiles& files, const Tools& tools) {
+                 write_report(file, loaded, track, {}, {}, files, tools);
+               });
+}
+
+void export_batch(Session& session, const fs::path& file, const TrackOptions& options) {
+  const Document& document = session.document;
+  require_poses(document);
   const Project project = document.project();
   const auto beside = [&](const char* ending) { return fs::path(file).replace_extension() += ending; };
   // A batch file numbers the guesses in the order of `Guess`.
@@ -197,22 +185,18 @@ void export_batch(const Document& document, const fs::path& file, const TrackOpt
       .passes = {{options.first_frame.value_or(0), options.last_frame.value_or(document.frame_count() - 1),
                   static_cast<int>(options.guess), options.repeats}}};
   for (int bone = 0; bone < document.bone_count(); ++bone) entry.pivots[bone] = document.pivot(bone);
-  const BatchFile batch{.file = file, .trials = {entry}};
-  // These names are the calibrations', so other batch files in the folder may rely on them.
-  for (const CameraSource& camera : project.cameras) {
-    const fs::path filters = batch_filter_file(batch, camera.calibration);
-    if (is_present(filters) && read_text(filters).content != format_filters(camera.filters))
-      throw InputError(filters,
-                       "it holds other filters, and would be replaced; choose another folder or remove it");
-  }
-  write_tracks(entry.start, tracks_to_export(document));
+  RunFiles files = files_of(document);
+  files.claim_output(entry.trial, FileKind::kTrial);
+  files.claim_output(entry.start);
+  write_batch(file, entry, project, OtherFilters::kRefuse, files);
+  Warnings warnings;
+  write_track(entry.start, find_track(project, ""), document.frame_count(), {}, {}, warnings.job());
   if (is_project_name(entry.trial))
-    save_project(entry.trial, project, nullptr, {}, {});
+    save_project(entry.trial, project, nullptr, {}, warnings.job());
   else
     write_file(entry.trial, format_cfg(project, entry.trial));
-  for (const CameraSource& camera : project.cameras)
-    write_filters(batch_filter_file(batch, camera.calibration), camera.filters);
-  write_file(file, format_batch(batch));
+  session.warn(warnings);
+  session.hint("Wrote " + utf8_from_path(file.filename()) + ", with its trial, start and filters beside it.");
 }
 
 }  // namespace bonetrack::ui

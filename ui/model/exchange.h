@@ -2,20 +2,38 @@
 
 // Tracks, costs, images and batch files, in and out. Faults are InputErrors.
 
-#include "libtracker/io/tracks/track_file.h"
+#include "libtracker/workflows/render.h"
 #include "libtracker/workflows/track.h"
+#include "libtracker/workflows/track_output.h"
 #include "ui/model/session.h"
 
 namespace bonetrack::ui {
 
-struct TrackExport {
-  /// All but a .tra take only the unit of the layout. The last two hold the current bone alone.
-  enum class Format : std::uint8_t { kTra, kXmalab, kBlender, kJointTrack };
+bool has_poses(const Document& document);
+void require_poses(const Document& document);
+/// It knows the open trial's inputs, which no output may replace.
+RunFiles files_of(const Document& document);
 
-  TrackLayout layout{};
-  Format format = Format::kTra;
+/// Any thread may call it.
+PoseFile read_import(const std::filesystem::path& file, const PoseFileSettings& settings, const Job& job);
+/// The poses fitted to the trial. A file of one bone goes to the current one.
+TrackUpdate imported(const Document& document, const PoseFile& poses, const Job& job);
+/// Beside the others under `name`; or, with an empty name, merged into the current track's unlocked bones.
+void import_tracks(Document& document, TrackUpdate update, const std::string& name, const Job& job);
+
+struct TrackExport {
+  enum class Target : std::uint8_t { kTra, kXmalab, kJointTrack };
+
+  TrackFormat format{};
+  Target target = Target::kTra;  ///< All but a .tra take only the unit of the format.
   bool interpolate = false;
   bool current_bone_only = false;
+
+  /// Whether the file cannot hold more than the current bone.
+  [[nodiscard]] bool holds_one_bone() const {
+    return target == Target::kJointTrack || format.is_for_blender();
+  }
+  [[nodiscard]] std::string extension() const;
 };
 
 /// The file's content for the first `frame_count` frames.
@@ -23,25 +41,15 @@ std::string exported_tracks(const Document& document, const TrackExport& choice,
 /// Off the document's thread, and without waiting for a task.
 void export_tracks(Session& session, const std::filesystem::path& file, const TrackExport& choice);
 
-/// A track for each bone, empty for those that the file lacks. A file of one bone goes to the current one.
-Tracks fitted_tracks(const Document& document, const std::filesystem::path& file, TrackFile content,
-                     const Job& job);
-/// Beside the others under `name`, or with an empty name in place of those bones' unlocked keys.
-void import_tracks(Document& document, const Tracks& tracks, const std::string& name);
-
-/// These two start a task, and cover the frames that have a key.
+/// These start a task, and cover the frames that have a key.
 void export_costs(Session& session, const std::filesystem::path& file, Cost cost);
-enum class ImageKind : std::uint8_t { kDrr, kOverlay };
-void export_images(Session& session, const std::filesystem::path& folder, ImageKind kind);
+/// Of the bones that are shown.
+void export_images(Session& session, const std::filesystem::path& folder, const RenderSettings& settings);
+/// glTF, an OpenSim motion or an overlay video, by the extension.
+void export_motion(Session& session, const std::filesystem::path& file);
+void export_report(Session& session, const std::filesystem::path& file);
 
 /// Writes `file`, and beside it the trial, the starting track and each camera's filters.
-void export_batch(const Document& document, const std::filesystem::path& file, const TrackOptions& options);
-
-/// Starts a task that writes something and then says so.
-void start_export(Session& session, const std::filesystem::path& target,
-                  std::function<void(const TaskTools&)> work);
-bool has_poses(const Document& document);
-/// The current track, which must have a pose.
-Tracks tracks_to_export(const Document& document);
+void export_batch(Session& session, const std::filesystem::path& file, const TrackOptions& options);
 
 }  // namespace bonetrack::ui

@@ -11,7 +11,7 @@
 namespace bonetrack::ui {
 
 /// The first three are the pivot's axes. kFree slides across the view or rolls the bone like a ball, and
-/// kAroundView turns it in the view's plane.
+/// kAroundView rotates it in the view's plane.
 enum class Grip : std::uint8_t { kX, kY, kZ, kFree, kAroundView };
 
 struct Handle {

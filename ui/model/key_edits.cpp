@@ -60,7 +60,7 @@ void set_pivot(Document& document, const std::optional<Pose>& bone_from_pivot, i
   const int bone = editable_bone(document);
   document.edit(
       "Move Pivot", kSetup | kPoses,
-      [&](Content& content) { content.setup.bones[bone].pivot = bone_from_pivot; }, gesture);
+      [&](Content& content) { content.project.bones[bone].pivot = bone_from_pivot; }, gesture);
 }
 
 void apply_tool(Document& document, const Pose& from, const Pose& pivot, const Motion& motion, int gesture) {
@@ -95,12 +95,12 @@ CopiedKeys copy_keys(const Document& document) {
 
 void paste_keys(Document& document, const CopiedKeys& keys) {
   if (keys.empty()) throw InputError("No keys have been copied.");
-  const SharedSettings origin = by_hand();
+  const SharedSettings settings = by_hand();
   std::set<int> pasted;
   edit_track(document, "Paste Keys", [&](BoneTrack& track) {
     for (const auto& [offset, pose] : keys) {
       const int frame = document.frame() + offset;
-      if (frame < document.frame_count() && track.put(frame, pose, origin)) pasted.insert(frame);
+      if (frame < document.frame_count() && track.put(frame, pose, settings)) pasted.insert(frame);
     }
     if (pasted.empty()) throw InputError("The keys here are locked; unlock them with L.");
   });
@@ -161,24 +161,24 @@ KeyDrag::KeyDrag(Document& document)
 
 void KeyDrag::change_value(int curve, double amount) {
   BoneTrack track = before_;
-  const SharedSettings origin = by_hand();
+  const SharedSettings settings = by_hand();
   for (const int frame : frames_) {
     SixNumbers six = curves_.values[frame];
     six.at(curve) += amount;
-    track.put(frame, curves_.pose_of(six), origin);
+    track.put(frame, curves_.pose_of(six), settings);
   }
   document_->edit("Drag Keys", kPoses, [&](Content& content) { content.own_track(bone_) = track; }, gesture_);
 }
 
-void KeyDrag::shift_frames(int frames) {
+void KeyDrag::move_by_frames(int frames) {
   frames = std::max(std::min(frames, document_->frame_count() - 1 - *frames_.rbegin()), -*frames_.begin());
   if (std::ranges::any_of(frames_, [&](int frame) { return before_.is_locked(frame + frames); })) return;
   BoneTrack track = before_;
-  const SharedSettings origin = by_hand();
+  const SharedSettings settings = by_hand();
   std::set<int> places;
   for (const int frame : frames_) track.put(frame, std::nullopt);
   for (const int frame : frames_) {
-    track.put(frame + frames, before_.poses()[frame], origin);
+    track.put(frame + frames, before_.poses()[frame], settings);
     places.insert(frame + frames);
   }
   document_->edit(

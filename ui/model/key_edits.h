@@ -27,7 +27,7 @@ void paste_keys(Document& document, const CopiedKeys& keys);
 void toggle_key_locks(Document& document);
 /// Draws each key halfway to the line between its neighbours.
 void smooth_keys(Document& document);
-/// Takes the doubt off frames that the user has looked at.
+/// Clears the quality flags of frames that the user has looked at.
 void accept_keys(Document& document);
 void select_all_keys(Document& document);
 
@@ -38,7 +38,7 @@ class KeyDrag {
 
   /// Both count from where the drag began.
   void change_value(int curve, double amount);
-  void shift_frames(int frames);
+  void move_by_frames(int frames);
   void abandon() { document_->abandon(gesture_); }
 
  private:

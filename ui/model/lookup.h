@@ -16,6 +16,7 @@ class Lookup {
   Lookup& operator=(const Lookup&) = delete;
   ~Lookup() { stop_.request_stop(); }
 
+  void cancel() { stop_.request_stop(); }
   void start(Work work) {
     stop_.request_stop();
     stop_ = {};

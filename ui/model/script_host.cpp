@@ -16,8 +16,8 @@ constexpr auto kSameStep = 1s;
 
 Workspace workspace_of(const Document& document) {
   if (!document.has_media()) return {};
-  Workspace workspace{.loaded = {document.content().setup, document.trial()},
-                      .track = document.content().sets[document.content().current],
+  Workspace workspace{.loaded = document.loaded(),
+                      .track = document.content().track(),
                       .frame = document.frame(),
                       .bone = std::max(document.bone(), 0)};
   for (int bone = 0; bone < document.bone_count(); ++bone)
@@ -27,7 +27,7 @@ Workspace workspace_of(const Document& document) {
 
 /// Returns whether there was a change to make.
 bool carry_over(const Workspace& before, const Workspace& after, Content& content) {
-  Project& setup = content.setup;
+  Project& setup = content.project;
   const Project old_setup = setup;
   bool has_new_poses = false;
   for (int bone = 0; bone < after.track.bone_count(); ++bone) {
@@ -58,7 +58,7 @@ void apply(Session& session, const Workspace& before, const Workspace& after, in
   Document& document = session.document;
   if (before.loaded.trial.views.empty()) return;
   if (!document.has_media() || document.trial().views[0].video != before.loaded.trial.views[0].video)
-    throw InputError("A script's request was dropped, as another trial has been opened.");
+    throw InputError("A script's request was dropped, as another trial has been loaded.");
   if (after.frame != before.frame) document.set_frame(after.frame);
   if (after.bone != before.bone) document.set_bone(after.bone);
   Content changed = document.content();
@@ -83,7 +83,7 @@ class Bridge {
   }
 
  private:
-  struct Snapshot {
+  struct State {
     Workspace workspace;
     gpu::DeviceChoice device;
     int gesture;
@@ -108,9 +108,8 @@ class Bridge {
   }
 
   std::string carry_out(const Request& request) {
-    const Snapshot before = when_idle([](Session& session) {
-      return Snapshot{workspace_of(session.document), session.device_choice(),
-                      session.document.new_gesture()};
+    const State before = when_idle([](Session& session) {
+      return State{workspace_of(session.document), session.device_choice(), session.document.new_gesture()};
     });
     if (!device_.holds(before.device)) {
       responder_.reset();

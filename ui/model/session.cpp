@@ -8,18 +8,21 @@
 #include "libtracker/base/error.h"
 
 namespace bonetrack::ui {
-namespace {
 
-std::string digest(const std::vector<std::string>& warnings) {
-  constexpr std::size_t kMostShown = 4;
-  std::string text;
-  for (std::size_t i = 0; i < std::min(warnings.size(), kMostShown); ++i)
-    text += (i == 0 ? "" : "\n") + as_sentence(warnings[i]);
-  if (warnings.size() > kMostShown) text += fmt::format("\nand {} more", warnings.size() - kMostShown);
-  return text;
+Job Warnings::job() {
+  return {.on_warning = [this](const std::string& warning) {
+    if (std::ranges::find(all, warning) == all.end()) all.push_back(warning);
+  }};
 }
 
-}  // namespace
+std::string Warnings::text() const {
+  constexpr std::size_t kMostShown = 20;
+  std::string lines;
+  for (std::size_t i = 0; i < std::min(all.size(), kMostShown); ++i)
+    lines += (i == 0 ? "" : "\n") + as_sentence(all[i]);
+  if (all.size() > kMostShown) lines += fmt::format("\nand {} more", all.size() - kMostShown);
+  return lines;
+}
 
 std::string as_sentence(std::string message) {
   const std::size_t flag = message.find(" --");
@@ -48,6 +51,10 @@ Session::Session(Post poster, OpenDevice opener)
 
 void Session::say(const Notice& notice) const {
   if (on_notice) on_notice(notice);
+}
+
+void Session::warn(const Warnings& warnings) const {
+  if (!warnings.all.empty()) say({Notice::Level::kWarning, warnings.text()});
 }
 
 bool Session::attempt(const std::function<void()>& action, Notice::Level level) const {
@@ -90,14 +97,10 @@ void Session::start(Task task) {
 }
 
 void Session::run(const Task& task, const gpu::DeviceChoice& choice, const std::stop_token& stop) {
-  std::vector<std::string> warnings;
-  const TaskTools tools{{[this](int done, int total) { progress_ = 1.0 * done / std::max(total, 1); },
-                         [&](const std::string& warning) {
-                           if (std::ranges::find(warnings, warning) == warnings.end())
-                             warnings.push_back(warning);
-                         },
-                         stop},
-                        [&]() -> gpu::Device& { return device_.get(choice); }};
+  Warnings warnings;
+  const Tools tools{{[this](int done, int total) { progress_ = 1.0 * done / std::max(total, 1); },
+                     warnings.job().on_warning, stop},
+                    [&]() -> gpu::Device& { return device_.get(choice); }};
   bool device_failed = false;
   Outcome outcome{failure_of([&] {
     try {
@@ -112,7 +115,7 @@ void Session::run(const Task& task, const gpu::DeviceChoice& choice, const std::
   post([this, task, outcome, warnings, device_failed] {
     task_title_.clear();
     if (task.done) attempt([&] { task.done(outcome); }, Notice::Level::kError);
-    if (!warnings.empty()) say({Notice::Level::kWarning, digest(warnings)});
+    warn(warnings);
     if (device_failed) {
       report_device_failure(outcome.error, task.resume ? task.resume : [this, task] { start(task); });
     } else if (!outcome.error.empty()) {

@@ -21,8 +21,15 @@ struct Notice {
   std::function<void()> discard{};  ///< If set, a second button throws away what is offered.
 };
 
-/// What a task is given on the job thread.
-using TaskTools = Tools;
+/// What workflows have warned of, each once.
+struct Warnings {
+  std::vector<std::string> all{};
+
+  /// A job that adds to these, which must outlive it.
+  [[nodiscard]] Job job();
+  /// As sentences, one on each line.
+  [[nodiscard]] std::string text() const;
+};
 
 struct Outcome {
   std::string error{};
@@ -34,9 +41,9 @@ struct Outcome {
 /// A long piece of work. Its warnings and its failure become notices.
 struct Task {
   std::string title{};
-  std::function<void(const TaskTools&)> work{};  ///< On the job thread; it must not touch the document.
-  std::function<void(const Outcome&)> done{};    ///< On the document's thread, however the work ended.
-  std::function<void()> resume{};                ///< After a device has failed. Unset: the task starts again.
+  std::function<void(const Tools&)> work{};    ///< On the job thread; it must not touch the document.
+  std::function<void(const Outcome&)> done{};  ///< On the document's thread, however the work ended.
+  std::function<void()> resume{};              ///< After a device has failed. Unset: the task starts again.
 };
 
 /// The document with the threads that work for it. The owner must make no posted call once this is gone.
@@ -56,6 +63,8 @@ class Session {
 
   void say(const Notice& notice) const;
   void hint(const std::string& text) const { say({.text = text}); }
+  /// One notice, if there are any.
+  void warn(const Warnings& warnings) const;
   /// Calls `action`, and says what it throws. Returns whether it ran to its end.
   bool attempt(const std::function<void()>& action, Notice::Level level = Notice::Level::kHint) const;
 
@@ -77,7 +86,7 @@ class Session {
 
   /// For saves, which must not wait for a task. What is given is done before the session ends.
   Worker& disk() { return disk_; }
-  /// For what dialogs look up.
+  /// For what dialogs look up, and for watching the file.
   Worker& lookups() { return lookups_; }
 
  private:

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "libtracker/base/error.h"
-#include "libtracker/workflows/track.h"
+#include "libtracker/workflows/track_output.h"
 #include "ui/model/key_edits.h"
 
 namespace bonetrack::ui {
@@ -14,14 +14,28 @@ namespace {
 struct Run {
   std::string label{};
   std::vector<TrackOptions> passes{};  ///< All for the same bones.
+  NamedTrack start{};
   bool only_judges = false;
 };
 
-/// What the job thread has found, by bone and frame.
+/// What the job thread has found.
 struct Harvest {
-  std::map<std::array<int, 2>, Pose> poses{};
-  std::map<std::array<int, 2>, PoseQuality> notes{};
-  SharedSettings origin{};
+  std::vector<TrackUpdate> updates{};  ///< Of the passes that have ended.
+  /// By bone and frame: the poses that were shown and that no pass has judged, as the run broke off.
+  std::map<std::array<int, 2>, PoseRecord> unjudged{};
+  std::map<std::array<int, 2>, bool> is_suspect{};
+
+  /// The whole run as one update.
+  [[nodiscard]] TrackUpdate update() const {
+    NamedTrack all;
+    for (const TrackUpdate& one : updates) merge(all, {one.results});
+    std::map<int, BoneTrack*> edited;
+    for (const auto& [place, record] : unjudged) {
+      if (!edited.contains(place[0])) edited[place[0]] = &all.edit(place[0]);
+      edited[place[0]]->set(place[1], record);
+    }
+    return {all};
+  }
 };
 
 /// Hands poses to the document in bunches, however fast they come.
@@ -58,46 +72,34 @@ class LiveFeed : public std::enable_shared_from_this<LiveFeed> {
   std::vector<std::pair<Place, Pose>> waiting_;
 };
 
-void run_pass(const Trial& trial, TrackOptions options, const TaskTools& tools, LiveFeed* feed,
+void run_pass(const Trial& trial, const Run& run, TrackOptions options, const Tools& tools, LiveFeed* feed,
               Harvest& harvest) {
   gpu::Device& device = tools.device();
-  harvest.origin = settings_of(options, device);
-  options.on_pose = [&](int frame, int bone, const Pose& pose) {
-    if (feed == nullptr) return;
-    harvest.poses[{bone, frame}] = pose;
-    // It stands if the run breaks off before the pose is judged.
-    harvest.notes[{bone, frame}] = {.flag = "tracking broke off before this pose was checked"};
+  const SharedSettings settings = settings_of(options, device);
+  options.on_pose = [&, keeps_keys = options.keep_keys](int frame, int bone, const Pose& pose) {
+    if (keeps_keys && run.start.bone(bone).has_key(frame)) return;
+    harvest.unjudged[{bone, frame}] = {
+        .pose = pose, .quality = {.flag = kBrokenOffFlag}, .settings = settings};
+    harvest.is_suspect[{bone, frame}] = true;
     feed->add({bone, frame}, pose);
   };
-  const TrackResult result = track(device, trial, options, tools.job);
-  for (const PoseReport& report : result.poses) {
-    const std::array place{report.bone, report.frame};
-    harvest.notes[place] = report.quality;
-    const std::optional<Pose>& pose = result.tracks[report.bone][report.frame];
-    if (pose && feed != nullptr) harvest.poses[place] = *pose;
+  const std::optional<NamedTrack> start = run.start.has_keys() ? std::optional(run.start) : std::nullopt;
+  Tracked tracked = run.only_judges ? judge(device, trial, run.start, tools.job)
+                                    : track_from(device, trial, start, options, tools.job);
+  for (const PoseReport& report : tracked.record.poses) {
+    harvest.unjudged.erase({report.bone, report.frame});
+    harvest.is_suspect[{report.bone, report.frame}] = report.suspect();
   }
-}
-
-void store(const Harvest& harvest, const Run& run, Content& content) {
-  for (const int bone : run.passes.front().bones) {
-    BoneTrack& track = content.own_track(bone);
-    for (const auto& [place, note] : harvest.notes) {
-      const int frame = place[1];
-      if (place[0] != bone || track.is_locked(frame) || (run.only_judges && !track.has_key(frame))) continue;
-      const auto pose = harvest.poses.find(place);
-      if (pose != harvest.poses.end() && pose->second != track.poses()[frame])
-        track.put(frame, pose->second, harvest.origin);
-      track.set_quality(frame, note);
-    }
-  }
+  harvest.updates.push_back(std::move(tracked.update));
 }
 
 std::string summary(const Harvest& harvest, const Outcome& outcome) {
+  const std::size_t count = harvest.is_suspect.size();
   const auto suspect =
-      std::ranges::count_if(harvest.notes, [](const auto& entry) { return !entry.second.flag.empty(); });
+      std::ranges::count_if(harvest.is_suspect, [](const auto& pose) { return pose.second; });
   return fmt::format(
-      "{} {} {}; {}", outcome.succeeded() ? "Finished" : "Stopped after", harvest.notes.size(),
-      harvest.notes.size() == 1 ? "pose" : "poses",
+      "{} {} {}; {}", outcome.succeeded() ? "Finished" : "Stopped after", count,
+      count == 1 ? "pose" : "poses",
       suspect == 0 ? "none is suspect." : fmt::format("{} suspect. N goes to the next.", suspect));
 }
 
@@ -113,36 +115,39 @@ void start_run(Session& session, const Run& run) {
   const auto feed =
       run.only_judges ? nullptr : std::make_shared<LiveFeed>(session, !run.passes[0].first_frame);
   Task task{.title = run.only_judges ? "Checking" : "Tracking"};
-  task.work = [run, harvest, feed, trial = document.trial()](const TaskTools& tools) {
+  task.work = [run, harvest, feed, trial = document.trial()](const Tools& tools) {
     for (const TrackOptions& pass : run.passes) {
-      if (!tools.job.stopped()) run_pass(trial, pass, tools, feed.get(), *harvest);
+      if (!tools.job.stopped()) run_pass(trial, run, pass, tools, feed.get(), *harvest);
     }
   };
   task.done = [&session, run, harvest](const Outcome& outcome) {
     if (!session.document.is_tracking()) return;
-    if (!harvest->notes.empty())
-      session.document.edit(run.label, kPoses, [&](Content& content) { store(*harvest, run, content); });
+    Warnings warnings;
+    if (!harvest->is_suspect.empty()) {
+      session.document.edit(run.label, kPoses, [&](Content& content) {
+        store_result(content.project, std::string(content.project.current_track), harvest->update(),
+                     warnings.job());
+      });
+    }
     session.document.end_tracking();
     session.hint(summary(*harvest, outcome));
+    session.warn(warnings);
   };
   task.resume = [&session, run, harvest] {
     Run rest = run;
-    for (TrackOptions& pass : rest.passes) {
-      for (const auto& [place, pose] : harvest->poses) pass.start[place[0]][place[1]] = pose;
-    }
+    merge(rest.start, harvest->update());
     start_run(session, rest);
   };
   document.begin_tracking(bones);
   session.start(std::move(task));
 }
 
-/// The options for the current bone in the current frame alone, with no start.
+/// The options for the current bone in the current frame alone.
 TrackOptions for_this_frame(const Document& document, TrackOptions options) {
   const int bone = document.bone();
   if (const std::string obstacle = document.obstacle(bone); !obstacle.empty()) throw InputError(obstacle);
   options.bones = {bone};
   options.first_frame = options.last_frame = document.frame();
-  options.start = Tracks(document.bone_count(), Track(document.frame_count()));
   options.keep_keys = false;
   return options;
 }
@@ -157,18 +162,8 @@ std::vector<int> bones_to_track(const Document& document) {
   return bones;
 }
 
-void track_range(Session& session, TrackOptions options) {
-  const Document& document = session.document;
-  options.start = document.tracks();
-  for (const int bone : options.bones) {
-    const BoneTrack& track = document.track(bone);
-    Track trusted = options.start[bone];
-    for (int frame = 0; frame < document.frame_count(); ++frame) {
-      if (track.is_suspect(frame) && !track.is_locked(frame)) trusted[frame].reset();
-    }
-    if (!options.keep_keys) options.start[bone] = std::move(trusted);
-  }
-  start_run(session, {"Track", {std::move(options)}});
+void track_range(Session& session, const TrackOptions& options) {
+  start_run(session, {"Track", {options}, trusted_keys(session.document.content().track(), options)});
 }
 
 void track_everything(Session& session) {
@@ -183,14 +178,15 @@ void track_frame(Session& session, const TrackOptions& options) {
   const BoneTrack& track = document.track(bone);
   const auto [first, last] = suspect_stretch(track, frame, document.frame_count());
   if (first == last && track.is_locked(frame)) throw InputError("This key is locked; unlock it with L.");
+  Tracks start(document.bone_count(), Track(document.frame_count()));
   for (int other = first; other <= last; ++other) {
     if (track.is_locked(other) || (other == frame && track.has_keys()))
-      forwards.start[bone][other] = document.pose(bone, other);
+      start[bone][other] = document.pose(bone, other);
   }
   TrackOptions backwards = forwards;
   forwards.last_frame = last;
   backwards.last_frame = first;
-  Run run{first == last ? "Track Frame" : "Track Doubtful Stretch"};
+  Run run{first == last ? "Track Frame" : "Track Suspect Frames", {}, NamedTrack::of_poses("", start)};
   if (first < frame) run.passes.push_back(backwards);
   if (last > frame || run.passes.empty()) run.passes.push_back(forwards);
   start_run(session, run);
@@ -204,10 +200,11 @@ void find_at(Session& session, const Sighting& pixels) {
 
 void check_poses(Session& session) {
   const Document& document = session.document;
-  TrackOptions options{.bones = bones_to_track(document), .start = document.tracks(), .keep_keys = true};
+  TrackOptions options{.bones = bones_to_track(document)};
   std::erase_if(options.bones, [&](int bone) { return !document.track(bone).has_keys(); });
   if (options.bones.empty()) throw InputError("There are no poses to check; track or import some first.");
-  start_run(session, {"Check Poses", {options}, true});
+  const NamedTrack poses = selected(document.content().track(), {options.bones}, document.frame_count());
+  start_run(session, {"Check Poses", {options}, poses, true});
 }
 
 }  // namespace bonetrack::ui

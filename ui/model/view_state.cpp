@@ -33,9 +33,9 @@ void store_view(const ViewState& view, WindowEntries& entries) {
     entries[fmt::format("camera{}", camera)] =
         fmt::format("{} {} {} {} {}", look.zoom, look.centre.x, look.centre.y, look.level, look.window);
   }
-  const auto& [target, turn, distance_mm] = view.orbit;
-  entries["orbit"] =
-      fmt::format("{} {} {} {} {} {} {}", target.x, target.y, target.z, turn.x, turn.y, turn.z, distance_mm);
+  const auto& [target, rotation, distance_mm] = view.orbit;
+  entries["orbit"] = fmt::format("{} {} {} {} {} {} {}", target.x, target.y, target.z, rotation.x, rotation.y,
+                                 rotation.z, distance_mm);
   entries["layout"] = view.layout;
 }
 

@@ -30,7 +30,7 @@ struct CameraLook {
 /// The 3D view's eye, which circles `target`.
 struct Orbit {
   Vec3 target{};
-  Vec3 turn{};             ///< `world_from_eye` as a rotation vector; the eye looks along its z, with y down.
+  Vec3 rotation{};         ///< `world_from_eye` as a rotation vector; the eye looks along its z, with y down.
   double distance_mm = 0;  ///< 0 until the view has been aimed.
 };
 

@@ -36,7 +36,7 @@ std::array<Vec3, 8> corners_of(const Volume& volume) {
 }
 
 Camera eye_of(const Orbit& orbit, int width, int height) {
-  const Mat3 world_from_eye = rotation_from_vector(orbit.turn);
+  const Mat3 world_from_eye = rotation_from_vector(orbit.rotation);
   const double focal = height / (2 * std::tan(radians(kEyeAngleDegrees / 2)));
   return {width, height, from_rows({focal, 0, (width - 1) / 2.0}, {0, focal, (height - 1) / 2.0}, {0, 0, 1}),
           inverse(Pose{world_from_eye, orbit.target - orbit.distance_mm * world_from_eye.column(2)})};

@@ -25,6 +25,23 @@ QString note_of(const QString& file) {
   return file + ".from";
 }
 
+/// It holds the version of the original that the work began with. Release 0.1.0 wrote none.
+QString version_note_of(const QString& file) {
+  return file + ".version";
+}
+
+std::string text_of_version(const std::optional<FileVersion>& version) {
+  std::string text;
+  for (const std::int64_t number : version.value_or(FileVersion{})) text += std::to_string(number) + " ";
+  return text;
+}
+
+bool is_original_unchanged(const Leftover& leftover) {
+  QFile note(version_note_of(leftover.file));
+  if (!note.open(QIODevice::ReadOnly)) return QFileInfo(leftover.original).lastModified() <= leftover.time;
+  return note.readAll().toStdString() == text_of_version(version_of(path_of(leftover.original)));
+}
+
 std::shared_ptr<QLockFile> lock_of(const QString& file) {
   const auto lock = std::make_shared<QLockFile>(file + ".lock");
   lock->setStaleLockTime(0);
@@ -70,22 +87,21 @@ std::vector<Leftover> Autosave::leftovers() {
 void Autosave::discard(const Leftover& leftover) {
   QFile::remove(leftover.file);
   QFile::remove(note_of(leftover.file));
+  QFile::remove(version_note_of(leftover.file));
 }
 
 void Autosave::recover(const Leftover& leftover) {
-  open_trial(*session_,
-             {[file = path_of(leftover.file), original = path_of(leftover.original)](const Job& job) {
-                Project project = read_project(file, job);
-                project.file = original;
-                return project;
-              },
-              false,
-              [this, leftover] {
-                write();
-                session_->disk().submit([leftover, copy = own_.file] {
-                  if (QFile::exists(copy)) discard(leftover);
-                });
-              }});
+  open_document(*session_, {[leftover](const Job& job) {
+                              return read_recovered(path_of(leftover.file), path_of(leftover.original),
+                                                    is_original_unchanged(leftover), job);
+                            },
+                            false,
+                            [this, leftover] {
+                              write();
+                              session_->disk().submit([leftover, copy = own_.file] {
+                                if (QFile::exists(copy)) discard(leftover);
+                              });
+                            }});
 }
 
 Leftover Autosave::set_aside() {
@@ -113,22 +129,24 @@ void Autosave::tick() {
 void Autosave::write() {
   is_written_ = true;
   own_.original = qt(session_->document.file());
-  session_->disk().submit(
-      [this, session = session_, own = own_, lock = lock_, project = session_->document.project()] {
-        const std::filesystem::path file = path_of(own.file);
-        const std::string failure = failure_of([&] {
-          make_folder(file.parent_path());
-          if (!lock->isLocked()) lock->tryLock();
-          write_file(path_of(note_of(own.file)), own.original.toStdString());
-          write_file(file, format_project(project, file));
-        });
-        if (failure.empty()) return;
-        session->post([this, failure] {
-          if (!std::exchange(has_warned_, true))
-            session_->say({Notice::Level::kWarning,
-                           "Your work cannot be saved automatically, so save it often. " + failure});
-        });
-      });
+  session_->disk().submit([this, session = session_, own = own_, lock = lock_,
+                           project = session_->document.project(), base = session_->document.base()] {
+    const std::filesystem::path file = path_of(own.file);
+    const std::string failure = failure_of([&] {
+      make_folder(file.parent_path());
+      if (!lock->isLocked()) lock->tryLock();
+      write_file(path_of(note_of(own.file)), own.original.toStdString());
+      write_file(file, format_project(project, file));
+      // Last, so that a kill in between leaves a version that is too old, and the user is asked.
+      write_file(path_of(version_note_of(own.file)), text_of_version(base ? base->version : std::nullopt));
+    });
+    if (failure.empty()) return;
+    session->post([this, failure] {
+      if (!std::exchange(has_warned_, true))
+        session_->say({Notice::Level::kWarning,
+                       "Your work cannot be saved automatically, so save it often. " + failure});
+    });
+  });
 }
 
 }  // namespace bonetrack::ui

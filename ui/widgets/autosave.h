@@ -27,7 +27,8 @@ class Autosave {
   /// Newest first.
   static std::vector<Leftover> leftovers();
   static void discard(const Leftover& leftover);
-  /// Opens it, to be saved where it came from. It is removed once this window has a copy of its own.
+  /// Opens it, to be saved where it came from; if that file has changed since, the user will be asked. It is
+  /// removed once this window has a copy of its own.
   void recover(const Leftover& leftover);
   /// Leaves the document's present state as a leftover.
   Leftover set_aside();

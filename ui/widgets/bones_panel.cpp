@@ -40,7 +40,7 @@ QIcon swatch(const QColor& colour) {
   return icon;
 }
 
-QString verdict_on(const BoneTrack& track, int frame) {
+QString quality_text(const BoneTrack& track, int frame) {
   QString text =
       track.has_key(frame) ? "Key" : (track.has_keys() ? "No key: between its neighbours" : "No pose yet");
   if (track.is_locked(frame)) text = "Locked key";
@@ -58,14 +58,14 @@ class BonesPanel final : public QWidget {
  public:
   BonesPanel(Session& session, const Commands& commands) : session_(&session), document_(&session.document) {
     set_up_list();
-    verdict_->setObjectName("verdict");
-    verdict_->setAlignment(Qt::AlignTop);
-    verdict_->setMinimumHeight(2 * verdict_->fontMetrics().lineSpacing());
+    quality_->setObjectName("quality");
+    quality_->setAlignment(Qt::AlignTop);
+    quality_->setMinimumHeight(2 * quality_->fontMetrics().lineSpacing());
     Widgets buttons{heading_, nullptr};
     for (const char* name : {"place", "landmarks", "track_frame", "accept"})
       buttons.push_back(action_button(commands[name]));
     heading_->setMinimumWidth(40);
-    lay_out(this, QBoxLayout::TopToBottom, {list_, row(buttons), make_fields(), verdict_}, 8)
+    lay_out(this, QBoxLayout::TopToBottom, {list_, row(buttons), make_fields(), quality_}, 8)
         ->setStretch(0, 1);
     subscriptions_ = {
         document_->observe(kSetup | kSelection, [this] { show_bones(); }),
@@ -94,7 +94,7 @@ class BonesPanel final : public QWidget {
     connect(list_, &QTreeWidget::itemChanged, this, [this](QTreeWidgetItem* item, int column) {
       const Switch& flipped = kSwitches.at(column - 1);
       document_->edit(flipped.edit, kSetup, [&](Content& content) {
-        content.setup.bones[list_->indexOfTopLevelItem(item)].*flipped.value =
+        content.project.bones[list_->indexOfTopLevelItem(item)].*flipped.value =
             item->checkState(column) == Qt::Checked;
       });
     });
@@ -159,16 +159,16 @@ class BonesPanel final : public QWidget {
       show_value(numbers_[index], six[index]);
     }
     heading_->setText(QString("Pose in frame %1").arg(frame));
-    verdict_->setText(bone < 0 ? "This trial has no bones; add some with File > Edit Trial."
-                               : verdict_on(document_->track(bone), frame));
-    set_role(verdict_, bone >= 0 && document_->track(bone).is_suspect(frame) ? "problem" : "faint");
+    quality_->setText(bone < 0 ? "This trial has no bones; add some with File > Edit Trial."
+                               : quality_text(document_->track(bone), frame));
+    set_role(quality_, bone >= 0 && document_->track(bone).is_suspect(frame) ? "problem" : "faint");
   }
 
   Session* session_;
   Document* document_;
   QTreeWidget* list_ = new QTreeWidget;
   QLabel* heading_ = label({}, "heading");
-  QLabel* verdict_ = paragraph();
+  QLabel* quality_ = paragraph();
   std::array<QDoubleSpinBox*, 6> numbers_{};
   std::vector<Subscription> subscriptions_;
 };
@@ -177,7 +177,7 @@ class BonesPanel final : public QWidget {
 void edit_bone(Document& document, int bone, const std::string& edit,
                const std::function<void(BoneSource&)>& change) {
   if (bone < document.bone_count())
-    document.edit(edit, kSetup, [&](Content& content) { change(content.setup.bones[bone]); });
+    document.edit(edit, kSetup, [&](Content& content) { change(content.project.bones[bone]); });
 }
 
 }  // namespace

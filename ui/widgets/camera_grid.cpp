@@ -40,7 +40,7 @@ CameraGrid::CameraGrid(Session& session, Placement& placement)
     invalidate();
   });
   subscriptions_ = {
-      document.observe(kOpened, [this] { make_views(); }),
+      document.observe(kLoaded, [this] { make_views(); }),
       document.observe(kPoses | kFrame | kSelection, [this] { follow_bone(); }),
       document.observe(kPoses | kSetup | kFrame | kSelection | kView, [this] { invalidate(); })};
 }

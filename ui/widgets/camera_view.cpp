@@ -198,8 +198,8 @@ void CameraView::mouseMoveEvent(QMouseEvent* event) {
     if (std::exchange(hovered_, grip) != grip) update();
     return;
   }
-  const QPointF shift = event->position() - drag_->start;
-  drag_->has_moved = drag_->has_moved || shift.manhattanLength() > kClickTolerance;
+  const QPointF offset = event->position() - drag_->start;
+  drag_->has_moved = drag_->has_moved || offset.manhattanLength() > kClickTolerance;
   if (!drag_->has_moved) return;
   if (drag_->grip) {
     drag_handle(event->position(), event->modifiers().testFlag(Qt::ShiftModifier));
@@ -208,11 +208,11 @@ void CameraView::mouseMoveEvent(QMouseEvent* event) {
   const CameraLook start = drag_->look;
   change_look([&](CameraLook& look) {
     if (drag_->button == Qt::RightButton) {
-      look.window = std::clamp(start.window * std::exp(-shift.x() / 200), 0.01, 4.0);
-      look.level = std::clamp(start.level + start.window * shift.y() / 400, -0.5, 1.5);
+      look.window = std::clamp(start.window * std::exp(-offset.x() / 200), 0.01, 4.0);
+      look.level = std::clamp(start.level + start.window * offset.y() / 400, -0.5, 1.5);
     } else {
       const Viewport view = viewport_of(camera(), start, width(), height());
-      centre_on(look, camera(), view.to_image(vec2(QRectF(rect()).center() - shift)));
+      centre_on(look, camera(), view.to_image(vec2(QRectF(rect()).center() - offset)));
     }
   });
 }
@@ -235,7 +235,7 @@ void CameraView::mouseReleaseEvent(QMouseEvent* event) {
       suspect_stretch(document_->track(document_->bone()), document_->frame(), document_->frame_count());
   session_->hint(first == last
                      ? "C fits the bone to the images from here."
-                     : "C fits the bone here, and tracks the doubtful frames around this one again.");
+                     : "C fits the bone here, and tracks the suspect frames around this one again.");
 }
 
 void CameraView::wheelEvent(QWheelEvent* event) {

@@ -29,7 +29,7 @@ CurveEditor::CurveEditor(Session& session) : session_(&session), document_(&sess
   refresh_.setSingleShot(true);
   connect(&refresh_, &QTimer::timeout, this, &CurveEditor::recompute);
   subscriptions_ = {
-      document_->observe(kOpened,
+      document_->observe(kLoaded,
                          [this] {
                            gesture_ = Gesture::kNone;
                            drag_.reset();
@@ -62,7 +62,7 @@ void CurveEditor::recompute() {
     for (int curve = 0; curve < 6; ++curve) values_[curve] = std::move(curves[curve].values);
   } else if (bone >= 0) {
     const PoseCurves curves = curves_of(document_->track(bone).poses(), document_->pivot(bone).translation);
-    is_turned_ = curves.is_turned();
+    has_other_axes_ = curves.has_other_axes();
     for (std::size_t frame = 0; frame < curves.values.size(); ++frame) {
       const SixNumbers& six = curves.values[frame];
       const bool is_compared = other != nullptr && frame < other->size() && (*other)[frame];
@@ -209,18 +209,18 @@ void CurveEditor::mousePressEvent(QMouseEvent* event) {
   }
 }
 
-void CurveEditor::drag_keys(const QPointF& shift) {
+void CurveEditor::drag_keys(const QPointF& offset) {
   if (gesture_ == Gesture::kKeys) {
-    if (shift.manhattanLength() < kKeyTolerance) return;
-    gesture_ = std::abs(shift.x()) > std::abs(shift.y()) ? Gesture::kKeyTimes : Gesture::kKeyValues;
+    if (offset.manhattanLength() < kKeyTolerance) return;
+    gesture_ = std::abs(offset.x()) > std::abs(offset.y()) ? Gesture::kKeyTimes : Gesture::kKeyValues;
     if (gesture_ == Gesture::kKeyValues) document_->set_frame(pressed_key_[1]);
     drag_.emplace(*document_);
   }
   const PlotAxes plot = axes(pressed_key_[0]);
   if (gesture_ == Gesture::kKeyTimes) {
-    drag_->shift_frames(qRound(shift.x() * count_ / plot.area.width()));
+    drag_->move_by_frames(qRound(offset.x() * count_ / plot.area.width()));
   } else {
-    drag_->change_value(pressed_key_[0], -shift.y() * plot.span / plot.area.height());
+    drag_->change_value(pressed_key_[0], -offset.y() * plot.span / plot.area.height());
   }
 }
 
@@ -259,15 +259,15 @@ void CurveEditor::abandon_drag() {
 }
 
 void CurveEditor::wheelEvent(QWheelEvent* event) {
-  const QPointF turns = QPointF(event->angleDelta()) / 120;
+  const QPointF notches = QPointF(event->angleDelta()) / 120;
   const bool pans =
-      event->modifiers().testFlag(Qt::ShiftModifier) || std::abs(turns.x()) > std::abs(turns.y());
+      event->modifiers().testFlag(Qt::ShiftModifier) || std::abs(notches.x()) > std::abs(notches.y());
   const double pivot = axes(0).frame_at(event->position().x()) + 0.5;
   const double share = (pivot - first_) / count_;
   if (pans) {
-    show_frames(first_ - (turns.x() + turns.y()) * count_ / 8, count_);
+    show_frames(first_ - (notches.x() + notches.y()) * count_ / 8, count_);
   } else {
-    show_frames(first_, count_ * std::pow(1.25, -turns.y()));
+    show_frames(first_, count_ * std::pow(1.25, -notches.y()));
     show_frames(pivot - share * count_, count_);
   }
 }

@@ -49,7 +49,7 @@ class CurveEditor : public QWidget {
   void rescale();
   void show_frames(double first, double count);
   void press_key(int curve, int frame, bool adds);
-  void drag_keys(const QPointF& shift);
+  void drag_keys(const QPointF& offset);
   void select_band(bool adds);
 
   void paint_strip(QPainter& painter, int bone) const;
@@ -64,7 +64,7 @@ class CurveEditor : public QWidget {
   std::array<double, 6> middles_{};
   std::array<double, 2> spans_{1, 1};
   std::array<bool, 6> hidden_{};
-  bool is_turned_ = false;
+  bool has_other_axes_ = false;
   bool shows_difference_ = false;
   double first_ = 0;
   double count_ = 1;

@@ -11,7 +11,7 @@ namespace {
 constexpr double kLeastKeySpacing = 5;
 
 /// Invalid for a frame that has nothing.
-QColor confidence_colour(const BoneTrack& track, int frame, const ThemeColours& colours) {
+QColor quality_colour(const BoneTrack& track, int frame, const ThemeColours& colours) {
   if (track.is_suspect(frame)) return colours.bad;
   if (!track.has_key(frame)) return {};
   if (track.is_locked(frame)) return colours.accent;
@@ -34,8 +34,8 @@ void CurveEditor::paint_strip(QPainter& painter, int bone) const {
   // Suspect frames come last and are never thinner than two pixels, so that none is lost in a long trial.
   for (const bool suspects : {false, true}) {
     for (int frame = static_cast<int>(first_), next = 0; frame < end; frame = next) {
-      const QColor colour = confidence_colour(track, frame, colours);
-      for (next = frame + 1; next < end && confidence_colour(track, next, colours) == colour;) ++next;
+      const QColor colour = quality_colour(track, frame, colours);
+      for (next = frame + 1; next < end && quality_colour(track, next, colours) == colour;) ++next;
       if (!colour.isValid() || (colour == colours.bad) != suspects) continue;
       const double left = strip_of(bone, frame).left();
       painter.fillRect(
@@ -86,8 +86,9 @@ void CurveEditor::paint_legend(QPainter& painter) const {
   constexpr std::array kDifferenceNames{"ΔX", "ΔY", "ΔZ", "About X", "About Y", "About Z"};
   for (int curve = 0; curve < 6; ++curve) {
     painter.setPen(hidden_[curve] ? colours.disabled : axis_colour(curve));
-    const QString name = shows_difference_ ? kDifferenceNames[curve]
-                                           : QString(kNames[curve]) + (curve >= 3 && is_turned_ ? "′" : "");
+    const QString name = shows_difference_
+                             ? kDifferenceNames[curve]
+                             : QString(kNames[curve]) + (curve >= 3 && has_other_axes_ ? "′" : "");
     painter.drawText(legend_of(curve), Qt::AlignVCenter, name);
     const int frame = document_->frame();
     if (frame >= std::ssize(values_[curve]) || std::isnan(values_[curve][frame])) continue;

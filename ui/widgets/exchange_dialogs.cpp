@@ -4,12 +4,13 @@
 #include <QPlainTextEdit>
 
 #include "libtracker/base/error.h"
+#include "libtracker/io/project/project_file.h"
 #include "ui/model/exchange.h"
 #include "ui/model/key_edits.h"
 #include "ui/model/lookup.h"
 #include "ui/model/results.h"
-#include "ui/widgets/dialog.h"
 #include "ui/widgets/dialogs.h"
+#include "ui/widgets/option_fields.h"
 #include "ui/widgets/trial_files.h"
 
 namespace bonetrack::ui {
@@ -19,6 +20,26 @@ namespace fs = std::filesystem;
 
 constexpr int kPreviewLines = 8;
 constexpr const char* kTrackFilter = "Tracks (*.tra *.csv *.jts *.jtak);;All files (*)";
+constexpr const char* kImportFilter =
+    "Tracks and projects (*.tra *.csv *.jts *.jtak *.bonetrack);;All files (*)";
+
+/// For the choices of every option of a track's format.
+Wording format_wording(const QString& label) {
+  return {label,
+          {{"auto", "Detect"},
+           {"rows", "Matrices by rows"},
+           {"columns", "Matrices by columns"},
+           {"six", "x, y, z, yaw, pitch, roll"},
+           {"blender", "Table of the current bone, for Blender"},
+           {"keep", "Keep them"},
+           {"missing", "Read them as missing"},
+           {"mm", "Millimetres"},
+           {"cm", "Centimetres"},
+           {"degrees", "Degrees"},
+           {"radians", "Radians"},
+           {"comma", "Commas"},
+           {"space", "Spaces"}}};
+}
 
 QPlainTextEdit* preview_box() {
   auto* box = new QPlainTextEdit;
@@ -30,12 +51,14 @@ QPlainTextEdit* preview_box() {
   return box;
 }
 
-QString summary_of(const Document& document, const TrackFile& content, const Tracks& tracks) {
-  const TrackLayout& layout = content.layout;
+QString summary_of(const Document& document, const PoseFile& poses, const Tracks& tracks) {
+  const TrackLayout& layout = poses.layout;
   QString text = layout.matrix ? QString("Read as matrices by %1.\n").arg(layout.by_rows ? "rows" : "columns")
                                : "Read as x, y, z, yaw, pitch, roll.\n";
-  if (content.origin == TrackOrigin::kJointTrack)
+  if (poses.origin == TrackOrigin::kJointTrack)
     text = "Read as JointTrack's x, y, z and angles about z, x and y.\n";
+  if (is_project_name(poses.file))
+    text = "Read the track " + qt(poses.track.name) + ", with its flags and locks.\n";
   for (int bone = 0; bone < std::ssize(tracks); ++bone) {
     const Track& track = tracks[bone];
     const auto is_key = [](const std::optional<Pose>& pose) { return pose.has_value(); };
@@ -57,9 +80,12 @@ class ImportDialog final : public FormDialog {
       : FormDialog(parent, "import_dialog", "Import Track", "Import"), session_(&session), lookup_(session) {
     file_->set_path(file);
     add_row("File", file_, "A file of one bone goes to the current bone");
-    add_row("Layout", layout_);
-    add_row("Units", row({unit_, angles_}), "The file does not state these");
-    add_row({}, repeats_, "Some programs fill the frames that were not tracked with a copy of a pose");
+    track_ = fields_.add_row(*this, "--track", {"Track", {{"", "The project's current one"}}});
+    format_rows_ = {fields_.add_row(*this, "--track-layout", format_wording("Layout")),
+                    row({fields_.make("--track-unit", format_wording("Unit")),
+                         fields_.make("--track-angles", format_wording("Angles"))})};
+    add_row("Units", format_rows_[1]);
+    format_rows_.push_back(fields_.add_row(*this, "--repeated-poses", format_wording("Repeated poses")));
     add_row("Put it", target_);
     add_row({}, preview_);
     preview_->setLineWrapMode(QPlainTextEdit::WidgetWidth);
@@ -68,46 +94,44 @@ class ImportDialog final : public FormDialog {
   }
 
  private:
-  [[nodiscard]] TrackHints hints() const {
-    const int layout = layout_->currentIndex();
-    TrackHints hints{static_cast<LengthUnit>(unit_->currentIndex()), angles_->currentIndex() == 1};
-    if (layout > 0) hints.matrix = layout < 3;
-    if (layout == 1 || layout == 2) hints.by_rows = layout == 1;
-    if (repeats_->isChecked()) hints.repeats_are_missing = true;
-    return hints;
-  }
-
   void read() {
-    tracks_.clear();
+    const fs::path file = file_->path();
+    form()->setRowVisible(track_, is_project_name(file));
+    for (QWidget* field : format_rows_) form()->setRowVisible(field, !is_project_name(file));
+    poses_.reset();
     preview_->clear();
-    lookup_.start([this, file = file_->path(), hints = hints()](const Job&) {
-      TrackFile content;
-      const std::string failure =
-          file.empty() ? "" : failure_of([&] { content = read_track_file(file, hints); });
-      return [this, file, content, failure] {
+    lookup_.cancel();
+    if (file.empty()) return;
+    lookup_.start([this, file, settings = fields_.read<PoseFileSettings>()](const Job&) {
+      PoseFile poses;
+      Warnings warnings;
+      const std::string failure = failure_of([&] { poses = read_import(file, settings, warnings.job()); });
+      return [this, poses, warnings, failure] {
         show_problem(qt(failure));
-        if (content.tracks.empty()) return;
-        attempt([&] {
-          std::string warnings;
-          const auto note = [&](const std::string& text) { warnings += "\n\n" + as_sentence(text); };
-          tracks_ = fitted_tracks(session_->document, file, content, {.on_warning = note});
-          preview_->setPlainText(summary_of(session_->document, content, tracks_) + qt(warnings));
-        });
+        if (failure.empty()) attempt([&] { show_read(poses, warnings); });
       };
     });
+  }
+
+  void show_read(const PoseFile& poses, Warnings warnings) {
+    poses_ = poses;
+    read_warnings_ = warnings;
+    const TrackUpdate update = imported(session_->document, poses, warnings.job());
+    preview_->setPlainText(summary_of(session_->document, poses, update.results.poses()));
+    show_problem(qt(warnings.text()));
   }
 
   void carry_out() override {
     Document& document = session_->document;
     const fs::path file = file_->path();
     if (file.empty()) throw InputError("Choose a file.");
-    const auto say = [&](const std::string& text) {
-      session_->say({Notice::Level::kWarning, as_sentence(text)});
-    };
-    if (tracks_.empty())
-      tracks_ = fitted_tracks(document, file, read_track_file(file, hints()), {.on_warning = say});
+    Warnings warnings = poses_ ? read_warnings_ : Warnings{};
+    const PoseFile poses =
+        poses_ ? *poses_ : read_import(file, fields_.read<PoseFileSettings>(), warnings.job());
     const bool beside = target_->currentIndex() == 0;
-    import_tracks(document, tracks_, beside ? utf8_from_path(file.stem()) : "");
+    import_tracks(document, imported(document, poses, warnings.job()),
+                  beside ? utf8_from_path(file.stem()) : "", warnings.job());
+    session_->warn(warnings);
     session_->hint(beside ? "X switches between the two tracks, and Shift+X plots their difference."
                           : "Shift+F5 checks the poses against the images.");
     if (const std::string mismatch = beside ? mismatch_of(document) : ""; !mismatch.empty())
@@ -115,17 +139,15 @@ class ImportDialog final : public FormDialog {
   }
 
   Session* session_;
-  PathField* file_ = new PathField("file", kTrackFilter);
-  QComboBox* layout_ = choice_box(
-      "layout", {"Detect", "Matrices by rows", "Matrices by columns", "x, y, z, yaw, pitch, roll"});
-  QComboBox* unit_ = choice_box("unit", {"Millimetres", "Centimetres"});
-  QComboBox* angles_ = choice_box("angles", {"Degrees", "Radians"});
-  QCheckBox* repeats_ = check_box("repeats", "Read repeated poses as missing");
-  QComboBox* target_ =
-      choice_box("target", {"Beside the current track", "In place of the current track's keys"},
-                 has_poses(session_->document) ? 0 : 1);
+  PathField* file_ = new PathField("file", kImportFilter);
+  OptionFields fields_{PoseFileSettings{}};
+  QWidget* track_ = nullptr;
+  Widgets format_rows_;
+  QComboBox* target_ = choice_box("target", {"Beside the current track", "Into the current track"},
+                                  has_poses(session_->document) ? 0 : 1);
   QPlainTextEdit* preview_ = preview_box();
-  Tracks tracks_;
+  std::optional<PoseFile> poses_;
+  Warnings read_warnings_;
   Lookup lookup_;
 };
 
@@ -133,18 +155,21 @@ class ExportDialog final : public FormDialog {
  public:
   ExportDialog(QWidget* parent, Session& session)
       : FormDialog(parent, "export_dialog", "Export Track", "Export…"), session_(&session) {
-    add_row("Layout", layout_);
+    add_row("Format", format_);
+    layout_ = fields_.add_row(*this, "--layout", format_wording("Layout"));
     add_row("Bones", bones_);
-    add_row("Units", row({unit_, angles_}));
-    add_row("Separator", separator_);
+    angles_ = fields_.make("--angles", format_wording("Angles"));
+    add_row("Units", row({fields_.make("--unit", format_wording("Unit")), angles_}));
+    separator_ = fields_.add_row(*this, "--separator", format_wording("Separator"));
     add_row({}, interpolate_, "Otherwise a frame without a key holds NaN");
     add_row({}, preview_);
     if (const int suspects = suspect_count(session.document); suspects > 0)
       add_row({}, label(QString("Still suspect: %1. The file will not say which.").arg(suspects), "problem"));
     watch([this] {
-      angles_->setEnabled(layout_->currentIndex() == 2);
-      separator_->setEnabled(choice().format == Format::kTra);
-      bones_->setEnabled(choice().format < Format::kBlender);
+      for (QWidget* field : {layout_, separator_})
+        field->setEnabled(choice().target == TrackExport::Target::kTra);
+      bones_->setEnabled(!choice().holds_one_bone());
+      angles_->setEnabled(!choice().format.tra_layout().matrix);
       const Document& document = session_->document;
       preview_->setPlainText(
           qt(exported_tracks(document, choice(), std::min(kPreviewLines, document.frame_count()))));
@@ -152,41 +177,34 @@ class ExportDialog final : public FormDialog {
   }
 
  private:
-  using Format = TrackExport::Format;
-
   [[nodiscard]] TrackExport choice() const {
-    const int layout = layout_->currentIndex();
-    const auto format = static_cast<Format>(std::max(0, layout - 2));
-    return {{layout != 2, layout != 1, separator_->currentIndex() == 0,
-             static_cast<LengthUnit>(unit_->currentIndex()), angles_->currentIndex() == 1},
-            format,
-            interpolate_->isChecked(),
-            bones_->currentIndex() == 1 || format >= Format::kBlender};
+    return {fields_.read<TrackFormat>(), static_cast<TrackExport::Target>(format_->currentIndex()),
+            interpolate_->isChecked(), bones_->currentIndex() == 1};
   }
 
   void carry_out() override {
     const Document& document = session_->document;
-    constexpr std::array kExtensions{".tra", ".csv", ".csv", ".jts"};
     const TrackExport chosen = choice();
-    const std::string bone = chosen.current_bone_only ? "_" + document.source(document.bone()).name : "";
+    const std::string bone = chosen.current_bone_only || chosen.holds_one_bone()
+                                 ? "_" + document.source(document.bone()).name
+                                 : "";
     ask_path(parentWidget(),
              {PathQuestion::Kind::kSave, "Export Track", kTrackFilter,
-              beside_trial(document, bone + kExtensions.at(static_cast<std::size_t>(chosen.format)))},
+              beside_trial(document, bone + chosen.extension())},
              [session = session_, chosen](const fs::path& file) {
                session->attempt([&] { export_tracks(*session, file, chosen); }, Notice::Level::kError);
              });
   }
 
   Session* session_;
-  QComboBox* layout_ =
-      choice_box("layout", {"Matrices by rows", "Matrices by columns", "x, y, z, yaw, pitch, roll",
-                            "XMALab table, for Maya", "XMALab table of the current bone, for Blender",
-                            "JointTrack poses of the current bone"});
+  OptionFields fields_{TrackFormat{}};
+  QComboBox* format_ = choice_box("format", {"Track in the layout below", "XMALab table, for Maya",
+                                             "JointTrack poses of the current bone"});
+  QWidget* layout_ = nullptr;
+  QWidget* angles_ = nullptr;
+  QWidget* separator_ = nullptr;
   QComboBox* bones_ = choice_box(
       "which", {"All, side by side", qt(session_->document.source(session_->document.bone()).name)});
-  QComboBox* unit_ = choice_box("unit", {"Millimetres", "Centimetres"});
-  QComboBox* angles_ = choice_box("angles", {"Degrees", "Radians"});
-  QComboBox* separator_ = choice_box("separator", {"Commas", "Spaces"});
   QCheckBox* interpolate_ = check_box("interpolate", "Fill the frames between keys");
   QPlainTextEdit* preview_ = preview_box();
 };
@@ -198,12 +216,12 @@ void show_import_dialog(QWidget* parent, Session& session, const fs::path& file)
     (new ImportDialog(parent, session, file))->open();
     return;
   }
-  ask_path(parent, {PathQuestion::Kind::kOpen, "Import Track", kTrackFilter, session.document.file()},
+  ask_path(parent, {PathQuestion::Kind::kOpen, "Import Track", kImportFilter, session.document.file()},
            [parent, &session](const fs::path& chosen) { show_import_dialog(parent, session, chosen); });
 }
 
 void show_export_dialog(QWidget* parent, Session& session) {
-  tracks_to_export(session.document);
+  require_poses(session.document);
   (new ExportDialog(parent, session))->open();
 }
 

@@ -7,6 +7,7 @@
 #include "libtracker/io/input/limits.h"
 #include "libtracker/io/project/filter_file.h"
 #include "libtracker/io/project/filter_schema.h"
+#include "ui/model/exchange.h"
 #include "ui/widgets/dialog.h"
 
 namespace bonetrack::ui {
@@ -64,11 +65,11 @@ class FiltersPanel final : public QScrollArea {
  private:
   [[nodiscard]] int camera() const { return camera_->currentIndex(); }
   [[nodiscard]] const FilterSettings& filters() const {
-    return document_->content().setup.cameras.at(camera()).filters;
+    return document_->content().project.cameras.at(camera()).filters;
   }
 
   void edit(const std::function<void(Project&)>& change, int gesture = 0) {
-    document_->edit("Change Filters", kSetup, [&](Content& content) { change(content.setup); }, gesture);
+    document_->edit("Change Filters", kSetup, [&](Content& content) { change(content.project); }, gesture);
     if (document_->view().mode != ViewMode::kComposite)
       document_->change_view([](ViewState& view) { view.mode = ViewMode::kComposite; });
   }
@@ -91,7 +92,12 @@ class FiltersPanel final : public QScrollArea {
   void save() {
     ask_path(window(), {PathQuestion::Kind::kSave, "Save Filters", kFileFilter, "control_settings.vie"},
              [this](const std::filesystem::path& file) {
-               session_->attempt([&] { write_filters(file, filters()); }, Notice::Level::kError);
+               session_->attempt(
+                   [&] {
+                     files_of(*document_).claim_output(file, FileKind::kFilters);
+                     write_filters(file, filters());
+                   },
+                   Notice::Level::kError);
              });
   }
   void share() {
@@ -102,7 +108,7 @@ class FiltersPanel final : public QScrollArea {
 
   /// The rows are made again only when their kinds change, so a slider survives its own edits.
   void refresh() {
-    const Project& setup = document_->content().setup;
+    const Project& setup = document_->content().project;
     while (camera_->count() > std::ssize(setup.cameras)) camera_->removeItem(camera_->count() - 1);
     while (camera_->count() < std::ssize(setup.cameras))
       camera_->addItem(QString("Camera %1").arg(camera_->count()));

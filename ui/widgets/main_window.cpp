@@ -81,7 +81,8 @@ MainWindow::MainWindow(Session& session, Serve serve)
   };
   files_.on_saving = [this] { store_layout(); };
   files_.on_lists_changed = [this] { show_recent(); };
-  subscriptions_ = {document_->observe(kOpened, [this] { show_trial(); }),
+  subscriptions_ = {document_->observe(kLoaded, [this] { close_dialogs_and_notices(); }),
+                    document_->observe(kOpened, [this] { show_trial(); }),
                     document_->observe(kStatus, [this] { show_status(); })};
   if (!restoreGeometry(QSettings().value("geometry").toByteArray()))
     resize(screen()->availableSize().boundedTo({1600, 1000}));
@@ -183,12 +184,15 @@ void MainWindow::toggle_panel(Panel panel) {
   panels_[panel]->raise();
 }
 
-void MainWindow::show_trial() {
+void MainWindow::close_dialogs_and_notices() {
   // A dialog's fields are those of the trial that it was opened on.
   for (QDialog* dialog : findChildren<QDialog*>(Qt::FindDirectChildrenOnly)) {
     if (dialog->isVisible()) dialog->reject();
   }
   notices_->remove_all();
+}
+
+void MainWindow::show_trial() {
   const bool was_open = pages_->currentWidget() == workspace_;
   pages_->setCurrentIndex(document_->is_open() ? 1 : 0);
   if (!document_->is_open()) {
@@ -244,6 +248,11 @@ void MainWindow::cancel() {
 bool MainWindow::is_settled() const {
   return !session_->is_busy() && cameras_->is_settled() && scene_->is_settled() &&
          timeline_->editor().is_settled();
+}
+
+void MainWindow::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::ActivationChange && isActiveWindow()) files_.look_at_file();
+  QMainWindow::changeEvent(event);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

@@ -36,6 +36,7 @@ class MainWindow : public QMainWindow {
   [[nodiscard]] bool is_settled() const;
 
  protected:
+  void changeEvent(QEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
@@ -56,6 +57,7 @@ class MainWindow : public QMainWindow {
   void add_panels();
 
   void apply_preferences();
+  void close_dialogs_and_notices();
   void show_trial();
   void show_status();
   void show_recent();

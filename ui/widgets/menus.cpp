@@ -2,10 +2,8 @@
 
 #include <QMenuBar>
 
-#include "libtracker/base/error.h"
 #include "libtracker/base/version.h"
 #include "ui/model/exchange.h"
-#include "ui/model/results.h"
 #include "ui/model/tracking.h"
 #include "ui/widgets/bones_panel.h"
 #include "ui/widgets/camera_grid.h"
@@ -64,22 +62,16 @@ void go_to_suspect(Session& session, CameraGrid& cameras, int step) {
 }
 
 void rename_track(QWidget* parent, Document& document) {
-  ask_text(parent, "Rename Track", qt(document.content().sets[document.content().current].name),
-           [&document](const QString& name) {
-             document.edit("Rename Track", kPoses, [&](Content& content) {
-               if (name.isEmpty()) throw InputError("Type a name.");
-               content.sets[content.current].name.clear();
-               if (std::ranges::count(content.sets, name.toStdString(), &NamedTrack::name) > 0)
-                 throw InputError("Another track has that name.");
-               content.sets[content.current].name = name.toStdString();
-             });
-           });
+  ask_text(parent, "Rename Track", qt(document.content().track().name), [&document](const QString& name) {
+    document.edit("Rename Track", kPoses,
+                  [&](Content& content) { content.rename_track(name.toStdString()); });
+  });
 }
 
 void copy_track(Document& document) {
   document.edit("Duplicate Track", kPoses, [](Content& content) {
-    const NamedTrack original = content.sets[content.current];
-    content.add_set(original.name, original);
+    const NamedTrack original = content.track();
+    content.add_track(original.name, original);
   });
 }
 
@@ -93,7 +85,7 @@ void show_controls(QWidget* parent) {
            {"Select a bone", "Click it; click again for the one behind"},
            {"Zoom and pan", "Wheel; drag beside the handles"},
            {"Window and level", "Drag with the right button"},
-           {"3D view", "Drag to turn, Shift-drag to pan, wheel to zoom"},
+           {"3D view", "Drag to rotate, Shift-drag to pan, wheel to zoom"},
            {"Timeline", "Drag the ruler to scrub, a key to move it, or around keys to select them"},
            {"Cancel", "Esc ends a drag, a placement or a job"}})
     dialog->add_row(what, label(how, "faint"));
@@ -113,24 +105,24 @@ void MainWindow::add_file_menu() {
                   [this] { files_.choose_and_open(); }, when.idle}});
   recent_ = menu->addMenu("Open &Recent");
   commands_.add(
-      menu,
-      {{"demo", "Open the &Demo", "Ctrl+Shift+D", "play", "Open a synthetic wrist whose true poses are known",
-        [this] { files_.open_demo(); }, when.idle},
-       {},
-       {"save", "&Save", "Ctrl+S", "save", "Save the project", [this] { files_.save(); }, when.open},
-       {"save_as", "Save &As…", "Ctrl+Shift+S", "", "Save the project under another name",
-        [this] { files_.save_as(); }, when.open},
-       {"edit_trial", "Edit &Trial…", "Ctrl+Shift+N", "", "Change the cameras, videos and bones",
-        [this] { files_.edit_trial(); }, when.open_and_idle},
-       {"locate", "&Locate Missing Files…", "Ctrl+Shift+L", "", "Say where the trial's files went",
-        [this] { files_.locate_files(); },
-        [this] { return document_->is_open() && !document_->has_media() && !session_->is_busy(); }},
-       {},
-       {"import", "&Import Track…", "Ctrl+I", "import", "Read poses from a .tra, an XMALab table or a .jts",
-        [this] { show_import_dialog(this, *session_); }, when.ready},
-       {"export_tracks", "&Export Track…", "Ctrl+E", "export",
-        "Write the poses as a .tra, an XMALab table or a .jts",
-        [this] { show_export_dialog(this, *session_); }, when.bone}});
+      menu, {{"demo", "Open the &Demo", "Ctrl+Shift+D", "play",
+              "Open a synthetic wrist whose true poses are known", [this] { files_.open_demo(); }, when.idle},
+             {},
+             {"save", "&Save", "Ctrl+S", "save", "Save the project", [this] { files_.save(); }, when.open},
+             {"save_as", "Save &As…", "Ctrl+Shift+S", "", "Save the project under another name",
+              [this] { files_.save_as(); }, when.open},
+             {"edit_trial", "Edit &Trial…", "Ctrl+Shift+N", "", "Change the cameras, videos and bones",
+              [this] { files_.edit_trial(); }, when.open_and_idle},
+             {"locate", "&Locate Missing Files…", "Ctrl+Shift+L", "", "Say where the trial's files went",
+              [this] { files_.locate_files(); },
+              [this] { return document_->is_open() && !document_->has_media() && !session_->is_busy(); }},
+             {},
+             {"import", "&Import Track…", "Ctrl+I", "import",
+              "Read poses from a .tra, an XMALab table, a .jts or a project",
+              [this] { show_import_dialog(this, *session_); }, when.ready},
+             {"export_tracks", "&Export Track…", "Ctrl+E", "export",
+              "Write the poses as a .tra, an XMALab table or a .jts",
+              [this] { show_export_dialog(this, *session_); }, when.bone}});
   add_export_menu(menu);
   commands_.add(menu, {{},
                        {"settings", "Settin&gs…", "Ctrl+,", "device",
@@ -148,7 +140,7 @@ void MainWindow::add_export_menu(QMenu* parent) {
   const auto to = [this](const char* filter, const char* ending,
                          const std::function<void(Session&, const fs::path&)>& write) {
     return std::function<void()>([this, filter, ending, write] {
-      tracks_to_export(*document_);
+      require_poses(*document_);
       const bool is_folder = *ending == '\0';
       ask_path(this,
                {is_folder ? PathQuestion::Kind::kFolder : PathQuestion::Kind::kSave, "Export", filter,
@@ -161,44 +153,42 @@ void MainWindow::add_export_menu(QMenu* parent) {
   const auto timed = [this](const std::function<void()>& run) {
     return [this, run] { with_frame_rate(this, *session_, run); };
   };
-  const auto images = [&](ImageKind kind) {
-    return to("", "",
-              [kind](Session& session, const fs::path& folder) { export_images(session, folder, kind); });
+  const auto images = [&](const char* kind) {
+    return to("", "", [kind](Session& session, const fs::path& folder) {
+      export_images(session, folder, {.image = kind});
+    });
   };
-  commands_.add(parent->addMenu("E&xport"),
-                {{"export_report", "&Report…", "Ctrl+R", "",
-                  "One HTML page with curves, confidence and the worst frames",
-                  to("Web pages (*.html)", "_report.html", export_report), when.ready},
-                 {"export_scene", "&Animated Bones (glTF)…", "Ctrl+Alt+G", "",
-                  "The moving surfaces, for Blender and other 3D programs",
-                  timed(to("glTF (*.glb *.gltf)", ".glb", export_scene)), when.ready},
-                 {"export_motion", "OpenSim &Motion…", "Ctrl+Alt+M", "",
-                  "Each bone's position and angles as a .mot file",
-                  timed(to("OpenSim motion (*.mot)", ".mot", export_motion)), when.ready},
-                 {"export_video", "Overlay &Video…", "Ctrl+Alt+V", "",
-                  "The cameras side by side, with the bones outlined",
-                  to("MP4 video (*.mp4)", "_overlay.mp4", export_video), when.ready},
-                 {},
-                 {"export_overlays", "&Overlay Images…", "Ctrl+Alt+O", "",
-                  "Each frame with the shown bones outlined", images(ImageKind::kOverlay), when.ready},
-                 {"export_drrs", "&DRRs…", "Ctrl+Alt+R", "", "Each frame's filtered DRR of the shown bones",
-                  images(ImageKind::kDrr), when.ready},
-                 {"export_costs", "&Costs per Frame…", "Ctrl+Alt+C", "",
-                  "A table of the cost that the Track dialog last used",
-                  to("Tables (*.csv)", "_costs.csv",
-                     [this](Session& session, const fs::path& file) {
-                       export_costs(session, file, track_options_.cost);
-                     }),
-                  when.ready},
-                 {"export_batch", "&Batch File…", "Ctrl+Alt+B", "",
-                  "A batch file that tracks from these poses, with the Track dialog's range",
-                  to("Batch files (*.xml)", "_batch.xml",
-                     [this](Session& session, const fs::path& file) {
-                       export_batch(session.document, file, track_options_);
-                       session.hint("Wrote " + utf8_from_path(file.filename()) +
-                                    ", with its trial, start and filters beside it.");
-                     }),
-                  when.ready}});
+  commands_.add(
+      parent->addMenu("E&xport"),
+      {{"export_report", "&Report…", "Ctrl+R", "",
+        "One HTML page with curves, quality flags and the worst frames",
+        to("Web pages (*.html)", "_report.html", export_report), when.ready},
+       {"export_scene", "&Animated Bones (glTF)…", "Ctrl+Alt+G", "",
+        "The moving surfaces, for Blender and other 3D programs",
+        timed(to("glTF (*.glb *.gltf)", ".glb", export_motion)), when.ready},
+       {"export_motion", "OpenSim &Motion…", "Ctrl+Alt+M", "",
+        "Each bone's position and angles as a .mot file",
+        timed(to("OpenSim motion (*.mot)", ".mot", export_motion)), when.ready},
+       {"export_video", "Overlay &Video…", "Ctrl+Alt+V", "",
+        "The cameras side by side, with the bones outlined",
+        to("MP4 video (*.mp4)", "_overlay.mp4", export_motion), when.ready},
+       {},
+       {"export_overlays", "&Overlay Images…", "Ctrl+Alt+O", "", "Each frame with the shown bones outlined",
+        images("overlay"), when.ready},
+       {"export_drrs", "&DRRs…", "Ctrl+Alt+R", "", "Each frame's filtered DRR of the shown bones",
+        images("drr"), when.ready},
+       {"export_costs", "&Costs per Frame…", "Ctrl+Alt+C", "",
+        "A table of the cost that the Track dialog last used",
+        to("Tables (*.csv)", "_costs.csv",
+           [this](Session& session, const fs::path& file) {
+             export_costs(session, file, track_options_.cost);
+           }),
+        when.ready},
+       {"export_batch", "&Batch File…", "Ctrl+Alt+B", "",
+        "A batch file that tracks from these poses, with the Track dialog's range",
+        to("Batch files (*.xml)", "_batch.xml",
+           [this](Session& session, const fs::path& file) { export_batch(session, file, track_options_); }),
+        when.ready}});
 }
 
 void MainWindow::add_edit_menu() {
@@ -320,7 +310,7 @@ void MainWindow::add_bone_menu() {
   };
   const auto hide = [&document] {
     document.edit("Show or Hide Bone", kSetup,
-                  [&](Content& content) { content.setup.bones[document.bone()].shown ^= true; });
+                  [&](Content& content) { content.project.bones[document.bone()].shown ^= true; });
   };
   commands_.add(
       menuBar()->addMenu("&Bone"),
@@ -331,7 +321,7 @@ void MainWindow::add_bone_menu() {
                    &ViewState::tool, Tool::kRotate),
        view_choice(document,
                    {"pivot", "Move &Pivot", "D", "pivot",
-                    "Handles and arrows move the point that the bone turns about"},
+                    "Handles and arrows move the point that the bone rotates about"},
                    &ViewState::tool, Tool::kPivot),
        {"reset_pivot", "R&eset Pivot", "Shift+D", "", "Put the pivot back at the bone's centre",
         [&] { set_pivot(document, std::nullopt); }, when.bone_in_view},
@@ -382,17 +372,17 @@ void MainWindow::add_track_menu() {
   const When when(*session_);
   Document& document = *document_;
   const auto add = [&document] {
-    document.edit("New Track", kPoses, [](Content& content) { content.add_set("Track", {}); });
+    document.edit("New Track", kPoses, [](Content& content) { content.add_track("Track", {}); });
   };
   const auto remove = [&document] {
-    document.edit("Delete Track", kPoses, [](Content& content) { content.remove_current_set(); });
+    document.edit("Delete Track", kPoses, [](Content& content) { content.remove_track(); });
   };
   commands_.add(
       menuBar()->addMenu("&Track"),
       {{"track_all", "Track &All", "F5", "track_all", "Find every bone and track it through the whole trial",
         [this] { track_everything(*session_); }, when.ready},
        {"track_frame", "This &Frame", "C", "track_frame",
-        "Fit the current bone in this frame, and track the doubtful frames around it again",
+        "Fit the current bone in this frame, and track the suspect frames around it again",
         [this] { track_frame(*session_, track_options_); }, when.ready},
        {"track", "&Track…", "T", "sliders", "Choose the range, the bones and the method",
         [this] { show_track_dialog(this, *session_, track_options_); }, when.ready},
@@ -400,13 +390,13 @@ void MainWindow::add_track_menu() {
         [this] { cancel(); }},
        {},
        {"accept", "Acce&pt Pose", "A", "accept",
-        "This pose, or the selected keys, are right: take the doubt off", [&] { accept_keys(document); },
-        when.bone},
+        "This pose, or the selected keys, are right: clear their quality flags",
+        [&] { accept_keys(document); }, when.bone},
        {"check", "&Check Poses", "Shift+F5", "", "Judge the poses as they are, without moving them",
         [this] { check_poses(*session_); }, when.ready},
        {},
        {"switch_track", "&Switch Track", "X", "switch", "Switch to the track that this one is compared with",
-        [&] { document.switch_set(document.content().compared); }, when.two_tracks},
+        [&] { document.switch_track(document.content().compared); }, when.two_tracks},
        {"plot_difference", "Plot &Difference", "Shift+X", "plot",
         "Plot the difference between the two tracks",
         [this] { timeline_->editor().show_difference(!timeline_->editor().shows_difference()); },

@@ -36,6 +36,7 @@ void NoticeArea::add(const Notice& notice) {
     };
   };
   Widgets parts{paragraph(text.size() > kLongestNotice ? text.left(kLongestNotice) + "…" : text)};
+  if (text.size() > kLongestNotice) with_tip(parts.front(), text);
   if (notice.accept) {
     parts.push_back(button("accept_notice", qt(notice.offer), answer(notice.accept)));
     parts.back()->setProperty("role", "primary");

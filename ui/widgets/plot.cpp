@@ -9,7 +9,22 @@
 namespace bonetrack::ui {
 namespace {
 
-void paint_lane(QPainter& painter, const QRectF& lane, const Curves& curves) {
+/// Returns whether there are any.
+bool shade_suspects(QPainter& painter, const PlotAxes& axes, const std::vector<double>& suspect) {
+  QColor shade = theme().bad;
+  shade.setAlphaF(0.25F);
+  for (int frame = 0; frame < std::ssize(suspect); ++frame) {
+    if (suspect[frame] != 1) continue;
+    const double left = axes.x(frame - 0.5);
+    while (frame + 1 < std::ssize(suspect) && suspect[frame + 1] == 1) ++frame;
+    // Never thinner than two pixels, so that none is lost in a long trial.
+    painter.fillRect(
+        QRectF(left, axes.area.top(), std::max(axes.x(frame + 0.5) - left, 2.0), axes.area.height()), shade);
+  }
+  return std::ranges::count(suspect, 1) > 0;
+}
+
+void paint_lane(QPainter& painter, const QRectF& lane, const Curves& curves, const Curve& suspect) {
   std::vector<double> ends;
   for (const Curve& curve : curves) {
     for (const double end : value_range(curve.values)) ends.push_back(end);
@@ -25,6 +40,10 @@ void paint_lane(QPainter& painter, const QRectF& lane, const Curves& curves) {
     painter.fillRect(QRectF(axes.area.left(), std::round(y), axes.area.width(), 1), theme().panel);
     painter.drawText(QRectF(lane.left(), y - 8, 46, 16), Qt::AlignRight | Qt::AlignVCenter,
                      QString::number(tick * step + 0.0));
+  }
+  if (shade_suspects(painter, axes, suspect.values) && lane.top() == 0) {
+    painter.setPen(theme().bad);
+    painter.drawText(lane.adjusted(0, 4, -10, 0), Qt::AlignRight | Qt::AlignTop, "Shaded: suspect");
   }
   double x = axes.area.left();
   for (int index = 0; index < std::ssize(curves); ++index) {
@@ -91,7 +110,8 @@ Plot::Plot() {
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 }
 
-void Plot::set_curves(Curves curves) {
+void Plot::set_curves(Curves curves, Curve suspect) {
+  suspect_ = std::move(suspect);
   curves_ = std::move(curves);
   update();
 }
@@ -108,7 +128,7 @@ void Plot::paintEvent(QPaintEvent*) {
   }
   const double lane_height = height() / static_cast<double>(std::max<std::size_t>(lanes.size(), 1));
   for (int lane = 0; lane < std::ssize(lanes); ++lane)
-    paint_lane(painter, QRectF(0, lane * lane_height, width(), lane_height), lanes[lane]);
+    paint_lane(painter, QRectF(0, lane * lane_height, width(), lane_height), lanes[lane], suspect_);
 }
 
 }  // namespace bonetrack::ui

@@ -39,7 +39,8 @@ class Plot : public QWidget {
  public:
   Plot();
 
-  void set_curves(Curves curves);
+  /// Frames in which `suspect` is 1 are shaded.
+  void set_curves(Curves curves, Curve suspect = {});
   [[nodiscard]] const Curves& curves() const { return curves_; }
   [[nodiscard]] QSize sizeHint() const override { return {560, 300}; }
 
@@ -48,6 +49,7 @@ class Plot : public QWidget {
 
  private:
   Curves curves_;
+  Curve suspect_;
 };
 
 }  // namespace bonetrack::ui

@@ -19,7 +19,7 @@ SceneView::SceneView(Session& session, Placement& placement) : session_(&session
   next_.setSingleShot(true);
   connect(&next_, &QTimer::timeout, this, &SceneView::draw);
   subscriptions_ = {
-      session.document.observe(kOpened,
+      session.document.observe(kLoaded,
                                [this] {
                                  thumbnails_.clear();
                                  image_ = {};
@@ -54,7 +54,7 @@ void SceneView::frame_bone() {
   const Document& document = session_->document;
   const Bone& bone = document.trial().bones.at(document.bone());
   const std::array<Vec3, 8> corners = corners_of(*bone.volume);
-  set_orbit({document.pose(document.bone(), document.frame()) * bone.centre, orbit().turn,
+  set_orbit({document.pose(document.bone(), document.frame()) * bone.centre, orbit().rotation,
              2.2 * norm(corners[7] - corners[0])});
 }
 
@@ -140,14 +140,14 @@ void SceneView::mousePressEvent(QMouseEvent* event) {
 }
 
 void SceneView::mouseMoveEvent(QMouseEvent* event) {
-  const QPointF shift = event->position() - std::exchange(last_, event->position());
+  const QPointF offset = event->position() - std::exchange(last_, event->position());
   Orbit moved = orbit();
-  const Mat3 world_from_eye = rotation_from_vector(moved.turn);
+  const Mat3 world_from_eye = rotation_from_vector(moved.rotation);
   if (event->buttons() == Qt::LeftButton && !event->modifiers().testFlag(Qt::ShiftModifier)) {
-    moved.turn =
-        rotation_vector(world_from_eye * rotation_from_vector(0.01 * Vec3{-shift.y(), shift.x(), 0}));
+    moved.rotation =
+        rotation_vector(world_from_eye * rotation_from_vector(0.01 * Vec3{-offset.y(), offset.x(), 0}));
   } else {
-    moved.target += -pixel_size_at(eye(), moved.target) * (world_from_eye * Vec3{shift.x(), shift.y(), 0});
+    moved.target += -pixel_size_at(eye(), moved.target) * (world_from_eye * Vec3{offset.x(), offset.y(), 0});
   }
   if (session_->document.has_media()) set_orbit(moved);
 }

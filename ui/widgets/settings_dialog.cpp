@@ -97,7 +97,7 @@ class SettingsDialog final : public FormDialog {
       QString result;
       const std::string failure = failure_of([&] {
         DeviceSlot slot(open);
-        result = QString("%1 DRRs a second").arg(drrs_per_second(slot.get(choice)), 0, 'f', 0);
+        result = QString("%1 DRRs per second").arg(drrs_per_second(slot.get(choice)), 0, 'f', 0);
       });
       return [this, index, result, failure] {
         if (index == list_->currentRow()) timing_->setText(result);

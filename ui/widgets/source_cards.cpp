@@ -34,8 +34,8 @@ PathField* path_field(const char* name, const char* filter, const std::filesyste
 SourceCard::SourceCard(Session& session) : lookup_(session) {
   picture_->setAlignment(Qt::AlignCenter);
   picture_->setFixedHeight(kPictureHeight);
-  verdict_->setObjectName("verdict");
-  lay_out(this, QBoxLayout::TopToBottom, {picture_, verdict_, nullptr})->insertLayout(0, fields);
+  status_->setObjectName("source_status");
+  lay_out(this, QBoxLayout::TopToBottom, {picture_, status_, nullptr})->insertLayout(0, fields);
   pause_.setSingleShot(true);
   connect(&pause_, &QTimer::timeout, this, &SourceCard::check);
 }
@@ -49,8 +49,8 @@ void SourceCard::start_checking() {
 }
 
 void SourceCard::check() {
-  verdict_->setText("Reading…");
-  set_role(verdict_, "faint");
+  status_->setText("Reading…");
+  set_role(status_, "faint");
   lookup_.start(
       [this, make = previewer()](const Job&) { return [this, preview = make()] { show_preview(preview); }; });
 }
@@ -59,8 +59,8 @@ void SourceCard::show_preview(const Preview& preview) {
   is_checked_ = !pause_.isActive();
   offer(preview);
   problem_ = qt(preview.problem);
-  verdict_->setText(problem_.isEmpty() ? qt(preview.facts) : problem_);
-  set_role(verdict_, problem_.isEmpty() ? "faint" : "problem");
+  status_->setText(problem_.isEmpty() ? qt(preview.facts) : problem_);
+  set_role(status_, problem_.isEmpty() ? "faint" : "problem");
   picture_->clear();
   if (preview.image) {
     QPixmap picture = QPixmap::fromImage(grey_picture(*preview.image)

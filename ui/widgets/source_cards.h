@@ -14,7 +14,7 @@ class SourceCard : public QWidget {
  public:
   explicit SourceCard(Session& session);
 
-  /// Called when the title or the verdict has changed.
+  /// Called when the title or the status has changed.
   std::function<void()> on_change;
 
   [[nodiscard]] bool is_checked() const { return is_checked_; }
@@ -35,7 +35,7 @@ class SourceCard : public QWidget {
   void show_preview(const Preview& preview);
 
   QLabel* picture_ = label({}, "preview");
-  QLabel* verdict_ = paragraph();
+  QLabel* status_ = paragraph();
   bool is_checked_ = false;
   QString problem_;
   QTimer pause_;

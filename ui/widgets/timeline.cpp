@@ -14,7 +14,7 @@ Timeline::Timeline(Session& session, const Commands& commands, const std::functi
       frame_(number_box("frame", {0, kMaxFrames}, 0)),
       length_(label({}, "faint")),
       speed_(number_box("speed", {1, 120, 0, " fps"}, 25)),
-      sets_(choice_box("tracks", {})),
+      tracks_(choice_box("tracks", {})),
       compared_(label({}, "faint")) {
   const auto buttons = [&](std::initializer_list<const char*> names) {
     Widgets all;
@@ -26,15 +26,15 @@ Timeline::Timeline(Session& session, const Commands& commands, const std::functi
   frame_->setFixedWidth(frame_->fontMetrics().horizontalAdvance("00000000"));
   speed_->setPrefix("Play at ");
   speed_->setFixedWidth(speed_->fontMetrics().horizontalAdvance("Play at 0000 fps "));
-  sets_->setMinimumContentsLength(12);
-  sets_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  sets_->setFocusPolicy(Qt::TabFocus);
+  tracks_->setMinimumContentsLength(12);
+  tracks_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  tracks_->setFocusPolicy(Qt::TabFocus);
   compared_->setMinimumWidth(1);
   QWidget* bar = row({buttons({"first_frame", "previous_frame", "play", "next_frame", "last_frame"}),
                       with_tip(frame_, "The current frame, counted from 0"), length_,
                       with_tip(speed_, "The speed of playback"), nullptr,
                       buttons({"insert_key", "delete_keys", "lock_keys", "smooth_keys"}), nullptr,
-                      label("Track", "faint"), with_tip(sets_, "The named track that is shown and edited"),
+                      label("Track", "faint"), with_tip(tracks_, "The named track that is shown and edited"),
                       compared_, buttons({"switch_track", "plot_difference"})});
   bar->layout()->setContentsMargins(6, 3, 6, 3);
   lay_out(this, QBoxLayout::TopToBottom, {bar, editor_})->setSpacing(0);
@@ -45,16 +45,16 @@ Timeline::Timeline(Session& session, const Commands& commands, const std::functi
 
   connect(frame_, &QDoubleSpinBox::valueChanged, this, [this] { document_->set_frame(whole(frame_)); });
   connect(speed_, &QDoubleSpinBox::valueChanged, this, [this] { set_playing(is_playing()); });
-  connect(sets_, &QComboBox::activated, this, [this](int set) {
-    document_->switch_set(set);
-    show_sets();
+  connect(tracks_, &QComboBox::activated, this, [this](int index) {
+    document_->switch_track(index);
+    show_tracks();
   });
   player_.setTimerType(Qt::PreciseTimer);
   connect(&player_, &QTimer::timeout, this, [this, is_view_behind] {
     if (!is_view_behind()) document_->set_frame((document_->frame() + 1) % document_->frame_count());
   });
   subscriptions_ = {
-      document_->observe(kOpened,
+      document_->observe(kLoaded,
                          [this] {
                            set_playing(false);
                            const QSignalBlocker quiet(frame_);
@@ -62,7 +62,7 @@ Timeline::Timeline(Session& session, const Commands& commands, const std::functi
                            length_->setText(QString("of %1 frames").arg(document_->frame_count()));
                          }),
       document_->observe(kFrame, [this] { show_value(frame_, document_->frame()); }),
-      document_->observe(kPoses, [this] { show_sets(); })};
+      document_->observe(kPoses, [this] { show_tracks(); })};
 }
 
 void Timeline::set_playing(bool on) {
@@ -70,16 +70,17 @@ void Timeline::set_playing(bool on) {
   play_->setIcon(icon_named(on ? "pause" : "play"));
 }
 
-void Timeline::show_sets() {
+void Timeline::show_tracks() {
   const Content& content = document_->content();
-  while (sets_->count() > std::ssize(content.sets)) sets_->removeItem(0);
-  for (int set = 0; set < std::ssize(content.sets); ++set) {
-    const QString name = qt(content.sets[set].name);
-    if (set == sets_->count()) sets_->addItem(name);
-    if (sets_->itemText(set) != name) sets_->setItemText(set, name);
+  while (tracks_->count() > std::ssize(content.project.tracks)) tracks_->removeItem(0);
+  for (int index = 0; index < std::ssize(content.project.tracks); ++index) {
+    const QString name = qt(content.project.tracks[index].name);
+    if (index == tracks_->count()) tracks_->addItem(name);
+    if (tracks_->itemText(index) != name) tracks_->setItemText(index, name);
   }
-  sets_->setCurrentIndex(content.current);
-  compared_->setText(content.compared < 0 ? "" : "against " + qt(content.sets[content.compared].name));
+  tracks_->setCurrentIndex(content.current());
+  compared_->setText(content.compared < 0 ? ""
+                                          : "against " + qt(content.project.tracks[content.compared].name));
   if (content.compared < 0 && editor_->shows_difference()) editor_->show_difference(false);
 }
 

@@ -25,7 +25,7 @@ class Timeline : public QWidget {
   void set_playing(bool on);
 
  private:
-  void show_sets();
+  void show_tracks();
 
   Document* document_;
   QAction* play_;
@@ -33,7 +33,7 @@ class Timeline : public QWidget {
   QDoubleSpinBox* frame_;
   QLabel* length_;
   QDoubleSpinBox* speed_;
-  QComboBox* sets_;
+  QComboBox* tracks_;
   QLabel* compared_;
   QTimer player_;
   std::vector<Subscription> subscriptions_;

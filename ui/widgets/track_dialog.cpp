@@ -1,24 +1,13 @@
 #include <QListWidget>
+#include <QStandardItemModel>
 
 #include "libtracker/base/error.h"
 #include "ui/model/tracking.h"
-#include "ui/widgets/dialog.h"
 #include "ui/widgets/dialogs.h"
+#include "ui/widgets/option_fields.h"
 
 namespace bonetrack::ui {
 namespace {
-
-struct CostChoice {
-  const char* text;
-  Cost cost;
-  bool is_classic;
-};
-
-constexpr std::array<CostChoice, 5> kCosts{{{"Best for each bone", Cost::kAuto, false},
-                                            {"ZNCC: correlation of brightness", Cost::kZncc, false},
-                                            {"HDist: Hausdorff distance of edges", Cost::kHausdorff, false},
-                                            {"NCC of the filtered images", Cost::kNcc, true},
-                                            {"SAD (Autoscoper's HDist)", Cost::kSad, true}}};
 
 class TrackDialog final : public FormDialog {
  public:
@@ -26,24 +15,7 @@ class TrackDialog final : public FormDialog {
       : FormDialog(parent, "track_dialog", "Track", "Track"), session_(&session), options_(&options) {
     add_range();
     add_bones();
-    method_ = choice_box("method", {"Automatic", "Particle swarm (PSO)", "Simplex"},
-                         static_cast<int>(options.method));
-    add_row("Method", method_, "The swarm and the simplex are Autoscoper's, and use the filters");
-    add_row("Cost", cost_, "How the fit of a pose is measured");
-    add_row("Start from", guess_, "Where the search in each frame begins");
-    add_row("Repeats", repeats_, "Each search starts where the last ended");
-    const SwarmSettings& swarm = options.swarm;
-    swarm_ = {number_box("particles", {2, 10000}, swarm.particles),
-              number_box("epochs", {1, 100000}, swarm.max_epochs),
-              number_box("stalls", {1, 10000}, swarm.max_stalls),
-              number_box("spread", {0.01, 180, 2}, swarm.high)};
-    add_row("Particles", swarm_[0], "The size of the swarm");
-    add_row("Most epochs", swarm_[1], "The swarm ends after this many steps");
-    add_row("Most stalls", swarm_[2], "The swarm ends after this many steps without a gain");
-    add_row("Spread", swarm_[3], "Particles start within this many mm and degrees of the start");
-    add_row({}, keep_, "Only frames without a key get a new pose");
-    add_row({}, steady_, "Uses each frame's neighbours where its own images say little");
-    add_row({}, contact_, "A soft penalty on bones that pass through each other");
+    add_options();
     layout()->setSizeConstraint(QLayout::SetFixedSize);
     connect(method_, &QComboBox::currentIndexChanged, this, [this] { show_method(); });
     show_method();
@@ -83,33 +55,59 @@ class TrackDialog final : public FormDialog {
     add_row("Bones", bones_);
   }
 
+  void add_options() {
+    const auto add = [this](const char* key, const Wording& wording) {
+      return fields_.add_row(*this, key, wording);
+    };
+    method_ = static_cast<QComboBox*>(
+        add("--method",
+            {"Method", {{"auto", "Automatic"}, {"pso", "Particle swarm (PSO)"}, {"simplex", "Simplex"}}}));
+    cost_ = static_cast<QComboBox*>(add("--cost", {"Cost",
+                                                   {{"auto", "Best for the method and the bone"},
+                                                    {"gradient", "Gradient: direction of edges"},
+                                                    {"zncc", "ZNCC: correlation of brightness"},
+                                                    {"hdist", "HDist: Hausdorff distance of edges"},
+                                                    {"ncc", "NCC of the filtered images"},
+                                                    {"sad", "SAD (Autoscoper's HDist)"}}}));
+    classic_fields_ = {add("--guess", {"Start from",
+                                       {{"current", "This frame's key"},
+                                        {"previous", "The previous frame"},
+                                        {"extrapolate", "The motion, continued"},
+                                        {"spline", "The curve through the keys"}}}),
+                       add("--repeats", {"Repeats"})};
+    swarm_fields_ = {add("--particles", {"Particles"}), add("--max-epochs", {"Most epochs"}),
+                     add("--max-stalls", {"Most stalls"}), add("--range", {"Range"})};
+    add("--seed", {"Seed"});
+    add("--keep-keys", {"Keep the keys exactly as they are"});
+    automatic_fields_ = {add("--no-steady", {"No temporal smoothing"}),
+                         add("--contact", {"Keep bones apart"})};
+  }
+
   void show_method() {
     const auto method = static_cast<Method>(method_->currentIndex());
-    const bool is_classic = method != Method::kAuto;
-    cost_->clear();
-    for (const CostChoice& choice : kCosts) {
-      if (choice.is_classic == is_classic) cost_->addItem(choice.text, static_cast<int>(choice.cost));
+    const bool is_automatic = method == Method::kAuto;
+    for (int index = 0; index < cost_->count(); ++index) {
+      const auto cost = static_cast<Cost>(index);
+      const bool fits = cost == Cost::kAuto || is_classic(cost) != is_automatic;
+      static_cast<QStandardItemModel*>(cost_->model())->item(index)->setEnabled(fits);
+      if (!fits && index == cost_->currentIndex()) cost_->setCurrentIndex(static_cast<int>(Cost::kAuto));
     }
-    cost_->setCurrentIndex(std::max(cost_->findData(static_cast<int>(options_->cost)), 0));
-    for (QWidget* field : Widgets{guess_, repeats_}) form()->setRowVisible(field, is_classic);
-    for (QWidget* field : swarm_) form()->setRowVisible(field, method == Method::kSwarm);
-    for (QWidget* field : {steady_, contact_}) form()->setRowVisible(field, !is_classic);
+    const auto offer = [this](const Widgets& fields, bool applies) {
+      for (QWidget* field : fields) {
+        field->setEnabled(applies);
+        form()->setRowVisible(field, applies);
+      }
+    };
+    offer(classic_fields_, !is_automatic);
+    offer(swarm_fields_, method == Method::kSwarm);
+    offer(automatic_fields_, is_automatic);
   }
 
   void carry_out() override {
     const auto [low, high] = std::minmax({whole(first_), whole(last_)});
     const bool backwards = direction_->currentIndex() == 1 || whole(first_) > whole(last_);
-    TrackOptions options{.method = static_cast<Method>(method_->currentIndex()),
-                         .cost = static_cast<Cost>(cost_->currentData().toInt()),
-                         .first_frame = backwards ? high : low,
-                         .last_frame = backwards ? low : high,
-                         .keep_keys = keep_->isChecked(),
-                         .temporal_smoothing = steady_->isChecked(),
-                         .guess = static_cast<Guess>(guess_->currentIndex()),
-                         .swarm = {whole(swarm_[0]), whole(swarm_[1]), whole(swarm_[2]), -swarm_[3]->value(),
-                                   swarm_[3]->value()},
-                         .repeats = whole(repeats_)};
-    options.contact = options.method == Method::kAuto && contact_->isChecked();
+    auto options = fields_.read<TrackOptions>();
+    select({.frames = backwards ? FrameRange{high, low} : FrameRange{low, high}}, options);
     for (int bone = 0; bone < bones_->count(); ++bone) {
       if (bones_->item(bone)->checkState() == Qt::Checked) options.bones.push_back(bone);
     }
@@ -124,17 +122,12 @@ class TrackDialog final : public FormDialog {
   QDoubleSpinBox* last_ = nullptr;
   QComboBox* direction_ = choice_box("direction", {"Forwards", "Backwards"});
   QListWidget* bones_ = new QListWidget;
+  OptionFields fields_{*options_};
   QComboBox* method_ = nullptr;
-  QComboBox* cost_ = choice_box("cost", {});
-  QComboBox* guess_ = choice_box(
-      "guess",
-      {"This frame's key", "The previous frame", "The motion, continued", "The curve through the keys"},
-      static_cast<int>(options_->guess));
-  QDoubleSpinBox* repeats_ = number_box("repeats", {1, 100}, options_->repeats);
-  std::array<QDoubleSpinBox*, 4> swarm_{};
-  QCheckBox* keep_ = check_box("keep", "Keep the keys exactly as they are", options_->keep_keys);
-  QCheckBox* steady_ = check_box("steady", "Fit over time", options_->temporal_smoothing);
-  QCheckBox* contact_ = check_box("contact", "Keep bones apart", options_->contact);
+  QComboBox* cost_ = nullptr;
+  Widgets classic_fields_;
+  Widgets swarm_fields_;
+  Widgets automatic_fields_;
 };
 
 }  // namespace

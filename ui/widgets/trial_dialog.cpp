@@ -4,9 +4,10 @@
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/limits.h"
 #include "libtracker/workflows/bone_loader.h"
-#include "libtracker/workflows/open.h"
+#include "libtracker/workflows/create.h"
 #include "libtracker/workflows/project_edits.h"
 #include "ui/widgets/dialogs.h"
+#include "ui/widgets/rate_field.h"
 #include "ui/widgets/source_cards.h"
 
 namespace bonetrack::ui {
@@ -25,7 +26,6 @@ class TrialDialog final : public FormDialog {
         pairing_lookup_(session) {
     list_->setObjectName("sources");
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    rate_->setSpecialValueText("As the videos say");
     QWidget* side = column({list_,
                             row({button("add_camera", "+ Camera", [this] { add_camera({}); }),
                                  button("add_bone", "+ Bone", [this] { add_bone(like_last_bone()); })}),
@@ -38,11 +38,13 @@ class TrialDialog final : public FormDialog {
     QWidget* body = row({side, cards_});
     body->layout()->setSpacing(16);
     add_row({}, body);
-    add_row("Frames a second", rate_, "Only smoothing and some exports need it");
-    add_row("Pair images", pairing_, "Automatically: by position, but keeping gaps and heeding a trigger");
+    rate_.add_to(*this, "As the videos say");
+    auto* pairing = static_cast<QComboBox*>(fields_.add_row(
+        *this, "--pairing",
+        {"Pair images", {{"auto", "Automatically"}, {"position", "By position"}, {"number", "By number"}}}));
     add_row({}, paired_);
     paired_->setObjectName("paired");
-    connect(pairing_, &QComboBox::currentIndexChanged, this, [this] { show_pairing(); });
+    connect(pairing, &QComboBox::currentIndexChanged, this, [this] { show_pairing(); });
     connect(list_, &QListWidget::currentRowChanged, this, [this] { refresh(); });
     for (const CameraSource& camera :
          project.cameras.empty() ? std::vector<CameraSource>(2) : project.cameras)
@@ -136,7 +138,7 @@ class TrialDialog final : public FormDialog {
       if (camera->is_checked() && camera->problem().isEmpty()) sources.push_back(camera->source());
     }
     if (sources.size() != cameras_.size()) sources.clear();
-    const auto pairing = static_cast<Pairing>(pairing_->currentIndex());
+    const auto pairing = pairing_named(fields_.read<TrialSettings>().pairing);
     if (std::exchange(shown_pairing_, {sources, pairing}) == std::pair(sources, pairing)) return;
     pairing_lookup_.start([this, sources, pairing](const Job&) {
       return
@@ -172,8 +174,8 @@ class TrialDialog final : public FormDialog {
         throw InputError("Two bones are called " + bone.name + "; rename one.");
       project.bones.push_back(bone);
     }
-    project.frame_rate = rate_->value() > 0 ? std::optional(rate_->value()) : std::nullopt;
-    project.pairing = static_cast<Pairing>(pairing_->currentIndex());
+    project.frame_rate = rate_.value();
+    project.pairing = pairing_named(fields_.read<TrialSettings>().pairing);
     return project;
   }
 
@@ -186,13 +188,10 @@ class TrialDialog final : public FormDialog {
     }
     lookup_.start([this, chosen = project()](const Job&) {
       Loaded loaded{chosen};
-      std::string warnings;
-      const std::string failure = failure_of([&] {
-        loaded.trial = load_trial(chosen, {.on_warning = [&](const std::string& text) {
-                                    warnings += (warnings.empty() ? "" : "\n") + as_sentence(text);
-                                  }});
-      });
-      return [this, loaded, warnings, failure] { finish(loaded, warnings, failure); };
+      Warnings warnings;
+      const std::string failure =
+          failure_of([&] { loaded.trial = load_changed(loaded.project, warnings.job()); });
+      return [this, loaded, text = warnings.text(), failure] { finish(loaded, text, failure); };
     });
   }
 
@@ -205,8 +204,9 @@ class TrialDialog final : public FormDialog {
     }
     if (!attempt([this] { session_->require_idle(); })) return;
     Session* session = session_;
+    const bool is_new = project_.cameras.empty();
     QDialog::accept();
-    session->document.open(loaded, false);
+    is_new ? session->document.open(loaded, false) : session->document.change_trial("Edit Trial", loaded);
   }
 
   Session* session_;
@@ -214,9 +214,9 @@ class TrialDialog final : public FormDialog {
   QListWidget* list_ = new QListWidget;
   QStackedWidget* cards_ = new QStackedWidget;
   QPushButton* remove_ = button("remove", "Remove", [this] { remove(list_->currentRow()); });
-  QDoubleSpinBox* rate_ = number_box("rate", {0, 1e6, 3}, project_.frame_rate.value_or(0));
-  QComboBox* pairing_ = choice_box("pairing", {"Automatically", "By position", "By number"},
-                                   static_cast<int>(project_.pairing));
+  RateField rate_{project_.frame_rate};
+  OptionFields fields_{
+      TrialSettings{.pairing = kPairingNames.at(static_cast<std::size_t>(project_.pairing))}};
   QLabel* paired_ = paragraph({}, "faint");
   std::pair<std::vector<CameraSource>, Pairing> shown_pairing_;
   std::vector<CameraCard*> cameras_;

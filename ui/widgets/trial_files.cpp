@@ -1,8 +1,10 @@
 #include "ui/widgets/trial_files.h"
 
+#include <QApplication>
 #include <QFileInfo>
 #include <QSettings>
 #include <QStandardPaths>
+#include <ranges>
 
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/workflows/project_edits.h"
@@ -16,6 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kMostRecent = 10;
+constexpr int kMostConflictsShown = 8;
+constexpr int kWatchMs = 1000;
 
 }  // namespace
 
@@ -32,10 +36,22 @@ TrialFiles::TrialFiles(Session& session, QWidget* window)
     : session_(&session),
       window_(window),
       autosave_(session),
-      subscription_(session.document.observe(kOpened, [this] {
+      watch_(session),
+      subscription_(session.document.observe(kLoaded, [this, last = -1]() mutable {
+        const int opening = session_->document.opening();
         // After the other observers, one of which clears the last trial's notices.
-        session_->post([this] { opened(); });
+        session_->post([this, is_new = std::exchange(last, opening) != opening] {
+          ask_for_missing_files();
+          if (is_new) opened();
+        });
       })) {
+  // A dialog's fields and a drag hold on to the content that they began with.
+  watch_.must_wait = [] {
+    return QApplication::activeModalWidget() != nullptr || QApplication::mouseButtons() != Qt::NoButton;
+  };
+  watch_.on_conflict = [this](const Conflict& conflict) { ask_about(conflict, {}); };
+  QObject::connect(&watch_timer_, &QTimer::timeout, &watch_timer_, [this] { look_at_file(); });
+  watch_timer_.start(kWatchMs);
   session.on_displaced = [this] {
     session_->post([this, left = autosave_.set_aside()] {
       QTimer::singleShot(0, window_, [this, left] {
@@ -55,7 +71,6 @@ std::function<void()> TrialFiles::guarded(const std::function<void()>& action) c
 
 void TrialFiles::remember() {
   const QString file = qt(session_->document.file());
-  file_time_ = QFileInfo(file).lastModified();
   if (!file.isEmpty()) {
     QStringList files = recent();
     files.removeAll(file);
@@ -65,19 +80,20 @@ void TrialFiles::remember() {
   on_lists_changed();
 }
 
+void TrialFiles::ask_for_missing_files() {
+  const std::vector<fs::path> missing = missing_files(session_->document.content().project);
+  if (missing.empty()) return;
+  const std::string others =
+      missing.size() == 1 ? " is" : " and " + std::to_string(missing.size() - 1) + " more are";
+  session_->say(
+      {Notice::Level::kWarning,
+       utf8_from_path(missing.front()) + others + " missing. The tracks are kept. Where did the files go?",
+       "Locate…", guarded([this] { locate_files(); })});
+}
+
 void TrialFiles::opened() {
   const Document& document = session_->document;
   remember();
-  if (!document.is_open()) return;
-  const std::vector<fs::path> missing = missing_files(document.content().setup);
-  if (!missing.empty()) {
-    const std::string others =
-        missing.size() == 1 ? " is" : " and " + std::to_string(missing.size() - 1) + " more are";
-    session_->say(
-        {Notice::Level::kWarning,
-         utf8_from_path(missing.front()) + others + " missing. The tracks are kept. Where did the files go?",
-         "Locate…", guarded([this] { locate_files(); })});
-  }
   if (document.is_modified() || document.file().empty()) return;
   for (const Leftover& left : Autosave::leftovers()) {
     if (QFileInfo(left.original) != QFileInfo(qt(document.file()))) continue;
@@ -115,20 +131,23 @@ void TrialFiles::leave(const std::function<void()>& then) {
     go_on();
     return;
   }
+  // Edits may be made while the save is under way.
+  const auto saved = [this, then, go_on] { session_->document.has_edits() ? leave(then) : go_on(); };
   ask(window_, {"Unsaved Work",
                 "Save the changes to " + trial_title(document.file()) + "?",
-                {{"Save", [this, go_on] { save(go_on); }}, {"Don't Save", go_on}}});
+                {{"Save", [this, saved] { save(saved); }}, {"Don't Save", go_on}}});
 }
 
 void TrialFiles::open(const fs::path& file, const fs::path& poses) {
   session_->require_idle();
   leave([this, file, poses] {
-    open_trial(*session_, {.read = [file](const Job& job) { return read_trial_file(file, job); },
-                           .then =
-                               [this, poses] {
-                                 if (!poses.empty())
-                                   session_->post(guarded([this, poses] { show_poses(*session_, poses); }));
-                               }});
+    open_document(*session_,
+                  {.read = [file](const Job& job) { return read_trial_file(file, job); },
+                   .then =
+                       [this, poses] {
+                         if (!poses.empty())
+                           session_->post(guarded([this, poses] { show_poses(*session_, poses); }));
+                       }});
   });
 }
 
@@ -141,16 +160,16 @@ void TrialFiles::open_demo() {
   leave([this] {
     const fs::path folder =
         path_of(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation)) / "demo";
-    open_trial(*session_,
-               {.read = [folder](const Job& job) { return read_demo(folder, job); },
-                .then =
-                    [this] {
-                      session_->post([this] {
-                        session_->say({Notice::Level::kAdvice,
-                                       "This is a synthetic wrist. Track All finds its bones; the track "
-                                       "called Truth holds the right answer."});
-                      });
-                    }});
+    open_document(*session_,
+                  {.read = [folder](const Job& job) { return read_demo(folder, job); },
+                   .then =
+                       [this] {
+                         session_->post([this] {
+                           session_->say({Notice::Level::kAdvice,
+                                          "This is a synthetic wrist. Track All finds its bones; the track "
+                                          "called Truth holds the right answer."});
+                         });
+                       }});
   });
 }
 
@@ -175,33 +194,58 @@ void TrialFiles::locate_files() {
            [this](const fs::path& folder) { guarded([&] { relink_trial(*session_, folder); })(); });
 }
 
+void TrialFiles::ask_about(const Conflict& conflict, const std::function<void()>& then) {
+  const Document& document = session_->document;
+  QString text = trial_title(document.file());
+  if (conflict.parts.empty()) {
+    text +=
+        " may have been changed since this work was left unsaved.\n\nIf its bones are the same, the poses of "
+        "both are kept. Choose whose count where they differ; a locked key stays either way.";
+  } else if (conflict.is_whole()) {
+    text +=
+        " has been changed by another program, and its cameras or bones differ from yours.\n\nThe two cannot "
+        "be joined: the version that you do not choose is lost, with its tracks.";
+  } else {
+    text += " has been changed by another program. Both you and it have changed:\n";
+    for (const std::string& part : conflict.parts | std::views::take(kMostConflictsShown))
+      text += "\n  •  " + qt(part);
+    if (std::ssize(conflict.parts) > kMostConflictsShown)
+      text += QString("\n  •  and %1 more").arg(std::ssize(conflict.parts) - kMostConflictsShown);
+    text += "\n\nThe other changes of both are kept. Choose whose count here; a locked key stays either way.";
+  }
+  text += " Or save your version as a copy, and leave the file as it is.";
+  // The first answer loses nothing, as the question may come while the user is pressing keys.
+  ask(window_, {"File Has Changed",
+                text,
+                {{"Save a Copy…",
+                  [this, then] { write_as(beside_trial(session_->document, "_copy.bonetrack"), then); }},
+                 {"Take Theirs", [conflict] { conflict.resolve(Side::kTheirs); }},
+                 {"Keep Mine", [conflict] { conflict.resolve(Side::kOurs); }}}});
+}
+
 void TrialFiles::write(const fs::path& file, const std::function<void()>& then) {
   on_saving();
-  save_project(*session_, file, [this, then] {
-    remember();
-    if (then) then();
-  });
+  save_document(*session_, {file,
+                            [this, then] {
+                              remember();
+                              if (then) then();
+                              look_at_file();
+                            },
+                            [this, then](const Conflict& conflict) { ask_about(conflict, then); }});
 }
 
 void TrialFiles::save(const std::function<void()>& then) {
   const fs::path file = session_->document.file();
-  const QFileInfo info(qt(file));
-  if (!is_project_name(file)) {
-    save_as(then);
-  } else if (info.exists() && info.lastModified() != file_time_) {
-    ask(window_, {"File Has Changed",
-                  trial_title(file) + " has been changed by another program since it was opened here.",
-                  {{"Save As…", [this, then] { save_as(then); }},
-                   {"Replace It", [this, file, then] { write(file, then); }}}});
-  } else {
-    write(file, then);
-  }
+  is_project_name(file) ? write(file, then) : save_as(then);
 }
 
 void TrialFiles::save_as(const std::function<void()>& then) {
+  write_as(beside_trial(session_->document, ".bonetrack"), then);
+}
+
+void TrialFiles::write_as(const fs::path& suggestion, const std::function<void()>& then) {
   ask_path(window_,
-           {PathQuestion::Kind::kSave, "Save Project", "Bonetrack projects (*.bonetrack)",
-            beside_trial(session_->document, ".bonetrack")},
+           {PathQuestion::Kind::kSave, "Save Project", "Bonetrack projects (*.bonetrack)", suggestion},
            [this, then](const fs::path& chosen) {
              // The dialog adds no extension to a name such as "walk.v2", and has not asked about the longer
              // name.

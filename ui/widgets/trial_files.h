@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include "ui/model/saving.h"
 #include "ui/widgets/autosave.h"
 
 namespace bonetrack::ui {
@@ -26,6 +27,8 @@ class TrialFiles {
   void locate_files();
   void save(const std::function<void()>& then = {});
   void save_as(const std::function<void()>& then = {});
+  /// Merges what other programs have saved, or asks. It is also done every second.
+  void look_at_file() { watch_.look(); }
   void recover(const Leftover& leftover);
   void discard(const Leftover& leftover);
   /// The user has agreed to end the program.
@@ -35,6 +38,9 @@ class TrialFiles {
 
  private:
   void write(const std::filesystem::path& file, const std::function<void()>& then);
+  void write_as(const std::filesystem::path& suggestion, const std::function<void()>& then);
+  void ask_about(const Conflict& conflict, const std::function<void()>& then);
+  void ask_for_missing_files();
   void remember();
   void opened();
   void offer(const Leftover& leftover, const QString& text);
@@ -44,7 +50,8 @@ class TrialFiles {
   Session* session_;
   QWidget* window_;
   Autosave autosave_;
-  QDateTime file_time_;  ///< When the document's file had last been written, as this window knows it.
+  FileWatch watch_;
+  QTimer watch_timer_;
   Subscription subscription_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "tests/ui/example.h"
 #include "ui/model/files.h"
+#include "ui/model/saving.h"
 
 namespace bonetrack::ui {
 
@@ -33,15 +34,16 @@ class Desk {
     }
   }
 
-  /// Waits for the task and the disk.
+  /// Waits for the task, the disk and the lookups.
   void finish() {
-    bool is_written = false;
-    session.disk().submit([&] { session.post([&] { is_written = true; }); });
-    run_until([&] { return is_written && !session.is_busy(); });
+    int waiting = 2;
+    for (Worker* worker : {&session.disk(), &session.lookups()})
+      worker->submit([&] { session.post([&] { --waiting; }); });
+    run_until([&] { return waiting == 0 && !session.is_busy() && !session.document.is_saving(); });
   }
 
   void open(const std::filesystem::path& file, const std::filesystem::path& poses = {}) {
-    open_trial(session, {[file](const Job& job) { return read_trial_file(file, job); }});
+    open_document(session, {[file](const Job& job) { return read_trial_file(file, job); }});
     finish();
     if (!poses.empty()) show_poses(session, poses);
     finish();

@@ -95,7 +95,7 @@ TEST_F(Editing, KeysAreCopiedMovedAndDeletedAwayFromThePlayhead) {
   document.set_frame(12);
   paste_keys(document, copied);
   EXPECT_THAT(keys(), ElementsAre(9, 12, 14));
-  KeyDrag(document).shift_frames(100);
+  KeyDrag(document).move_by_frames(100);
   EXPECT_THAT(keys(), ElementsAre(9, 18, 20));
   KeyDrag(document).change_value(1, 5);
   EXPECT_LT(norm(centre_in(20) - Vec3{4, 5, 0}), 1e-9);
@@ -119,15 +119,15 @@ TEST_F(Editing, LockedKeysAndBonesRefuseEdits) {
   EXPECT_THROW(delete_keys(document), InputError);
   EXPECT_THROW(paste_keys(document, {{0, Pose{}}}), InputError);
   EXPECT_EQ(document.revision(), revision);
-  document.edit("Lock", kSetup, [](Content& content) { content.setup.bones[0].locked = true; });
+  document.edit("Lock", kSetup, [](Content& content) { content.project.bones[0].locked = true; });
   EXPECT_THROW(put_key(5, {}), InputError);
-  import_tracks(document, {Track(21, Pose{}), Track(21, Pose{})}, "");
+  import_tracks(document, {NamedTrack::of_poses("", {Track(21, Pose{}), Track(21, Pose{})})}, "", {});
   EXPECT_THAT(keys(), ElementsAre(3));
   EXPECT_TRUE(document.track(1).has_key(20));
 }
 
 TEST_F(Editing, TheNextSuspectGoesByFrameAndRoundTheEnd) {
-  document.edit("Doubt", kPoses, [](Content& content) {
+  document.edit("Flag", kPoses, [](Content& content) {
     content.own_track(1).set_quality(4, {.flag = "poor fit"});
     for (const int frame : {9, 10, 11}) content.own_track(0).set_quality(frame, {.flag = "jump"});
   });
@@ -195,9 +195,12 @@ TEST_F(Editing, ThreeLandmarksPlaceABone) {
 
 TEST_F(Editing, SmoothingKeepsTheRawTrackBesideTheNewOne) {
   for (int frame = 0; frame < 21; ++frame) put_key(frame, {frame % 2 == 0 ? 1.0 : -1.0, 0, 0, 0, 0, 0});
-  add_smoothed_track(document, {100, 10});
+  document.edit("Flag", kPoses,
+                [](Content& content) { content.own_track(0).set_quality(4, {.flag = "jump"}); });
+  add_smoothed_track(document, {.cutoff_hz = 10}, 100, {});
+  EXPECT_EQ(document.track(0).at(4).quality.flag, "jump");
   EXPECT_LT(norm(centre_in(10)), 0.2);
-  document.switch_set(document.content().compared);
+  document.switch_track(document.content().compared);
   EXPECT_NEAR(centre_in(10).x, 1, 1e-9);
 }
 

@@ -10,7 +10,7 @@ target_compile_options(window_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0
 target_compile_definitions(window_tests PRIVATE BONETRACK_READS_SCANS=$<BOOL:${BONETRACK_MEDICAL}>
   BONETRACK_RELEASES="${PROJECT_SOURCE_DIR}/tests/releases")
 set_target_properties(window_tests PROPERTIES UNITY_BUILD ON)
-add_dependencies(window_tests bonetrack-gui)
+add_dependencies(window_tests bonetrack bonetrack-gui)
 
 # Always on a display of their own: the offscreen platform has no OpenGL, and the user's would get the clicks.
 set(command xvfb-run --auto-servernum "--server-args=-screen 0 1920x1080x24" $<TARGET_FILE:window_tests>)

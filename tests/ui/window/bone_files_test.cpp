@@ -37,7 +37,7 @@ using BoneFiles = WindowTest;
 TEST_F(BoneFiles, AUnitAndASeriesAreChosenAndShown) {
   const Driver user;
   const auto shows = [&](const char* text) {
-    user.wait_until(text, [&] { return user.text_of("verdict").contains(text); });
+    user.wait_until(text, [&] { return user.text_of("source_status").contains(text); });
   };
   user.click("start_new");
   user.choose("sources", "Bone");

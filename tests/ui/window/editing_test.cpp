@@ -79,7 +79,7 @@ TEST_F(Editing, AnotherRatersTrackIsSwitchedToPlottedAndItsOffsetNamed) {
   write_tracks(home / "rater.tra", other);
   user.drop(home / "rater.tra");
   user.click("accept");
-  EXPECT_THAT(user.notices(), HasSubstr("frame"));
+  EXPECT_THAT(user.notices(), HasSubstr("constant offset"));
   EXPECT_NEAR(error_of(document, example().truth, 0, 0).mm, 5, 1e-6);
   user.press("Shift+X");
   EXPECT_THAT(user.window.timeline().editor().plotted()[1],
@@ -106,12 +106,12 @@ TEST_F(Editing, TheTrackDialogRunsTheSimplexOnItsRangeAndEscCancels) {
 }
 
 TEST_F(Editing, TheNextSuspectIsBroughtIntoSight) {
-  document.edit("Doubt", kPoses,
+  document.edit("Flag", kPoses,
                 [](Content& content) { content.own_track(1).set_quality(4, {.flag = "poor fit"}); });
   Driver::turn_wheel(user.view(0), {20, 20}, 10);
   user.press("N");
   EXPECT_EQ(document.frame(), 4);
-  EXPECT_EQ(user.text_of("verdict"), "Suspect: poor fit");
+  EXPECT_EQ(user.text_of("quality"), "Suspect: poor fit");
   EXPECT_TRUE(QRectF(user.view(0).rect()).contains(user.place_of(0, user.pivot())));
   user.press("A");
   EXPECT_EQ(user.look_for("suspects"), nullptr);
@@ -127,7 +127,7 @@ TEST_F(Editing, ACtWithItsLabelMapAddsABoneForEachLabel) {
   user.give_path(home.write("ct.nrrd", header + std::string(4096, '\x7f')));
   user.give_path(home.write(
       "labels.nrrd", header + std::string(1024, '\1') + std::string(2048, '\0') + std::string(1024, '\2')));
-  user.wait_until("a preview", [&] { return user.text_of("verdict").contains("16 × 16"); });
+  user.wait_until("a preview", [&] { return user.text_of("source_status").contains("16 × 16"); });
   user.click("accept");
   user.wait_until("the bones", [&] { return document.bone_count() == 4; });
   EXPECT_NEAR(norm(document.trial().bones[3].centre - document.trial().bones[2].centre), 12, 0.1);

@@ -62,14 +62,14 @@ class WholeJob : public WindowTest {
   void make_trial() {
     const Project wanted = read_project(plan_.cfg, {});
     user_.click("start_new");
-    user_.wait_until("a verdict", [&] { return user_.text_of("verdict").contains("Choose"); });
+    user_.wait_until("a status", [&] { return user_.text_of("source_status").contains("Choose"); });
     user_.click("accept");
     EXPECT_THAT(user_.notices(), HasSubstr("Camera 0 is not ready"));
     for (int camera = 0; camera < 2; ++camera) {
       user_.choose("sources", QString("Camera %1").arg(camera));
       user_.type("calibration", qt(wanted.cameras[camera].calibration));
       user_.type("video", qt(wanted.cameras[camera].video));
-      user_.wait_until("a preview", [&] { return user_.text_of("verdict").contains("pixels"); });
+      user_.wait_until("a preview", [&] { return user_.text_of("source_status").contains("pixels"); });
     }
     shoot("new-camera");
     user_.choose("sources", "Bone");
@@ -78,7 +78,7 @@ class WholeJob : public WindowTest {
       user_.type("bone_file", qt(bone.file));
       for (int axis = 0; bone.voxel_size && axis < 3; ++axis)
         user_.type(QString("voxel%1").arg(axis), QString::number((*bone.voxel_size)[axis]));
-      user_.wait_until("a preview", [&] { return user_.text_of("verdict").contains(" mm"); });
+      user_.wait_until("a preview", [&] { return user_.text_of("source_status").contains(" mm"); });
     }
     EXPECT_EQ(user_.notices(), "");
     shoot("new-bone");
@@ -136,7 +136,7 @@ class WholeJob : public WindowTest {
       if (document_.bone() != 0 || document_.frame() != spoilt) user_.press("N");
     }
     ASSERT_EQ(document_.frame(), spoilt);
-    ASSERT_THAT(user_.text_of("verdict").toStdString(), HasSubstr("Suspect"));
+    ASSERT_THAT(user_.text_of("quality").toStdString(), HasSubstr("Suspect"));
     user_.press("Z");
     shoot("suspect");
   }
@@ -181,7 +181,7 @@ class WholeJob : public WindowTest {
     user_.press("Ctrl+,");
     user_.choose("devices", "CPU");
     user_.click("time");
-    user_.wait_until("a timing", [&] { return user_.text_of("timing").contains("a second"); });
+    user_.wait_until("a timing", [&] { return user_.text_of("timing").contains("per second"); });
     shoot("settings");
     user_.choose("devices", other);
     user_.choose("theme", "Light");
@@ -236,10 +236,11 @@ class WholeJob : public WindowTest {
     user_.press("Ctrl+M");
     user_.click("accept");
     EXPECT_THAT(user_.notices(), HasSubstr("frame rate"));
-    user_.type("rate", "100");
+    user_.type("frame_rate", "100");
+    user_.type("cutoff", "10");
     shoot("smooth");
     user_.click("accept");
-    ASSERT_EQ(document_.content().sets.size(), 2);
+    ASSERT_EQ(document_.content().project.tracks.size(), 2);
     user_.press("Ctrl+K");
     EXPECT_THAT(user_.text_of("summary").toStdString(), HasSubstr("within 1 mm"));
     shoot("compare");

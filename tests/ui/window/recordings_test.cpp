@@ -9,11 +9,6 @@
 namespace bonetrack::ui {
 namespace {
 
-void keep_screenshot(const Driver& user, const char* name) {
-  const QString folder = qEnvironmentVariable("BONETRACK_SHOTS");
-  if (!folder.isEmpty()) user.screenshot().save(QString("%1/%2.png").arg(folder, name));
-}
-
 TEST_F(WindowTest, TheTrialDialogShowsAGapAndHowTheCamerasArePaired) {
   fs::copy(example().cfg.parent_path(), home / "trial", fs::copy_options::recursive);
   fs::remove(home / "trial/cam2/000002.tif");
@@ -22,17 +17,17 @@ TEST_F(WindowTest, TheTrialDialogShowsAGapAndHowTheCamerasArePaired) {
   EXPECT_THAT(user.notices(), testing::HasSubstr("image 2 is missing"));
   show_trial_dialog(&user.window, user.desktop.session, user.document.project());
   user.choose("sources", "Camera 1");
-  user.wait_until("the gap", [&] { return user.text_of("verdict").contains("image 2 is missing"); });
-  EXPECT_TRUE(user.text_of("verdict").contains("Order: by name, from 000000.tif to 000005.tif"));
+  user.wait_until("the gap", [&] { return user.text_of("source_status").contains("image 2 is missing"); });
+  EXPECT_TRUE(user.text_of("source_status").contains("Order: by name, from 000000.tif to 000005.tif"));
   user.wait_until("the pairing", [&] { return user.text_of("paired").contains("camera 1 by image number"); });
-  keep_screenshot(user, "pairing");
+  leave_picture(user, "pairing");
   user.choose("pairing", "By position");
   user.wait_until("five frames", [&] { return user.text_of("paired").startsWith("5 frames"); });
 }
 
 TEST_F(OpenWindow, ABoneGoesToJointTrackAndComesBackWithItsPaddingNamed) {
   user.press("Ctrl+E");
-  user.choose("layout", "JointTrack");
+  user.choose("format", "JointTrack");
   user.click("accept");
   user.give_path(home / "bone.jts");
   user.wait_until("the file", [&] { return fs::exists(home / "bone.jts"); });
@@ -46,9 +41,9 @@ TEST_F(OpenWindow, ABoneGoesToJointTrackAndComesBackWithItsPaddingNamed) {
   write_tracks(home / "padded.tra", {padded});
   user.drop(home / "padded.tra");
   const auto* preview = static_cast<QPlainTextEdit*>(user.find("preview"));
-  user.wait_until("the warning", [&] { return preview->toPlainText().contains("only repeat a neighbour"); });
-  keep_screenshot(user, "padded");
-  user.click("repeats");
+  user.wait_until("the warning", [&] { return qt(user.notices()).contains("only repeat a neighbour"); });
+  leave_picture(user, "padded");
+  user.choose("repeated_poses", "Read them as missing");
   user.wait_until("four poses", [&] { return preview->toPlainText().contains("a pose in 4 of"); });
 }
 

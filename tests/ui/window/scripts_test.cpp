@@ -51,6 +51,14 @@ TEST_F(Scripts, ChangesShowLiveAndCanBeUndone) {
   EXPECT_FALSE(user.document.track(0).has_keys());
   user.choose("bones", "radius", 2);
   EXPECT_FALSE(succeeds(Operation::kSetPose, pose)) << "the bone is locked";
+
+  const fs::path project = home / "work.bonetrack";
+  Project changed = save_project(project, read_project(example().cfg, {}), nullptr, {}, {}).snapshot->project;
+  ASSERT_TRUE(succeeds(Operation::kLoadTrial, project.string()));
+  store_track(changed, "outside", {NamedTrack::of_poses("", example().truth)});
+  save_project(project, changed, nullptr, {}, {});
+  user.wait_until("a merge into what the script opened", [&] { return user.document.track(1).has_key(5); });
+  EXPECT_FALSE(user.document.is_modified());
 }
 
 }  // namespace

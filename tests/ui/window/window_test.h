@@ -48,6 +48,12 @@ inline double share_changed(const QImage& first, const QImage& second) {
   return 1.0 * count / (first.width() * first.height());
 }
 
+/// In the folder that BONETRACK_SHOTS names, if it does.
+inline void leave_picture(const Driver& user, const QString& name) {
+  const QString folder = qEnvironmentVariable("BONETRACK_SHOTS");
+  EXPECT_TRUE(folder.isEmpty() || user.screenshot().save(folder + "/" + name + ".png"));
+}
+
 /// Edits the example, waits for the autosave, and is killed.
 void work_until_killed(const fs::path& trial);
 
