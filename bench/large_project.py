@@ -19,16 +19,16 @@ COMMANDS = [
 ]
 
 
-def run(program: Path, words: list[str], folder: Path) -> float:
+def run(program: Path, command: str, folder: Path) -> float:
     start = time.perf_counter()
-    subprocess.run([program, *words], cwd=folder, check=True, capture_output=True)
+    subprocess.run([program, *command.split()], cwd=folder, check=True, capture_output=True)
     return time.perf_counter() - start
 
 
 def make_project(program: Path, folder: Path) -> Path:
     """One frame and one bone, repeated."""
-    run(program, "synth -o . --frames 1 --size 440 --bone-count 1".split(), folder)
-    run(program, "new --from trial.cfg --frame-rate 250 --poses truth.tra -o p.bonetrack".split(), folder)
+    run(program, "synth -o . --frames 1 --size 440 --bone-count 1", folder)
+    run(program, "new --from trial.cfg --frame-rate 250 --poses truth.tra -o p.bonetrack", folder)
     for first in list(folder.glob("cam*/000000.tif")):
         for frame in range(1, FRAMES):
             first.with_name(f"{frame:06}.tif").hardlink_to(first)
@@ -56,11 +56,10 @@ def main() -> None:
         project = make_project(program, folder)
         print(f"The project has {project.stat().st_size / 1e6:.0f} MB.")
         for command in COMMANDS:
-            words = ["copy.bonetrack" if word == "P" else word for word in command.split()]
             seconds = []
             for _ in range(arguments.repeats):
                 shutil.copy(project, folder / "copy.bonetrack")
-                seconds.append(run(program, words, folder))
+                seconds.append(run(program, command.replace("P", "copy.bonetrack"), folder))
             print(f"{statistics.median(seconds):6.2f} s  {command}")
 
 

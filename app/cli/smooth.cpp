@@ -41,8 +41,10 @@ void run_smooth(const Arguments& arguments) {
       inputs.track.name == name)
     check_raw_poses_are_kept(inputs.files.project(file, job)->project, name, result.update);
   output.save(result.update, false, job);
-  if (arguments.has("--residual"))
+  if (arguments.has("--residual")) {
     write_file(arguments.path("--residual"), format_csv(result.residuals, inputs.loaded.frame_rate()));
+    warn_of_lost_flags(arguments.path("--residual"), result.update.results, job);
+  }
   const Facts summary = summary_of(result, inputs.loaded.trial);
   fmt::print("{}\n", arguments.has("--json") ? summary.as_json() : summary.as_text());
 }

@@ -14,6 +14,7 @@
 #include "libtracker/base/error.h"
 #include "libtracker/base/parallel.h"
 #include "libtracker/platform/output_file.h"
+#include "libtracker/platform/paths.h"
 
 namespace bonetrack::cli {
 namespace {
@@ -148,6 +149,9 @@ void run_study(const Arguments& arguments) {
   const bool only_looks = arguments.has("--status");
   const bool slurm = arguments.has("--slurm");
   const std::filesystem::path summary = study.folder / study::kSummaryName;
+  if (is_same_file(summary, study.table))
+    throw InputError(study.table,
+                     "the study's summary would replace this table; rename it, or choose another folder");
   if (!only_looks) {
     make_folder(study.folder);
     check_writable(study.folder / ".probe");

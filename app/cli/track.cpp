@@ -29,9 +29,12 @@ void run_track(const Arguments& arguments) {
 
   const fs::path file = arguments.path("--output");
   const bool in_place = is_same_file(file, given_path(arguments, "--start"));
-  const TrackOutput output(
-      {file, arguments.text("--save-as"), in_place ? "the file of --start" : "", arguments.has("--report")},
-      inputs.loaded, inputs.files, warnings_job());
+  const std::string name = is_same_file(file, inputs.loaded.project.file)
+                               ? result_track_name(arguments.given(), inputs.loaded.project, start,
+                                                   options.keep_keys, warnings_job())
+                               : arguments.text("--save-as");
+  const TrackOutput output({file, name, in_place ? "the file of --start" : "", arguments.has("--report")},
+                           inputs.loaded, inputs.files, warnings_job());
   if (arguments.has("--report")) inputs.files.claim_output(arguments.path("--report"));
 
   TerminalTools run(arguments, "Tracking");
@@ -64,7 +67,7 @@ Command track_command() {
           .options = with_scene_options(
               joined({{output_option("OUT.tra", "A .tra, an XMALab .csv, or a .bonetrack project")},
                       track_input_options(),
-                      {save_as_option("tracked")},
+                      {save_as_option(kTrackedName)},
                       options_of<TrackOptions>()})),
           .run = run_track};
 }

@@ -11,20 +11,25 @@ constexpr std::size_t kMostRangesShown = 20;
 
 }  // namespace
 
+std::string review_text(const Trial& trial, const std::vector<PoseReport>& poses) {
+  std::string text;
+  const std::vector<ReviewRange> ranges = ranges_to_review(poses);
+  for (const ReviewRange& range : std::span(ranges).first(std::min(ranges.size(), kMostRangesShown))) {
+    text +=
+        fmt::format("  Review {}, {}: {}\n", trial.bones[range.bone].name, frames_text(range), range.flag);
+  }
+  if (ranges.size() > kMostRangesShown)
+    text += fmt::format("  and {} more ranges, which a report lists\n", ranges.size() - kMostRangesShown);
+  return text;
+}
+
 std::string summary_text(const Trial& trial, const TrackResult& result) {
   const auto found = std::ranges::count_if(
       result.poses, [&](const PoseReport& pose) { return result.tracks[pose.bone][pose.frame].has_value(); });
   std::string text = fmt::format("Tracked {} of {} poses in {:.2f} s; {} suspect\n", found,
                                  result.poses.size(), result.setup_seconds + result.tracking_seconds,
                                  std::ranges::count_if(result.poses, &PoseReport::suspect));
-  const std::vector<ReviewRange> ranges = ranges_to_review(result.poses);
-  for (const ReviewRange& range : std::span(ranges).first(std::min(ranges.size(), kMostRangesShown))) {
-    text +=
-        fmt::format("  Review {}, {}: {}\n", trial.bones[range.bone].name, frames_text(range), range.flag);
-  }
-  if (ranges.size() > kMostRangesShown)
-    text += fmt::format("  and {} more ranges, which --report lists\n", ranges.size() - kMostRangesShown);
-  return text;
+  return text + review_text(trial, result.poses);
 }
 
 std::string accuracy_text(const Accuracy& a) {

@@ -10,7 +10,7 @@
 
 namespace bonetrack::v1 {
 
-/// A rigid 4 x 4 matrix by rows, from a bone's own frame to the world, in mm.
+/// A rigid 4 x 4 matrix by rows, from a bone's own coordinate system to the world, in mm.
 using Pose = std::array<double, 16>;
 /// One bone's pose in each frame from 0, where it has one.
 using Track = std::vector<std::optional<Pose>>;

@@ -21,7 +21,7 @@ class Trial {
   [[nodiscard]] int frame_count() const;
   [[nodiscard]] int camera_count() const;
   [[nodiscard]] std::vector<std::string> bone_names() const;
-  /// The point at which errors are measured, in the bone's own frame.
+  /// The point at which errors are measured, in the bone's own coordinate system.
   [[nodiscard]] std::array<double, 3> bone_centre(int bone) const;
   /// Empty where neither the project nor the videos state it.
   [[nodiscard]] std::optional<double> frames_per_second() const;

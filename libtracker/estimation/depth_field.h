@@ -4,7 +4,7 @@
 
 namespace bonetrack {
 
-/// How deep inside a bone each point lies, and points on its surface, in the bone's frame.
+/// How deep inside a bone each point lies, and points on its surface, in the bone's coordinates.
 class DepthField {
  public:
   explicit DepthField(const Volume& volume);

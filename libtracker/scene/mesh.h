@@ -7,7 +7,7 @@
 
 namespace bonetrack {
 
-/// A triangle surface in the bone's frame, in mm.
+/// A triangle surface in the bone's coordinates, in mm.
 struct Mesh {
   std::vector<Vec3> vertices{};
   std::vector<std::array<int, 3>> triangles{};

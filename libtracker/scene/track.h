@@ -13,8 +13,8 @@ using Track = std::vector<std::optional<Pose>>;
 /// A track for each bone.
 using Tracks = std::vector<Track>;
 
-/// The key at `frame`, or the curve between its neighbours: `centre` (in the bone's frame) follows a cubic
-/// Hermite curve and the rotation a slerp, and the ends hold. Empty only when the track has no key.
+/// The key at `frame`, or the curve between its neighbours: `centre` (in the bone's coordinates) follows a
+/// cubic Hermite curve and the rotation a slerp, and the ends hold. Empty only when the track has no key.
 std::optional<Pose> pose_at(const Track& track, int frame, const Vec3& centre);
 
 /// The track with a pose in every frame, by `pose_at`.

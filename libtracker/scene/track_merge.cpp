@@ -5,6 +5,8 @@
 namespace bonetrack {
 namespace {
 
+constexpr const char* kCopied = "copied";
+
 /// Allows for a pose that went through a spreadsheet, and kept six or seven digits.
 bool is_same_pose(const PoseRecord& a, const PoseRecord& b) {
   return a.pose && b.pose && pose_error(*a.pose, *b.pose, {}).within(0.002, 0.002);
@@ -14,7 +16,7 @@ PoseRecord merged(PoseRecord stored, const PoseRecord& result, bool redone) {
   const bool is_judged = result.quality != PoseQuality{};
   const bool same = is_same_pose(stored, result);
   if (stored.locked && stored.pose) {
-    if (same && is_judged && stored.quality.unchecked()) stored.quality = result.quality;
+    if (same && is_judged) stored.quality = result.quality;
     return stored;
   }
   if (redone || (result.pose && !same)) return result;
@@ -22,7 +24,7 @@ PoseRecord merged(PoseRecord stored, const PoseRecord& result, bool redone) {
   if (same) {
     stored.pose = result.pose;
     stored.locked = result.locked;
-    if (!stored.settings) stored.settings = result.settings;
+    if (!stored.settings || (is_judged && result.settings)) stored.settings = result.settings;
   }
   return stored;
 }
@@ -37,7 +39,8 @@ int merge_bone(BoneTrack& track, const TrackUpdate& update, int bone) {
   int kept = 0;
   for (int frame = first; frame < end; ++frame) {
     PoseRecord stored = track.at(frame);
-    if (stored.empty()) stored = background.at(frame);
+    if (stored.empty() || (is_copy(stored) && !stored.locked && background.has_key(frame)))
+      stored = background.at(frame);
     const PoseRecord result = results.at(frame);
     const bool redone = stretch != update.redone.end() && frame >= stretch->first && frame <= stretch->last;
     kept += stored.locked && stored.pose && result.pose && !is_same_pose(stored, result) ? 1 : 0;
@@ -47,6 +50,28 @@ int merge_bone(BoneTrack& track, const TrackUpdate& update, int bone) {
 }
 
 }  // namespace
+
+bool is_copy(const PoseRecord& record) {
+  return record.settings && record.settings->contains(kCopied);
+}
+
+NamedTrack as_copies(NamedTrack track) {
+  std::map<SharedSettings, SharedSettings> marked;
+  for (int bone = 0; bone < track.bone_count(); ++bone) {
+    BoneTrack& records = track.edit(bone);
+    for (int frame = records.first_frame(); frame < records.end_frame(); ++frame) {
+      PoseRecord record = records.at(frame);
+      SharedSettings& settings = marked[record.settings];
+      if (!settings) {
+        PoseSettings all = record.settings ? *record.settings : PoseSettings{};
+        all[kCopied] = "on";
+        settings = shared_settings(std::move(all));
+      }
+      records.set(frame, {record.pose, record.quality, false, settings});
+    }
+  }
+  return track;
+}
 
 int merge(NamedTrack& track, const TrackUpdate& update) {
   track.set_bone_count(

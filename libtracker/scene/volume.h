@@ -26,7 +26,8 @@ struct Volume {
 
 /// The length of a voxel's edges in mm.
 Vec3 voxel_size(const Volume& volume);
-/// The mean position of the non-zero voxels in the bone's frame; the middle of the grid if there is none.
+/// The mean position of the non-zero voxels in the bone's coordinates; the middle of the grid if there is
+/// none.
 Vec3 centroid(const Volume& volume);
 /// Trilinear density at a position in voxel coordinates.
 double sample(const Volume& volume, const Vec3& voxel);

@@ -17,8 +17,8 @@ bool share_grid(const Scan& ct, const Scan& labels);
 /// Whether their grids fill the same box, if perhaps in another order.
 bool cover_same_box(const Scan& ct, const Scan& labels);
 
-/// The CT's values inside one segment and 0 outside, cropped around it, in the CT's frame. The label map may
-/// have any grid. Empty of voxels if the segment holds none of the CT above 0.
+/// The CT's values inside one segment and 0 outside, cropped around it, in the CT's coordinates. The label
+/// map may have any grid. Empty of voxels if the segment holds none of the CT above 0.
 Volume cut_out(const Scan& ct, const Scan& labels, int value, int layer);
 
 }  // namespace bonetrack

@@ -190,6 +190,12 @@ Loaded create_project(const fs::path& file, const CreateSettings& settings, RunF
   if (replaces_videos(settings) && !in_place) {
     project.tracks.clear();
     project.current_track.clear();
+    const bool offset = std::ranges::any_of(
+        project.cameras, [](const CameraSource& camera) { return camera.frame_offset != 0; });
+    if ((offset && settings.frame_offsets.empty()) || (project.frame_rate && !settings.trial.frame_rate))
+      job.warn(settings.from.string() +
+               ": its frame offsets and frame rate are taken over; if those of the new videos differ, give "
+               "--frame-offset and --frame-rate");
   }
   add_cameras(settings, project.cameras);
   correct_cameras(settings, project.cameras);

@@ -73,10 +73,11 @@ Option point_option() {
 }
 
 Option landmark_option() {
-  return {.name = "--landmark",
-          .help = "A point of the bone's own frame and its pixel in each camera; three make a start",
-          .value_name = "BONE:FRAME:X,Y,Z:U,V:U,V",
-          .repeated = true};
+  return {
+      .name = "--landmark",
+      .help = "A point of the bone's own coordinate system and its pixel in each camera; three make a start",
+      .value_name = "BONE:FRAME:X,Y,Z:U,V:U,V",
+      .repeated = true};
 }
 
 Hints read_hints(const OptionValues& values, const Trial& trial) {

@@ -64,7 +64,21 @@ std::string stamp_of_folder(const fs::path& folder) {
   std::string stamps;
   for (const std::size_t index : {std::size_t{0}, files.size() / 2, files.size() - 1})
     stamps += stamp_of_file(files[index], kImageBytes);
+  // The sizes of compressed images tell their order.
+  for (const fs::path& file : files) stamps += fmt::format(" {}", fs::file_size(file));
   return fmt::format("{} files-{}", files.size(), checksum(stamps));
+}
+
+/// With the voxels that a header keeps in a file of its own name.
+std::string stamp_with_voxels(const fs::path& file, std::uintmax_t most_bytes) {
+  std::string stamp = stamp_of_file(file, most_bytes);
+  const std::string kind = extension_of(file);
+  if (kind != ".nhdr" && kind != ".mhd" && kind != ".hdr") return stamp;
+  for (const char* extension : {".raw", ".raw.gz", ".zraw", ".img", ".img.gz"}) {
+    const fs::path voxels = fs::path(file).replace_extension(extension);
+    if (has_content(voxels)) stamp += ' ' + stamp_of_file(voxels, most_bytes);
+  }
+  return stamp;
 }
 
 /// Of its numbers, so that it does not matter how the text was saved.
@@ -124,7 +138,7 @@ class Stamper {
   std::string of_path(const fs::path& path, std::uintmax_t most_bytes) {
     if (path.empty()) return "none";
     if (!known_.contains(path))
-      known_.emplace(path, is_folder(path) ? stamp_of_folder(path) : stamp_of_file(path, most_bytes));
+      known_.emplace(path, is_folder(path) ? stamp_of_folder(path) : stamp_with_voxels(path, most_bytes));
     return known_.at(path);
   }
 
@@ -155,7 +169,7 @@ void warn_of(const InputChange& change, const fs::path& file, const Job& job) {
           : change.of_all;
   job.warn(
       fmt::format("{}: {} since the poses were found, so they are flagged as unchecked; track them again, or "
-                  "check them as they are with `bonetrack track --keep-keys`",
+                  "check them as they are with `bonetrack judge`",
                   file.string(), cause));
 }
 

@@ -25,7 +25,7 @@ Joint joint_of(const JointSettings& settings, const std::vector<Bone>& bones, co
                                      : Joint{parse_bone("--proximal", settings.proximal, bones),
                                              parse_bone("--distal", settings.distal, bones)};
   std::ignore = Selection{{joint[0], joint[1]}}.bones_of(bones.size());
-  if (joint[0] == joint[1]) throw InputError("the proximal and the distal bone are the same; choose two");
+  if (joint[0] == joint[1]) throw InputError("the proximal and the distal one are the same bone; choose two");
   if (!pose_at(relative_track(track.bone(joint[0]).poses(), track.bone(joint[1]).poses()), 0, {}))
     throw InputError(
         fmt::format("in no frame do both {} and {} have a pose", bones[joint[0]].name, bones[joint[1]].name));

@@ -8,6 +8,7 @@
 #include "libtracker/io/images/image_file.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/workflows/pictures.h"
+#include "libtracker/workflows/pose_files.h"
 
 namespace bonetrack {
 namespace {
@@ -82,6 +83,8 @@ int render_images(const std::filesystem::path& folder, const Loaded& loaded, con
     }
     tools.job.progress(++done, static_cast<int>(frames.size()));
   }
+  if (settings.needs_poses())
+    warn_of_lost_flags(folder, selected(track, selection, trial.frame_count()), tools.job);
   return done;
 }
 

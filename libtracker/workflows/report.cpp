@@ -38,15 +38,10 @@ TrackRecord matching_record(const fs::path& file, const Loaded& loaded, const Na
       refuse(fmt::format("it says nothing of {} in frame {}", record.bones[bone],
                          first - unjudged[bone].begin()));
   }
-  return record;
-}
-
-/// Judging a held pose cannot find again what only a search has shown, such as a look-alike.
-void add_stored_flags(TrackRecord& record, const NamedTrack& track, bool judged_now) {
   for (PoseReport& pose : record.poses) {
-    const PoseQuality stored = track.bone(pose.bone).at(pose.frame).quality;
-    if (!pose.suspect() && !(judged_now && stored.unchecked())) pose.quality.flag = stored.flag;
+    if (!pose.suspect()) pose.quality.flag = track.bone(pose.bone).at(pose.frame).quality.flag;
   }
+  return record;
 }
 
 }  // namespace
@@ -74,7 +69,6 @@ void write_report(const fs::path& file, const Loaded& loaded, const NamedTrack& 
   TrackRecord record = judges ? judge(tools.device(), loaded.trial, chosen, tools.job).record
                               : matching_record(settings.track_report, loaded, chosen, selection);
   if (tools.job.stopped()) return;
-  add_stored_flags(record, chosen, judges);
 
   const std::string name =
       loaded.project.file.empty() ? "Untitled trial" : utf8_from_path(loaded.project.file.stem());

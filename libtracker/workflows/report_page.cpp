@@ -7,6 +7,7 @@
 #include "libtracker/analysis/compare.h"
 #include "libtracker/autoscoper/overlay.h"
 #include "libtracker/base/error.h"
+#include "libtracker/base/statistics.h"
 #include "libtracker/base/version.h"
 #include "libtracker/io/export/data_address.h"
 #include "libtracker/io/export/svg_plot.h"
@@ -73,9 +74,7 @@ Curves confidence_curves(const Subject& subject, int bone) {
 std::string median_text(const Curve& curve) {
   std::vector<double> values = curve.values;
   std::erase_if(values, [](double value) { return std::isnan(value); });
-  if (values.empty()) return "unknown";
-  std::ranges::sort(values);
-  return fmt::format("{:.2f}", (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2);
+  return values.empty() ? "unknown" : fmt::format("{:.2f}", median(std::move(values)));
 }
 
 std::string summary(const Subject& subject) {

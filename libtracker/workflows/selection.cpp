@@ -139,7 +139,10 @@ std::vector<int> posed_bones(const NamedTrack& track, const Selection& selection
       throw InputError(fmt::format("{} has no pose in these frames", bones[bone].name));
     return empty;
   });
-  if (posed.empty()) throw InputError("there is no pose in these frames");
+  if (posed.empty())
+    throw InputError(
+        "there is no pose in these frames" +
+        (track.name.empty() ? "" : " of the track '" + track.name + "'; --track chooses another"));
   return posed;
 }
 

@@ -8,6 +8,38 @@
 #include "libtracker/io/export/tables.h"
 
 namespace bonetrack {
+namespace {
+
+/// Half of the limits that the field accepts.
+constexpr PoseError kHarmlessPull{0.5, 1};
+
+Track filtered(const Track& track, const Vec3& centre, const SmoothOptions& options, bool fill_only) {
+  return fill_only ? with_gaps_filled(track, centre, options.longest_gap) : smoothed(track, centre, options);
+}
+
+/// A wrong pose spreads into its neighbours. This flags those that would lie elsewhere without the suspect
+/// ones.
+void flag_neighbours(BoneTrack& result, const BoneTrack& raw, const Vec3& centre,
+                     const SmoothOptions& options, bool fill_only) {
+  Track trusted = raw.poses();
+  for (int frame = 0; frame < raw.end_frame(); ++frame) {
+    if (raw.is_suspect(frame)) trusted[frame].reset();
+  }
+  if (trusted == raw.poses()) return;
+  trusted = filtered(trusted, centre, options, fill_only);
+  for (int frame = 0; frame < raw.end_frame(); ++frame) {
+    PoseRecord record = result.at(frame);
+    if (!record.pose || record.quality.suspect()) continue;
+    if (trusted[frame] &&
+        pose_error(*record.pose, *trusted[frame], centre).within(kHarmlessPull.mm, kHarmlessPull.degrees))
+      continue;
+    record.quality.flag =
+        "smoothing has drawn it towards a suspect pose nearby; correct that one, and smooth again";
+    result.set(frame, std::move(record));
+  }
+}
+
+}  // namespace
 
 void declare(OptionTable& table, SmoothSettings& settings) {
   table.add(settings.cutoff_hz, {.name = "--cutoff",
@@ -39,13 +71,12 @@ Smoothed smooth(const Loaded& loaded, const NamedTrack& raw, const Selection& se
 
   const int frames = loaded.frame_count(raw);
   const FrameRange range = selection.frames_of(frames);
-  Smoothed result{
-      .update = {.background = without_locks(selected(raw, {.frames = selection.frames}, frames))}};
-  for (const int index : posed_bones(result.update.background, selection, loaded.trial.bones)) {
+  const NamedTrack source = without_locks(selected(raw, {.frames = selection.frames}, frames));
+  Smoothed result{.update = {.background = as_copies(source)}};
+  for (const int index : posed_bones(source, selection, loaded.trial.bones)) {
     const Bone& bone = loaded.trial.bones[index];
-    const BoneTrack& before = result.update.background.bone(index);
-    const Track after = filter ? smoothed(before.poses(), bone.centre, options)
-                               : with_gaps_filled(before.poses(), bone.centre, options.longest_gap);
+    const BoneTrack& before = source.bone(index);
+    const Track after = filtered(before.poses(), bone.centre, options, !filter);
     BoneTrack& records = result.update.results.edit(index);
     for (const int frame : range.frames()) {
       PoseRecord record = before.at(frame);
@@ -56,6 +87,7 @@ Smoothed smooth(const Loaded& loaded, const NamedTrack& raw, const Selection& se
       }
       records.set(frame, std::move(record));
     }
+    flag_neighbours(records, before, bone.centre, options, !filter);
     result.update.redone.push_back(
         {index, std::min(range.first, range.last), std::max(range.first, range.last)});
     append_curves(result.residuals, bone.name, difference_curves(after, before.poses(), bone.centre));
@@ -69,11 +101,7 @@ void check_raw_poses_are_kept(const Project& project, const std::string& name, c
   const NamedTrack& raw = find_track(project, name);
   for (const auto& [bone, first, last] : update.redone) {
     for (int frame = first; frame <= last; ++frame) {
-      const std::optional<Pose> pose = raw.bone(bone).at(frame).pose;
-      const auto holds_it = [&, index = bone](const NamedTrack& other) {
-        return &other != &raw && other.bone(index).at(frame).pose == pose;
-      };
-      if (!pose || std::ranges::any_of(project.tracks, holds_it)) continue;
+      if (!raw.bone(bone).has_key(frame) || is_copy(raw.bone(bone).at(frame))) continue;
       throw InputError(project.file, fmt::format("the track '{}' would replace itself; choose the raw one "
                                                  "with --track, or another name with --save-as",
                                                  raw.name));

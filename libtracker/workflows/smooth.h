@@ -26,8 +26,8 @@ struct Smoothed {
 Smoothed smooth(const Loaded& loaded, const NamedTrack& raw, const Selection& selection,
                 const SmoothSettings& settings, const Job& job);
 
-/// Throws InputError if the update would replace poses of the project's track `name` that no other track
-/// holds. For a result that was made from that very track.
+/// For a result that was made from the project's track `name`, and is to go into it: throws InputError if it
+/// would replace any poses but copies.
 void check_raw_poses_are_kept(const Project& project, const std::string& name, const TrackUpdate& update);
 
 }  // namespace bonetrack

@@ -9,6 +9,7 @@
 #include "libtracker/estimation/estimate.h"
 #include "libtracker/estimation/quality_flags.h"
 #include "libtracker/io/input/table.h"
+#include "libtracker/io/project/filter_file.h"
 #include "libtracker/io/tracks/track_fitting.h"
 #include "libtracker/workflows/read_watch.h"
 
@@ -57,6 +58,20 @@ TrackResult track_classically(Matcher& matcher, Plan plan, const TrackOptions& o
 
 Option count_option(const char* name, const char* help, int greatest) {
   return {.name = name, .help = help, .value_name = "N", .least = 1, .greatest = 1.0 * greatest};
+}
+
+/// What the classic costs saw, which the project may say otherwise later.
+PoseSettings filters_of(const Trial& trial) {
+  PoseSettings settings;
+  if (trial.background_threshold)
+    settings["background-threshold"] = fmt::to_string(*trial.background_threshold);
+  for (std::size_t camera = 0; camera < trial.views.size(); ++camera) {
+    if (trial.views[camera].filters == FilterSettings{}) continue;
+    std::string text = format_filters(trial.views[camera].filters);
+    std::ranges::replace(text, '\n', ' ');
+    settings[fmt::format("filters-{}", camera)] = trimmed(text);
+  }
+  return settings;
 }
 
 TrackRecord record_of(const Trial& trial, const TrackResult& result, const gpu::Device& device) {
@@ -196,10 +211,14 @@ Tracked track_from(gpu::Device& device, const Trial& trial, const std::optional<
                    TrackOptions options, const Job& job) {
   options.start = start ? start->poses(trial.frame_count()) : Tracks{};
   Tracked tracked{.result = track(device, trial, options, job)};
-  const SharedSettings settings = settings_of(options, device);
+  PoseSettings ran = *settings_of(options, device);
+  if (resolved(options).method != Method::kAuto) ran.merge(filters_of(trial));
+  const SharedSettings settings = shared_settings(std::move(ran));
   std::vector<BoneTrack> bones(trial.bones.size(), BoneTrack(Track(trial.frame_count())));
-  for (const PoseReport& report : tracked.result.poses) {
+  for (PoseReport& report : tracked.result.poses) {
     const PoseRecord key = options.keep_keys ? start->bone(report.bone).at(report.frame) : PoseRecord{};
+    // Judging a held key cannot find again what only a search has shown, such as a look-alike.
+    if (key.pose && !report.suspect() && !key.quality.unchecked()) report.quality.flag = key.quality.flag;
     bones[report.bone].set(report.frame, {.pose = tracked.result.tracks[report.bone][report.frame],
                                           .quality = report.quality,
                                           .settings = key.settings ? key.settings : settings});

@@ -159,11 +159,15 @@ TrackOutput::TrackOutput(Target target, const Loaded& loaded, RunFiles& files, c
 
 fs::path TrackOutput::save(const TrackUpdate& update, bool stopped, const Job& job) const {
   const fs::path& file = target_.file;
+  // A report has the flags of the run's own poses alone.
+  const bool reported =
+      target_.has_report && std::ranges::none_of(update.background.reports(), &PoseReport::suspect);
+  const Job flags_job = reported ? Job{} : job;
   if (is_project_name(file)) {
     save_in_project(update, job);
   } else if (target_.in_place_role.empty()) {
     fs::path written = destination(file, stopped);
-    write(written, merged_alone(update), job);
+    write(written, merged_alone(update), flags_job);
     return written;
   } else {
     const UpdateLock lock(file);
@@ -173,14 +177,13 @@ fs::path TrackOutput::save(const TrackUpdate& update, bool stopped, const Job& j
       track =
           NamedTrack::of_poses("", match_bones(file, read_track_file(file), bone_names(loaded_->project)));
     merge(track, update);
-    write(file, track, job);
+    write(file, track, flags_job);
   }
   return file;
 }
 
 void TrackOutput::write(const fs::path& file, const NamedTrack& track, const Job& job) const {
-  write_track(file, track, loaded_->frame_count(track), bone_names(loaded_->project), {},
-              target_.has_report ? Job{} : job);
+  write_track(file, track, loaded_->frame_count(track), bone_names(loaded_->project), {}, job);
 }
 
 void TrackOutput::save_in_project(TrackUpdate update, const Job& job) const {

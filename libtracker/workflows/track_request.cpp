@@ -6,6 +6,10 @@
 #include "libtracker/workflows/devices.h"
 #include "libtracker/workflows/hints.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 namespace bonetrack {
 namespace {
 
@@ -30,6 +34,24 @@ TrackOptions track_options_from(const OptionValues& values, const Trial& trial, 
   if (values.contains("--filters") && resolved(options).method == Method::kAuto)
     job.warn("--filters only changes the classic costs; add --method pso or simplex to use them");
   return options;
+}
+
+std::string result_track_name(const OptionValues& values, const Project& project,
+                              const std::optional<NamedTrack>& start, bool keep_keys, const Job& job) {
+  if (values.contains("--save-as")) return values.at("--save-as").back();
+  const NamedTrack* usual = track_named(project, kTrackedName);
+  if (usual == nullptr || !usual->has_keys() || !keep_keys || !start || start->name.empty() ||
+      start->name == kTrackedName || values.contains("--start"))
+    return kTrackedName;
+  const auto is_replaced = [&](const PoseReport& place) {
+    return !usual->bone(place.bone).has_key(place.frame) || start->bone(place.bone).has_key(place.frame);
+  };
+  if (!std::ranges::all_of(usual->reports(), is_replaced)) return kTrackedName;
+  job.warn(
+      fmt::format("the result goes into the track '{0}', whose poses are kept; --save-as {1} would replace "
+                  "every pose of '{1}' with them",
+                  start->name, kTrackedName));
+  return start->name;
 }
 
 void write_record(const std::filesystem::path& file, const Tracked& tracked,

@@ -31,7 +31,7 @@ Options options_for(const std::string& call) {
   const Options join = options_of<JoinSettings>();
   const Options ct = options_of<CtPoseSettings>();
   const Options format = options_of<TrackFormat>();
-  const Options tracked{save_as_option("tracked")};
+  const Options tracked{save_as_option(kTrackedName)};
   PoseFileSettings defaults;
   const Options track{table_of(defaults).option("--track")};
   const std::map<std::string, std::vector<Options>> calls{

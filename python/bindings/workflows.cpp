@@ -93,7 +93,10 @@ Found run_track(Run& run) {
   std::optional<Tracks> truth;
   if (run.has("--truth")) truth = run.poses("--truth").poses(trial.frame_count());
   run.claim("--report");
-  Found found{run.update()};
+  Found found{Update{
+      .track_name = result_track_name(run.values, run.loaded.project, start, options.keep_keys, run.job),
+      .inputs = run.loaded.project.inputs}};
+  check_track_name(found.update->track_name);
 
   Tracked tracked = track_from(run.tools.device(), trial, start, options, run.job);
   if (tracked.result.stopped && tracked.result.poses.empty()) return {.result = std::move(tracked.result)};

@@ -110,7 +110,8 @@ def values_of(call: str, given: Mapping[str, Any], bones: Sequence[str] = ()) ->
             option.check(text)
         if texts:
             values[option.key] = texts
-    if "save_as" in options:
+    # Tracking chooses its track by whether one was named.
+    if "save_as" in options and call != "track":
         values.setdefault("--save-as", [options["save_as"].fallback])
     return values
 

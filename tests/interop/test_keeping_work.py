@@ -20,12 +20,16 @@ FLAG = "it may be a look-alike"
 
 @pytest.fixture
 def project(trial, monkeypatch):
-    """The true poses as the track `tracked`. Bone 0 has a locked key in frame 1, and bone 1 a flag in frame 2."""
+    """The true poses as `tracked`. Bone 0 has a locked key in frame 1, and bone 1 a flag in frame 2."""
     monkeypatch.chdir(trial)
     file = trial / "p.bonetrack"
     run("new", "--from", "trial.cfg", "--frame-rate", 100, "--names", "a,b", "-o", file)
     run("convert", "truth.tra", "-o", file)
-    add_notes(file, {"bone": 0, "frame": 1, "locked": True}, {"bone": 1, "frame": 2, "doubt": FLAG, "uncertainty": [1, 2]})
+    add_notes(
+        file,
+        {"bone": 0, "frame": 1, "locked": True},
+        {"bone": 1, "frame": 2, "doubt": FLAG, "uncertainty": [1, 2]},
+    )
     return file
 
 
@@ -69,7 +73,10 @@ def test_many_writers_at_once_all_count(project, trial):
     spellings = [project, "p.bonetrack", "elsewhere/p.bonetrack", "./p.bonetrack"] * 2
     files = set(trial.iterdir())
     side_by_side(
-        *[["convert", long, "--save-as", name, "-o", file] for name, file in zip(names, spellings, strict=True)],
+        *[
+            ["convert", long, "--save-as", name, "-o", file]
+            for name, file in zip(names, spellings, strict=True)
+        ],
         ["new", "--from", project, "--frame-rate", 250, "-o", project],
     )
     assert [len(stored(project, name)) for name in names] == [2000] * 8
@@ -79,7 +86,19 @@ def test_many_writers_at_once_all_count(project, trial):
 
 @pytest.mark.parametrize("output", ["p.bonetrack", "new.bonetrack", "start.tra"])
 def test_two_bones_tracked_at_once_both_count(project, trial, output):
-    common = ["track", project, "--start", "start.tra", "--save-as", "both", *CPU, "--threads", 1, "-o", output]
+    common = [
+        "track",
+        project,
+        "--start",
+        "start.tra",
+        "--save-as",
+        "both",
+        *CPU,
+        "--threads",
+        1,
+        "-o",
+        output,
+    ]
     side_by_side([*common, "--bones", "a"], [*common, "--bones", "b"])
     run("convert", output, "-o", "out.tra")
     assert np.abs(read_poses("out.tra") - read_poses("truth.tra"))[..., :3, :3].max() < 0.04
@@ -87,12 +106,24 @@ def test_two_bones_tracked_at_once_both_count(project, trial, output):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_stopped_rerun_goes_beside_the_complete_files(project, trial, number):
-    complete = {name: (trial / "truth.tra").read_bytes() for name in ["out.tra", "out.partial.tra"]} | {"out.json": b"{}"}
+    complete = {name: (trial / "truth.tra").read_bytes() for name in ["out.tra", "out.partial.tra"]} | {
+        "out.json": b"{}"
+    }
     for name, content in complete.items():
         (trial / name).write_bytes(content)
     # Once the second frame is read, the first is finished and the rest will take a while.
     frame = trial / "cam1/000001.tif"
-    command = [PROGRAM, "track", "trial.cfg", "--start", "truth.tra", "--method", "simplex", "--filters", "edges.vie"]
+    command = [
+        PROGRAM,
+        "track",
+        "trial.cfg",
+        "--start",
+        "truth.tra",
+        "--method",
+        "simplex",
+        "--filters",
+        "edges.vie",
+    ]
     command += ["--repeats", "20", "--report", "out.json", *CPU, "-o", "out.tra"]
     with Watch(frame) as watch, subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None and watch.opens() == 0:
@@ -118,12 +149,25 @@ def test_bones_that_are_smoothed_in_turn_all_stay_smoothed(project, source):
     assert "would replace itself" in refusal("smooth", project, "--cutoff", 10, "-o", project)
 
 
+def test_a_suspect_pose_that_smoothing_spreads_takes_its_flag_along(project):
+    edit(project, lambda content: content["tracks"][0]["poses"][7]["matrix"].__setitem__(3, 500))
+    run("smooth", project, "--cutoff", 30, "-o", project)
+    spread = flags(project, "smoothed")
+    assert spread[1, 2] == FLAG and "towards a suspect pose" in spread[1, 1] and (0, 1) not in spread
+
+
 def test_flags_travel_into_projects_and_tables(project, trial):
     run("smooth", project, "--cutoff", 10, "-o", project)
     assert flags(project, "smoothed") == {(1, 2): FLAG} and stored(project)[1, 2]["uncertainty"] == [1, 2]
     rows = [line.split(",") for line in run("joints", project).stdout.split()]
     assert [row[-1] for row in rows] == ["suspect", "0", "0", "1", "0", "0"]
-    assert json.loads(run("joints", project, "--json", "--helical-step", 1).stdout)["suspect"] == [0, 0, 1, 1, 0]
+    assert json.loads(run("joints", project, "--json", "--helical-step", 1).stdout)["suspect"] == [
+        0,
+        0,
+        1,
+        1,
+        0,
+    ]
     assert "neutral frame, 2, is flagged" in run("joints", project, "--neutral", 2).stderr
     assert "1 of the 10 pairs" in run("compare", project, "truth.tra").stderr
     run("report", project, *CPU, "--worst", 0, "-o", "page.html")
@@ -132,8 +176,16 @@ def test_flags_travel_into_projects_and_tables(project, trial):
 
 @pytest.mark.parametrize(
     "command",
-    ["convert -o o.tra", "convert -o o.csv", "smooth --cutoff 10 -o o.tra", "joints -o o.mot", "export -o o.csv", "export -o o.mot", "export -o o.glb",
-     "track --keep-keys --frames 0 --backend cpu -o o.tra"],
+    [
+        "convert -o o.tra",
+        "convert -o o.csv",
+        "smooth --cutoff 10 -o o.tra",
+        "joints -o o.mot",
+        "export -o o.csv",
+        "export -o o.mot",
+        "export -o o.glb",
+        "track --keep-keys --frames 0 --backend cpu -o o.tra",
+    ],
 )
 def test_a_format_without_flags_gives_a_warning(project, command):
     name, *rest = command.split()
@@ -146,7 +198,9 @@ def test_an_offset_moves_the_poses_and_loses_none(project):
     before = stored(project)
     said = run("new", "--from", project, "--frame-offset", 2, "--frame-offset", 2, "-o", project).stderr
     assert "move by -2 frames" in said
-    assert stored(project) == {(bone, frame - 2): record for (bone, frame), record in before.items() if frame >= 2}
+    assert stored(project) == {
+        (bone, frame - 2): record for (bone, frame), record in before.items() if frame >= 2
+    }
     run("new", "--from", project, "--frame-offset", 0, "--frame-offset", 0, "-o", project)
     assert stored(project) == before
 
@@ -175,19 +229,48 @@ CHANGES = {
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_changed_camera_leaves_every_pose_unchecked(project, change):
     before = stored(project)
-    said = getattr(CHANGES[change](project), "stderr", "") + run("new", "--from", project, "-o", project).stderr
+    said = (
+        getattr(CHANGES[change](project), "stderr", "") + run("new", "--from", project, "-o", project).stderr
+    )
     assert said.count("flagged as unchecked") == 1
-    assert [record["matrix"] for record in stored(project).values()] == [record["matrix"] for record in before.values()]
+    assert [record["matrix"] for record in stored(project).values()] == [
+        record["matrix"] for record in before.values()
+    ]
     after = flags(project)
-    assert after.pop((1, 2)) == FLAG and len(after) == 9 and all(flag.startswith("unchecked") for flag in after.values())
+    assert (
+        after.pop((1, 2)) == FLAG
+        and len(after) == 9
+        and all(flag.startswith("unchecked") for flag in after.values())
+    )
 
 
 def test_a_changed_volume_leaves_its_own_bone_unchecked_until_that_is_judged(project):
-    edit(project, lambda content: content["bones"][0]["voxel_size"].__setitem__(0, 1.001 * content["bones"][0]["voxel_size"][0]))
+    edit(
+        project,
+        lambda content: content["bones"][0]["voxel_size"].__setitem__(
+            0, 1.001 * content["bones"][0]["voxel_size"][0]
+        ),
+    )
     run("new", "--from", project, "-o", project)
     assert set(flags(project)) == {(0, frame) for frame in range(5)} | {(1, 2)}
-    run("track", project, "--keep-keys", *CPU, "-o", project)
-    assert not any("unchecked" in flag for flag in flags(project).values()) and stored(project)[0, 1]["locked"]
+    run("convert", "truth.tra", "--save-as", "other", "-o", project)
+    run("judge", project, *CPU)
+    assert flags(project, "tracked") == {(1, 2): FLAG} and stored(project, "tracked")[0, 1]["locked"]
+    assert json.loads(project.read_text())["current_track"] == "other" and "cost" in stored(project)[0, 0]
+
+
+def test_keeping_the_keys_of_a_smoothed_track_leaves_the_raw_one(project):
+    raw = stored(project)
+    run("smooth", project, "--cutoff", 10, "-o", project)
+    run("track", project, "--keep-keys", "--frames", 2, *CPU, "-o", project)
+    assert stored(project, "tracked") == raw and "cost" in stored(project, "smoothed")[0, 2]
+
+
+def test_a_bone_that_was_only_copied_by_smooth_follows_the_raw_track(project, trial):
+    run("smooth", project, "--bones", "a", "--cutoff", 10, "-o", project)
+    run("convert", write_poses(trial / "fix.tra", moved(read_poses("truth.tra"), 10)), "-o", project)
+    run("smooth", project, "--bones", "a", "--cutoff", 10, "-o", project)
+    assert stored(project, "smoothed")[1, 3]["matrix"] == stored(project, "tracked")[1, 3]["matrix"]
 
 
 def test_files_that_are_moved_saved_again_or_away_change_nothing(project, trial):
@@ -216,7 +299,7 @@ def test_a_result_follows_the_offset_of_the_project_that_takes_it(project, trial
 
 
 WRITERS = [
-    "track trial.cfg --start start.tra --truth truth.tra --filters edges.vie -o",
+    "track trial.cfg --start start.tra --truth truth.tra --method pso --filters edges.vie -o",
     "track trial.cfg --truth truth.tra -o out.tra --report",
     "smooth trial.cfg --poses truth.tra --fill-only -o",
     "smooth trial.cfg --poses truth.tra --fill-only -o out.tra --residual",
@@ -229,9 +312,15 @@ WRITERS = [
 
 @pytest.mark.parametrize("command", WRITERS)
 def test_no_output_replaces_an_input_or_a_source(project, trial, command):
-    os.symlink("truth.tra", "link.tra")
+    (trial / "link.tra").symlink_to("truth.tra")
     os.link("truth.tra", "twin.tra")
-    sources = ["trial.cfg", "calibration/cam1.txt", "cam2/000003.tif", "edges.vie", *(trial / "volumes").iterdir()]
+    sources = [
+        "trial.cfg",
+        "calibration/cam1.txt",
+        "cam2/000003.tif",
+        "edges.vie",
+        *(trial / "volumes").iterdir(),
+    ]
     for target in [*sources, "truth.tra", "cam1/../truth.tra", "link.tra", "twin.tra"]:
         content = (trial / target).read_bytes()
         assert "would be lost" in refusal(*command.split(), target)
@@ -243,19 +332,30 @@ def test_the_other_inputs_and_outputs_are_guarded_too(project, trial):
     for command in [
         "joints p.bonetrack --distal-frame axes.csv -o axes.csv",
         "joints p.bonetrack --neutral-poses truth.tra -o truth.tra",
-        "joints truth.tra -o p.bonetrack",
+        "convert truth.tra --layout six -o calibration/cam2.txt",
+        "joints trial.cfg --poses truth.tra -o p.bonetrack",
         "track p.bonetrack -o out.tra --report out.tra",
         "track p.bonetrack -o out.tra --report p.bonetrack",
         "track p.bonetrack --start truth.tra --truth truth.tra -o truth.tra",
         "new --from trial.cfg --poses p.bonetrack --force -o p.bonetrack",
     ]:
         assert "would be lost" in refusal(*command.split())
+    (trial / "summary.csv").write_text("trial\ntrial.cfg\n")
+    assert "would replace this table" in refusal("study", "summary.csv", "-o", ".", "--status")
     assert "camera 0's video" in refusal("render", project, "-o", "cam1")
 
 
 def test_earlier_results_are_replaced(project):
-    for command in ["joints -o o.csv", "joints --json -o o.json", "export -o o.gltf", "export -o o.glb", "export -o o.mot", "export -o o.csv", "convert -o o.txt",
-                    "report --backend cpu --worst 0 --frames 0 -o o.html"] * 2:
+    for command in [
+        "joints -o o.csv",
+        "joints --json -o o.json",
+        "export -o o.gltf",
+        "export -o o.glb",
+        "export -o o.mot",
+        "export -o o.csv",
+        "convert -o o.txt",
+        "report --backend cpu --worst 0 --frames 0 -o o.html",
+    ] * 2:
         run(command.split()[0], project, *command.split()[1:])
 
 
@@ -264,7 +364,18 @@ def test_a_held_key_has_its_own_cost(project, trial, cost):
     def reported(mm):
         poses = write_poses(trial / "held.tra", moved(read_poses("truth.tra"), mm))
         options = ["--frames", 0, "--bones", 0, "--cost", cost, *CPU]
-        run("track", "trial.cfg", "--start", poses, "--keep-keys", *options, "--report", "r.json", "-o", "o.tra")
+        run(
+            "track",
+            "trial.cfg",
+            "--start",
+            poses,
+            "--keep-keys",
+            *options,
+            "--report",
+            "r.json",
+            "-o",
+            "o.tra",
+        )
         rows = json.loads(run("cost", "trial.cfg", "--poses", poses, *options, "--json").stdout)["costs"]
         found = json.loads((trial / "r.json").read_text())["poses"][0]["cost"]
         assert min(row["cost"] for row in rows) - 1e-3 <= found <= max(row["cost"] for row in rows) + 1e-3
@@ -276,13 +387,34 @@ def test_a_held_key_has_its_own_cost(project, trial, cost):
 @pytest.mark.parametrize(
     "given, wanted, absent",
     [
-        ("--cost ncc --particles 7 --max-epochs 2", {"method": "pso", "cost": "ncc", "particles": "7", "max-epochs": "2"}, []),
-        ("--method simplex --particles 7 --contact", {"method": "simplex", "cost": "ncc"}, ["particles", "contact"]),
+        (
+            "--cost ncc --particles 7 --max-epochs 2",
+            {"method": "pso", "cost": "ncc", "particles": "7", "max-epochs": "2"},
+            [],
+        ),
+        (
+            "--method simplex --particles 7 --contact",
+            {"method": "simplex", "cost": "ncc"},
+            ["particles", "contact"],
+        ),
         ("--no-steady --repeats 3 --seed 4", {"method": "auto", "no-steady": "on", "seed": "4"}, ["repeats"]),
     ],
 )
 def test_the_settings_that_ran_are_recorded(project, trial, given, wanted, absent):
-    run("track", project, *given.split(), "--frames", 0, "--bones", 0, *CPU, "--report", "r.json", "-o", project)
+    run(
+        "track",
+        project,
+        *given.split(),
+        "--frames",
+        0,
+        "--bones",
+        0,
+        *CPU,
+        "--report",
+        "r.json",
+        "-o",
+        project,
+    )
     settings = stored(project)[0, 0]["settings"]
     assert settings == json.loads((trial / "r.json").read_text())["settings"]
     assert wanted.items() <= settings.items() and not set(absent) & set(settings)

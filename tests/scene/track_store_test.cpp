@@ -47,12 +47,10 @@ TEST(Merge, TheBackgroundOnlyFillsAndARedoneStretchIsEmptiedFirst) {
   EXPECT_EQ(track, track_of({at(0), {}, at(2, "", true), at(13)}));
 }
 
-TEST(Merge, ALockedKeyIsJudgedOnlyOnceItIsUnchecked) {
-  PoseRecord stale = at(1, "", true);
-  stale.quality = unchecked_because("of a test");
-  NamedTrack track = track_of({at(0, "", true), stale});
-  merge(track, {track_of({at(0, "poor"), at(1, "poor")})});
-  EXPECT_EQ(track, track_of({at(0, "", true), at(1, "poor", true)}));
+TEST(Merge, ALockedKeyTakesAJudgementOfItselfAlone) {
+  NamedTrack track = track_of({at(0, "", true), at(1, "", true)});
+  merge(track, {track_of({at(0, "poor"), at(5, "poor")})});
+  EXPECT_EQ(track, track_of({at(0, "poor", true), at(1, "", true)}));
 }
 
 TEST(NamedTrack, ACopyDoesNotSeeLaterEdits) {

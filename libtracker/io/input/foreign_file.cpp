@@ -96,8 +96,11 @@ void refuse_foreign_file(const std::filesystem::path& file) {
   std::error_code ignored;
   // Looking into a pipe would take its start from the reader.
   if (!std::filesystem::is_regular_file(file, ignored)) return;
+  refuse_foreign_file(file, std::filesystem::is_empty(file, ignored) ? "" : read_head(file, kHeadBytes));
+}
+
+void refuse_foreign_file(const std::filesystem::path& file, std::string_view head) {
   const std::string extension = extension_of(file) + ' ';
-  const std::string head = std::filesystem::is_empty(file, ignored) ? "" : read_head(file, kHeadBytes);
   for (const ForeignKind& kind : kForeignKinds) {
     const bool named = kind.extensions.empty() ||
                        (extension.size() > 1 && kind.extensions.find(extension) != std::string::npos);

@@ -69,14 +69,16 @@ Text decode_text(const std::filesystem::path& file, std::string bytes) {
 }
 
 Text read_text(const std::filesystem::path& file, std::uintmax_t limit) {
-  refuse_foreign_file(file);
   std::error_code ignored;
   // An image or a video is named as that, and not as a text that is too long.
   if (std::filesystem::is_regular_file(file, ignored) && input_size(file) > limit) {
     const std::string head = read_head(file, kSignatureBytes);
+    refuse_foreign_file(file, head);
     if (binary_kind(head)) decode_text(file, head);
   }
-  return decode_text(file, read_bytes(file, limit));
+  std::string bytes = read_bytes(file, limit);
+  refuse_foreign_file(file, bytes);
+  return decode_text(file, std::move(bytes));
 }
 
 bool Lines::next(bool (*is_data)(std::string_view line)) {

@@ -8,7 +8,7 @@ namespace bonetrack {
 
 bool is_tiff_name(const std::filesystem::path& file);
 
-/// The own frame of a TIFF volume: the voxel at column i, row j, page k has its centre at
+/// The own coordinate system of a TIFF volume: the voxel at column i, row j, page k has its centre at
 /// ((i + 0.5) sx, (rows - j - 0.5) sy, -(k + 0.5) sz).
 Affine tiff_bone_from_voxel(int rows, const Vec3& voxel_size);
 
