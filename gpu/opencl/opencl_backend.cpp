@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <deque>
+#include <mutex>
 
 #include "gpu/opencl/opencl_api.h"
 #include "gpu/volume_layout.h"
@@ -31,6 +32,9 @@ char major_version(const cl::Device& device) {
 }
 
 std::vector<cl::Device> all_devices() {
+  // A runtime starts up in its first call, and PoCL gives a second thread devices that are not ready.
+  static std::mutex starting;
+  const std::scoped_lock lock(starting);
   std::vector<cl::Platform> platforms;
   cl::Platform::get(&platforms);
   std::vector<cl::Device> all;

@@ -27,6 +27,9 @@ constexpr double kMostOverlap = 0.4;
 constexpr std::size_t kOverlapProbes = 48;
 constexpr int kLongestReprieve = 2;
 
+constexpr const char* kLookAlike = "it may be a look-alike: another place fits almost as well";
+constexpr const char* kChangedPlaces = "it may have changed places with ";
+
 /// What the rest of its track says of each pose of one bone.
 struct Context {
   double usual_correlation = 0;
@@ -193,7 +196,7 @@ class Judge {
   }
 
   [[nodiscard]] std::string of_place(int bone, int frame, const Measurement& measurement) const {
-    if (!contexts_.at(bone).rooted[frame]) return "it may be a look-alike: another place fits almost as well";
+    if (!contexts_.at(bone).rooted[frame]) return kLookAlike;
     for (const auto& [other, measurements] : survey_->measurements) {
       const bool is_nested = other == bone || survey_->nested_volumes.contains({bone, other}) ||
                              survey_->nested_volumes.contains({other, bone});
@@ -204,7 +207,7 @@ class Judge {
       // rival.
       if (!contexts_.at(bone).told[frame] && !contexts_.at(other).rooted[frame] &&
           are_twins(models_->shape(bone), models_->shape(other)))
-        return "it may have changed places with " + trial_->bones[other].name;
+        return kChangedPlaces + trial_->bones[other].name;
       const auto inside = [&](int own, const Pose& pose, int host, const Pose& host_pose) {
         return share_inside(contexts_.at(own).probes, pose, trial_->bones[host], host_pose) > kMostOverlap;
       };
@@ -270,6 +273,10 @@ std::vector<PoseReport> judge_poses(const Trial& trial, const Models& models, co
   flag_short_gaps(reports);
   flag_minorities(reports, judge);
   return reports;
+}
+
+bool comes_of_a_search(const std::string& flag) {
+  return flag == kLookAlike || flag.starts_with(kChangedPlaces);
 }
 
 }  // namespace bonetrack

@@ -9,4 +9,7 @@ namespace bonetrack {
 std::vector<PoseReport> judge_poses(const Trial& trial, const Models& models, const Survey& survey,
                                     const Tracks& tracks);
 
+/// Whether a flag names a rival pose, which judging a held key can neither find nor rule out.
+bool comes_of_a_search(const std::string& flag);
+
 }  // namespace bonetrack

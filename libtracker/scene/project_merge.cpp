@@ -130,6 +130,13 @@ class Merger {
     return result;
   }
 
+  /// For a track that only the file has lost. Ours may be the last copy of its poses.
+  bool keeps_removed(const NamedTrack& track) {
+    if (!track.has_keys()) return false;
+    conflicts.push_back(fmt::format("the track '{}', which the file no longer has", track.name));
+    return preferred_ == Side::kOurs;
+  }
+
  private:
   void stamps(Stamps& ours, const Stamps& base, const Stamps& theirs) const {
     for (const auto& [part, stamp] : theirs) {
@@ -149,6 +156,12 @@ class Merger {
       const PoseRecord ours = all[1]->at(frame);
       const PoseRecord theirs = all[2]->at(frame);
       if (theirs == base || theirs == ours) continue;
+      // No command moves a locked key, so the file may be an older copy.
+      if (ours == base && base.locked && theirs.pose != base.pose && !theirs.locked) {
+        ++count;
+        if (preferred_ == Side::kTheirs) result.set(frame, theirs);
+        continue;
+      }
       const bool conflict = ours != base;
       const bool takes_theirs =
           !conflict || (ours.locked == theirs.locked ? preferred_ == Side::kTheirs : theirs.locked);
@@ -173,7 +186,7 @@ std::vector<NamedTrack> merged_tracks(Merger& merger, const Versions<Project>& a
     const NamedTrack* base = exactly_named(*all[0], ours.name);
     if (const NamedTrack* theirs = exactly_named(*all[2], ours.name)) {
       tracks.push_back(merger.track({base != nullptr ? base : &nothing, &ours, theirs}, result));
-    } else if (base == nullptr || *base != ours) {
+    } else if (base == nullptr || *base != ours || merger.keeps_removed(ours)) {
       tracks.push_back(ours);
     }
   }

@@ -26,6 +26,19 @@ bool looks_like_radians(const Tracks& tracks) {
   return greatest > 0 && greatest <= 2 * std::numbers::pi;
 }
 
+/// A project does not state the length of a track, and may flag frames after its last pose.
+PoseFile up_to_last_pose(PoseFile poses) {
+  const int end = poses.track.has_keys() ? posed_range(poses.track.poses()).second + 1 : 0;
+  for (int bone = 0; bone < poses.track.bone_count(); ++bone) {
+    const BoneTrack& whole = poses.track.bone(bone);
+    if (whole.end_frame() <= end) continue;
+    BoneTrack part;
+    for (int frame = whole.first_frame(); frame < end; ++frame) part.set(frame, whole.at(frame));
+    poses.track.edit(bone) = std::move(part);
+  }
+  return poses;
+}
+
 }  // namespace
 
 void declare(OptionTable& table, PoseFileSettings& settings) {
@@ -60,7 +73,8 @@ PoseFile poses_of(const Project& project, const std::string& track_name) {
 
 PoseFile read_poses(const fs::path& file, const PoseFileSettings& settings, const std::string& role,
                     RunFiles& files, const Job& job) {
-  if (is_project_name(file)) return poses_of(files.project(file, job)->project, settings.track);
+  if (is_project_name(file))
+    return up_to_last_pose(poses_of(files.project(file, job)->project, settings.track));
   files.add_input(file, role);
   TrackHints hints{.unit = length_unit(settings.unit), .radians = settings.angles == "radians"};
   if (settings.repeated_poses) hints.repeats_are_missing = settings.repeated_poses == "missing";

@@ -38,9 +38,6 @@ TrackRecord matching_record(const fs::path& file, const Loaded& loaded, const Na
       refuse(fmt::format("it says nothing of {} in frame {}", record.bones[bone],
                          first - unjudged[bone].begin()));
   }
-  for (PoseReport& pose : record.poses) {
-    if (!pose.suspect()) pose.quality.flag = track.bone(pose.bone).at(pose.frame).quality.flag;
-  }
   return record;
 }
 
@@ -69,6 +66,10 @@ void write_report(const fs::path& file, const Loaded& loaded, const NamedTrack& 
   TrackRecord record = judges ? judge(tools.device(), loaded.trial, chosen, tools.job).record
                               : matching_record(settings.track_report, loaded, chosen, selection);
   if (tools.job.stopped()) return;
+  for (PoseReport& pose : record.poses) {
+    const PoseQuality stored = chosen.bone(pose.bone).at(pose.frame).quality;
+    if (!pose.suspect() && !(judges && stored.unchecked())) pose.quality.flag = stored.flag;
+  }
 
   const std::string name =
       loaded.project.file.empty() ? "Untitled trial" : utf8_from_path(loaded.project.file.stem());

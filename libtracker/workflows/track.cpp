@@ -217,8 +217,7 @@ Tracked track_from(gpu::Device& device, const Trial& trial, const std::optional<
   std::vector<BoneTrack> bones(trial.bones.size(), BoneTrack(Track(trial.frame_count())));
   for (PoseReport& report : tracked.result.poses) {
     const PoseRecord key = options.keep_keys ? start->bone(report.bone).at(report.frame) : PoseRecord{};
-    // Judging a held key cannot find again what only a search has shown, such as a look-alike.
-    if (key.pose && !report.suspect() && !key.quality.unchecked()) report.quality.flag = key.quality.flag;
+    if (!report.suspect() && comes_of_a_search(key.quality.flag)) report.quality.flag = key.quality.flag;
     bones[report.bone].set(report.frame, {.pose = tracked.result.tracks[report.bone][report.frame],
                                           .quality = report.quality,
                                           .settings = key.settings ? key.settings : settings});

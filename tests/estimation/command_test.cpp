@@ -75,7 +75,7 @@ TEST_F(Commands, AFileThatIsStartAndOutputKeepsItsOtherPosesAndIsNoReport) {
     const Outcome outcome = run_bonetrack(
         {"track", file("trial.cfg"), "--start", poses, "-o", file("out.tra"), "--report", report});
     EXPECT_EQ(outcome.exit_code, 2);
-    EXPECT_THAT(outcome.err, HasSubstr("would replace"));
+    EXPECT_THAT(outcome.err, HasSubstr("would be lost"));
   }
   EXPECT_THAT(read_tracks(poses).at(0), AllOf(testing::SizeIs(3), testing::Each(testing::Ne(std::nullopt))));
 }

@@ -15,7 +15,7 @@ from program import PROGRAM, read_poses, refusal, run, write_poses
 from projects import add_notes, edit, flags, matrix, stored
 
 CPU = ["--backend", "cpu"]
-FLAG = "it may be a look-alike"
+FLAG = "it may be a look-alike: another place fits almost as well"
 
 
 @pytest.fixture
@@ -257,6 +257,12 @@ def test_a_changed_volume_leaves_its_own_bone_unchecked_until_that_is_judged(pro
     run("judge", project, *CPU)
     assert flags(project, "tracked") == {(1, 2): FLAG} and stored(project, "tracked")[0, 1]["locked"]
     assert json.loads(project.read_text())["current_track"] == "other" and "cost" in stored(project)[0, 0]
+
+
+def test_judging_lifts_a_flag_that_the_images_no_longer_bear_out(project):
+    add_notes(project, {"bone": 0, "frame": 3, "doubt": "the bone fits the images poorly"})
+    run("judge", project, "--frames", "2:3", *CPU)
+    assert flags(project) == {(1, 2): FLAG}
 
 
 def test_keeping_the_keys_of_a_smoothed_track_leaves_the_raw_one(project):

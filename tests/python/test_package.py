@@ -223,3 +223,14 @@ def test_the_package_loads_no_qt():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout
     assert "_core" in libraries and "libQt" not in libraries
+
+
+def test_threads_may_make_the_first_call_to_the_devices_together():
+    script = """
+import threading, time, bonetrack
+for _ in range(3):
+    threading.Thread(target=bonetrack.devices).start()
+    time.sleep(0.005)
+"""
+    for _ in range(4):
+        assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -77,7 +77,7 @@ TEST(ProjectMerge, RandomEditsOfDifferentFramesAllCount) {
     std::array<std::vector<PoseRecord>, 4> sides;  // The base, ours, theirs, and both.
     for (int frame = 0; frame < 12; ++frame) {
       const PoseRecord old = any();
-      const PoseRecord changed = any();
+      const PoseRecord changed = old.locked ? old : any();
       const std::size_t editor = 1 + random.bits() % 2;
       for (std::size_t side = 0; side < 4; ++side)
         sides[side].push_back(side == editor || side == 3 ? changed : old);
@@ -137,6 +137,18 @@ TEST(ProjectMerge, OurNewPosesFollowTheirChangeOfInputs) {
   const MergedProject merged = merge_projects(base, ours, theirs, Side::kOurs);
   EXPECT_THAT(merged.conflicts, IsEmpty());
   EXPECT_THAT(merged.project.tracks[0].bone(0).at(2).quality.flag, HasSubstr("the bone's file has changed"));
+}
+
+TEST(ProjectMerge, AFileThatHasLostATrackOrALockedKeyIsAConflict) {
+  const Project base = project_of({at(0, "", true)});
+  Project emptied = base;
+  emptied.tracks.clear();
+  for (const Project& theirs : {emptied, project_of({at(1)})}) {
+    const MergedProject merged = merge_projects(base, base, theirs, Side::kOurs);
+    EXPECT_EQ(merged.project, base);
+    EXPECT_EQ(merged.conflicts.size(), 1U);
+    EXPECT_EQ(merge_projects(base, base, theirs, Side::kTheirs).project.tracks, theirs.tracks);
+  }
 }
 
 TEST(ProjectMerge, AnotherProjectIsOneConflict) {

@@ -155,8 +155,8 @@ void Document::change_trial(const std::string& label, Loaded changed) {
   content_changed(kAllOfTrial);
 }
 
-void Document::take_merged(Loaded merged, bool has_other_trial) {
-  const bool had_edits = has_edits();
+void Document::take_merged(Loaded merged, bool has_other_trial, bool differs_from_file) {
+  const bool had_edits = has_edits() || differs_from_file;
   const Snapshot old_base = std::exchange(base_, merged.snapshot);
   // Without videos the tracks give the trial its length.
   has_other_trial = has_other_trial || !has_media();

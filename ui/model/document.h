@@ -81,7 +81,7 @@ class Document {
   void change_trial(const std::string& label, Loaded changed);
   /// One step of undo, to the content merged with a newer snapshot of the file. Undoing it takes the other
   /// program's changes out of the document, and not out of the file.
-  void take_merged(Loaded merged, bool has_other_trial);
+  void take_merged(Loaded merged, bool has_other_trial, bool differs_from_file);
   int new_gesture() { return ++gestures_; }
   /// Takes back a gesture that is under way, leaving nothing to redo.
   void abandon(int gesture);

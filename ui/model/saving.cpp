@@ -104,6 +104,7 @@ struct FileWatch::Finding {
   std::optional<FileVersion> version{};
   Snapshot theirs{};
   std::vector<std::string> conflicts{};
+  bool keeps_ours = false;  ///< The document then holds what the file does not.
   bool is_reloaded = false;
   std::string failure{};
   Warnings warnings{};
@@ -113,7 +114,7 @@ struct FileWatch::Finding {
     theirs = read_snapshot(ours.file, warnings.job());
     version = theirs->version;
     state = State::kConflict;
-    if (!has_edits) preferred = Side::kTheirs;
+    if (!has_edits && !loaded.snapshot) preferred = Side::kTheirs;
     if (!loaded.snapshot && !preferred) return;
     const Snapshot base = loaded.snapshot ? loaded.snapshot : assumed_base(ours, theirs->project, *preferred);
     drop_unused_track(ours, base->project);
@@ -121,6 +122,7 @@ struct FileWatch::Finding {
         merge_projects(base->project, std::move(ours), theirs->project, preferred.value_or(Side::kOurs));
     conflicts = std::move(merged.conflicts);
     if (!conflicts.empty() && !preferred) return;
+    keeps_ours = !conflicts.empty() && preferred == Side::kOurs;
     // The user's next edit must go into the track that they are working on.
     const NamedTrack* shown = track_named(merged.project, loaded.project.current_track);
     if (shown != nullptr && shown->has_keys()) merged.project.current_track = shown->name;
@@ -199,7 +201,7 @@ void FileWatch::take(Finding finding) {
       if (track_named(document.content().project, track.name) == nullptr)
         text += " The track '" + track.name + "' is new.";
     }
-    document.take_merged(std::move(finding.loaded), finding.is_reloaded);
+    document.take_merged(std::move(finding.loaded), finding.is_reloaded, finding.keeps_ours);
     session_->say({Notice::Level::kAdvice, text});
     session_->warn(finding.warnings);
   }

@@ -109,6 +109,7 @@ void start_run(Session& session, const Run& run) {
   const std::vector<int>& bones = run.passes.front().bones;
   if (bones.empty()) throw InputError("No bone is to be tracked; tick one under Track in the list of bones.");
   for (const int bone : bones) {
+    if (run.only_judges && document.has_media()) break;  // It moves no pose, so a lock is no obstacle.
     if (const std::string obstacle = document.obstacle(bone); !obstacle.empty()) throw InputError(obstacle);
   }
   const auto harvest = std::make_shared<Harvest>();
@@ -200,7 +201,7 @@ void find_at(Session& session, const Sighting& pixels) {
 
 void check_poses(Session& session) {
   const Document& document = session.document;
-  TrackOptions options{.bones = bones_to_track(document)};
+  TrackOptions options{.bones = Selection{}.bones_of(document.bone_count())};
   std::erase_if(options.bones, [&](int bone) { return !document.track(bone).has_keys(); });
   if (options.bones.empty()) throw InputError("There are no poses to check; track or import some first.");
   const NamedTrack poses = selected(document.content().track(), {options.bones}, document.frame_count());

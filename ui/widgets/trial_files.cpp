@@ -200,18 +200,21 @@ void TrialFiles::ask_about(const Conflict& conflict, const std::function<void()>
   if (conflict.parts.empty()) {
     text +=
         " may have been changed since this work was left unsaved.\n\nIf its bones are the same, the poses of "
-        "both are kept. Choose whose count where they differ; a locked key stays either way.";
+        "both are kept. Choose whose count where they differ; a locked key stays either way. The frame rate "
+        "and all settings of the cameras and bones are those of the version that you choose.";
   } else if (conflict.is_whole()) {
     text +=
         " has been changed by another program, and its cameras or bones differ from yours.\n\nThe two cannot "
         "be joined: the version that you do not choose is lost, with its tracks.";
   } else {
-    text += " has been changed by another program. Both you and it have changed:\n";
+    text += " has been changed by another program. Its version and yours disagree on:\n";
     for (const std::string& part : conflict.parts | std::views::take(kMostConflictsShown))
       text += "\n  •  " + qt(part);
     if (std::ssize(conflict.parts) > kMostConflictsShown)
       text += QString("\n  •  and %1 more").arg(std::ssize(conflict.parts) - kMostConflictsShown);
-    text += "\n\nThe other changes of both are kept. Choose whose count here; a locked key stays either way.";
+    text +=
+        "\n\nThe other changes of both are kept. Choose whose count here; a key that you have just locked "
+        "stays either way.";
   }
   text += " Or save your version as a copy, and leave the file as it is.";
   // The first answer loses nothing, as the question may come while the user is pressing keys.

@@ -1,5 +1,4 @@
 find_package(CLI11 REQUIRED)
 bonetrack_library(cli_frame PUBLIC bonetrack_workflows bonetrack_platform bonetrack_scene PRIVATE bonetrack_io_input CLI11::CLI11 fmt::fmt)
 set_source_files_properties(dispatch.cpp PROPERTIES
-  COMPILE_DEFINITIONS BONETRACK_VERSION="${PROJECT_VERSION}"
-  COMPILE_OPTIONS $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)  # CLI11 is slow to optimise, and runs once.
+  COMPILE_DEFINITIONS BONETRACK_VERSION="${PROJECT_VERSION}")

@@ -20,6 +20,7 @@ void check_json_shape(const Text& text) {
   bool in_string = false;
   for (std::size_t at = 0; at < text.content.size(); ++at) {
     const char letter = text.content[at];
+    if (is_digit(letter)) continue;  // Most of a project.
     if (in_string && letter == '\\') ++at;
     in_string = in_string != (letter == '"');
     if (in_string) continue;
