@@ -51,7 +51,8 @@ Scan read_ct(const BoneSource& source, const Job& job) {
     }
     return scan;
   }
-  if (source.voxel_size) return read_image_stack(source.file, *source.voxel_size, source.flip, job);
+  if (source.voxel_size)
+    return read_image_stack(source.file, *source.voxel_size, source.flip, job, source.legacy_placement);
   const std::optional<Vec3> stated = stated_voxel_size(source.file);
   throw InputError(source.file,
                    fmt::format("{} needs its voxel size: a VoxelSize line in a .cfg, or --voxel-size{}",
@@ -198,7 +199,7 @@ void declare(OptionTable& table, BoneFileSettings& settings) {
                               .value_name = "NAME"});
   table.add(settings.legacy_placement,
             {.name = "--legacy-placement",
-             .help = "Place NIfTI and NRRD volumes as version 0.1 did, for poses that it made"});
+             .help = "Place and read volumes as version 0.1 did, for poses that it made"});
 }
 
 void apply(const BoneFileSettings& settings, BoneSource& bone) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "libtracker/base/error.h"
 #include "libtracker/io/calibration/calibration_file.h"
 #include "libtracker/io/images/recording.h"
 #include "libtracker/io/input/paths.h"
@@ -16,6 +17,7 @@
 #include "libtracker/io/project/filter_schema.h"
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/io/volumes/crop_transform.h"
+#include "libtracker/io/volumes/image_stack.h"
 #include "libtracker/io/volumes/scan_file.h"
 #include "libtracker/mesh/bounding_box.h"
 #include "libtracker/scene/scan.h"
@@ -235,6 +237,19 @@ Facts describe(const Scan& scan) {
                     }));
 }
 
+Facts describe_masks(std::vector<std::filesystem::path> files, const ScanOptions& options, const Job& job) {
+  std::erase_if(files, [](const std::filesystem::path& file) { return !is_scan_name(file); });
+  return Facts()
+      .text("kind", "folder of masks")
+      .list("masks", each(files, [&](const std::filesystem::path& file) {
+              const Scan scan = read_scan(file, options, job);
+              Facts facts = describe(scan);
+              facts.text("file", utf8_from_path(file.filename()));
+              if (std::ranges::max(scan.values) == 0) facts.text("left_out", "it is empty");
+              return facts;
+            }));
+}
+
 Facts describe(const Mesh& mesh, const Reading& reading) {
   BoundingBox box;
   for (const Vec3& vertex : mesh.vertices) box.include(vertex);
@@ -308,6 +323,15 @@ Facts describe(const PixelMap& map) {
   return Facts().text("kind", "lookup table").numbers("image_size", {1.0 * map.width, 1.0 * map.height});
 }
 
+/// Plain numbers do not say what they are, but no calibration has nine.
+bool holds_three_points(const std::filesystem::path& file) {
+  try {
+    return parse_landmarks(read_text(file)).points.size() == 3;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 Facts describe_trial(const std::filesystem::path& file, const OptionValues& given, const Job& job) {
   RunFiles files;
   const Project project =
@@ -334,11 +358,20 @@ Facts describe_file(const std::filesystem::path& file, const OptionValues& given
     case FileKind::kTrial:
       return describe_trial(file, given, job);
     case FileKind::kCalibration:
+      if (holds_three_points(file)) return describe(parse_landmarks(read_text(file)));
       return describe(
           read_calibration(file, length_unit(settings_from<TrialSettings>(given).calibration_unit)));
-    case FileKind::kImages:
-      return describe(open_video(file, pairing_named(settings_from<TrialSettings>(given).pairing), job));
+    case FileKind::kImages: {
+      Facts facts =
+          describe(open_video(file, pairing_named(settings_from<TrialSettings>(given).pairing), job));
+      if (const std::string line = stated_calibration(file); !line.empty())
+        facts.text("values_as_a_volume", line);
+      return facts;
+    }
     case FileKind::kScan:
+      if (is_folder(file) && std::ranges::any_of(visible_files(file), is_scan_name) &&
+          list_series(file).empty())
+        return describe_masks(visible_files(file), {.legacy_placement = bone.legacy_placement}, job);
       return describe(read_scan(file, {bone.series, bone.legacy_placement}, job));
     case FileKind::kMesh:
       return describe(read_mesh(file, bone.mesh_unit), mesh_reading(file, bone.mesh_unit));

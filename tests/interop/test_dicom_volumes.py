@@ -10,7 +10,7 @@ import SimpleITK
 from program import info, refusal, run
 from pydicom import uid
 from scans import Scan, oblique, write_pydicom
-from test_volumes import bones_of, check_geometry
+from test_volumes import bones_of, check_geometry, write_first_format
 
 
 @pytest.fixture
@@ -226,3 +226,42 @@ def test_what_is_no_ct_is_named(ct, tmp_path):
     (tmp_path / "seg").mkdir()
     labels.save_as(tmp_path / "seg/a.dcm")
     assert "a DICOM segmentation" in refusal("info", tmp_path / "seg")
+
+
+def test_a_project_of_the_first_format_keeps_its_series(made, ct, tmp_path):
+    folder = write_enhanced(tmp_path / "ct", [ct])
+    write_pydicom(folder, Scan(ct.values[:, :, ::3], ct.lps_from_voxel @ np.diag([1, 1, 3, 1])), "thick")
+    old = write_first_format(made, tmp_path, {"file": "ct"})
+    assert "'thick' is taken" in run("info", old).stderr
+    run("new", "--from", old, "-o", tmp_path / "saved.bonetrack")
+    assert info(tmp_path / "saved.bonetrack")["bones"][0]["series"] == "thick"
+
+
+@pytest.mark.parametrize("lost", [[3, 5, 7], [1, 3]])
+def test_instance_numbers_tell_lost_slices_from_a_second_spacing(ct, lost, tmp_path):
+    slices = slices_of(write_pydicom(tmp_path, ct))
+    for page in reversed(lost):
+        (tmp_path / f"IM{slices.pop(page).InstanceNumber}").unlink()
+
+    def renumber(numbers):
+        for number, data in zip(numbers, slices, strict=True):
+            data.InstanceNumber = number
+            data.save_as(data.filename)
+
+    renumber([20 - page for page in range(12) if page not in lost])
+    assert "numbers jump" in refusal("info", tmp_path)
+    renumber(range(len(slices)))
+    assert "uneven spacing" in run("info", tmp_path).stderr
+
+
+@pytest.mark.parametrize(
+    "change", [{"ImagePositionPatient": None}, {"ImageOrientationPatient": [0, 1, 0, 0, 0, 1]}]
+)
+def test_an_end_slice_that_is_left_out_is_named_unless_it_is_a_scout(ct, change, tmp_path):
+    last = slices_of(write_pydicom(tmp_path, ct))[-1]
+    last.update(change)
+    last.save_as(last.filename)
+    assert f"1 of the series' images, such as IM{last.InstanceNumber}," in run("info", tmp_path).stderr
+    last.ImageType = ["ORIGINAL", "PRIMARY", "LOCALIZER"]
+    last.save_as(last.filename)
+    assert run("info", tmp_path).stderr == ""

@@ -1,6 +1,5 @@
 """NIfTI, NRRD, stacks of images and label maps, against nibabel and SimpleITK."""
 
-import json
 import struct
 
 import nibabel
@@ -11,7 +10,7 @@ import SimpleITK
 import tifffile
 from program import costs, info, read_poses, refusal, run, write_poses
 from scans import RAS_FROM_LPS, Scan, oblique, read_tiff, write_itk, write_pynrrd
-from test_volumes import bones_of, cameras_of, check_geometry
+from test_volumes import bones_of, cameras_of, check_geometry, write_first_format
 
 SIZE = (0.5, 1, 2)
 
@@ -89,16 +88,7 @@ def test_labels_stay_on_a_nifti_with_two_transforms(made, ct, follows, tmp_path)
 
 def test_a_project_of_the_first_format_keeps_the_coordinates_of_its_poses(made, ct, tmp_path):
     write_nibabel(tmp_path / "ct.nii", ct, shifted(ct))
-    cameras = [
-        {key: camera[key] for key in ("calibration", "video")}
-        for camera in info(made / "trial.cfg")["cameras"]
-    ]
-    old = tmp_path / "old.bonetrack"
-    old.write_text(
-        json.dumps(
-            {"format": "bonetrack-project", "version": 1, "cameras": cameras, "bones": [{"file": "ct.nii"}]}
-        )
-    )
+    old = write_first_format(made, tmp_path, {"file": "ct.nii"})
     assert "the sform is kept" in run("info", old).stderr
     run("new", "--from", old, "-o", tmp_path / "saved.bonetrack")
     again = bones_of(made, tmp_path, "--bone", tmp_path / "ct.nii", "--legacy-placement")
@@ -248,3 +238,64 @@ def test_fractions_make_a_ct_but_no_label_map(made, ct, tmp_path):
     assert "whole numbers" in refusal(*new, file)
     moved = write_pynrrd(tmp_path / "moved.nrrd", shifted(Scan(np.ones_like(ct.values), ct.lps_from_voxel)))
     assert "lies elsewhere" in run(*new, moved).stderr
+
+
+def test_a_calibration_that_clips_is_named_and_old_projects_keep_the_stored_values(made, tmp_path):
+    pages = np.random.default_rng(0).integers(0, 2000, (8, 6, 5)).astype("u2")
+    file = tmp_path / "a.tif"
+    tifffile.imwrite(file, pages, imagej=True, metadata={"axes": "ZYX", "cf": 0, "c0": -1024, "c1": 1})
+    assert "stored -1024" in info(file)["values_as_a_volume"]
+    bones_of(made, tmp_path, "--bone", file, "--voxel-size", "0.5,1,2")
+    assert "voxels into 0" in run("info", tmp_path / "p.bonetrack").stderr
+    old = write_first_format(made, tmp_path, {"file": "a.tif", "voxel_size": SIZE})
+    np.testing.assert_allclose(info(old)["bones"][0]["centre_mm"], Scan.from_pages(pages, SIZE).centre())
+
+
+@pytest.mark.parametrize(
+    ("shape", "options", "cause"),
+    [
+        ((5, 2, 8, 8), {"ome": True, "metadata": {"axes": "ZCYX"}}, "2 channels"),
+        ((5, 2, 8, 8), {}, "5 x 2 images"),
+        ((5, 8, 8), {"truncate": True}, "1 of its 5 slices"),
+        ((5, 8, 8), {"ome": True, "metadata": {"axes": "ZYX"}}, None),
+        ((5, 8, 8), {"ome": True}, None),
+        ((1, 5, 8, 8), {}, None),
+    ],
+)
+def test_the_pages_of_a_tiff_must_be_one_whole_volume(made, shape, options, cause, tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.ones(shape, "u2"), **options)
+    bone = ["--bone", tmp_path / "a.tif", "--voxel-size", "1,1,1"]
+    if cause:
+        assert cause in refusal("new", "-o", tmp_path / "p.bonetrack", *cameras_of(made / "trial.cfg"), *bone)
+    else:
+        assert bones_of(made, tmp_path, *bone)[0]["voxels"] == [8, 8, 5]
+
+
+def test_an_outlier_does_not_decide_the_stretch(ct, tmp_path):
+    values = ct.values / 1500
+    values[4, 4, 4] = 20
+    file = write_pynrrd(tmp_path / "a.nrrd", Scan(values, ct.lps_from_voxel), dtype="<f4")
+    assert "a few reach 20" in run("info", file).stderr
+    assert info(file)["greatest_value"] == pytest.approx(20 * 2000, rel=0.05)
+
+
+@pytest.mark.parametrize("kind", ["u1", "i2"])
+@pytest.mark.parametrize("count", [1, 2, 7])
+def test_labels_that_nibabel_scaled_are_whole_numbers(ct, kind, count, tmp_path):
+    image = nibabel.Nifti1Image((ct.values % (count + 1)).astype(float), np.eye(4))
+    image.set_data_dtype(kind)
+    nibabel.save(image, tmp_path / "a.nii")
+    assert nibabel.load(tmp_path / "a.nii").dataobj.slope != 1
+    assert [label["value"] for label in info(tmp_path / "a.nii")["labels"]] == list(range(1, count + 1))
+
+
+def test_info_on_a_folder_of_masks_and_on_plain_landmarks(ct, tmp_path):
+    for name, value in {"empty": 0, "radius": 1}.items():
+        write_nibabel(tmp_path / f"{name}.nii.gz", Scan(np.full_like(ct.values, value), ct.lps_from_voxel))
+    masks = info(tmp_path)["masks"]
+    assert [(mask["file"], "left_out" in mask) for mask in masks] == [
+        ("empty.nii.gz", True),
+        ("radius.nii.gz", False),
+    ]
+    (tmp_path / "a.csv").write_text("12,15,-30\n14,18,0\n16,45,-28")
+    assert info(tmp_path / "a.csv")["coordinate_system"] == "the bone's own"

@@ -1,5 +1,6 @@
 """CTs and label maps as other libraries write them."""
 
+import json
 import struct
 from functools import partial
 
@@ -103,6 +104,18 @@ def check_geometry(file, scan):
     assert found["greatest_value"] == scan.values.max()
     np.testing.assert_allclose(axes, scan.lps_from_voxel[:3, :3], atol=1e-5)
     np.testing.assert_allclose(found["origin_lps_mm"], scan.lps_from_voxel[:3, 3], atol=1e-4)
+
+
+def write_first_format(made, folder, bone):
+    cameras = [
+        {key: camera[key] for key in ("calibration", "video")}
+        for camera in info(made / "trial.cfg")["cameras"]
+    ]
+    file = folder / "old.bonetrack"
+    file.write_text(
+        json.dumps({"format": "bonetrack-project", "version": 1, "cameras": cameras, "bones": [bone]})
+    )
+    return file
 
 
 def bones_of(made, folder, *arguments):

@@ -25,8 +25,8 @@ TEST(Landmarks, EveryFormGivesThePointsInLpsAndMillimetres) {
            "x,y,z\nA,12.5,15,-30\nB,14,18,0\nC,16,45,-28",
            "id\tZ (cm)\tY (cm)\tX (cm)\n1\t-3\t1,5\t1,25\n2\t0\t1,8\t1,4\n3\t-2,8\t4,5\t1,6",
            "label,r,a,s\nF-0,-12.5,-15,-30\nF-1,-14,-18,0\nF-2,-16,-45,-28",
-           "A title;;;\nLabel;L;P;S;defined;description\nF 0;12,5;15;-30;1;a b\nF 1;14;18;0;1;\nF "
-           "2;16;45;-28;1;",
+           "A title;;;\nLabel;L;P;S;defined;description\nF 0;12,5;15;-30;1;a b\nF 1;14;18;0;1;\n" +
+               std::string("F 2;16;45;-28;1;"),
            fcsv + "RAS" + columns + ras_rows, "A title\n" + fcsv + "0" + columns + ras_rows,
            fcsv + "LPS" + columns + "a,12.5,15,-30" + rest + ",2,0\nb,14,18,0" + rest + ",2,0\nc,16,45,-28" +
                rest + ",2,0",
@@ -40,6 +40,19 @@ TEST(Landmarks, EveryFormGivesThePointsInLpsAndMillimetres) {
               1e-9)
         << content;
   }
+}
+
+TEST(Landmarks, RasIsHeededWhereverItIsNamed) {
+  const std::string rows = "\na,-12,-15,-30\nb,-14,-18,0\nc,-16,-45,-28";
+  for (const std::string top :
+       {"# CoordinateSystem = RAS\nlabel,x,y,z", "# CoordinateSystem = 0", "Radius (RAS)",
+        "label,x_RAS,y_RAS,z_RAS", "label,x (RAS),y (RAS),z (RAS)", "label,Right,Anterior,Superior",
+        "label,pos_r,pos_a,pos_s", "label,tipR,tipA,tipS", "# label,r,a,s", "From LPS to RAS\nlabel,r,a,s"}) {
+    EXPECT_EQ(parsed(top + rows).points.at(0), (Vec3{12, 15, -30})) << top;
+  }
+  EXPECT_FALSE(parsed("RAS,1,2,3\nLAS,4,5,6\nSacrum,7,8,0").space);
+  for (const std::string top : {"# LPS\nlabel,r,a,s", "# RAS or LPS", "label,Left,Anterior,Superior"})
+    EXPECT_THAT(refusal([&] { parsed(top + rows); }), HasSubstr("LPS or RAS")) << top;
 }
 
 TEST(Landmarks, AMatrixMayBeRepeatedForEachFrame) {

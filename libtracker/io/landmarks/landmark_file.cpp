@@ -1,8 +1,10 @@
 #include "libtracker/io/landmarks/landmark_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "libtracker/base/error.h"
 #include "libtracker/geometry/rigid_matrix.h"
@@ -86,43 +88,157 @@ struct Columns {
   char separator = ',';
   std::size_t count = 0;
   std::array<std::size_t, 3> of_axis{};
-  std::optional<PatientSpace> space{};
+  std::string system{};  ///< Where its axes point, such as "ras"; empty if the headings do not say.
   std::string unit{};
   std::optional<std::size_t> defined{};  ///< 3D Slicer's, which is 0 for a point that has not been placed.
 };
 
-/// A heading is its letter, perhaps with a unit: "x", "X (cm)", "r_mm".
+/// In lower case. A capital after a small letter starts a word.
+std::vector<std::string> words_of(std::string_view text) {
+  const auto small = [](char letter) { return letter >= 'a' && letter <= 'z'; };
+  std::vector<std::string> words(1);
+  char before = ' ';
+  for (const char letter : text) {
+    const bool capital = letter >= 'A' && letter <= 'Z';
+    const bool within =
+        capital || small(letter) || is_digit(letter) || static_cast<unsigned char>(letter) > 127;
+    if ((!within || (capital && small(before))) && !words.back().empty()) words.emplace_back();
+    if (within) words.back() += letter;
+    before = letter;
+  }
+  if (words.back().empty()) words.pop_back();
+  for (std::string& word : words) word = lower_case(word);
+  return words;
+}
+
+constexpr std::array<std::string_view, 8> kSystems{"ras", "lps", "las", "rps", "rai", "lpi", "lai", "rpi"};
+
+/// Such as "x", "X (cm)", "r_mm", "x_RAS", "pos_r" or "Anterior".
+struct Heading {
+  char axis = 0;
+  std::string unit{};
+  std::string system{};
+  std::string rest{};
+};
+
+Heading heading_of(std::string_view cell) {
+  constexpr std::array<std::string_view, 6> kDirections{"right",     "left",     "anterior",
+                                                        "posterior", "superior", "inferior"};
+  const std::vector<std::string> words = words_of(cell);
+  Heading heading;
+  for (const std::string& word : words) {
+    if (word == "x" || word == "y" || word == "z") {
+      if (heading.axis == 0) heading.axis = word[0];
+    } else if (std::ranges::any_of(kDirections, [&](std::string_view name) {
+                 return word == name || word == name.substr(0, 1);
+               })) {
+      heading.axis = word[0];
+    } else if (std::ranges::count(kSystems, word) != 0) {
+      heading.system = word;
+    } else if (heading.axis != 0 && millimetres_in(word) && (word != "in" || &word == &words.back())) {
+      heading.unit = word;
+    } else if (word != "in" && word != "pos" && word != "position" && !word.starts_with("coord")) {
+      heading.rest += word;
+    }
+  }
+  return heading;
+}
+
 std::optional<Columns> columns_of(std::string_view line) {
-  const std::string header = lower_case(line);
+  const std::string header = lower_case(trimmed(line, " #"));
   Columns columns{.separator = separator_of(header)};
   const Cells cells = split(header, columns.separator);
   columns.count = cells.size();
   if (const auto defined = std::ranges::find(cells, "defined"); defined != cells.end())
     columns.defined = defined - cells.begin();
-  const auto unit_of = [](std::string_view cell) { return trimmed(cell.substr(1), " _()[]/"); };
-  for (const std::string_view letters : {"xyz", "ras", "lps"}) {
+  std::vector<Heading> headings;
+  for (const std::string_view cell : split(trimmed(line, " #"), columns.separator))
+    headings.push_back(heading_of(cell));
+  std::vector<std::string_view> spellings{"xyz"};
+  spellings.insert(spellings.end(), kSystems.begin(), kSystems.end());
+  for (const std::string_view letters : spellings) {
     for (int axis = 0; axis < 3; ++axis) {
-      columns.of_axis[axis] =
-          std::ranges::find_if(cells,
-                               [&](std::string_view cell) {
-                                 return cell.starts_with(letters[axis]) &&
-                                        (cell.size() == 1 ||
-                                         (cell.find_first_of(" _([/") == 1 && millimetres_in(unit_of(cell))));
-                               }) -
-          cells.begin();
+      // Among other words, x, y and z may head a track or a matrix.
+      const auto fits = [&](const Heading& heading) {
+        return heading.axis == letters[axis] &&
+               (letters == "xyz" ? heading.rest.empty()
+                                 : axis == 0 || heading.rest == headings[columns.of_axis[0]].rest);
+      };
+      columns.of_axis[axis] = std::ranges::find_if(headings, fits) - headings.begin();
+      if (columns.of_axis[axis] == cells.size()) break;
+      if (axis < 2) continue;
+      const Heading& first = headings[columns.of_axis[0]];
+      columns.unit = first.unit;
+      columns.system = letters == "xyz" ? first.system : std::string(letters);
+      return columns;
     }
-    if (std::ranges::max(columns.of_axis) == cells.size()) continue;
-    columns.unit = unit_of(cells[columns.of_axis[0]]);
-    if (letters != "xyz") columns.space = letters == "ras" ? PatientSpace::kRas : PatientSpace::kLps;
-    return columns;
   }
   return std::nullopt;
+}
+
+/// NumPy writes its header as a comment.
+bool heads_directions(std::string_view line) {
+  const std::optional<Columns> columns = columns_of(line);
+  return columns && !columns->system.empty() && columns->separator != ' ';
+}
+
+/// The systems that comments, titles and headings name, or that every row does. One row's is a landmark's
+/// name.
+std::set<std::string> named_systems(const Text& text) {
+  std::set<std::string> systems;
+  if (const std::optional<std::string> stated = comment(text, "coordinatesystem");
+      stated == "0" || stated == "1")
+    systems.insert(stated == "0" ? "ras" : "lps");
+  std::map<std::string, int> in_rows;
+  int rows = 0;
+  for (Lines lines(text); lines.next([](std::string_view /*line*/) { return true; });) {
+    const std::vector<std::string> words = words_of(lines.line());
+    const bool row = !trimmed(lines.line(), " \t\"").starts_with('#') &&
+                     std::ranges::count_if(words, [](const std::string& word) {
+                       return std::ranges::all_of(word, is_digit);
+                     }) >= 3;
+    rows += row ? 1 : 0;
+    for (const std::string_view system : kSystems) {
+      if (std::ranges::count(words, system) == 0) continue;
+      if (row) {
+        ++in_rows[std::string(system)];
+      } else if (system == "ras" || system == "lps" || lower_case(lines.line()).find("coord") != kNowhere) {
+        systems.emplace(system);
+      }
+    }
+  }
+  for (const auto& [system, count] : in_rows) {
+    if (count == rows) systems.insert(system);
+  }
+  return systems;
+}
+
+/// Turns the points into LPS from the one system that is left.
+Landmarks in_system(const Text& text, Landmarks landmarks, const std::set<std::string>& systems) {
+  if (systems.empty() || (landmarks.matrix && systems == std::set<std::string>{"lps"})) return landmarks;
+  const std::string& system = *systems.begin();
+  if (systems.size() > 1 || (system != "ras" && system != "lps")) {
+    throw InputError(
+        text.file,
+        fmt::format(
+            "its coordinate system is given as '{}'; save the points in LPS or RAS, and name only that one",
+            fmt::join(systems, "' and '")));
+  }
+  if (landmarks.matrix) {
+    throw InputError(
+        text.file,
+        "it names RAS, but a matrix is taken in the bone's own coordinates, which are LPS for a CT; "
+        "convert it and take out that word, or give three landmarks");
+  }
+  landmarks.space = system == "ras" ? PatientSpace::kRas : PatientSpace::kLps;
+  for (Vec3& point : landmarks.points) point = lps_from(*landmarks.space) * point;
+  return landmarks;
 }
 
 /// Moves `lines` to the header.
 std::optional<Columns> find_header(Lines& lines) {
   constexpr int kMostTitleLines = 100;
-  for (int seen = 0; seen < kMostTitleLines && lines.next(); ++seen) {
+  for (int seen = 0; seen < kMostTitleLines && lines.next(heads_directions); ++seen) {
     if (std::optional<Columns> columns = columns_of(lines.line())) return columns;
   }
   return std::nullopt;
@@ -130,7 +246,7 @@ std::optional<Columns> find_header(Lines& lines) {
 
 /// The rest of `lines`.
 Landmarks parse_rows(Lines& lines, const Columns& columns, std::string format) {
-  Landmarks landmarks{.space = columns.space, .unit = columns.unit, .format = std::move(format)};
+  Landmarks landmarks{.unit = columns.unit, .format = std::move(format)};
   while (lines.next()) {
     if (trimmed(lines.line(), " \t,;|\"").empty()) continue;
     Cells cells = split(lines.line(), columns.separator);
@@ -148,7 +264,7 @@ Landmarks parse_rows(Lines& lines, const Columns& columns, std::string format) {
         lines.fail(value ? "a value is missing" : excerpt(cell) + " is not a number");
       point[axis] = *value * millimetres_in(columns.unit).value_or(1);
     }
-    landmarks.points.push_back(lps_from(columns.space.value_or(PatientSpace::kLps)) * point);
+    landmarks.points.push_back(point);
   }
   return landmarks;
 }
@@ -171,7 +287,6 @@ Landmarks parse_fcsv(const Text& text) {
   if (space != "ras" && space != "0" && space != "lps" && space != "1")
     throw InputError(text.file, fmt::format("its coordinate system is {}; save the markups in LPS or RAS",
                                             excerpt(space)));
-  columns->space = space == "ras" || space == "0" ? PatientSpace::kRas : PatientSpace::kLps;
   columns->unit = "mm";
   Lines lines(text);
   // Titles that were typed above the comments are no points.
@@ -179,7 +294,8 @@ Landmarks parse_fcsv(const Text& text) {
   for (Lines ahead = lines;
        ahead.next() && ahead.line().data() < &text.content[std::min(start, text.content.size())];)
     lines = ahead;
-  return parse_rows(lines, *columns, "3D Slicer's markups");
+  return in_system(text, parse_rows(lines, *columns, "3D Slicer's markups"),
+                   {space == "ras" || space == "0" ? "ras" : "lps"});
 }
 
 struct NumberRow {
@@ -263,17 +379,12 @@ Landmarks parse_plain(const Text& text) {
   return landmarks;
 }
 
-}  // namespace
-
-Landmarks parse_landmarks(const Text& text) {
-  if (is_json(text)) return parse_markups(text);
-  if (is_fcsv(text)) return parse_fcsv(text);
-  Lines lines(text);
-  const std::optional<Columns> columns = find_header(lines);
+/// As written. `lines` is at the header, if there is one.
+Landmarks parse_table_or_plain(const Text& text, Lines& lines, const std::optional<Columns>& columns) {
   if (!columns) return parse_plain(text);
   // A header of x, y and z may also stand over a matrix, or lack a cell above the rows' names.
   const std::array<std::size_t, 3>& at = columns->of_axis;
-  const bool says_more = columns->space || !columns->unit.empty() || !std::ranges::is_sorted(at);
+  const bool says_more = !columns->system.empty() || !columns->unit.empty() || !std::ranges::is_sorted(at);
   try {
     Landmarks landmarks = parse_rows(lines, *columns, "table");
     if (says_more || landmarks.points.size() != 4 || columns->count < 4) return landmarks;
@@ -283,12 +394,28 @@ Landmarks parse_landmarks(const Text& text) {
   return parse_plain(text);
 }
 
+}  // namespace
+
+Landmarks parse_landmarks(const Text& text) {
+  if (is_json(text)) return parse_markups(text);
+  if (is_fcsv(text)) return parse_fcsv(text);
+  Lines lines(text);
+  const std::optional<Columns> columns = find_header(lines);
+  std::set<std::string> systems = named_systems(text);
+  if (columns && !columns->system.empty()) {
+    // The headings settle a title such as "from RAS to LPS".
+    if (systems.contains(columns->system)) systems.clear();
+    systems.insert(columns->system);
+  }
+  return in_system(text, parse_table_or_plain(text, lines, columns), systems);
+}
+
 bool states_landmarks(const Text& text) {
   if (text.content.size() > kMaxSettingsBytes) return false;
   if (is_json(text)) return text.content.find("\"markups\"") != kNowhere;
   Lines lines(text);
   const std::optional<Columns> columns = find_header(lines);
-  return is_fcsv(text) || (columns && columns->space);
+  return is_fcsv(text) || (columns && !columns->system.empty());
 }
 
 }  // namespace bonetrack

@@ -1,4 +1,5 @@
-bonetrack_library(io_volumes PUBLIC bonetrack_io_images PRIVATE fmt::fmt)
+find_package(pugixml REQUIRED)
+bonetrack_library(io_volumes PUBLIC bonetrack_io_images PRIVATE fmt::fmt pugixml::pugixml)
 if(BONETRACK_MEDICAL)
   add_subdirectory(module)
   add_dependencies(bonetrack_io_volumes bonetrack_medical)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "libtracker/base/error.h"
 #include "libtracker/io/images/recording.h"
@@ -12,6 +13,7 @@
 #include "libtracker/io/input/stated_space.h"
 #include "libtracker/io/input/table.h"
 #include "libtracker/io/volumes/slice_folder.h"
+#include "libtracker/io/volumes/stack_dimensions.h"
 #include "libtracker/io/volumes/tiff_volume.h"
 #include "libtracker/io/volumes/voxel_values.h"
 
@@ -41,11 +43,29 @@ class ImageJNotes {
   std::string text_;
 };
 
+/// The straight line (ImageJ's function 0) from stored values to true ones.
+struct ValueLine {
+  double slope = 1;
+  double intercept = 0;
+
+  /// ImageJ stores a signed volume plus 32768.
+  [[nodiscard]] bool undoes_sign() const { return slope == 1 && intercept == -32768; }
+  [[nodiscard]] std::string text() const {
+    return slope == 1 && intercept == 0
+               ? ""
+               : fmt::format("{} x stored {:+}, by ImageJ's calibration", slope, intercept);
+  }
+};
+
+ValueLine calibration_in(const ImageJNotes& notes) {
+  return notes.number("cf", 0) == 0 ? ValueLine{notes.number("c1", 1), notes.number("c0", 0)} : ValueLine{};
+}
+
 /// The slices of a stack, in their stored order.
 class Slices {
  public:
-  Slices(const fs::path& path, const Job& job)
-      : files_(is_folder(path) ? slice_files(path, job) : Files{path}) {
+  Slices(const fs::path& path, const Job& job, bool as_stored = false)
+      : files_(is_folder(path) ? slice_files(path, job) : Files{path}), as_stored_(as_stored) {
     if (files_.size() > 1) return;
     if (!is_tiff_name(files_.front()))
       throw InputError(path, "the folder holds one image, and a volume needs one for each slice");
@@ -60,17 +80,19 @@ class Slices {
                             times));
     }
     take_calibration(notes);
+    const std::string description = stack_->description();
     pages_ = stack_->list_pages();
+    const Frame shape = go_to(0);
+    check_stack_dimensions(files_.front(), description,
+                           {shape.width, shape.height, static_cast<int>(pages_.size())});
   }
 
   [[nodiscard]] std::size_t count() const { return stack_ ? pages_.size() : files_.size(); }
   [[nodiscard]] const fs::path& file(std::size_t index) const { return files_[stack_ ? 0 : index]; }
   /// What ImageJ's calibration has done to the values so far.
-  [[nodiscard]] std::string calibration() const {
-    return slope_ == 1 && intercept_ == 0
-               ? ""
-               : fmt::format("{} x stored {:+}, by ImageJ's calibration", slope_, intercept_);
-  }
+  [[nodiscard]] std::string calibration() const { return line_.text(); }
+  /// How many voxels above 0 it has taken to 0 or below, unless they were negative before they were stored.
+  [[nodiscard]] std::uint64_t clipped() const { return clipped_; }
 
   /// Moves to a slice, and gives its size and depth.
   Frame go_to(std::size_t index) {
@@ -106,27 +128,29 @@ class Slices {
       return values;
     }
     values = (stack_ ? stack_ : slice_)->read_stored_samples();
-    for (double& value : values) value = slope_ * value + intercept_;
+    for (double& value : values) {
+      const double stored = std::exchange(value, line_.slope * value + line_.intercept);
+      if (stored > 0 && value <= 0 && !line_.undoes_sign()) ++clipped_;
+    }
     return values;
   }
 
  private:
   using Files = std::vector<fs::path>;
 
-  /// ImageJ stores a signed volume plus 32768, and notes the straight line (function 0) that undoes this.
   void take_calibration(const ImageJNotes& notes) {
-    const bool line = notes.number("cf", 0) == 0;
-    intercept_ = line ? notes.number("c0", 0) : 0;
-    slope_ = line ? notes.number("c1", 1) : 1;
+    line_ = calibration_in(notes);
+    if (as_stored_ && !line_.undoes_sign()) line_ = {};
   }
 
   Files files_;
+  bool as_stored_;
   std::unique_ptr<TiffReader> stack_;  ///< Null for a file a slice.
   std::vector<std::uint64_t> pages_;
   std::unique_ptr<TiffReader> slice_;
   Recording image_;  ///< The current slice, where they are not TIFFs.
-  double slope_ = 1;
-  double intercept_ = 0;
+  ValueLine line_;
+  std::uint64_t clipped_ = 0;
 };
 
 void flip_slice(std::vector<double>& values, int width, const std::array<bool, 3>& flip) {
@@ -172,9 +196,18 @@ std::optional<Vec3> stated_voxel_size(const fs::path& path) {
   return *mm * Vec3{1 / across, 1 / down, spacing};
 }
 
+std::string stated_calibration(const fs::path& path) {
+  if (is_folder(path) || !is_tiff_name(path)) return "";
+  try {
+    return calibration_in(ImageJNotes(TiffReader(path))).text();
+  } catch (const InputError&) {
+    return "";  // Reading the stack will name the fault.
+  }
+}
+
 Scan read_image_stack(const fs::path& path, const Vec3& voxel_size, const std::array<bool, 3>& flip,
-                      const Job& job) {
-  Slices slices(path, job);
+                      const Job& job, bool as_stored) {
+  Slices slices(path, job, as_stored);
   const std::size_t count = slices.count();
   const auto stored = [&](std::size_t page) { return flip[2] ? count - 1 - page : page; };
   const Frame shape = slices.go_to(stored(0));
@@ -200,6 +233,14 @@ Scan read_image_stack(const fs::path& path, const Vec3& voxel_size, const std::a
   if (is_folder(path)) {
     scan.reading.order = fmt::format("{} to {}", utf8_from_path(slices.file(stored(0)).filename()),
                                      utf8_from_path(slices.file(stored(count - 1)).filename()));
+  }
+  if (as_stored && scan.reading.values.empty() && !stated_calibration(path).empty())
+    scan.reading.values = "as stored, without ImageJ's calibration, as in version 0.1";
+  if (slices.clipped() > 0) {
+    job.warn(fmt::format(
+        "{}: its values are taken as {}, which turns {} voxels into 0; give --legacy-placement for the "
+        "stored values, which Autoscoper and version 0.1 use",
+        path.string(), slices.calibration(), slices.clipped()));
   }
   voxels.move_into(scan, path, job);
   warn_of_other_voxel_size(path, voxel_size, job);

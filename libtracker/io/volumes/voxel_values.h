@@ -14,8 +14,9 @@ namespace bonetrack {
 /// values that arrive, so a false header takes none.
 class VoxelValues {
  public:
-  /// `count` is the number of values to come.
-  explicit VoxelValues(std::uint64_t count) : count_(count) {}
+  /// `count` is the number of values to come. `step` lies between two values that the file can store, if it
+  /// scales whole numbers.
+  explicit VoxelValues(std::uint64_t count, double step = 0) : count_(count), step_(step) {}
 
   /// For a reader that has seen the data to be there.
   void reserve_all() { values_.reserve(count_); }
@@ -24,7 +25,11 @@ class VoxelValues {
   void move_into(Scan& scan, const std::filesystem::path& file, const Job& job);
 
  private:
+  [[nodiscard]] bool are_scaled_labels() const;
+
   std::uint64_t count_;
+  double step_;
+  std::uint64_t large_count_ = 0;  ///< Of the values that are large enough to round.
   std::vector<std::uint16_t> values_;
   std::vector<float> fractions_;  ///< All the values unrounded, while they may turn out to need stretching.
   double greatest_ = 0;

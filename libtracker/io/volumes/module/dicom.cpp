@@ -138,7 +138,23 @@ std::string listing_of(const std::vector<const DicomStack*>& stacks) {
   return text;
 }
 
-const DicomStack& choose(const fs::path& path, const Folder& folder, const std::string& series) {
+/// Version 0.1 took any series of fewer than three files for a scout, even an enhanced CT. Null where that
+/// leaves no single volume.
+const DicomStack* choice_of_first_version(const Folder& folder, std::vector<const DicomStack*> stacks) {
+  std::erase_if(stacks, [&](const DicomStack* stack) {
+    std::set<const DicomFile*> files;
+    for (const DicomStack& other : folder.stacks) {
+      if (other.slices.front().file->series_uid != stack->slices.front().file->series_uid) continue;
+      for (const DicomSlice& slice : other.slices) files.insert(slice.file.get());
+    }
+    return files.size() < 3;
+  });
+  return stacks.size() == 1 ? stacks.front() : nullptr;
+}
+
+const DicomStack& choose(const fs::path& path, const Folder& folder, const ScanOptions& options,
+                         const Job& job) {
+  const std::string& series = options.series;
   std::vector<const DicomStack*> all = candidates(path, folder);
   if (all.empty()) all = candidates_by_series(path, folder);
   // A scout that is not marked as one.
@@ -157,6 +173,13 @@ const DicomStack& choose(const fs::path& path, const Folder& folder, const std::
     });
   }
   if (chosen.size() == 1) return *chosen.front();
+  if (const DicomStack* old =
+          options.legacy_placement && series.empty() ? choice_of_first_version(folder, all) : nullptr) {
+    job.warn(fmt::format(
+        "{}: it holds several series, and {} is taken, as version 0.1 did; choose with --series NAME: {}",
+        path.string(), excerpt(old->name), listing_of(all)));
+    return *old;
+  }
   throw InputError(
       path, fmt::format("it holds {}; choose one with --series NAME, or name one of its files: {}",
                         chosen.empty() ? "no series " + excerpt(series) : "several series", listing_of(all)));
@@ -184,6 +207,34 @@ void check_files(const Folder& folder, const DicomStack& stack, const Job& job) 
                          first.path.parent_path().string(), stack.repeats.size(),
                          stack.repeats.front().name()));
   }
+}
+
+/// An end slice that is tilted, or has lost its position, leaves no gap either.
+void warn_of_images_left_out(const fs::path& path, const Folder& folder, const DicomStack& stack,
+                             const Job& job) {
+  const std::string& series = stack.slices.front().file->series_uid;
+  std::set<const DicomFile*> files;
+  for (const SlicesOfFile& other : folder.others) files.insert(other.file.get());
+  std::int64_t count = 0;
+  std::set<std::string> names;
+  for (const DicomStack& other : folder.stacks) {
+    for (const DicomSlice& slice : other.slices) {
+      files.insert(slice.file.get());
+      if (&other == &stack || slice.file->series_uid != series) continue;
+      ++count;
+      names.insert(slice.name());
+    }
+  }
+  for (const DicomFile* file : files) {
+    if (file->series_uid != series || file->unusable_frames == 0) continue;
+    count += file->unusable_frames;
+    names.insert(file->path.filename().string());
+  }
+  if (count == 0) return;
+  job.warn(fmt::format(
+      "{}: left out {} of the series' images, such as {}, for another orientation, time or kernel, "
+      "colours, or a missing position; check that the volume holds the whole bone",
+      path.string(), count, *names.begin()));
 }
 
 /// Pages between two slices are interpolated along a line.
@@ -223,9 +274,10 @@ std::vector<DicomSeries> list_dicom_series(const fs::path& folder) {
 
 Scan read_dicom(const fs::path& path, const ScanOptions& options, const Job& job) {
   const Folder folder = read_folder(path);
-  const DicomStack& stack = choose(path, folder, options.series);
+  const DicomStack& stack = choose(path, folder, options, job);
   check_files(folder, stack, job);
   const DicomGrid grid = grid_of(path, stack);
+  warn_of_images_left_out(path, folder, stack, job);
   const DicomSlice& first = stack.slices.front();
   const bool bytes = first.file->bits_allocated <= 8 && first.slope == 1 && first.intercept == 0;
   Scan scan{.size = {first.file->columns, first.file->rows, grid.pages},
@@ -241,6 +293,9 @@ Scan read_dicom(const fs::path& path, const ScanOptions& options, const Job& job
   if (grid.resampled) {
     scan.reading.values = fmt::format("{} slices of uneven spacing, interpolated to {} even ones",
                                       stack.slices.size(), grid.pages);
+    job.warn(fmt::format(
+        "{}: it has {}; if it was scanned at one spacing, files are missing, so copy the series again",
+        path.string(), scan.reading.values));
   }
   VoxelValues voxels(std::uint64_t{1} * scan.size[0] * scan.size[1] * scan.size[2]);
   read_voxels(stack, grid, voxels);

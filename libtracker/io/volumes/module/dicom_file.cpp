@@ -175,7 +175,10 @@ SlicesOfFile read_slices(const fs::path& path) {
   header.parsed = errors.first().empty() || (plain.is_copy() && parser->GetPixelDataFound());
   if (!header.parsed)
     file->fault = "the DICOM is cut short or damaged; export it again (" + errors.first() + ")";
-  if (!header.instead.empty()) return header;
+  if (!header.instead.empty()) {
+    if (file->rows > 0 && !is_scout(*meta, 0)) file->unusable_frames = std::min(file->frames, kMaxFrames);
+    return header;
+  }
   if (header.parsed) file->fault = fault_of_pixels(*file, *parser, plain);
   if (meta->Has(DC::ModalityLUTSequence))
     file->fault = "its values go through a table, which is not read; export the series in Hounsfield units";
@@ -184,6 +187,7 @@ SlicesOfFile read_slices(const fs::path& path) {
     if (is_scout(*meta, frame)) continue;
     std::optional<DicomSlice> slice = slice_of(*meta, frame);
     if (!slice) {
+      ++file->unusable_frames;
       header.instead =
           "an image that lacks its position, orientation or pixel spacing, as an X-ray does; export the CT "
           "again";

@@ -25,6 +25,7 @@ struct DicomFile {
   int columns = 0;
   int rows = 0;
   int frames = 1;
+  int unusable_frames = 0;  ///< Images that are no slices, and are not marked as scouts.
   int bits_allocated = 16;
   bool is_signed = false;
   std::string transfer_syntax{};

@@ -175,6 +175,40 @@ double finest_spacing(const std::filesystem::path& path, const Slices& slices,
   return finest;
 }
 
+/// Several lost slices can pass for a second spacing, but their numbers are lost with them: a gap is then as
+/// many times wider than a whole one as its numbers are further apart.
+void check_numbers(const std::filesystem::path& path, const DicomStack& stack,
+                   const std::vector<double>& along) {
+  const Slices& slices = stack.slices;
+  const auto number = [](const DicomSlice& slice) -> double { return slice.file->instance_number; };
+  std::vector<double> steps;
+  for (std::size_t index = 1; index < slices.size(); ++index)
+    steps.push_back(std::abs(number(slices[index]) - number(slices[index - 1])));
+  const double least = std::ranges::min(steps);
+  const bool counted = std::ranges::is_sorted(slices, {}, number) ||
+                       std::ranges::is_sorted(slices, std::greater{}, number) ||
+                       2 * std::ranges::count(steps, least) > std::ssize(steps);
+  if (least == 0 || !counted) return;
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    const double low = std::min(number(slices[index]), number(slices[index + 1]));
+    const auto repeated = std::ranges::count_if(stack.repeats, [&](const DicomSlice& slice) {
+      return number(slice) > low && number(slice) < low + steps[index];
+    });
+    const double parts = steps[index] / least - static_cast<double>(repeated);
+    const double gap = along[index + 1] - along[index];
+    for (std::size_t whole = 0; parts >= 2 && whole < steps.size(); ++whole) {
+      const double spacing = along[whole + 1] - along[whole];
+      if (steps[whole] != least || std::abs(gap / parts / spacing - 1) > 2 * kRounding) continue;
+      throw InputError(
+          path,
+          fmt::format("its slices are not evenly spaced: {:.3f} mm lie between {} and {}, whose numbers jump "
+                      "from {} to {}; a file is missing, so copy the series again",
+                      gap, slices[index].name(), slices[index + 1].name(), number(slices[index]),
+                      number(slices[index + 1])));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<DicomStack> sort_into_stacks(std::vector<DicomSlice> slices) {
@@ -221,6 +255,7 @@ DicomGrid grid_of(const std::filesystem::path& path, const DicomStack& stack) {
   const double steps = grid.resampled
                            ? std::max(1.0, std::round(length / finest_spacing(path, slices, along)))
                            : grid.places.back();
+  if (grid.resampled) check_numbers(path, stack, along);
   check_volume_size(path, {first.file->columns, first.file->rows, std::llround(std::min(steps, 1e9)) + 1});
   for (std::size_t index = 0; grid.resampled && index < along.size(); ++index)
     grid.places[index] = along[index] / length * steps;

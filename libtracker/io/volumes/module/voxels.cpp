@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -61,7 +62,7 @@ VoxelSink::VoxelSink(std::filesystem::path file, Scan& scan, const std::array<st
       type_(type),
       job_(&job),
       count_(checked_count(file_, size, layers)),
-      values_(count_) {
+      values_(count_, type.kind == SampleType::Kind::kFloat ? 0 : std::abs(type.slope)) {
   scan.size = {static_cast<int>(size[0]), static_cast<int>(size[1]), static_cast<int>(size[2])};
   scan.layers = static_cast<int>(layers);
   scan.full_scale = type.bytes == 1 && type.slope == 1 && type.intercept == 0 ? 255 : 65535;
