@@ -12,6 +12,7 @@
 #include "libtracker/io/project/filter_file.h"
 #include "libtracker/io/tracks/track_fitting.h"
 #include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/format_1_frames.h"
 #include "libtracker/workflows/track_output.h"
 
 namespace bonetrack {
@@ -106,11 +107,11 @@ BatchWork prepare_batch(const BatchFile& batch, const BatchTrial& entry, const T
   if (project.bones.empty()) throw InputError(project.file, "the trial has no bones; add a VolumeFile");
   BatchWork work{.entry = entry, .trial = load_trial(project, job)};
   const TrackLayout& layout = entry.layout;
-  work.track = NamedTrack::of_poses(
-      "",
-      fit_to_trial(entry.start,
-                   read_track_file(entry.start, {layout.unit, layout.radians, layout.matrix, layout.by_rows}),
-                   work.trial));
+  TrackFile start =
+      read_track_file(entry.start, {layout.unit, layout.radians, layout.matrix, layout.by_rows});
+  warn_of_format_1_length(entry.start, static_cast<int>(start.tracks.front().size()), project, work.trial,
+                          job);
+  work.track = NamedTrack::of_poses("", fit_to_trial(entry.start, std::move(start), work.trial));
   for (const BatchPass& pass : entry.passes) {
     if (std::max(pass.first_frame, pass.last_frame) < work.trial.frame_count()) continue;
     throw InputError(batch.file,

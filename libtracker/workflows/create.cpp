@@ -10,6 +10,7 @@
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/io/volumes/image_stack.h"
 #include "libtracker/platform/paths.h"
+#include "libtracker/workflows/format_1_frames.h"
 #include "libtracker/workflows/import.h"
 #include "libtracker/workflows/input_stamps.h"
 #include "libtracker/workflows/project_edits.h"
@@ -57,6 +58,28 @@ void add_cameras(const CreateSettings& settings, std::vector<CameraSource>& came
     cameras.push_back({.calibration = settings.calibrations[index], .video = settings.videos[index]});
 }
 
+NameDash name_dash_named(const std::string& name) {
+  return static_cast<NameDash>(std::find(kNameDashNames.begin(), kNameDashNames.end(), name) -
+                               kNameDashNames.begin());
+}
+
+Loaded open_source(const CreateSettings& settings, RunFiles& files, const Job& job) {
+  if (!is_project_name(settings.from) ||
+      !(settings.trial.pairing || settings.name_dash || settings.distorted))
+    return open_trial(settings.from, {.need = Need::kProject, .slicer_files = true}, files, job);
+  // Only what format 1 could not say. Its other settings are those that its poses were found with.
+  const auto state = [&](Project& project) {
+    if (settings.trial.pairing) project.pairing = pairing_named(settings.trial.pairing);
+    for (CameraSource& camera : project.cameras) {
+      if (settings.name_dash) camera.name_dash = name_dash_named(*settings.name_dash);
+      camera.distorted = camera.distorted || settings.distorted;
+    }
+  };
+  Loaded loaded{.snapshot = snapshot_as_stated(settings.from, state, files, job)};
+  loaded.project = loaded.snapshot->project;
+  return loaded;
+}
+
 void correct_cameras(const CreateSettings& settings, std::vector<CameraSource>& cameras) {
   for (const int camera : settings.mirrored) {
     if (camera >= std::ssize(cameras))
@@ -74,10 +97,7 @@ void correct_cameras(const CreateSettings& settings, std::vector<CameraSource>& 
       cameras[index].apply_lens = settings.distorted;
       cameras[index].distorted = settings.distorted;
     }
-    if (settings.name_dash)
-      cameras[index].name_dash =
-          static_cast<NameDash>(std::find(kNameDashNames.begin(), kNameDashNames.end(), *settings.name_dash) -
-                                kNameDashNames.begin());
+    if (settings.name_dash) cameras[index].name_dash = name_dash_named(*settings.name_dash);
   }
 }
 
@@ -182,8 +202,7 @@ Loaded create_project(const fs::path& file, const CreateSettings& settings, RunF
     throw InputError(file, "it is also the file of --poses, which would be lost; name another");
 
   Loaded loaded{.project = {.file = file}};
-  if (!settings.from.empty())
-    loaded = open_trial(settings.from, {.need = Need::kProject, .slicer_files = true}, files, job);
+  if (!settings.from.empty()) loaded = open_source(settings, files, job);
   files.claim_in_place(file, {"the trial"});
   Project& project = loaded.project;
   // With other videos it is another trial, to which the poses do not belong.

@@ -7,7 +7,9 @@
 
 #include "libtracker/base/error.h"
 #include "libtracker/io/calibration/calibration_file.h"
+#include "libtracker/io/project/project_file.h"
 #include "libtracker/io/video/pairing.h"
+#include "libtracker/workflows/input_stamps.h"
 #include "libtracker/workflows/view_loader.h"
 
 namespace bonetrack {
@@ -92,6 +94,54 @@ BoneTrack followed(const BoneTrack& old, const FrameMap& map, bool all_changed, 
 }
 
 }  // namespace
+
+bool has_format_1_frames(const Project& project) {
+  if (!is_project_name(project.file) || std::ranges::none_of(project.tracks, &NamedTrack::has_keys))
+    return false;
+  if (project.inputs.cameras.empty()) return true;
+  const Stamps& stamps = project.inputs.cameras.front().stamps;
+  return stamps.contains(kPairingStamp) && stamps.at(kPairingStamp) == kPairedAsInFormat1;
+}
+
+Snapshot snapshot_as_stated(const std::filesystem::path& file, const std::function<void(Project&)>& state,
+                            RunFiles& files, const Job& job) {
+  if (!is_project_name(file) || !has_format_1_frames(read_project(file, {}))) return files.project(file, job);
+  const std::optional<FileVersion> version = version_of(file);
+  Project project = read_project(file, job);
+  state(project);
+  follow_inputs(project, job);
+  files.add_inputs(project);
+  return std::make_shared<const ProjectSnapshot>(ProjectSnapshot{std::move(project), version});
+}
+
+void warn_of_format_1_length(const std::filesystem::path& file, int length, const Project& project,
+                             const Trial& trial, const Job& job) {
+  if (length == trial.frame_count()) return;
+  std::vector<CameraRecording> cameras;
+  std::vector<PairedImages> paired;
+  try {
+    for (const CameraSource& source : project.cameras)
+      cameras.push_back(
+          {source.video, open_recording(source.video, {}, source.name_dash), source.frame_offset});
+    paired = pair_images(cameras, project.pairing, {});
+  } catch (const InputError&) {
+    return;  // A trial in memory has no older count.
+  }
+  bool as_long = false;
+  bool moved = false;
+  for (std::size_t index = 0; index < cameras.size(); ++index) {
+    const std::vector<int> before = format_1_images(cameras[index]);
+    as_long = as_long || std::ssize(before) == length;
+    moved = moved || before != paired[index].images;
+  }
+  if (!as_long || !moved) return;
+  job.warn(fmt::format(
+      "{}: it has {} frames, as Bonetrack 0.1 counted these videos, and the trial now has {}, so its poses "
+      "may "
+      "lie on other images; to count as then, make a project with `bonetrack new --pairing position "
+      "--name-dash separator`",
+      file.string(), length, trial.frame_count()));
+}
 
 bool follow_format_1_frames(Project& project, const Job& job) {
   std::vector<CameraImages> images;

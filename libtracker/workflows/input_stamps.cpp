@@ -11,7 +11,6 @@
 #include "libtracker/io/calibration/calibration_file.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/meshes/mesh_file.h"
-#include "libtracker/io/project/project_file.h"
 #include "libtracker/workflows/format_1_frames.h"
 
 namespace bonetrack {
@@ -24,16 +23,11 @@ namespace fs = std::filesystem;
 constexpr std::uintmax_t kImageBytes = 128 << 10;
 constexpr std::uintmax_t kVolumeBytes = 64 << 20;
 
-constexpr const char* kPairingStamp = "pairing";
-/// That stamp, until the videos of a project of format 1 have been opened and its poses have followed.
-constexpr const char* kPairedAsInFormat1 = "format 1";
-
-bool has_format_1_frames(const Project& project) {
-  if (!is_project_name(project.file) || std::ranges::none_of(project.tracks, &NamedTrack::has_keys))
-    return false;
-  if (project.inputs.cameras.empty()) return true;
-  const Stamps& stamps = project.inputs.cameras.front().stamps;
-  return stamps.contains(kPairingStamp) && stamps.at(kPairingStamp) == kPairedAsInFormat1;
+/// These say how images are read now, and so nothing of poses that have just followed from format 1.
+void forget_readings(TrackInputs& inputs) {
+  for (TrackInputs::Camera& camera : inputs.cameras) {
+    for (const char* part : {kPairingStamp, "order_of_images", "undistortion"}) camera.stamps.erase(part);
+  }
 }
 
 std::string checksum(std::string_view bytes) {
@@ -177,7 +171,7 @@ void follow_inputs(Project& project, const Job& job) {
   TrackInputs now = completed(stamp_inputs(project), project.inputs);
   if (has_format_1_frames(project)) {
     if (follow_format_1_frames(project, job)) {
-      if (!project.inputs.cameras.empty()) project.inputs.cameras.front().stamps.erase(kPairingStamp);
+      forget_readings(project.inputs);
     } else {
       now.cameras.front().stamps[kPairingStamp] = kPairedAsInFormat1;
     }

@@ -10,6 +10,7 @@
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/bone_loader.h"
+#include "libtracker/workflows/format_1_frames.h"
 #include "libtracker/workflows/input_stamps.h"
 #include "libtracker/workflows/project_edits.h"
 #include "libtracker/workflows/view_loader.h"
@@ -154,7 +155,9 @@ void Loaded::warn_of_unknown_centres(const Job& job) const {
 
 Loaded open_trial(const std::filesystem::path& file, const Opening& opening, RunFiles& files,
                   const Job& job) {
-  Loaded loaded{.snapshot = files.project(file, job)};
+  const auto state = [&](Project& project) { project.pairing = pairing_named(opening.trial.pairing); };
+  Loaded loaded{.snapshot = opening.trial.pairing ? snapshot_as_stated(file, state, files, job)
+                                                  : files.project(file, job)};
   loaded.project = loaded.snapshot->project;
   apply(opening.trial, loaded.project, files, job);
   if (opening.slicer_files && !is_project_name(file)) load_slicer_files(loaded.project, job);

@@ -8,6 +8,7 @@
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/io/tracks/track_fitting.h"
 #include "libtracker/platform/paths.h"
+#include "libtracker/workflows/format_1_frames.h"
 #include "libtracker/workflows/input_stamps.h"
 
 namespace bonetrack {
@@ -112,6 +113,8 @@ NamedTrack fit_poses(const PoseFile& poses, const Loaded& loaded, const Job& job
   warn_of(change, poses.file, job);
   follow(change, track);
 
+  if (loaded.has_videos() && !is_project_name(poses.file) && poses.file != loaded.project.file)
+    warn_of_format_1_length(poses.file, poses.track.frame_count(), loaded.project, loaded.trial, job);
   int beyond = 0;
   for (int bone = 0; loaded.has_videos() && bone < track.bone_count(); ++bone) {
     const BoneTrack& records = track.bone(bone);

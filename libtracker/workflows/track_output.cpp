@@ -150,7 +150,8 @@ TrackOutput::TrackOutput(Target target, const Loaded& loaded, RunFiles& files, c
     return;
   }
   if (loaded.project.cameras.empty()) loaded.require_shapes("saving in a project");
-  if (has_content(file)) receiver_ = files.project(file, job);
+  if (has_content(file))
+    receiver_ = loaded.snapshot && loaded.snapshot->is_of(file) ? loaded.snapshot : files.project(file, job);
   if (receiver_ && receiver_ != loaded.snapshot &&
       bone_names(receiver_->project) != bone_names(loaded.project))
     throw InputError(file, "this project has other bones than the trial; save the poses under another name");

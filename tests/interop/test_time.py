@@ -42,9 +42,9 @@ def format_1_project(trial, frames, **camera):
     return file
 
 
-def upgraded(project):
+def upgraded(project, *options):
     """The warnings, the old frame of each frame's pose, and how many poses are flagged."""
-    warnings = run("new", "--from", project, "-o", project).stderr
+    warnings = run("new", "--from", project, "-o", project, *options).stderr
     out = project.with_suffix(".tra")
     again = run("convert", project, "-o", out).stderr
     assert "unchecked" not in again and "move" not in again
@@ -77,6 +77,35 @@ def test_poses_of_a_video_that_ran_backwards_stay_with_their_images_even_if_it_i
     warnings, frames, flagged = upgraded(project)
     assert "4 poses move to other frames" in warnings
     assert (frames, flagged) == ([3, 2, 1, 0], 0)
+
+
+def test_pairing_by_position_leaves_the_poses_of_format_1_where_they_were(trial):
+    (trial / "cam1/000002.tif").unlink()
+    project = format_1_project(trial, 4)
+    assert "poses" not in run("info", project, "--pairing", "position").stderr
+    assert upgraded(project, "--pairing", "position")[1:] == ([0, 1, 2, 3], 0)
+
+
+def test_so_do_the_flags_for_the_dash_and_for_undistortion(trial):
+    for file in list(trial.glob("cam?/*.tif")):
+        file.rename(file.with_name(f"run_UND_-{int(file.stem) + 1}.tif"))
+    for file in (trial / "calibration").iterdir():
+        file.write_text(file.read_text() + "\nundistortion\n-2\n0\n0\n0\n")
+    options = ("--name-dash", "separator", "--distorted")
+    assert upgraded(format_1_project(trial, 5), *options)[1:] == ([0, 1, 2, 3, 4], 0)
+    assert upgraded(format_1_project(trial, 5), *options[:2], "--undistorted")[2] == 5
+
+
+def test_a_track_as_long_as_the_older_count_gets_a_warning(trial):
+    for file in list(trial.glob("cam?/*.tif")):
+        file.rename(file.with_name(f"Img{int(file.stem) - 2:06}.tif"))
+    rows, poses = (trial / "truth.tra").read_text().splitlines(keepends=True), trial / "old.tra"
+    for length in (3, 4, 5):
+        poses.write_text("".join(rows[:length]))
+        result = run(
+            "export", trial / "trial.cfg", "--poses", poses, "--frame-rate", 9, "-o", trial / "a.csv"
+        )
+        assert ("may lie on other images" in result.stderr) == (length == 3)
 
 
 def test_images_that_were_undistorted_twice(trial):
