@@ -135,3 +135,6 @@ def test_what_is_no_one_run_is_refused_with_the_cause(tmp_path):
     data.file_meta.TransferSyntaxUID = uid.MPEG4HP41
     data.PixelData = encapsulate([bytes(100)])
     assert "is not read; export it uncompressed" in refusal("info", write_xray(tmp_path / "a.dcm", data))
+    data = xray(images())
+    data.file_meta.TransferSyntaxUID = uid.DeflatedExplicitVRLittleEndian
+    assert "compressed as Deflate" in refusal("info", write_xray(tmp_path / "b.dcm", data))

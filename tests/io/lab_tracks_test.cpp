@@ -40,7 +40,7 @@ std::vector<std::string> saved_forms(const std::string& clean) {
 TEST(RowsWithNoPose, KeepTheirFramesHoweverTheyAreSpelled) {
   const Tracks wanted{{{}, {}, at(1.5), {}, at(2.5), {}}};
   for (const std::string word : {"#NUM!", "#NV", "#nv", "#DIV/0!", "#ZAHL!", "#NOM?", "#N/D", "#ЧИСЛО!",
-                                 "Err:502", "None", "NULL", "-", "–", "<NA>", "\"#VALUE!\""}) {
+                                 "Err:502", "####", "None", "NULL", "-", "–", "<NA>", "\"#VALUE!\""}) {
     for (const auto& [separator, mark] : {std::pair(",", "."), {";", ","}, {"\t", ","}, {" ", "."}}) {
       const std::string none = row_of(word, separator) + '\n';
       const auto pose = [&, separator = separator, mark = mark](int x) {
@@ -53,6 +53,14 @@ TEST(RowsWithNoPose, KeepTheirFramesHoweverTheyAreSpelled) {
     }
   }
   EXPECT_EQ(parsed("None\nNaN\n1.5,0,0,0,0,0\n#NV\n2.5,0,0,0,0,0\nNone\n").tracks, wanted);
+}
+
+TEST(RowsWithNoPose, MayBeALoneErrorWhichIsToldFromARemark) {
+  for (const std::string word : {"#ZAHL!", "#WERT!", "#¡VALOR!"})
+    EXPECT_EQ(parsed("########\n### 1 2 3 4 5 6\n" + word + "\n1,0,0,0,0,0\n").tracks, (Tracks{{{}, at(1)}}));
+  const TrackFile file = parsed("#NOTE!\n1,0,0,0,0,0\n");
+  EXPECT_EQ(file.tracks, (Tracks{{at(1)}}));
+  EXPECT_THAT(file.warnings, ElementsAre(HasSubstr("line 1 is taken for a comment")));
 }
 
 TEST(RowsWithNoPose, MayStandBesideABoneWithDecimalCommas) {
@@ -71,6 +79,9 @@ TEST(RowsWithNoPose, AWordThatIsNotKnownIsNeverDroppedInSilence) {
 
 TEST(Headings, PointsAreNamedAsPoints) {
   for (const char* header : {"bead0_X,bead0_Y,bead0_Z,bead1_X,bead1_Y,bead1_Z", "x1;y1;z1;x2;y2;z2",
+                             "pt1_X,pt1_Y,pt1_Z,pt1_err,pt2_X,pt2_Y,pt2_Z,pt2_err",
+                             "femur_l_X,femur_l_Y,femur_l_Z,femur_r_X,femur_r_Y,femur_r_Z",
+                             "hip_X,hip_Y,hip_Z,phalange_X,phalange_Y,phalange_Z",
                              "Frame,left ear_X_30Hz,left ear_Y_30Hz,left ear_Z_30Hz"}) {
     EXPECT_THAT(refusal([&] { parsed(header + std::string("\n1,2,3,4,5,6")); }),
                 HasSubstr("are 3D points, not poses"));
@@ -86,6 +97,24 @@ TEST(Headings, AnotherOrderOfAnglesGetsAWarning) {
   for (const std::string header :
        {"tx,ty,tz,rx,ry,rz", "pos_x,pos_y,pos_z,rot_x,rot_y,rot_z", "x,y,z,roll,pitch,yaw"})
     EXPECT_THAT(parsed(header + "\n1,2,3,4,5,6").warnings, ElementsAre(HasSubstr("angles about x, y and z")));
+}
+
+TEST(Headings, OtherColumnsAndUnitsGetAWarning) {
+  const auto warnings = [](const std::string& header, const TrackHints& hints = {}) {
+    return parsed(header + "\n1,2,3,4,5,6", hints).warnings;
+  };
+  for (const char* header : {"yaw,pitch,roll,x,y,z", "rx ry rz tx ty tz", "x,y,z,alpha,beta,gamma"})
+    EXPECT_THAT(warnings(header), ElementsAre(HasSubstr("not known as that of poses"))) << header;
+  for (const char* header : {"x (cm),y (cm),z (cm),yaw,pitch,roll", "x_cm,y_cm,z_cm,yaw,pitch,roll",
+                             "x,y,z,yaw,pitch,roll\ncm,cm,cm,deg,deg,deg"}) {
+    EXPECT_THAT(warnings(header), ElementsAre(HasSubstr("--track-unit cm"))) << header;
+    EXPECT_THAT(warnings(header, {.unit = LengthUnit::kCentimetre}), IsEmpty());
+  }
+  EXPECT_THAT(warnings("x,y,z,yaw [rad],pitch [rad],roll [rad]"), ElementsAre(HasSubstr("in radians")));
+  for (const char* header :
+       {"rad_x,rad_y,rad_z,rad_yaw,rad_pitch,rad_roll", "hipPosX,hipPosY,hipPosZ,hipRotZ,hipRotY,hipRotX",
+        "The left knee of subject three on Monday"})
+    EXPECT_THAT(warnings(header), IsEmpty()) << header;
 }
 
 TEST(JointTrack, PosesRotateAboutZThenXThenY) {
@@ -182,6 +211,17 @@ TEST_F(Bodies, NamesMatchAcrossCaseSeparatorsAndXmalabsNumbering) {
               ElementsAre(1, 0));
   EXPECT_THAT(matched({"rad L", "rad_L", "C", "c"}, {"c", "C", "rad_L", "rad L"}), ElementsAre(3, 2, 1, 0));
   EXPECT_THAT(warnings.all, IsEmpty());
+}
+
+TEST_F(Bodies, NamesMatchByWholeWordsWhereOnlyOneFits) {
+  EXPECT_THAT(matched({"uln", "mc2_mc3", "mc3", "rad"},
+                      {"rad_dcm_cropped", "mc3_dcm_cropped", "mc2_mc3_dcm_cropped", "uln_dcm_cropped"}),
+              ElementsAre(3, 2, 1, 0));
+  EXPECT_THAT(matched({"run1_mc3", "run1_ulna", "run1_mc2_mc3"}, {"ulna", "mc2_mc3", "mc3"}),
+              ElementsAre(1, 2, 0));
+  EXPECT_THAT(warnings.all, IsEmpty());
+  EXPECT_THAT(matched({"rib_a", "rib_b", "radial"}, {"rad", "jaw", "rib"}), ElementsAre(0, 1, 2));
+  EXPECT_THAT(warnings.all, ElementsAre(HasSubstr("is taken for")));
 }
 
 TEST_F(Bodies, KeepTheirNamesInAHeaderWithSpacesForUnderscores) {

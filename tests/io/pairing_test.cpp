@@ -77,6 +77,35 @@ TEST_F(Series, TwoFilesOfOneNumberAreRefused) {
               HasSubstr("f02.tif and f2.tif have the same number"));
 }
 
+TEST_F(Series, AClockBeforeTheCounterIsPassedOver) {
+  expect_in_order({"i_120058_2", "i_120059_3", "i_120059_5", "i_120100_6"}, {2, 3, 5, 6});
+  expect_in_order({"i_1000_1", "i_1033_2", "i_1100_4", "i_1134_5"}, {1, 2, 4, 5});
+}
+
+TEST_F(Series, SignsInOneCameraAlignOnlyRecordingsOfUnequalLength) {
+  const CameraRecording first{"a", open({"Img-000001", "Img000000", "Img000001", "Img000002"})};
+  const auto paired_with = [&](const std::vector<std::string>& names) {
+    return pair_images(std::vector{first, {"b", open(names)}}, Pairing::kAuto, warnings.job)[0].images;
+  };
+  EXPECT_THAT(paired_with({"b1", "b2", "b3", "b4"}), ElementsAre(0, 1, 2, 3));
+  EXPECT_THAT(warnings.all, ElementsAre(HasSubstr("paired by position")));
+  EXPECT_THAT(paired_with({"b1", "b2"}), ElementsAre(2, 3));
+}
+
+TEST_F(Series, APhotronStartFrameOutlastsAMissingImage) {
+  const auto with_header = [&](const std::vector<std::string>& names) {
+    open(names);
+    folder.write(fmt::format("{}/a.cih", folders),
+                 "Record Rate(fps) : 500\nTotal Frame : 5\nStart Frame : -2\n");
+    return open_recording(folder / std::to_string(folders), warnings.job);
+  };
+  EXPECT_EQ(with_header({"a1", "a2", "a4", "a5"}).numbers, (Numbers{-2, -1, 1, 2}));
+  EXPECT_EQ(with_header({"a1", "a3", "a5"}).video->frame_rate(), 250);
+  EXPECT_THAT(warnings.all, IsEmpty());
+  EXPECT_EQ(with_header({"a2", "a3", "a4", "a5"}).numbering, Numbering::kOwnCount);
+  EXPECT_THAT(warnings.all, ElementsAre(HasSubstr("Start Frame cannot align")));
+}
+
 class Pairs : public testing::Test {
  protected:
   static CameraRecording camera(Numbers numbers, Numbering numbering = Numbering::kOwnCount, int offset = 0) {

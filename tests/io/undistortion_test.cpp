@@ -47,7 +47,7 @@ class Undistortion : public testing::Test {
 
 TEST_F(Undistortion, ImagesThatXmalabUndistortedAreLeftAsTheyAre) {
   for (const auto& [folder_name, image_name] :
-       {std::pair("a", "run_UND"), {"b", "run_und_cam1"}, {"c_UND/", "run"}, {"d", "run_Undistorted"}}) {
+       {std::pair("a", "run_UND"), {"b", "run_UND_cam1"}, {"c_UND/", "run"}, {"d", "run_Undistorted"}}) {
     CameraSource camera = source(folder_name, image_name);
     EXPECT_EQ(column_shown(camera), 12) << image_name;
     camera.lookup_table = lookup_table();
@@ -58,6 +58,7 @@ TEST_F(Undistortion, ImagesThatXmalabUndistortedAreLeftAsTheyAre) {
 
 TEST_F(Undistortion, OtherImagesGetTheLensModel) {
   EXPECT_NEAR(column_shown(source("a", "run_under_load")), kByLens, 1e-3);
+  EXPECT_NEAR(column_shown(source("Radius_und_Ulna", "links_und_rechts")), kByLens, 1e-3);
   EXPECT_THAT(warnings.all, IsEmpty());
 }
 

@@ -54,15 +54,6 @@ std::optional<std::int64_t> value_of(std::string_view digits) {
   return result.ec == std::errc{} && value < std::int64_t{1} << 60 ? std::optional(value) : std::nullopt;
 }
 
-/// Which of the numbers in the names counts the frames: the first that changes, or else the last.
-std::size_t counting_field(const Names& names) {
-  const std::vector<std::string>& first = names.front().fields;
-  std::size_t field = 0;
-  const auto is_as_first = [&](const Name& name) { return name.fields[field] == first[field]; };
-  while (field + 1 < first.size() && std::ranges::all_of(names, is_as_first)) ++field;
-  return field;
-}
-
 std::vector<std::int64_t> numbers_in(const Names& names, std::size_t field) {
   std::vector<std::int64_t> numbers;
   for (const Name& name : names) {
@@ -71,6 +62,34 @@ std::vector<std::int64_t> numbers_in(const Names& names, std::size_t field) {
     numbers.push_back(*number);
   }
   return numbers;
+}
+
+/// Whether every step of rising numbers is a multiple of the least, as a clock's need not be.
+bool steps_evenly(const std::vector<std::int64_t>& numbers) {
+  std::vector<std::int64_t> steps;
+  for (std::size_t index = 1; index < numbers.size(); ++index)
+    steps.push_back(numbers[index] - numbers[index - 1]);
+  const std::int64_t least = std::ranges::min(steps);
+  return std::ranges::all_of(steps, [&](std::int64_t step) { return step % least == 0; });
+}
+
+/// Which of the numbers in the names counts the frames: the first that rises with every image, evenly if any
+/// does; or else the first that changes, or the last.
+std::size_t counting_field(const Names& names) {
+  const std::vector<std::string>& first = names.front().fields;
+  std::optional<std::size_t> rising;
+  for (std::size_t field = 0; field < first.size(); ++field) {
+    const std::vector<std::int64_t> numbers = numbers_in(names, field);
+    if (numbers.size() < 2 || std::ranges::adjacent_find(numbers, std::greater_equal()) != numbers.end())
+      continue;
+    if (steps_evenly(numbers)) return field;
+    rising = rising.value_or(field);
+  }
+  if (rising) return *rising;
+  std::size_t field = 0;
+  const auto is_as_first = [&](const Name& name) { return name.fields[field] == first[field]; };
+  while (field + 1 < first.size() && std::ranges::all_of(names, is_as_first)) ++field;
+  return field;
 }
 
 /// Where the number `field` stands in a pattern.

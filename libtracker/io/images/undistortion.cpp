@@ -99,11 +99,13 @@ PixelMap chained(const PixelMap& first, const PixelMap& second) {
 
 bool is_marked_undistorted(const std::filesystem::path& path) {
   const std::string name =
-      lower_case(utf8_from_path(path.has_filename() ? path.filename() : path.parent_path().filename()));
-  for (auto at = name.find("_und"); at != std::string::npos; at = name.find("_und", at + 1)) {
-    const std::string_view rest = std::string_view(name).substr(at + 4);
-    const bool word_ends = rest.empty() || rest[0] < 'a' || rest[0] > 'z';
-    if (word_ends || rest.starts_with("istorted")) return true;
+      utf8_from_path(path.has_filename() ? path.filename() : path.parent_path().filename());
+  const std::string lower = lower_case(name);
+  if (lower.find("_undistorted") != std::string::npos) return true;
+  // In small letters it is the German for "and".
+  for (auto at = name.find("_UND"); at != std::string::npos; at = name.find("_UND", at + 1)) {
+    const std::string_view rest = std::string_view(lower).substr(at + 4);
+    if (rest.empty() || rest[0] < 'a' || rest[0] > 'z') return true;
   }
   return false;
 }

@@ -47,10 +47,25 @@ bool is_missing_word(std::string_view lower) {
   return std::ranges::find(kWords, lower) != kWords.end();
 }
 
+/// What a spreadsheet shows for a number that is wider than its column.
+bool is_overflow(std::string_view cell) {
+  return cell.size() > 1 && cell.find_first_not_of('#') == kNowhere;
+}
+
+/// Alone on a line, an error has the form of a remark such as #NOTE!, so there it must be known by name.
+bool is_translated_error(std::string_view cell) {
+  constexpr auto kErrors = std::to_array<std::string_view>(
+      {"#NAME?",   "#NULL!",   "#ZAHL!",    "#WERT!",  "#BEZUG!",  "#¡VALOR!", "#¡NUM!",   "#¡REF!",
+       "#¡DIV/0!", "#¡NULO!",  "#¿NOMBRE?", "#N/D",    "#NOMBRE!", "#VALEUR!", "#NOM?",    "#NUL!",
+       "#VALORE!", "#RIF!",    "#NOME?",    "#VALOR!", "#NÚM!",    "#GETAL!",  "#WAARDE!", "#VERW!",
+       "#NAAM?",   "#DEEL/0!", "#N/B",      "#ЧИСЛО!", "#ЗНАЧ!",   "#ДЕЛ/0!",  "#Н/Д"});
+  return std::ranges::find(kErrors, cell) != kErrors.end();
+}
+
 /// A spreadsheet's errors are translated, so they are known by their form: #ZAHL!, #NOM?, #N/D, #YOK,
 /// Err:502.
 bool is_spreadsheet_error(std::string_view cell) {
-  if (cell.starts_with("Err:")) return true;
+  if (cell.starts_with("Err:") || is_overflow(cell)) return true;
   if (cell.size() < 3 || cell[0] != '#' || is_digit(cell[1]) || cell.find(' ') != kNowhere) return false;
   const auto is_small_or_digit = [](char letter) {
     return (letter >= 'a' && letter <= 'z') || is_digit(letter);
@@ -107,14 +122,16 @@ bool holds_only_numbers(std::string_view line) {
 bool starts_with_error(std::string_view line) {
   line = trimmed(line, kAnySeparator);
   const std::string_view first = line.substr(0, line.find_first_of(kAnySeparator));
-  if (is_missing_word(lower_case(first))) return true;
+  if (is_missing_word(lower_case(first)) || is_translated_error(line)) return true;
   // A remark such as "#TRIAL 3" or "### 1 2 3" has fewer values than a pose.
   int cells = 0;
   for (std::size_t at = 0; at != kNowhere; ++cells)
     at = line.find_first_not_of(kAnySeparator, line.find_first_of(kAnySeparator, at));
-  const bool only_marks = first.find_first_not_of("#-=*") == kNowhere;
-  return cells >= kNarrowestPose && !only_marks && is_spreadsheet_error(first) &&
-         holds_only_numbers(with_plain_nan(line));
+  if (cells < kNarrowestPose || !is_spreadsheet_error(first) || !holds_only_numbers(with_plain_nan(line)))
+    return false;
+  if (!is_overflow(first)) return first.find_first_not_of("#-=*") != kNowhere;
+  // The marks before a row that is commented out are a cell too many.
+  return line[first.size()] != ' ' || cells % kNarrowestPose == 0 || cells % 16 == 0;
 }
 
 void split(std::string_view line, bool commas_divide, std::vector<std::string_view>& cells) {

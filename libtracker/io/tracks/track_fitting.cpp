@@ -11,13 +11,61 @@
 namespace bonetrack {
 namespace {
 
-/// Without case, separators, or the number that XMALab puts before a body's name: RigidBody001_Left-Femur.
+/// Without case, the number that XMALab puts before a body's name, as in RigidBody001_Left-Femur, or what
+/// Slicer puts after a volume's, as in rad_dcm_cropped. A space stands before and after each word.
+std::string spaced_words(std::string_view name) {
+  std::string lower = lower_case(name);
+  if (lower.starts_with("rigidbody")) lower.erase(0, lower.find_first_not_of("0123456789", 9));
+  std::string words = " ";
+  for (const char letter : lower.substr(0, lower.find("_dcm_cropped")) + ' ') {
+    const bool divides = std::string_view(" _-.").find(letter) != std::string_view::npos;
+    if (!divides || words.back() != ' ') words += divides ? ' ' : letter;
+  }
+  return words;
+}
+
 std::string loose_name(std::string_view name) {
-  std::string loose = lower_case(name);
-  if (loose.starts_with("rigidbody")) loose.erase(0, loose.find_first_not_of("0123456789", 9));
-  std::erase_if(loose,
-                [](char letter) { return std::string_view(" _-.").find(letter) != std::string_view::npos; });
+  std::string loose = spaced_words(name);
+  std::erase(loose, ' ');
   return loose;
+}
+
+/// How many words the shorter name has, if the longer holds them all in a row; or else 0.
+int shared_words(std::string_view one, std::string_view other) {
+  if (one.size() > other.size()) std::swap(one, other);
+  if (one.find_first_not_of(" 0123456789") == std::string_view::npos ||
+      other.find(one) == std::string_view::npos)
+    return 0;
+  return static_cast<int>(std::ranges::count(one, ' ')) - 1;
+}
+
+/// Gives bodies those of the bones `left` whose names they hold or are held by, as run1_ulna holds ulna,
+/// unless another body or bone fits as well.
+void place_by_words(std::span<const std::string> names, std::span<const std::string> bone_names,
+                    std::span<const int> left, std::vector<int>& places) {
+  struct Match {
+    int words;
+    std::size_t body;
+    int bone;
+  };
+  std::vector<Match> matches;
+  for (std::size_t body = 0; body < names.size(); ++body) {
+    for (const int bone : left) {
+      const int words = shared_words(spaced_words(names[body]), spaced_words(bone_names[bone]));
+      if (words > 0) matches.push_back({words, body, bone});
+    }
+  }
+  std::ranges::stable_sort(matches, std::greater(), &Match::words);
+  const auto is_open = [&](const Match& match) {
+    return places[match.body] == kNoBone && std::ranges::count(places, match.bone) == 0;
+  };
+  for (const Match& match : matches) {
+    const auto is_rival = [&](const Match& other) {
+      return (other.body == match.body) != (other.bone == match.bone) && other.words >= match.words &&
+             is_open(other);
+    };
+    if (is_open(match) && std::ranges::none_of(matches, is_rival)) places[match.body] = match.bone;
+  }
 }
 
 /// For each body, the bone of its name. The closest likeness counts first, and no bone is given twice.
@@ -48,10 +96,11 @@ std::vector<int> places_of_bones(const std::filesystem::path& file, std::size_t 
                                  std::span<const std::string> names, std::span<const std::string> bone_names,
                                  std::span<const int> chosen, const Job& job) {
   std::vector<int> places = bones_by_name(count, names, bone_names);
-  const auto unnamed = std::ranges::count(places, kNoBone);
   std::vector<int> left(bone_names.size());
   std::iota(left.begin(), left.end(), 0);
   if (count != bone_names.size() && !chosen.empty()) left.assign(chosen.begin(), chosen.end());
+  place_by_words(names, bone_names, left, places);
+  const auto unnamed = std::ranges::count(places, kNoBone);
   std::erase_if(left, [&](int bone) { return std::ranges::count(places, bone) > 0; });
   // A file may hold more bodies than are wanted, if it names all that are.
   if (unnamed > 0 && std::ssize(left) != unnamed && (!left.empty() || names.empty())) {

@@ -31,6 +31,7 @@ struct Extent {
   bool spells_out_nan = false;
   bool jointtrack = false;
   std::string doubt{};  ///< What a heading casts on the reading.
+  std::vector<std::string_view> headings{};
 };
 
 bool holds_whole_poses(std::size_t width) {
@@ -55,6 +56,7 @@ bool is_frame_without_pose(const Rows& rows) {
 
 void take_heading(const Rows& rows, Extent& extent) {
   extent.header_line = rows.lines().number();
+  if (rows.filled_cells().size() > 1) extent.headings.push_back(rows.lines().line());
   if (!extent.header.names.empty()) return;
   extent.header = parse_xmalab_header(rows.lines());
   extent.jointtrack = is_jointtrack_heading(rows) || extent.jointtrack;
@@ -233,6 +235,24 @@ std::optional<Pose> parse_pose(const Lines& line, std::span<const double> values
   return pose;
 }
 
+/// A spreadsheet's error in a language that is not known cannot be told from a remark.
+void warn_of_skipped_error(const Text& text, TrackFile& file) {
+  constexpr auto kLooksLikeError = [](std::string_view line) {
+    line = trimmed(line, " \t,;\"");
+    return line.starts_with('#') && (line.ends_with('!') || line.ends_with('?')) &&
+           line.find_first_of(" \t,;abcdefghijklmnopqrstuvwxyz") == std::string_view::npos;
+  };
+  for (Lines lines(text); lines.next(kLooksLikeError);) {
+    if (!kLooksLikeError(lines.line())) continue;
+    const Text alone{text.file, std::string(lines.line())};
+    if (Rows(alone).next()) continue;
+    file.warnings.push_back(fmt::format(
+        "{}: line {} is taken for a comment; if it is a frame with no pose, write NaN in place of {}",
+        text.file.string(), lines.number(), excerpt(lines.line())));
+    return;
+  }
+}
+
 void settle_repeats(const Text& text, const TrackHints& hints, TrackFile& file) {
   if (hints.repeats_are_missing == false) return;
   for (std::size_t bone = 0; bone < file.tracks.size(); ++bone) {
@@ -264,6 +284,12 @@ TrackFile parse_track_file(const Text& text, const TrackHints& hints) {
   }
   if (!extent.doubt.empty())
     result.warnings.push_back(fmt::format("{}: {}", text.file.string(), extent.doubt));
+  if (result.origin != TrackOrigin::kJointTrack) {
+    for (const std::string& doubt :
+         doubts_about_columns(extent.headings, result.layout, extent.header.columns.size()))
+      result.warnings.push_back(fmt::format("{}: {}", text.file.string(), doubt));
+  }
+  warn_of_skipped_error(text, result);
   const std::size_t pose_width = result.layout.matrix ? 16 : 6;
   const std::size_t bones = extent.header.columns.size() / pose_width;
   if (bones > kMaxBones)

@@ -119,13 +119,28 @@ bool aligns_by_trigger(Cameras cameras, const Job& job) {
   const auto counts_from_trigger = [](const CameraRecording& camera) {
     return camera.recording.numbering == Numbering::kFromTrigger;
   };
-  if (!std::ranges::all_of(cameras, is_numbered) || all_alike(cameras, first_number)) return false;
-  // One camera's names may start after the trigger, and so show no sign.
-  const auto is_negative_name = [](const CameraRecording& camera) {
-    return !camera.recording.format_1_order.empty() && first_number(camera) < 0;
-  };
-  if (!std::ranges::all_of(cameras, counts_from_trigger) && std::ranges::none_of(cameras, is_negative_name))
+  const bool numbered = std::ranges::all_of(cameras, is_numbered);
+  if (std::ranges::none_of(cameras, counts_from_trigger) || (numbered && all_alike(cameras, first_number)))
     return false;
+  if (!std::ranges::all_of(cameras, counts_from_trigger)) {
+    // One camera's names may start after the trigger, and so show no sign. But where the lengths are equal,
+    // the same stretch was more likely exported under a new count.
+    const auto is_negative_name = [](const CameraRecording& camera) {
+      return !camera.recording.format_1_order.empty() && first_number(camera) < 0;
+    };
+    const auto length = [](const CameraRecording& camera) { return steps_of(camera, false).frames; };
+    if (!numbered || std::ranges::none_of(cameras, is_negative_name) || all_alike(cameras, image_count) ||
+        all_alike(cameras, length)) {
+      if (all_alike(cameras, offset_of)) {
+        job.warn(fmt::format(
+            "{} counts its images from a trigger, but not every camera does, so they are paired by position; "
+            "confirm that with {}, or align them with {}",
+            std::ranges::find_if(cameras, counts_from_trigger)->path.string(), kByPosition,
+            numbered ? kByNumber : "`bonetrack new --frame-offset`"));
+      }
+      return false;
+    }
+  }
   const std::string starts = fmt::format("the cameras' recordings start at images {} from the trigger",
                                          listed(cameras, first_number));
   const std::optional<double> rate = cameras.front().recording.video->frame_rate();

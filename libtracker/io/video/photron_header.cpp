@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <utility>
 
 #include "libtracker/base/error.h"
@@ -77,6 +78,33 @@ Found find_header(const fs::path& path) {
   return one ? Found{headers.front(), folder} : Found{};
 }
 
+std::int64_t least_step(const std::vector<std::int64_t>& numbers) {
+  std::int64_t step = 0;
+  for (std::size_t index = 1; index < numbers.size(); ++index) {
+    const std::int64_t own = numbers[index] - numbers[index - 1];
+    step = step == 0 ? own : std::min(step, own);
+  }
+  return std::max<std::int64_t>(1, step);
+}
+
+/// Which of the `total` saved images each one is. Empty unless the first and the last are there.
+std::vector<std::int64_t> places_among_saved(const Recording& recording, std::optional<int> total) {
+  std::vector<std::int64_t> places(recording.video->frame_count());
+  std::iota(places.begin(), places.end(), 0);
+  if (total == std::ssize(places)) return places;
+  const std::vector<std::int64_t>& numbers = recording.numbers;
+  if (numbers.empty()) return {};
+  for (const std::int64_t step : {std::int64_t{1}, least_step(numbers)}) {
+    const auto on_step = [&](std::int64_t number) { return (number - numbers.front()) % step == 0; };
+    if (total != (numbers.back() - numbers.front()) / step + 1 || !std::ranges::all_of(numbers, on_step))
+      continue;
+    places = numbers;
+    for (std::int64_t& place : places) place = (place - numbers.front()) / step;
+    return places;
+  }
+  return {};
+}
+
 }  // namespace
 
 PhotronHeader parse_photron_header(const fs::path& file, std::string bytes) {
@@ -106,8 +134,8 @@ void apply_photron_header(const fs::path& path, Recording& recording, const Job&
     job.warn(fmt::format("{}; the frame rate of {} is not taken from it", error.what(), path.string()));
     return;
   }
-  const int count = recording.video->frame_count();
-  const bool whole = header.total_frames == count;
+  const std::vector<std::int64_t> places = places_among_saved(recording, header.total_frames);
+  const bool whole = !places.empty();
   if (!by_name && (!whole || header.width.value_or(recording.shape.width) != recording.shape.width)) {
     job.warn(
         fmt::format("{} is not used for {}, whose name and frames differ; if it belongs to that video, "
@@ -116,22 +144,24 @@ void apply_photron_header(const fs::path& path, Recording& recording, const Job&
     return;
   }
   // Images may have been thinned out since they were saved.
-  std::int64_t step = 0;
-  for (std::size_t index = 1; index < recording.numbers.size(); ++index) {
-    const std::int64_t own = recording.numbers[index] - recording.numbers[index - 1];
-    step = step == 0 ? own : std::min(step, own);
-  }
   const std::int64_t spacing =
-      header.save_step * (whole ? 1 : std::max<std::int64_t>(1, std::min<std::int64_t>(step, kMaxFrames)));
+      header.save_step * std::min<std::int64_t>(least_step(whole ? places : recording.numbers), kMaxFrames);
   recording.video =
       corrected(recording.video, {.frame_rate = header.record_rate / static_cast<double>(spacing)});
   recording.decisions.frame_rate_source = utf8_from_path(file.filename());
   recording.decisions.playback_rate = false;
-  if (!by_name || !whole || !header.start_frame || recording.numbering == Numbering::kFromTrigger) return;
+  if (!header.start_frame || recording.numbering == Numbering::kFromTrigger) return;
+  if (!by_name || !whole) {
+    job.warn(fmt::format(
+        "{}: its Start Frame cannot align {} with other cameras, since {}", file.string(), path.string(),
+        by_name ? "the images do not span its Total Frame; check that the cameras are in step, or align them "
+                  "with `bonetrack new --frame-offset`"
+                : "their names differ; if it belongs to that video, give it the video's name"));
+    return;
+  }
   recording.numbering = Numbering::kFromTrigger;
-  recording.numbers.resize(count);
-  for (int index = 0; index < count; ++index)
-    recording.numbers[index] = *header.start_frame + spacing * index;
+  recording.numbers = places;
+  for (std::int64_t& number : recording.numbers) number = *header.start_frame + header.save_step * number;
 }
 
 }  // namespace bonetrack

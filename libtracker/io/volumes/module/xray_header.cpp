@@ -11,6 +11,7 @@
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/limits.h"
 #include "libtracker/io/video/dicom_header.h"
+#include "libtracker/io/volumes/module/dicom_inflate.h"
 #include "libtracker/io/volumes/module/vtk_errors.h"
 #include "libtracker/platform/paths.h"
 
@@ -139,7 +140,9 @@ void bonetrack_read_dicom_header(const std::filesystem::path& file, bonetrack::D
   const vtkNew<vtkDICOMParser> parser;
   errors.watch(parser);
   parser->SetMetaData(data);
-  parser->SetFileName(utf8_from_path(file).c_str());
+  constexpr std::uint64_t kMaxHeaderBytes = 16 << 20;
+  const InflatedDicom plain(file, kMaxHeaderBytes);
+  parser->SetFileName(utf8_from_path(plain.path()).c_str());
   parser->Update();
   if (!errors.first().empty())
     throw InputError(file, "its DICOM header cannot be read; export it again (" + errors.first() + ")");
@@ -148,6 +151,8 @@ void bonetrack_read_dicom_header(const std::filesystem::path& file, bonetrack::D
             .modality = data->Get(DC::Modality).AsString(),
             .series = data->Get(DC::SeriesInstanceUID).AsString(),
             .pixels = pixels_of(*data, *parser)};
+  // The pixels are read from the file itself, so their reader must know that it is deflated.
+  if (plain.is_copy()) header.pixels.transfer_syntax = "1.2.840.10008.1.2.1.99";
   header.is_slice = is_slice(*data, header.modality);
   // The two planes of a biplane system share a series.
   if (const vtkDICOMValue& type = data->Get(DC::ImageType); type.GetNumberOfValues() > 2)
