@@ -138,6 +138,17 @@ TEST_F(Sharing, AConflictIsAskedAboutOnceAndAgainAtSave) {
   EXPECT_EQ(stored(1), 21);
 }
 
+TEST_F(Sharing, ATrackThatTheFileHasLostIsAskedAboutAndCanBeSavedAgain) {
+  const double before = shown(1);
+  they_change([](Project& project) { project.tracks.clear(); });
+  look();
+  EXPECT_EQ(shown(1), before);
+  resolve(Side::kOurs);
+  EXPECT_TRUE(document.is_modified());
+  save();
+  EXPECT_EQ(stored(1), before);
+}
+
 TEST_F(Sharing, AProjectOfOtherBonesIsNotPassedOffAsOneThatCanBeJoined) {
   we_move(0, 10);
   they_change([](Project& project) { project.bones.pop_back(); });
