@@ -67,7 +67,7 @@ def side_by_side(*commands):
 
 
 def test_many_writers_at_once_all_count(project, trial):
-    long = write_poses(trial / "long.tra", np.tile(read_poses("truth.tra"), (200, 1, 1, 1)))
+    long = write_poses(trial / "long.tra", np.tile(read_poses("truth.tra"), (300, 1, 1, 1)))
     (trial / "elsewhere").symlink_to(trial)
     names = [f"rater{index}" for index in range(8)]
     spellings = [project, "p.bonetrack", "elsewhere/p.bonetrack", "./p.bonetrack"] * 2
@@ -79,7 +79,7 @@ def test_many_writers_at_once_all_count(project, trial):
         ],
         ["new", "--from", project, "--frame-rate", 250, "-o", project],
     )
-    assert [len(stored(project, name)) for name in names] == [2000] * 8
+    assert [len(stored(project, name)) for name in names] == [3000] * 8
     assert json.loads(project.read_text())["frames_per_second"] == 250
     assert set(trial.iterdir()) == files
 

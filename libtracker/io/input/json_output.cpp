@@ -2,11 +2,30 @@
 
 #include <algorithm>
 
+#include "libtracker/base/parallel.h"
+
 namespace bonetrack {
 namespace {
 
 bool is_plain(const Json& value) {
   return value.is_primitive() || (value.is_array() && std::ranges::all_of(value, &Json::is_primitive));
+}
+
+void append(std::string& text, const Json& value, const std::string& margin, bool in_list);
+
+/// A long list, such as that of a track's poses, is shared out among the cores.
+void append_items(std::string& text, const Json& list, const std::string& margin) {
+  constexpr std::size_t kItemsInPart = 2000;
+  std::vector<std::string> parts((list.size() + kItemsInPart - 1) / kItemsInPart);
+  const auto write_part = [&](int part) {
+    const std::size_t first = part * kItemsInPart;
+    for (std::size_t index = first; index < std::min(first + kItemsInPart, list.size()); ++index) {
+      parts[part].append(index == 0 ? "" : ",").append(margin);
+      append(parts[part], list[index], margin, true);
+    }
+  };
+  parts.size() == 1 ? write_part(0) : parallel_for(static_cast<int>(parts.size()), write_part);
+  for (const std::string& part : parts) text += part;
 }
 
 void append(std::string& text, const Json& value, const std::string& margin, bool in_list) {
@@ -16,10 +35,13 @@ void append(std::string& text, const Json& value, const std::string& margin, boo
   }
   const std::string inner = margin + "  ";
   text += value.is_array() ? '[' : '{';
-  for (auto item = value.begin(); item != value.end(); ++item) {
-    text += (item == value.begin() ? "" : ",") + inner;
-    if (value.is_object()) text += json_line(item.key()) + ": ";
-    append(text, *item, inner, value.is_array());
+  if (value.is_array()) {
+    append_items(text, value, inner);
+  } else {
+    for (auto item = value.begin(); item != value.end(); ++item) {
+      text += (item == value.begin() ? "" : ",") + inner + json_line(item.key()) + ": ";
+      append(text, *item, inner, false);
+    }
   }
   text += margin + (value.is_array() ? ']' : '}');
 }
