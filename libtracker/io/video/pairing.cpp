@@ -117,7 +117,7 @@ int offset_of(const CameraRecording& camera) {
 /// alignment, and are left to do it.
 bool aligns_by_trigger(Cameras cameras, const Job& job) {
   const auto counts_from_trigger = [](const CameraRecording& camera) {
-    return camera.recording.numbering == Numbering::kFromTrigger;
+    return is_numbered(camera) && camera.recording.numbering == Numbering::kFromTrigger;
   };
   const bool numbered = std::ranges::all_of(cameras, is_numbered);
   if (std::ranges::none_of(cameras, counts_from_trigger) || (numbered && all_alike(cameras, first_number)))
