@@ -7,6 +7,7 @@
 #include "libtracker/estimation/hints.h"
 #include "libtracker/scene/classic_settings.h"
 #include "libtracker/scene/quality.h"
+#include "libtracker/scene/rig.h"
 #include "libtracker/scene/track.h"
 
 namespace bonetrack {
@@ -31,6 +32,11 @@ struct TrackOptions {
   bool keep_keys = false;
   Hints hints{};
 
+  /// The correction that the starting poses were found with, which the run starts from; empty for none.
+  Rig rig{};
+  bool fixed_cameras = false;  ///< The cameras stay as given, with `rig`.
+  PoseError tolerance{1, 2};   ///< A pose that is likely to be further off than this is flagged.
+
   bool temporal_smoothing = true;
   bool contact = false;  ///< The soft penalty on bones that pass through each other.
   std::uint64_t seed = 1;
@@ -49,9 +55,11 @@ struct TrackOptions {
 struct TrackResult {
   Tracks tracks{};                  ///< Every bone and frame of the trial; empty where there is no pose.
   std::vector<PoseReport> poses{};  ///< For each frame and bone that was worked on, by frame.
-  bool stopped = false;             ///< On request; the frames that were finished are there.
-  double setup_seconds = 0;         ///< Preparing the bones.
-  double tracking_seconds = 0;      ///< The rest, waiting for frames included.
+  Rig rig{};                        ///< That the poses belong to; empty for the cameras as given.
+  std::vector<CameraReport> cameras{};
+  bool stopped = false;         ///< On request; the frames that were finished are there.
+  double setup_seconds = 0;     ///< Preparing the bones.
+  double tracking_seconds = 0;  ///< The rest, waiting for frames included.
 };
 
 }  // namespace bonetrack

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "libtracker/scene/quality.h"
+#include "libtracker/scene/rig.h"
 #include "libtracker/scene/track.h"
 
 namespace bonetrack {
@@ -25,6 +26,7 @@ struct PoseRecord {
   PoseQuality quality{};
   bool locked = false;  ///< No edit, run or import replaces the pose.
   SharedSettings settings{};
+  SharedRig rig{};  ///< The correction of the cameras that the pose was found with.
 
   [[nodiscard]] bool empty() const { return !pose && !locked && quality == PoseQuality{}; }
   bool operator==(const PoseRecord& other) const;
@@ -68,6 +70,7 @@ class BoneTrack {
     PoseQuality quality{};
     bool locked = false;
     SharedSettings settings{};
+    SharedRig rig{};
   };
 
   [[nodiscard]] bool covers(int frame) const { return frame >= 0 && frame < end_frame(); }

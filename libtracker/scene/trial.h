@@ -36,6 +36,8 @@ struct Bone {
   /// From the CT's LPS coordinates. Unset where nothing says how the bone lay in a CT.
   std::optional<Pose> bone_from_ct{};
   Reading reading{};
+  /// The whole CT that a label cut it from, in the bone's coordinate system. Bones of one CT share it.
+  std::shared_ptr<const Volume> scan{};
 };
 
 /// A bone with its centre filled in.
@@ -46,6 +48,8 @@ struct View {
   Camera camera{};
   std::shared_ptr<const Video> video{};
   FilterSettings filters{};
+  /// As stated, and at most a half either way: its image n shows the trial's moment n plus this.
+  double time_offset_frames = 0;
 };
 
 /// Everything that tracking reads. Copies are cheap: volumes and videos are shared.

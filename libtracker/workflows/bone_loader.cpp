@@ -129,6 +129,10 @@ void load_from_ct(std::span<const BoneSource> sources, const std::vector<std::si
           bone_of(sources[index], ct, {ct.size, ct.values, ct.full_scale, ct.patient_from_voxel}, job);
     }
   }
+  const auto whole =
+      by_map.empty()
+          ? nullptr
+          : std::make_shared<const Volume>(Volume{ct.size, ct.values, ct.full_scale, ct.patient_from_voxel});
   for (const auto& entry : by_map) {
     const std::vector<std::size_t>& cut = entry.second;
     Scan labels = read_labels(sources[cut.front()], entry.first, job);
@@ -144,6 +148,7 @@ void load_from_ct(std::span<const BoneSource> sources, const std::vector<std::si
       }
       bones[cut[at]] = bone_of(source, ct, std::move(volume), own);
       bones[cut[at]].reading.labels = laid;
+      bones[cut[at]].scan = whole;
     });
   }
 }
