@@ -4,6 +4,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/frame/terminal.h"
+#include "app/cli/synth_limb.h"
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/input_file.h"
 #include "libtracker/io/input/paths.h"
@@ -22,6 +23,8 @@ namespace fs = std::filesystem;
 
 constexpr const char* kMarkerName = "synthetic.txt";
 constexpr std::string_view kMarker = "bonetrack synth made the trial in this folder, and may replace it.\n";
+/// Follows it where the files of `kLimbFiles` are synth's too.
+constexpr std::string_view kLimbMarker = "That includes trial.bonetrack, ct.tif and labels.tif.\n";
 
 std::string disturbance_list() {
   std::string list;
@@ -94,10 +97,18 @@ SynthModel read_model(const Arguments& arguments, SynthOptions& options) {
   }
 }
 
+std::string limb_marker() {
+  return std::string(kMarker).append(kLimbMarker);
+}
+
+bool is_marked(const fs::path& folder, std::string_view marker) {
+  return is_present(folder / kMarkerName) && read_head(folder / kMarkerName, marker.size()) == marker;
+}
+
 /// Refuses a folder in which the trial would replace anything but an earlier synthetic one.
 void check_folder(const fs::path& folder, const Arguments& arguments) {
   if (!is_folder(folder)) return;
-  for (const char* flag : {"--from", "--poses"}) {
+  for (const char* flag : {"--from", "--poses", "--ct", "--labels"}) {
     std::error_code ignored;
     if (arguments.has(flag) && is_present(folder / kMarkerName) &&
         fs::equivalent(fs::absolute(arguments.path(flag)).parent_path(), folder, ignored)) {
@@ -105,10 +116,13 @@ void check_folder(const fs::path& folder, const Arguments& arguments) {
                        "the new trial would replace its own source; choose another folder");
     }
   }
-  if (is_present(folder / kMarkerName) && read_head(folder / kMarkerName, kMarker.size()) == kMarker) return;
-  std::vector<std::string> names{kMarkerName, "trial.cfg",   "truth.tra",
-                                 "start.tra", "calibration", "volumes"};
-  for (int camera = 1; camera <= kMaxCameras; ++camera) names.push_back(fmt::format("cam{}", camera));
+  std::vector<std::string> names;
+  if (!is_marked(folder, kMarker)) {
+    names = {kMarkerName, "trial.cfg", "truth.tra", "start.tra", "calibration", "volumes"};
+    for (int camera = 1; camera <= kMaxCameras; ++camera) names.push_back(fmt::format("cam{}", camera));
+  }
+  if (arguments.has("--ct") && !is_marked(folder, limb_marker()))
+    names.insert(names.end(), kLimbFiles.begin(), kLimbFiles.end());
   for (const std::string& name : names) {
     if (is_present(folder / name)) {
       throw InputError(folder / name,
@@ -117,15 +131,38 @@ void check_folder(const fs::path& folder, const Arguments& arguments) {
   }
 }
 
+void note_written(TerminalJob& terminal, const fs::path& file, const Trial& trial) {
+  const Camera& camera = trial.views.front().camera;
+  terminal.note(fmt::format("Wrote {}: frames {}, bones {}, cameras {}, {} x {} pixels", file.string(),
+                            trial.frame_count(), trial.bones.size(), trial.views.size(), camera.width,
+                            camera.height));
+}
+
+void run_limb(const Arguments& arguments, const fs::path& folder) {
+  const LimbTrial limb = make_limb(arguments);
+  make_folder(folder);
+  write_file(folder / kMarkerName, limb_marker());
+  TerminalJob terminal("Rendering");
+  const bool cropped = arguments.has("--cropped");
+  if (!write_limb_trial(folder, limb, cropped, terminal.job()))
+    throw Interrupted("the trial is incomplete, and has no trial.cfg");
+  note_written(terminal, folder / (cropped ? "trial.cfg" : "trial.bonetrack"), limb.made.trial);
+}
+
 void run_synth(const Arguments& arguments) {
   const fs::path folder = arguments.path("--output");
+  check_kind_of_trial(arguments);
   check_folder(folder, arguments);
+  if (arguments.has("--ct")) return run_limb(arguments, folder);
   SynthOptions options = read_options(arguments);
   SynthModel model = read_model(arguments, options);
   for (const int bone : options.bones) move_to_tiff_axes(model.trial.bones[bone], model.poses[bone]);
   const SyntheticTrial made = synthesize(model, options, warnings_job());
 
   make_folder(folder);
+  if (is_marked(folder, limb_marker())) {
+    for (const char* name : kLimbFiles) fs::remove(folder / name);
+  }
   write_file(folder / kMarkerName, kMarker);
   // The .cfg goes first and comes back last, so that one is never beside the truth of another trial.
   fs::remove(folder / "trial.cfg");
@@ -134,10 +171,7 @@ void run_synth(const Arguments& arguments) {
   TerminalJob terminal("Rendering");
   write_cfg_trial(folder / "trial.cfg", made.trial, terminal.job());
   if (!is_present(folder / "trial.cfg")) throw Interrupted("the trial is incomplete, and has no trial.cfg");
-  const Camera& camera = made.trial.views.front().camera;
-  terminal.note(fmt::format("Wrote {}: frames {}, bones {}, cameras {}, {} x {} pixels",
-                            (folder / "trial.cfg").string(), made.trial.frame_count(),
-                            made.trial.bones.size(), made.trial.views.size(), camera.width, camera.height));
+  note_written(terminal, folder / "trial.cfg", made.trial);
 }
 
 Option ranged(const char* name, Kind kind, double least, double greatest, const char* help,
@@ -149,11 +183,13 @@ Option ranged(const char* name, Kind kind, double least, double greatest, const 
 }  // namespace
 
 Command synth_command() {
-  return {
+  Command command{
       .name = "synth",
       .summary = "Make a synthetic trial with its true poses",
       .details =
-          "Writes DIR/trial.cfg, truth.tra, and start.tra with the first frame's poses.\nDisturbances: " +
+          "Writes DIR/trial.cfg, truth.tra, and start.tra with the first frame's poses.\n"
+          "With --ct it makes a whole limb, soft tissue included, and also writes trial.bonetrack.\n"
+          "Disturbances: " +
           disturbance_list() + ".",
       .options = {{.name = "-o,--output",
                    .kind = Kind::kPath,
@@ -173,9 +209,9 @@ Command synth_command() {
                    .value_name = "a,b"},
                   ranged("--bone-count", Kind::kInteger, 1, kMostProceduralBones, "Procedural bones", "3"),
                   ranged("--cameras", Kind::kInteger, 1, kMaxCameras, "Procedural cameras", "2"),
-                  ranged("--frames", Kind::kInteger, 1, 100'000, "The number of frames", "60"),
+                  ranged("--frames", Kind::kInteger, 1, 100'000, "The number of frames; 40 with --ct", "60"),
                   ranged("--size", Kind::kInteger, 16, kMaxImageSide,
-                         "The images' width (default 880, or the trial's own)"),
+                         "The images' width (default 880, the trial's own, or 768 with --ct)"),
                   ranged("--seed", Kind::kInteger, 0, std::numeric_limits<int>::max(),
                          "Sets shapes, motion and noise", "1"),
                   {.name = "--preset",
@@ -203,6 +239,8 @@ Command synth_command() {
                    .value_name = "a,b",
                    .repeated = true}},
       .run = run_synth};
+  std::ranges::move(limb_options(), std::back_inserter(command.options));
+  return command;
 }
 
 }  // namespace bonetrack::cli

@@ -9,6 +9,8 @@ namespace {
 
 using Index = std::array<int, 3>;
 
+constexpr std::size_t kValues = 65536;
+
 Vec3 position(const Index& index) {
   return {1.0 * index[0], 1.0 * index[1], 1.0 * index[2]};
 }
@@ -69,7 +71,6 @@ bool cover_same_box(const Scan& ct, const Scan& labels) {
 }
 
 std::vector<Segment> find_segments(const Scan& labels) {
-  constexpr std::size_t kValues = 65536;
   std::vector<std::uint8_t> present(labels.layers * kValues);
   for (std::size_t index = 0; index < labels.values.size(); index += labels.layers) {
     for (int layer = 0; layer < labels.layers; ++layer)
@@ -86,6 +87,25 @@ std::vector<Segment> find_segments(const Scan& labels) {
     segments.push_back(std::move(segment));
   }
   return segments;
+}
+
+std::vector<std::uint16_t> segment_numbers(const Scan& ct, const Scan& labels,
+                                           const std::vector<Segment>& segments) {
+  std::vector<std::uint16_t> numbers(labels.layers * kValues);
+  for (std::size_t index = 0; index < segments.size(); ++index)
+    numbers[segments[index].layer * kValues + segments[index].value] = static_cast<std::uint16_t>(index + 1);
+  const Affine label_from_voxel = inverse(labels.patient_from_voxel) * ct.patient_from_voxel;
+  std::vector<std::uint16_t> result;
+  result.reserve(ct.values.size());
+  for_each_voxel(ct.size, [&](const Index& at) {
+    std::uint16_t number = 0;
+    for (int layer = 0; layer < labels.layers; ++layer) {
+      const int value = nearest_label(labels, label_from_voxel * position(at), layer);
+      number = std::max(number, numbers[layer * kValues + value]);
+    }
+    result.push_back(number);
+  });
+  return result;
 }
 
 Volume cut_out(const Scan& ct, const Scan& labels, int value, int layer) {

@@ -1,5 +1,5 @@
-bonetrack_library(synthetic PUBLIC bonetrack_scene PRIVATE fmt::fmt)
+bonetrack_library(synthetic PUBLIC bonetrack_scene PRIVATE bonetrack_io bonetrack_segmentation fmt::fmt)
 if(NOT MSVC)
-  set_source_files_properties(capsule.cpp detector.cpp projector.cpp raster.cpp
+  set_source_files_properties(capsule.cpp detector.cpp flesh.cpp projector.cpp radiograph.cpp raster.cpp
     PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 endif()
