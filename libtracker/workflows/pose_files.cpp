@@ -85,8 +85,8 @@ PoseFile read_poses(const fs::path& file, const PoseFileSettings& settings, cons
   }
   TrackFile content = read_track_file(file, hints);
   for (const std::string& warning : content.warnings) job.warn(warning);
-  if (content.origin == TrackOrigin::kAutoscoper && !content.layout.matrix && !settings.angles &&
-      looks_like_radians(content.tracks)) {
+  if (content.origin == TrackOrigin::kAutoscoper && !content.layout.matrix && !content.layout.radians &&
+      !settings.angles && looks_like_radians(content.tracks)) {
     job.warn(fmt::format(
         "{}: all its angles are small; if they are in radians, say so with --track-angles radians",
         file.string()));

@@ -92,29 +92,103 @@ TEST(Headings, PointsAreNamedAsPoints) {
   EXPECT_EQ(kind_of_file(folder.write("one.csv", "a_X,a_Y,a_Z\n1,2,3\n")), FileKind::kTrack);
 }
 
-TEST(Headings, AnotherOrderOfAnglesGetsAWarning) {
-  EXPECT_THAT(parsed("x,y,z,yaw,pitch,roll\n1,2,3,4,5,6").warnings, IsEmpty());
-  for (const std::string header :
-       {"tx,ty,tz,rx,ry,rz", "pos_x,pos_y,pos_z,rot_x,rot_y,rot_z", "x,y,z,roll,pitch,yaw"})
-    EXPECT_THAT(parsed(header + "\n1,2,3,4,5,6").warnings, ElementsAre(HasSubstr("angles about x, y and z")));
+/// The header as a row, and as NumPy, Octave and a spreadsheet write it in a comment.
+std::vector<std::string> header_forms(const std::string& header) {
+  const std::size_t comma = header.find(',');
+  return {header,
+          "# " + header,
+          "#" + header,
+          "% " + header,
+          "# " + replaced(header, ",", " "),
+          "# Knee 3\n\n## " + replaced(header, ",", ";"),
+          "\"# " + header.substr(0, comma) + '"' + header.substr(comma)};
 }
 
-TEST(Headings, OtherColumnsAndUnitsGetAWarning) {
-  const auto warnings = [](const std::string& header, const TrackHints& hints = {}) {
-    return parsed(header + "\n1,2,3,4,5,6", hints).warnings;
-  };
-  for (const char* header : {"yaw,pitch,roll,x,y,z", "rx ry rz tx ty tz", "x,y,z,alpha,beta,gamma"})
-    EXPECT_THAT(warnings(header), ElementsAre(HasSubstr("not known as that of poses"))) << header;
-  for (const char* header : {"x (cm),y (cm),z (cm),yaw,pitch,roll", "x_cm,y_cm,z_cm,yaw,pitch,roll",
-                             "x,y,z,yaw,pitch,roll\ncm,cm,cm,deg,deg,deg"}) {
-    EXPECT_THAT(warnings(header), ElementsAre(HasSubstr("--track-unit cm"))) << header;
-    EXPECT_THAT(warnings(header, {.unit = LengthUnit::kCentimetre}), IsEmpty());
+TEST(Headings, AStatedOrderIsHonoured) {
+  const Tracks wanted{{pose_from_six({1, 2, 3, 40, 50, 60})}};
+  for (const auto& [header, row] : {std::pair("x,y,z,yaw,pitch,roll", "1,2,3,40,50,60"),
+                                    {"x,y,z,roll,pitch,yaw", "1,2,3,60,50,40"},
+                                    {"Roll,Pitch,Yaw,X,Y,Z", "60,50,40,1,2,3"},
+                                    {"rz,ry,rx,tx,tz,ty", "40,50,60,1,3,2"},
+                                    {"frame,yaw,x,pitch,y,roll,z", "1,40,1,50,2,60,3"},
+                                    {"z,y,x,yaw,pitch,roll,Frame", "3,2,1,40,50,60,1"},
+                                    {"rad_x,rad_y,rad_z,rad_yaw,rad_pitch,rad_roll", "1,2,3,40,50,60"},
+                                    {"hipPosX,hipPosY,hipPosZ,hipRotZ,hipRotY,hipRotX", "1,2,3,40,50,60"}}) {
+    for (const std::string& form : header_forms(header)) {
+      const TrackFile file = parsed(form + '\n' + row);
+      EXPECT_EQ(file.tracks, wanted) << form;
+      EXPECT_THAT(file.warnings, IsEmpty()) << form;
+    }
   }
-  EXPECT_THAT(warnings("x,y,z,yaw [rad],pitch [rad],roll [rad]"), ElementsAre(HasSubstr("in radians")));
+  EXPECT_EQ(parsed("# Columns of each bone: x, y, z, roll, pitch, yaw\n1 2 3 60 50 40 1 2 3 60 50 40").tracks,
+            (Tracks{wanted[0], wanted[0]}));
+}
+
+TEST(Headings, AStatedUnitIsHonoured) {
+  std::vector<std::string> headers{"# units: cm, rad", "Knee 3; lengths in centimetres and angles in radians",
+                                   "x,y,z,yaw,pitch,roll\ncm,cm,cm,rad,rad,rad",
+                                   "# x y z yaw pitch roll (cm, rad)"};
   for (const char* header :
-       {"rad_x,rad_y,rad_z,rad_yaw,rad_pitch,rad_roll", "hipPosX,hipPosY,hipPosZ,hipRotZ,hipRotY,hipRotX",
-        "The left knee of subject three on Monday"})
-    EXPECT_THAT(warnings(header), IsEmpty()) << header;
+       {"x (cm),y (cm),z (cm),yaw [rad],pitch [rad],roll [rad]", "x_cm,y_cm,z_cm,yaw_rad,pitch_rad,roll_rad"})
+    std::ranges::copy(header_forms(header), std::back_inserter(headers));
+  for (const std::string& header : headers) {
+    const std::string content = header + "\n1,2,3,1,0,0";
+    const TrackFile file = parsed(content);
+    EXPECT_LT(difference(*file.tracks[0][0], pose_from_six({10, 20, 30, degrees(1), 0, 0})), 1e-12) << header;
+    EXPECT_THAT(file.warnings, ElementsAre(HasSubstr("read in cm"), HasSubstr("read in radians"))) << header;
+    EXPECT_THAT(parsed(content, {LengthUnit::kCentimetre, true}).warnings, IsEmpty()) << header;
+  }
+  EXPECT_EQ(parsed("# Translations in m\n" + format_tracks({{at(2)}})).tracks, (Tracks{{at(2000)}}));
+  EXPECT_EQ(parsed("# all in cm\n2,0,0,0,0,0").tracks, (Tracks{{at(20)}}));
+  const TrackFile stated = parsed("# units: mm\n2,0,0,0,0,0", {LengthUnit::kCentimetre});
+  EXPECT_EQ(stated.tracks, (Tracks{{at(2)}}));
+  EXPECT_THAT(stated.warnings, ElementsAre(HasSubstr("and not in cm")));
+}
+
+TEST(Headings, WhatCannotBeHonouredIsRefused) {
+  for (const auto& [header, cause] : {std::pair("tx,ty,tz,rx,ry,rz", "in which order the rotations"),
+                                      {"rot_x,rot_y,rot_z,pos_x,pos_y,pos_z", "in which order the rotations"},
+                                      {"x,y,z,yaw_y,pitch_x,roll_z", "in which order the rotations"},
+                                      {"alpha,beta,gamma,x,y,z", "names other columns"},
+                                      {"x1,y1,z1,x2,y2,z2", "3D points"},
+                                      {"x (in),y (in),z (in),yaw,pitch,roll", "lengths in inches"},
+                                      {"x_mm,y_mm,z_cm,yaw,pitch,roll", "in cm and in mm"}}) {
+    for (const std::string& form : header_forms(header))
+      EXPECT_THAT(refusal([&] { parsed(form + "\n1,2,3,4,5,6"); }), HasSubstr(cause)) << form;
+  }
+  const auto cause = [](const std::string& content, const char* name = "file") {
+    return refusal([&] { parsed(content, {}, name); });
+  };
+  EXPECT_THAT(cause("# r11,r12,r13,r14,r21,r22,r23,r24,r31,r32,r33,r34\n1,0,0,5,0,1,0,6,0,0,1,7"),
+              HasSubstr("4 x 4"));
+  EXPECT_THAT(cause("# x y z roll pitch yaw\nx,y,z,yaw,pitch,roll\n1,2,3,4,5,6"), HasSubstr("two orders"));
+  EXPECT_THAT(cause("time,x,y,z,yaw,pitch,roll\n10,1,2,3,4,5,6"), HasSubstr("a column of times"));
+  EXPECT_THAT(cause("x,y,z,yaw,pitch,roll\n1,2,3,4,5,6", "a.jts"), HasSubstr("is not JointTrack's"));
+}
+
+TEST(Headings, OtherProgramsHeadersCountInAComment) {
+  const std::string table =
+      format_xmalab_tracks({{at(1)}, {at(2)}}, {"ulna", "radius"}, LengthUnit::kMillimetre);
+  EXPECT_THAT(parsed("# " + table).names, ElementsAre("ulna", "radius"));
+  EXPECT_EQ(parsed("# " + table).tracks, parsed(table).tracks);
+  for (const std::string header : {"# JT_EULER_312", "# x_tran y_tran z_tran z_rot x_rot y_rot"})
+    EXPECT_EQ(parsed(header + "\n1 2 3 4 5 6").origin, TrackOrigin::kJointTrack);
+}
+
+TEST(Headings, ARemarkChangesNothing) {
+  const auto warnings = [](const std::string& header) {
+    const TrackFile file = parsed(header + "\n1,0,0,0,0,0");
+    EXPECT_EQ(file.tracks, (Tracks{{at(1)}})) << header;
+    return file.warnings;
+  };
+  for (const char* title : {"The left knee of subject three on Monday", "# Poses of the knee in May", "rad",
+                            "# x y z", "# rad: x y z yaw pitch roll", "# beads of 0.1 cm, from rad_R11",
+                            "Subject 3, m", "# 1024 x 1024 pixels"})
+    EXPECT_THAT(warnings(title), IsEmpty()) << title;
+  EXPECT_THAT(warnings("# converted from cm to mm"), ElementsAre(HasSubstr("speaks of cm")));
+  for (const char* header : {"x,y,z,alpha,beta,gamma", "# x y z alpha beta gamma",
+                             "# angles: roll, pitch, yaw", "# 1: yaw\n# 2: pitch\n# 3: roll\n# 4: x"})
+    EXPECT_THAT(warnings(header), ElementsAre(HasSubstr("not known as that of poses"))) << header;
 }
 
 TEST(JointTrack, PosesRotateAboutZThenXThenY) {

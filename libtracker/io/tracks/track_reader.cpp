@@ -8,9 +8,11 @@
 #include "libtracker/base/error.h"
 #include "libtracker/geometry/rigid_matrix.h"
 #include "libtracker/io/input/table.h"
+#include "libtracker/io/tracks/column_names.h"
 #include "libtracker/io/tracks/headings.h"
 #include "libtracker/io/tracks/jointtrack.h"
 #include "libtracker/io/tracks/repeated_poses.h"
+#include "libtracker/io/tracks/stated_layout.h"
 #include "libtracker/io/tracks/track_file.h"
 #include "libtracker/io/tracks/xmalab_header.h"
 
@@ -30,8 +32,9 @@ struct Extent {
   std::int64_t row_count = 0;
   bool spells_out_nan = false;
   bool jointtrack = false;
-  std::string doubt{};  ///< What a heading casts on the reading.
-  std::vector<std::string_view> headings{};
+  std::string doubt{};                  ///< What a heading casts on the reading.
+  bool counts_time = false;             ///< The column that is taken for the frame is headed as the time.
+  std::vector<std::string> headings{};  ///< Titles, headers and comments above the numbers.
 };
 
 bool holds_whole_poses(std::size_t width) {
@@ -55,8 +58,7 @@ bool is_frame_without_pose(const Rows& rows) {
 }
 
 void take_heading(const Rows& rows, Extent& extent) {
-  extent.header_line = rows.lines().number();
-  if (rows.filled_cells().size() > 1) extent.headings.push_back(rows.lines().line());
+  extent.headings.emplace_back(rows.lines().line());
   if (!extent.header.names.empty()) return;
   extent.header = parse_xmalab_header(rows.lines());
   extent.jointtrack = is_jointtrack_heading(rows) || extent.jointtrack;
@@ -73,6 +75,33 @@ void take_heading(const Rows& rows, Extent& extent) {
   if (extent.doubt.empty()) extent.doubt = doubt_about_heading(rows);
 }
 
+/// A comment counts as a header where it names the `width` columns, and is otherwise a remark.
+void take_comments(const Text& comments, std::size_t width, Extent& extent) {
+  for (Rows rows(comments); rows.next();) {
+    if (!is_heading(rows)) continue;
+    if (names_columns(rows.lines().line(), width) || is_jointtrack_heading(rows)) {
+      take_heading(rows, extent);
+    } else {
+      extent.headings.emplace_back(rows.lines().line());
+    }
+  }
+}
+
+/// The column of the frame comes first, unless a header has it elsewhere.
+void find_frame_column(Extent& extent) {
+  auto& [names, frame_column, columns] = extent.header;
+  if (!frame_column) return;
+  for (const std::string& line : extent.headings) {
+    const ColumnNames header = column_names(line);
+    if (!header.counter || header.columns.size() != columns.size()) continue;
+    columns.insert(columns.begin(), *frame_column);
+    frame_column = columns[*header.counter];
+    std::erase(columns, *frame_column);
+    extent.counts_time = header.counts_time;
+    return;
+  }
+}
+
 /// Finds the columns of a file that has only numbers, in its cells from `first` to `extent.end`.
 void take_columns_in_order(const Text& text, std::size_t first, Extent& extent) {
   // Empty columns as wide as a pose are a bone with no poses, not a margin.
@@ -86,25 +115,28 @@ void take_columns_in_order(const Text& text, std::size_t first, Extent& extent) 
   }
   extent.header.frame_column = holds_whole_poses(width) ? std::nullopt : std::optional(first++);
   for (; first < extent.end; ++first) extent.header.columns.push_back(first);
+  find_frame_column(extent);
 }
 
 Extent measure(const Text& text) {
   Extent extent;
   bool has_values = false;
+  int first_line = 0;  // Of those with values.
   std::size_t first = kMaxLineBytes;
   for (Rows rows(text); rows.next();) {
     const auto filled = rows.filled_cells();
     if (filled.empty()) continue;
     const bool no_pose = is_frame_without_pose(rows);
     if (!has_values && !no_pose && is_heading(rows)) {
-      take_heading(rows, extent);
+      if (!is_comment(rows.lines().line())) take_heading(rows, extent);
+      extent.header_line = rows.lines().number();
       extent.row_count = 0;
       continue;
     }
     extent.last_line = rows.lines().number();
     if (++extent.row_count > kMaxFrames) rows.lines().fail(fmt::format("the limit is {} frames", kMaxFrames));
     if (no_pose) continue;
-    has_values = true;
+    if (!std::exchange(has_values, true)) first_line = rows.lines().number();
     const auto start = static_cast<std::size_t>(filled.data() - rows.cells().data());
     first = std::min(first, start);
     extent.end = std::max(extent.end, start + filled.size());
@@ -113,6 +145,7 @@ Extent measure(const Text& text) {
         extent.spells_out_nan = true;
     }
   }
+  if (has_values) take_comments(comments_above(text, first_line), extent.end - first, extent);
   if (extent.jointtrack && !has_values && extent.row_count > 0) {
     first = 0;
     extent.end = 6;
@@ -165,7 +198,11 @@ void for_each_frame(const Text& text, const Extent& extent, const Visit& visit) 
     }
     values.clear();
     for (const std::size_t column : columns) values.push_back(rows.number(rows.cells()[column]));
-    frame = frame_after(rows, frame, frame_column);
+    const int previous = std::exchange(frame, frame_after(rows, frame, frame_column));
+    if (extent.counts_time && frame != previous + 1)
+      line.fail(
+          "a column of times does not say which frame a pose is of; delete it, or put the frames' numbers "
+          "from 1 in its place");
     visit(rows, frame, std::span<const double>(values));
   }
 }
@@ -221,10 +258,9 @@ std::optional<Pose> parse_pose(const Lines& line, std::span<const double> values
     line.fail(fmt::format("the pose of bone {} lacks {} of its values; give all or none", bone, missing));
   }
   const auto angle = [&](int index) { return layout.radians ? degrees(values[index]) : values[index]; };
-  std::optional<Pose> pose =
-      layout.matrix ? pose_from_matrix(values, layout.by_rows)
-                    : pose_from_six({values[0], values[1], values[2], angle(3), angle(4), angle(5)});
-  if (file.origin == TrackOrigin::kJointTrack) pose = pose_from_jointtrack(values);
+  const SixNumbers six{values[0], values[1], values[2], angle(3), angle(4), angle(5)};
+  std::optional<Pose> pose = layout.matrix ? pose_from_matrix(values, layout.by_rows) : pose_from_six(six);
+  if (file.origin == TrackOrigin::kJointTrack) pose = pose_from_jointtrack(six);
   if (!pose) {
     line.fail(
         fmt::format("the matrix of bone {}, read by {}, is not a rotation and a translation; write NaN for "
@@ -233,6 +269,22 @@ std::optional<Pose> parse_pose(const Lines& line, std::span<const double> values
   }
   pose->translation = millimetres_in(layout.unit) * pose->translation;
   return pose;
+}
+
+/// What the file says of itself counts for more than the hints, which may be meant for several files.
+void follow_headings(const Text& text, Extent& extent, TrackFile& file) {
+  TrackLayout& layout = file.layout;
+  std::vector<std::size_t>& columns = extent.header.columns;
+  PoseColumns kind = layout.matrix ? PoseColumns::kMatrix : PoseColumns::kYawPitchRoll;
+  if (file.origin == TrackOrigin::kJointTrack) kind = PoseColumns::kJointTrack;
+  StatedLayout stated =
+      stated_layout(text.file, extent.headings, kind, columns.size(), layout.unit, layout.radians);
+  layout.unit = stated.unit.value_or(layout.unit);
+  layout.radians = stated.radians.value_or(layout.radians);
+  for (std::size_t& index : stated.order) index = columns[index];
+  if (!stated.order.empty()) columns = std::move(stated.order);
+  for (const std::string& doubt : stated.doubts)
+    file.warnings.push_back(fmt::format("{}: {}", text.file.string(), doubt));
 }
 
 /// A spreadsheet's error in a language that is not known cannot be told from a remark.
@@ -275,7 +327,7 @@ void settle_repeats(const Text& text, const TrackHints& hints, TrackFile& file) 
 }  // namespace
 
 TrackFile parse_track_file(const Text& text, const TrackHints& hints) {
-  const Extent extent = measure(text);
+  Extent extent = measure(text);
   TrackFile result{.names = extent.header.names, .layout = detect_layout(text, extent, hints)};
   if (!result.names.empty()) {
     result.origin = TrackOrigin::kXmalab;
@@ -284,11 +336,7 @@ TrackFile parse_track_file(const Text& text, const TrackHints& hints) {
   }
   if (!extent.doubt.empty())
     result.warnings.push_back(fmt::format("{}: {}", text.file.string(), extent.doubt));
-  if (result.origin != TrackOrigin::kJointTrack) {
-    for (const std::string& doubt :
-         doubts_about_columns(extent.headings, result.layout, extent.header.columns.size()))
-      result.warnings.push_back(fmt::format("{}: {}", text.file.string(), doubt));
-  }
+  follow_headings(text, extent, result);
   warn_of_skipped_error(text, result);
   const std::size_t pose_width = result.layout.matrix ? 16 : 6;
   const std::size_t bones = extent.header.columns.size() / pose_width;
