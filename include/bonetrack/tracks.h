@@ -22,6 +22,9 @@ Tracks read_tracks(const std::filesystem::path& file);
 /// The same, checked against a trial: a track for each of its bones, matched by name where the file has
 /// names, and as long as its videos.
 Tracks read_tracks(const std::filesystem::path& file, const Trial& trial);
+/// As those two, and `job` gets the warnings: of poses that only pad a track, or of bones matched by order.
+Tracks read_tracks(const std::filesystem::path& file, const Job& job);
+Tracks read_tracks(const std::filesystem::path& file, const Trial& trial, const Job& job);
 
 /// A .tra in the default layout; or, for a .csv, XMALab's table with these names for the bones. The file
 /// appears whole or not at all.

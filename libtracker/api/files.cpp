@@ -11,9 +11,9 @@
 namespace bonetrack::v1 {
 namespace {
 
-PoseFile read_content(const std::filesystem::path& file) {
+PoseFile read_content(const std::filesystem::path& file, const Job& job) {
   RunFiles files;
-  return read_poses(file, {}, "the track", files, {});
+  return read_poses(file, {}, "the track", files, from_public(job));
 }
 
 }  // namespace
@@ -62,13 +62,21 @@ std::optional<double> Trial::frames_per_second() const {
 }
 
 Tracks read_tracks(const std::filesystem::path& file) {
-  return with_public_errors([&] { return to_public(read_content(file).track.poses()); });
+  return read_tracks(file, Job{});
 }
 
 Tracks read_tracks(const std::filesystem::path& file, const Trial& trial) {
+  return read_tracks(file, trial, {});
+}
+
+Tracks read_tracks(const std::filesystem::path& file, const Job& job) {
+  return with_public_errors([&] { return to_public(read_content(file, job).track.poses()); });
+}
+
+Tracks read_tracks(const std::filesystem::path& file, const Trial& trial, const Job& job) {
   return with_public_errors([&] {
     const Loaded loaded = loaded_from(TrialAccess::unwrap(trial));
-    return to_public(fit_poses(read_content(file), loaded, {}).poses(trial.frame_count()));
+    return to_public(fit_poses(read_content(file, job), loaded, from_public(job)).poses(trial.frame_count()));
   });
 }
 

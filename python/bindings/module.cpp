@@ -137,8 +137,10 @@ void bind_tracker(nb::module_& core) {
 }
 
 void bind_track_files(nb::module_& core) {
-  core.def("read_tracks", [](const fs::path& file, const std::optional<v1::Trial>& trial) {
-    return to_arrays(unlocked([&] { return trial ? v1::read_tracks(file, *trial) : v1::read_tracks(file); }));
+  core.def("read_tracks", [](const fs::path& file, const std::optional<v1::Trial>& trial, Mailbox& mailbox) {
+    const v1::Job job = mailbox.job();
+    return to_arrays(
+        unlocked([&] { return trial ? v1::read_tracks(file, *trial, job) : v1::read_tracks(file, job); }));
   });
   core.def("write_tracks", [](const fs::path& file, const std::vector<TrackInput>& tracks,
                               const std::vector<std::string>& names) {

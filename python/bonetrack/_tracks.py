@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._arrays import Floats, as_tracks
+from ._calls import call
 from ._trial import Trial
 
 
@@ -13,8 +14,9 @@ def read_tracks(file: str | os.PathLike[str], trial: Trial | None = None) -> Flo
     """From a .tra in any layout or an XMALab CSV, in mm and degrees, or from a project's current track.
 
     With `trial`, the result has its bones, matched by name where the file has names, and its length.
+    What is odd in the file, such as poses that only pad the track, gives an `InputWarning`.
     """
-    return np.stack(_core.read_tracks(file, trial._core if trial else None))
+    return np.stack(call(lambda mailbox: _core.read_tracks(file, trial._core if trial else None, mailbox)))
 
 
 def write_tracks(file: str | os.PathLike[str], tracks: ArrayLike, names: Sequence[str] = ()) -> None:

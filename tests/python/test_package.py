@@ -185,6 +185,17 @@ def test_tracks_in_a_table_are_matched_to_the_trial_by_name(trial, tmp_path):
     assert found.shape == (2, 4, 4, 4) and np.isnan(found[0]).all() and np.isnan(found[1, 3]).all()
 
 
+def test_padding_and_unknown_names_give_warnings(trial, tmp_path):
+    track = random_poses(1, 4)
+    bonetrack.write_tracks(tmp_path / "padded.tra", [track[[0, 1, 1, 1]]])
+    with pytest.warns(bonetrack.InputWarning, match="only repeat a neighbour") as caught:
+        bonetrack.read_tracks(tmp_path / "padded.tra")
+    assert caught[0].filename == __file__
+    bonetrack.write_tracks(tmp_path / "others.csv", [track, track], ["femur", "tibia"])
+    with pytest.warns(bonetrack.InputWarning, match="femur"):
+        bonetrack.read_tracks(tmp_path / "others.csv", trial)
+
+
 def test_bad_input_is_refused_with_its_cause(folder, trial, truth, tracker, tmp_path):
     cube, images = np.ones((4, 4, 4)), np.zeros((1, 8, 8), np.uint8)
     refusals = {
