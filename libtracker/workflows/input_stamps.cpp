@@ -11,6 +11,7 @@
 #include "libtracker/io/calibration/calibration_file.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/meshes/mesh_file.h"
+#include "libtracker/io/volumes/scan_file.h"
 #include "libtracker/workflows/format_1_frames.h"
 
 namespace bonetrack {
@@ -104,11 +105,14 @@ class Stamper {
 
   Stamps bone(const BoneSource& source) {
     const Vec3 size = source.voxel_size.value_or(Vec3{});
-    Stamps stamps{{"voxel_size", fmt::format("{:g} {:g} {:g}", size.x, size.y, size.z)},
-                  {"flip", fmt::format("{:d}", fmt::join(source.flip, ""))},
-                  {"series", source.series},
-                  {"unit", symbol_of(is_mesh_file(source.file) ? source.mesh_unit : LengthUnit::kMillimetre)},
-                  {"placement", source.legacy_placement ? "0.1" : "ITK"}};
+    Stamps stamps{
+        {"voxel_size", fmt::format("{:g} {:g} {:g}", size.x, size.y, size.z)},
+        {"flip", fmt::format("{:d}", fmt::join(source.flip, ""))},
+        {"series", source.series},
+        {"unit", symbol_of(is_mesh_file(source.file) ? source.mesh_unit : LengthUnit::kMillimetre)}};
+    // Whether the older placement matters is known only once the file is there.
+    if (is_present(source.file))
+      stamps["placement"] = source.legacy_placement && placement_may_differ(source) ? "0.1" : "ITK";
     put(stamps, "file", [&] { return of_path(source.file, kVolumeBytes); });
     put(stamps, "label", [&] {
       const std::optional<BoneLabel>& label = source.label;

@@ -9,6 +9,7 @@
 #include "libtracker/io/project/cfg_file.h"
 #include "libtracker/io/project/filter_file.h"
 #include "libtracker/io/tracks/track_file.h"
+#include "libtracker/io/volumes/scan_file.h"
 
 namespace bonetrack {
 namespace {
@@ -50,6 +51,8 @@ void relink(Project& project, const fs::path& folder, const Job& job) {
     job.warn(fmt::format("{} is missing; using {}", path.string(), found->string()));
     path = *found;
   });
+  for (BoneSource& bone : project.bones)
+    bone.legacy_placement = bone.legacy_placement && placement_may_differ(bone);
 }
 
 void load_slicer_files(Project& project, const Job& job) {
@@ -65,7 +68,9 @@ void load_slicer_files(Project& project, const Job& job) {
     const std::optional<fs::path> file = find_in(folder, path_from_utf8(name));
     if (!file) continue;
     try {
-      Tracks found = read_tracks(*file);
+      TrackFile content = read_track_file(*file);
+      for (const std::string& warning : content.warnings) job.warn(warning);
+      Tracks& found = content.tracks;
       if (found.size() != 1 && found.size() != tracks.size())
         throw InputError(*file, "it holds other bones too");
       tracks[bone] = std::move(found[found.size() == 1 ? 0 : bone]);

@@ -235,6 +235,9 @@ def test_a_project_of_the_first_format_keeps_its_series(made, ct, tmp_path):
     assert "'thick' is taken" in run("info", old).stderr
     run("new", "--from", old, "-o", tmp_path / "saved.bonetrack")
     assert info(tmp_path / "saved.bonetrack")["bones"][0]["series"] == "thick"
+    (tmp_path / "archive").mkdir()
+    folder.rename(tmp_path / "archive/ct")
+    assert info(old, "--relink", tmp_path / "archive")["bones"][0]["series"] == "thick"
 
 
 @pytest.mark.parametrize("lost", [[3, 5, 7], [1, 3]])

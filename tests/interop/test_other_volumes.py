@@ -251,6 +251,24 @@ def test_a_calibration_that_clips_is_named_and_old_projects_keep_the_stored_valu
     np.testing.assert_allclose(info(old)["bones"][0]["centre_mm"], Scan.from_pages(pages, SIZE).centre())
 
 
+@pytest.mark.parametrize("calibration", [{"cf": 0, "c0": -1024, "c1": 1}, {}])
+def test_a_relinked_stack_of_an_old_project_is_as_one_that_was_found(calibration, made, tmp_path):
+    pages = np.random.default_rng(0).integers(0, 2000, (8, 6, 5)).astype("u2")
+    tifffile.imwrite(tmp_path / "a.tif", pages, imagej=True, metadata={"axes": "ZYX", **calibration})
+    old = write_first_format(made, tmp_path, {"file": "a.tif", "voxel_size": SIZE})
+    found, relinked = tmp_path / "found.bonetrack", tmp_path / "relinked.bonetrack"
+    run("new", "--from", old, "-o", found)
+    (tmp_path / "archive").mkdir()
+    (tmp_path / "a.tif").rename(tmp_path / "archive/a.tif")
+    # This saves it in the new format while the stack is away.
+    run("convert", write_poses(tmp_path / "a.tra", np.eye(4)[None]), "-o", old)
+    assert (
+        "unchecked" not in run("new", "--from", old, "--relink", tmp_path / "archive", "-o", relinked).stderr
+    )
+    np.testing.assert_allclose(info(relinked)["bones"][0]["centre_mm"], Scan.from_pages(pages, SIZE).centre())
+    assert ("legacy_placement" in relinked.read_text()) == ("legacy_placement" in found.read_text())
+
+
 @pytest.mark.parametrize(
     ("shape", "options", "cause"),
     [

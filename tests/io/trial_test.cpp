@@ -237,7 +237,7 @@ TEST(ProjectFile, VersionOneReadsAsItAlwaysHas) {
   const fs::path file = VERSION_1_PROJECT;
   const fs::path home = file.parent_path();
   const Pose turned{from_rows({0, -1, 0}, {1, 0, 0}, {0, 0, 1}), {1, 2, 3}};
-  const Project wanted{
+  Project wanted{
       .file = file,
       .cameras = {{home / "calibration/cam 1.txt",
                    LengthUnit::kCentimetre,
@@ -267,6 +267,8 @@ TEST(ProjectFile, VersionOneReadsAsItAlwaysHas) {
                              shared_settings({{"method", "pso"}, {"seed", "7"}}))}},
                  {"beads", {}}},
       .current_track = "Ann"};
+  // The volumes are absent, and once they are found they must be read as they were then.
+  for (BoneSource& bone : wanted.bones) bone.legacy_placement = true;
   EXPECT_EQ(read_project(file, {}), wanted);
   const Text migrated{file, format_project(wanted, file)};
   EXPECT_THAT(migrated.content, HasSubstr("\"version\": 2"));

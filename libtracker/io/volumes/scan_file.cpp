@@ -32,6 +32,7 @@ bool placement_may_differ(const BoneSource& bone) {
     if (extension == ".nrrd" && extension_of(file.stem()) == ".seg") return false;  // It states its space.
     return extension == ".img" || extension == ".gz" || (is_scan_name(file) && !extension.starts_with(".mh"));
   };
+  if (!is_present(bone.file)) return true;  // It may turn out to be of any kind.
   if (is_image_stack(bone.file)) return !stated_calibration(bone.file).empty();
   return is_folder(bone.file) || nifti_or_nrrd(bone.file) || (bone.label && nifti_or_nrrd(bone.label->file));
 }
