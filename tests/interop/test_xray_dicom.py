@@ -135,6 +135,26 @@ def test_what_is_no_one_run_is_refused_with_the_cause(tmp_path):
     data.file_meta.TransferSyntaxUID = uid.MPEG4HP41
     data.PixelData = encapsulate([bytes(100)])
     assert "is not read; export it uncompressed" in refusal("info", write_xray(tmp_path / "a.dcm", data))
-    data = xray(images())
+
+
+def deflated(frames, **attributes):
+    data = xray(frames, **attributes)
     data.file_meta.TransferSyntaxUID = uid.DeflatedExplicitVRLittleEndian
-    assert "compressed as Deflate" in refusal("info", write_xray(tmp_path / "b.dcm", data))
+    return data
+
+
+def test_deflated_files_are_read_and_leave_no_copy(tmp_path, monkeypatch):
+    (tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "temporary"))
+    file = write_xray(tmp_path / "a.dcm", deflated(images()))
+    check_as_pydicom(file, 4095)
+    for number, frame in enumerate(images()):
+        write_xray(tmp_path / f"cam/{number}.dcm", deflated(frame, InstanceNumber=number + 1))
+    check_frames(tmp_path / "cam", images(), 4095)
+    # It is longer than what is inflated for its header.
+    long = write_xray(tmp_path / "long.dcm", deflated(np.ones((10, 1024, 1024), np.uint16)))
+    assert info(long)["frames"] == 10
+    for cut in (file, long):
+        cut.write_bytes(cut.read_bytes()[:-100])
+        assert "cut short" in refusal("info", write_trial(tmp_path, cut))
+    assert not list((tmp_path / "temporary").iterdir())

@@ -11,6 +11,7 @@
 #include "libtracker/io/input/binary_file.h"
 #include "libtracker/io/input/input_file.h"
 #include "libtracker/io/input/limits.h"
+#include "libtracker/platform/module.h"
 
 namespace bonetrack {
 namespace {
@@ -60,9 +61,13 @@ DicomFrames::DicomFrames(std::filesystem::path file, DicomPixels pixels)
   // Some systems fill the data up a little. More than that means a false size.
   constexpr std::uint64_t kMostPadding = 256;
   const std::uint64_t promised = frame_bytes() * own.frames;
-  if (own.length < promised || own.length > promised + kMostPadding ||
-      own.offset + promised > input_size(file_))
-    fail_cut_short(file_);
+  if (own.length < promised || own.length > promised + kMostPadding) fail_cut_short(file_);
+  // A deflated stream can be read only from its start, and frames are wanted in any order.
+  if (own.transfer_syntax == kDeflatedSyntax && !own.inflated) {
+    reinterpret_cast<decltype(&bonetrack_inflate_dicom)>(module_function(
+        "medical", "bonetrack_inflate_dicom", file_, "export it uncompressed"))(file_, pixels_);
+  }
+  if (own.offset + promised > input_size(data())) fail_cut_short(file_);
   const bool swaps_bytes = coding_ == Coding::kBigEndian && own.bits_allocated == 8;
   if (swaps_bytes && own.offset >= 8 && read_range(file_, own.offset - 8, 2) == "OW")
     throw InputError(file_, "8-bit pixels in big-endian words are not read; export it as little-endian");
@@ -73,6 +78,7 @@ DicomFrames::Coding DicomFrames::coding() const {
   constexpr auto kCodings =
       std::to_array<std::pair<std::string_view, Coding>>({{"", Coding::kLittleEndian},
                                                           {".1", Coding::kLittleEndian},
+                                                          {".1.99", Coding::kLittleEndian},
                                                           {".2", Coding::kBigEndian},
                                                           {".5", Coding::kRunLength},
                                                           {".4.50", Coding::kJpeg},
@@ -91,7 +97,7 @@ DicomFrames::Coding DicomFrames::coding() const {
   throw InputError(file_,
                    fmt::format("an X-ray DICOM compressed as {} is not read; export it uncompressed, or "
                                "as JPEG, JPEG-LS, JPEG 2000 or RLE",
-                               syntax == "1.2.840.10008.1.2.1.99" ? "Deflate" : syntax));
+                               syntax));
 }
 
 void DicomFrames::find_fragments() {
@@ -148,7 +154,7 @@ std::string DicomFrames::compressed(int frame) const {
 }
 
 std::vector<int> DicomFrames::read_plain(int frame) const {
-  const std::string bytes = read_range(file_, pixels_.offset + frame * frame_bytes(), frame_bytes());
+  const std::string bytes = read_range(data(), pixels_.offset + frame * frame_bytes(), frame_bytes());
   const std::size_t size = pixels_.bits_allocated / 8;
   const std::size_t first = wanted_sample() * (pixels_.planar ? pixel_count() : 1);
   const std::size_t stride = pixels_.planar ? 1 : pixels_.samples;

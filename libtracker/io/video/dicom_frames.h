@@ -27,6 +27,10 @@ class DicomFrames {
   };
 
   [[nodiscard]] Coding coding() const;
+  /// The file, or the inflated copy of it.
+  [[nodiscard]] const std::filesystem::path& data() const {
+    return pixels_.inflated ? *pixels_.inflated : file_;
+  }
   void find_fragments();
   [[nodiscard]] std::size_t pixel_count() const;
   [[nodiscard]] std::uint64_t frame_bytes() const;

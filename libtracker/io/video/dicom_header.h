@@ -5,11 +5,14 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace bonetrack {
+
+inline constexpr const char* kDeflatedSyntax = "1.2.840.10008.1.2.1.99";
 
 struct DicomPixels {
   std::string transfer_syntax{};
@@ -25,6 +28,8 @@ struct DicomPixels {
   bool is_signed = false;
   std::uint64_t offset = 0;  ///< Of the pixel data in the file.
   std::uint32_t length = 0;  ///< All ones for compressed frames.
+  /// Of a deflated file, a temporary copy that is not, to which `offset` refers. It goes with its last user.
+  std::shared_ptr<const std::filesystem::path> inflated{};
 };
 
 struct DicomHeader {
@@ -48,4 +53,6 @@ struct DicomHeader {
 // What the module exports. It is built with the program, so C++ types and exceptions may cross.
 extern "C" {
 void bonetrack_read_dicom_header(const std::filesystem::path& file, bonetrack::DicomHeader& header);
+/// Sets `pixels.inflated`.
+void bonetrack_inflate_dicom(const std::filesystem::path& file, bonetrack::DicomPixels& pixels);
 }

@@ -111,10 +111,9 @@ std::vector<DicomHeader> image_headers(const fs::path& path, const Job& job) {
     try {
       DicomHeader header = read_header(file);
       if (header.is_slice) break;
-      if (!header.has_pixels && header.pixels.width == 0 && !header.pixels.transfer_syntax.ends_with(".99"))
-        continue;
-      // This refuses pixel data that is not read.
-      DicomFrames(file, header.pixels);
+      if (!header.has_pixels && header.pixels.width == 0) continue;
+      // This refuses pixel data that is not read, and inflates what is deflated.
+      header.pixels = DicomFrames(file, header.pixels).pixels();
       headers.push_back(std::move(header));
     } catch (const InputError& error) {
       faults.push_back(error);

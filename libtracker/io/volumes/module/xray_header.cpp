@@ -144,15 +144,16 @@ void bonetrack_read_dicom_header(const std::filesystem::path& file, bonetrack::D
   const InflatedDicom plain(file, kMaxHeaderBytes);
   parser->SetFileName(utf8_from_path(plain.path()).c_str());
   parser->Update();
-  if (!errors.first().empty())
+  // The copy of a long deflated file ends early.
+  if (!errors.first().empty() && !(plain.is_copy() && parser->GetPixelDataFound()))
     throw InputError(file, "its DICOM header cannot be read; export it again (" + errors.first() + ")");
   header = {.file = file,
             .has_pixels = parser->GetPixelDataFound(),
             .modality = data->Get(DC::Modality).AsString(),
             .series = data->Get(DC::SeriesInstanceUID).AsString(),
             .pixels = pixels_of(*data, *parser)};
-  // The pixels are read from the file itself, so their reader must know that it is deflated.
-  if (plain.is_copy()) header.pixels.transfer_syntax = "1.2.840.10008.1.2.1.99";
+  // The copy says that it is not deflated.
+  if (plain.is_copy()) header.pixels.transfer_syntax = kDeflatedSyntax;
   header.is_slice = is_slice(*data, header.modality);
   // The two planes of a biplane system share a series.
   if (const vtkDICOMValue& type = data->Get(DC::ImageType); type.GetNumberOfValues() > 2)
@@ -162,4 +163,9 @@ void bonetrack_read_dicom_header(const std::filesystem::path& file, bonetrack::D
   if (header.pixels.frames <= kMaxFrames) header.seconds = frame_seconds(*data, header.pixels.frames);
   read_rate(*data, header);
   read_polarity(*data, header);
+}
+
+void bonetrack_inflate_dicom(const std::filesystem::path& file, bonetrack::DicomPixels& pixels) {
+  const auto copy = std::make_shared<const bonetrack::InflatedDicom>(file, pixels.offset + pixels.length);
+  pixels.inflated = {copy, &copy->path()};
 }
