@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from program import run
+from projects import FLAG, add_notes
 
 FILTERS = """RadFilters_begin
 SobelFilter_begin
@@ -36,6 +37,21 @@ def made(tmp_path_factory):
 def trial(made, tmp_path):
     """A copy of that trial's folder, to change."""
     return shutil.copytree(made, tmp_path / "étude 1")
+
+
+@pytest.fixture
+def project(trial, monkeypatch):
+    """The true poses as `tracked`. Bone 0 has a locked key in frame 1, and bone 1 a flag in frame 2."""
+    monkeypatch.chdir(trial)
+    file = trial / "p.bonetrack"
+    run("new", "--from", "trial.cfg", "--frame-rate", 100, "--names", "a,b", "-o", file)
+    run("convert", "truth.tra", "-o", file)
+    add_notes(
+        file,
+        {"bone": 0, "frame": 1, "locked": True},
+        {"bone": 1, "frame": 2, "doubt": FLAG, "uncertainty": [1, 2]},
+    )
+    return file
 
 
 @pytest.fixture(scope="session")

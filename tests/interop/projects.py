@@ -4,6 +4,15 @@ import json
 
 import numpy as np
 
+CPU = ["--backend", "cpu"]
+FLAG = "it may be a look-alike: another place fits almost as well"
+
+
+def moved(poses, mm):
+    poses = poses.copy()
+    poses[..., 0, 3] += mm
+    return poses
+
 
 def stored(file, name=None):
     """A track's records by (bone, frame): each has its matrix, its settings and the fields of its note."""
