@@ -261,14 +261,25 @@ Facts describe(const Mesh& mesh, const Reading& reading) {
   return add_reading(facts, reading);
 }
 
+Facts& add_axes(Facts& facts, const Pose& bone_from_anatomy) {
+  return facts.numbers("origin_mm", values(bone_from_anatomy.translation))
+      .numbers("x_axis", values(bone_from_anatomy.rotation.column(0)))
+      .numbers("y_axis", values(bone_from_anatomy.rotation.column(1)))
+      .numbers("z_axis", values(bone_from_anatomy.rotation.column(2)));
+}
+
 Facts describe(const Landmarks& landmarks) {
   Reading reading{.coordinate_system = landmarks.space ? name_of(*landmarks.space) : "the bone's own",
                   .unit = landmarks.unit.empty() ? "mm, assumed" : landmarks.unit};
   if (landmarks.space == PatientSpace::kRas) reading.coordinate_system += ", turned into LPS";
   Facts facts;
-  return add_reading(facts.text("kind", "landmarks").text("format", landmarks.format), reading)
-      .list("points", each(landmarks.points,
-                           [](const Vec3& point) { return Facts().numbers("position_mm", values(point)); }));
+  add_reading(facts.text("kind", landmarks.matrix ? "coordinate system" : "landmarks")
+                  .text("format", landmarks.format),
+              reading);
+  if (landmarks.matrix) return add_axes(facts, *landmarks.matrix);
+  return facts.list("points", each(landmarks.points, [](const Vec3& point) {
+                      return Facts().numbers("position_mm", values(point));
+                    }));
 }
 
 Facts describe(const CropTransform& transform) {
@@ -292,7 +303,7 @@ Facts describe(const TrackFile& content) {
       .number("frames", static_cast<double>(content.tracks.front().size()))
       .list("bones", bones)
       .text("format", kOrigins.at(static_cast<std::size_t>(content.origin)))
-      .text("unit", content.layout.unit == LengthUnit::kCentimetre ? "cm" : "mm");
+      .text("unit", symbol_of(content.layout.unit));
 }
 
 Facts describe(const FilterSettings& settings) {
@@ -323,13 +334,27 @@ Facts describe(const PixelMap& map) {
   return Facts().text("kind", "lookup table").numbers("image_size", {1.0 * map.width, 1.0 * map.height});
 }
 
-/// Plain numbers do not say what they are, but no calibration has nine.
-bool holds_three_points(const std::filesystem::path& file) {
+/// Three points or one matrix. Plain numbers do not say what they are, but no calibration has 9 or 16.
+std::optional<Landmarks> anatomy_in(const std::filesystem::path& file) {
   try {
-    return parse_landmarks(read_text(file)).points.size() == 3;
+    Landmarks landmarks = parse_landmarks(read_text(file));
+    if (landmarks.matrix || landmarks.points.size() == 3) return landmarks;
   } catch (const InputError&) {
-    return false;
+    return std::nullopt;
   }
+  return std::nullopt;
+}
+
+Facts describe_track(const std::filesystem::path& file, const OptionValues& given, const Job& job) {
+  RunFiles files;
+  const PoseFile poses = read_poses(file, settings_from<PoseFileSettings>(given), "", files, job);
+  Facts facts = describe(TrackFile{poses.track.poses(), poses.names, poses.layout, poses.origin});
+  // Maya exports a coordinate system as a track that stands still.
+  if (const std::optional<Landmarks> anatomy = anatomy_in(file); anatomy && anatomy->matrix) {
+    facts.text("coordinate_system", "the bone's own, in mm, if its one matrix is given as anatomical axes");
+    add_axes(facts, *anatomy->matrix);
+  }
+  return facts;
 }
 
 Facts describe_trial(const std::filesystem::path& file, const OptionValues& given, const Job& job) {
@@ -358,7 +383,7 @@ Facts describe_file(const std::filesystem::path& file, const OptionValues& given
     case FileKind::kTrial:
       return describe_trial(file, given, job);
     case FileKind::kCalibration:
-      if (holds_three_points(file)) return describe(parse_landmarks(read_text(file)));
+      if (const std::optional<Landmarks> anatomy = anatomy_in(file)) return describe(*anatomy);
       return describe(
           read_calibration(file, length_unit(settings_from<TrialSettings>(given).calibration_unit)));
     case FileKind::kImages: {
@@ -379,11 +404,8 @@ Facts describe_file(const std::filesystem::path& file, const OptionValues& given
       return describe(parse_landmarks(read_text(file)));
     case FileKind::kCropTransform:
       return describe(read_crop_transform(file));
-    case FileKind::kTrack: {
-      RunFiles files;
-      const PoseFile poses = read_poses(file, settings_from<PoseFileSettings>(given), "", files, job);
-      return describe(TrackFile{poses.track.poses(), poses.names, poses.layout, poses.origin});
-    }
+    case FileKind::kTrack:
+      return describe_track(file, given, job);
     case FileKind::kFilters:
       return describe(read_filters(file));
     case FileKind::kBatch:

@@ -220,3 +220,29 @@ def test_compare_refuses_tracks_with_nothing_in_common(tmp_path):
     assert (
         "100.0% of those in both are within 1 mm and 2 degrees" in run("compare", files[0], files[0]).stdout
     )
+
+
+@pytest.mark.parametrize("as_maya", [True, False])
+def test_info_shows_the_axes_of_a_coordinate_system(as_maya, tmp_path):
+    matrix = np.array([[0, -1, 0, 12], [1, 0, 0, 15], [0, 0, 1, -30], [0, 0, 0, 1]])
+    rows = np.tile(matrix.T.ravel(), (3, 1)) if as_maya else matrix
+    header = ",".join(f"acs.m{index}" for index in range(16)) if as_maya else ""
+    np.savetxt(tmp_path / "acs.csv", rows, delimiter=",", header=header, comments="")
+    facts = json.loads(run("info", tmp_path / "acs.csv", "--json").stdout)
+    assert "the bone's own" in facts["coordinate_system"]
+    shown = [facts[key] for key in ("x_axis", "y_axis", "z_axis", "origin_mm")]
+    np.testing.assert_allclose(shown, matrix[:3].T, atol=1e-9)
+
+
+@pytest.mark.parametrize("neutral", [0, 3])
+@pytest.mark.parametrize("mirror", [[], ["--mirror", "x"]])
+def test_a_pure_hinge_has_no_translation_from_its_neutral_pose(tmp_path, neutral, mirror):
+    poses = np.tile(np.eye(4), (7, 2, 1, 1))
+    for frame, angle in enumerate(np.radians(np.linspace(10, 130, 7))):
+        cosine, sine = np.cos(angle), np.sin(angle)
+        poses[frame, 1, 1:3, 1:3] = [[cosine, sine], [-sine, cosine]]
+        poses[frame, 1, :3, 3] = poses[frame, 1, :3, :3] @ [2, 5, -40]
+    options = ["--angles", "grood-suntay", "--neutral", neutral, *mirror, "--json"]
+    table = json.loads(run("joints", write_poses(tmp_path / "hinge.tra", poses), *options).stdout)
+    assert np.allclose([table[f"{name}_mm"] for name in ("lateral", "anterior", "distraction")], 0, atol=1e-9)
+    assert np.allclose(table["flexion_degrees"], 20 * (np.arange(7) - neutral))
