@@ -1,1 +1,1 @@
-bonetrack_library(scene PUBLIC bonetrack_base bonetrack_geometry PRIVATE fmt::fmt)
+bonetrack_library(scene PUBLIC bonetrack_base bonetrack_geometry PRIVATE bonetrack_platform fmt::fmt)

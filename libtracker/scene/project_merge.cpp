@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "libtracker/platform/paths.h"
+
 namespace bonetrack {
 namespace {
 
@@ -16,9 +18,7 @@ bool same(const Value& a, const Value& b) {
 
 /// Paths are spelled from wherever the project was opened.
 bool same(const fs::path& a, const fs::path& b) {
-  if (a == b || a.empty() || b.empty()) return a == b;
-  std::error_code ignored;
-  return fs::weakly_canonical(fs::absolute(a), ignored) == fs::weakly_canonical(fs::absolute(b), ignored);
+  return a == b || is_same_file(a, b);
 }
 
 bool same(const std::optional<BoneLabel>& a, const std::optional<BoneLabel>& b) {
@@ -174,25 +174,20 @@ class Merger {
   Side preferred_;
 };
 
-const NamedTrack* exactly_named(const Project& project, const std::string& name) {
-  const auto found = std::ranges::find(project.tracks, name, &NamedTrack::name);
-  return found == project.tracks.end() ? nullptr : &*found;
-}
-
 std::vector<NamedTrack> merged_tracks(Merger& merger, const Versions<Project>& all, const Project& result) {
   const NamedTrack nothing;
   std::vector<NamedTrack> tracks;
   for (const NamedTrack& ours : all[1]->tracks) {
-    const NamedTrack* base = exactly_named(*all[0], ours.name);
-    if (const NamedTrack* theirs = exactly_named(*all[2], ours.name)) {
+    const NamedTrack* base = track_named(*all[0], ours.name);
+    if (const NamedTrack* theirs = track_named(*all[2], ours.name)) {
       tracks.push_back(merger.track({base != nullptr ? base : &nothing, &ours, theirs}, result));
     } else if (base == nullptr || *base != ours || merger.keeps_removed(ours)) {
       tracks.push_back(ours);
     }
   }
   for (const NamedTrack& theirs : all[2]->tracks) {
-    const NamedTrack* base = exactly_named(*all[0], theirs.name);
-    if (exactly_named(*all[1], theirs.name) == nullptr && (base == nullptr || *base != theirs))
+    const NamedTrack* base = track_named(*all[0], theirs.name);
+    if (track_named(*all[1], theirs.name) == nullptr && (base == nullptr || *base != theirs))
       tracks.push_back(theirs);
   }
   for (NamedTrack& track : tracks) track.set_bone_count(static_cast<int>(result.bones.size()));
@@ -226,7 +221,7 @@ MergedProject merge_projects(Project base, Project ours, Project theirs, Side pr
     for (NamedTrack& track : side->tracks) follow(change, track);
   }
   result.tracks = merged_tracks(merger, all, result);
-  if (exactly_named(result, result.current_track) == nullptr)
+  if (track_named(result, result.current_track) == nullptr)
     result.current_track = result.tracks.empty() ? "" : result.tracks.back().name;
   return {std::move(result), std::move(merger.conflicts)};
 }

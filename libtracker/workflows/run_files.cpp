@@ -16,6 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kOutputRole = "another output of this run";
+
 /// What an existing file is, if no result may replace it; empty otherwise. Text of no known kind may be an
 /// earlier result.
 std::string source_in(const fs::path& file, std::optional<FileKind> replaceable) {
@@ -31,8 +33,7 @@ std::string source_in(const fs::path& file, std::optional<FileKind> replaceable)
     if (kind == replaceable) return "";
     if (kind == FileKind::kCalibration) read_calibration(file);
     if (kind == FileKind::kBatch && extension != ".xml") return "";
-    if (kind == FileKind::kLookupTable && !lower_case(utf8_from_path(file.stem())).ends_with("lut"))
-      return "";
+    if (kind == FileKind::kLookupTable && !is_lookup_table_name(file)) return "";
     const std::map<FileKind, std::string> sources{{FileKind::kTrial, "a trial"},
                                                   {FileKind::kCalibration, "a calibration"},
                                                   {FileKind::kImages, "an image or a video"},
@@ -89,13 +90,14 @@ void RunFiles::claim_output(const fs::path& file, std::optional<FileKind> kind) 
   refuse_if_used(file, {});
   if (const std::string source = has_content(file) ? source_in(file, kind) : ""; !source.empty())
     throw InputError(file, fmt::format("it holds {}, which would be lost; name another file", source));
-  claim_in_place(file, {});
+  check_writable(file);
+  add_input(file, kOutputRole);
 }
 
 void RunFiles::claim_in_place(const fs::path& file, const std::vector<std::string>& roles) {
   refuse_if_used(file, roles);
   check_writable(file);
-  uses_.push_back({file, "another output of this run"});
+  add_input(file, kOutputRole);
 }
 
 void RunFiles::claim_folder(const fs::path& folder) const {

@@ -261,6 +261,10 @@ Calibration read_calibration(const fs::path& file, LengthUnit unit) {
   return parse_calibration(read_text(file), unit);
 }
 
+bool is_lookup_table_name(const std::filesystem::path& file) {
+  return lower_case(utf8_from_path(file.stem())).ends_with("lut");
+}
+
 Camera camera_for_images(const Calibration& calibration, int width, int height) {
   Camera camera = calibration.camera;
   if (camera.width != 0) return camera;

@@ -23,6 +23,9 @@ struct Calibration {
 Calibration parse_calibration(const Text& text, LengthUnit unit = LengthUnit::kMillimetre);
 Calibration read_calibration(const std::filesystem::path& file, LengthUnit unit = LengthUnit::kMillimetre);
 
+/// Whether it is named as XMALab names a lookup table.
+bool is_lookup_table_name(const std::filesystem::path& file);
+
 /// The camera of a calibration that states no image size, for images of this one. Any other stays as it is.
 Camera camera_for_images(const Calibration& calibration, int width, int height);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "libtracker/io/calibration/calibration_file.h"
 #include "libtracker/io/images/recording.h"
 #include "libtracker/io/input/foreign_file.h"
 #include "libtracker/io/input/input_file.h"
@@ -43,8 +44,8 @@ FileKind kind_of_text(const std::filesystem::path& file) {
     if (width == 0 || rows.starts_with_word()) continue;
     // A lone word for a frame with no pose has no width to go by.
     if (width == 1 && std::isnan(rows.number(rows.filled_cells()[0]))) continue;
-    const bool named_table = lower_case(utf8_from_path(file.stem())).ends_with("lut");
-    if (named_table || (width > kWidestLikelyTrack && width % 16 > 1 && width % 6 > 1)) return kLookupTable;
+    if (is_lookup_table_name(file) || (width > kWidestLikelyTrack && width % 16 > 1 && width % 6 > 1))
+      return kLookupTable;
     if (width >= kNarrowestPose) return kTrack;
     break;
   }
