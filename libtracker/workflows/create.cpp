@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "libtracker/base/error.h"
-#include "libtracker/io/input/table.h"
 #include "libtracker/io/project/cfg_file.h"
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/io/volumes/image_stack.h"
@@ -14,6 +13,7 @@
 #include "libtracker/workflows/import.h"
 #include "libtracker/workflows/input_stamps.h"
 #include "libtracker/workflows/project_edits.h"
+#include "libtracker/workflows/source_options.h"
 
 namespace bonetrack {
 namespace {
@@ -28,18 +28,6 @@ std::vector<Value> one_each(std::vector<Value> values, const std::string& flag, 
   if (values.empty() || values.size() == count) return values;
   throw InputError(fmt::format("{} is given {} times for {} {}; give it once for each", flag, values.size(),
                                count, things));
-}
-
-Vec3 triple(const std::string& flag, const std::string& text, double least, double greatest) {
-  const std::vector<std::string> words = split_list(text);
-  Vec3 result;
-  for (int axis = 0; axis < 3; ++axis) {
-    result[axis] = words.size() == 3 ? parse_number(words[axis]).value_or(-1) : -1;
-    if (result[axis] >= least && result[axis] <= greatest) continue;
-    throw InputError(
-        fmt::format("{} {}: give three numbers from {} to {}, as in 1,1,1", flag, text, least, greatest));
-  }
-  return result;
 }
 
 bool replaces_videos(const CreateSettings& settings) {
@@ -113,9 +101,9 @@ std::vector<BoneSource> bones_from_files(const CreateSettings& settings) {
   std::size_t tiff = 0;
   for (BoneSource& bone : bones) {
     if (!is_image_stack(bone.file)) continue;
-    if (!sizes.empty()) bone.voxel_size = triple("--voxel-size", sizes[tiff], kMinVoxelSize, kMaxVoxelSize);
-    const Vec3 flip = flips.empty() ? Vec3{} : triple("--flip", flips[tiff], 0, 1);
-    bone.flip = {flip.x != 0, flip.y != 0, flip.z != 0};
+    OptionTable table = table_of(bone);
+    if (!sizes.empty()) table.set("--voxel-size", {sizes[tiff]});
+    if (!flips.empty()) table.set("--flip", {flips[tiff]});
     ++tiff;
   }
   return bones;
@@ -143,8 +131,14 @@ void add_bones(const CreateSettings& settings, std::vector<BoneSource>& bones) {
   for (std::size_t bone = 0; bone < names.size(); ++bone) bones[bone].name = names[bone];
 }
 
-Option count_option(const char* name, const char* help) {
-  return {.name = name, .help = help, .least = 0, .greatest = kMaxFrames};
+/// An option of one camera or bone, which is left as it is unless the option is given. `how` ends its help.
+template <class Source>
+Option option_of(const std::string& key, const char* how = "") {
+  Source source;
+  Option option = table_of(source).option(key);
+  option.help += how;
+  option.fallback.clear();
+  return option;
 }
 
 }  // namespace
@@ -154,30 +148,27 @@ void declare(OptionTable& table, CreateSettings& settings) {
     table.add(member, {.name = name, .help = help, .value_name = value_name});
   };
   add(settings.from, "--from", "TRIAL", "Start from this .cfg or project, which may be the output");
-  add(settings.calibrations, "--calibration", "FILE", "A camera's calibration; once for each camera");
-  add(settings.videos, "--video", "PATH",
-      "A camera's video file or folder of images; once for each camera. With --from and no --calibration, in "
-      "place of its videos");
-  add(settings.bones, "--bone", "PATH",
-      "A volume, a folder of DICOM or of slices, or a mesh of one bone; once for each");
-  add(settings.voxel_sizes, "--voxel-size", "X,Y,Z", "In mm; once for all TIFF volumes, or once for each");
-  add(settings.flips, "--flip", "0,0,0",
-      "1 reverses a TIFF volume's columns, rows or pages; as --voxel-size");
+  constexpr const char* kEachCamera = "; once for each camera";
+  table.add(settings.calibrations, option_of<CameraSource>("--calibration", kEachCamera));
+  table.add(
+      settings.videos,
+      option_of<CameraSource>(
+          "--video", "; once for each camera. With --from and no --calibration, in place of its videos"));
+  table.add(settings.bones, option_of<BoneSource>("--bone", "; once for each"));
+  table.add(settings.voxel_sizes, option_of<BoneSource>("--voxel-size", "; once for all, or once for each"));
+  table.add(settings.flips, option_of<BoneSource>("--flip", ", marked by 1; as --voxel-size"));
   add(settings.ct, "--ct", "PATH", "A CT in Hounsfield units, as a file or a DICOM folder");
   add(settings.labels, "--labels", "PATH",
       "The CT's label map, or a folder of masks; each label becomes a bone");
   add(settings.names, "--names", "a,b", "The names of all the bones, in order");
-  table.add(settings.mirrored, count_option("--mirror", "Swap left and right in this camera's images"));
-  table.add(settings.frame_offsets,
-            count_option("--frame-offset", "The video's frame that is frame 0; once for each camera"));
-  add(settings.lookup_tables, "--lookup-table", "F.csv",
-      "XMALab's undistortion table, or none; once for each camera");
-  add(settings.undistorted, "--undistorted", "",
-      "The images are undistorted already: ignore lens coefficients");
-  add(settings.distorted, "--distorted", "", "Undistort the images even if their names say _UND");
-  table.add(settings.name_dash, {.name = "--name-dash",
-                                 .help = "What a dash before the number in the images' names is",
-                                 .choices = {kNameDashNames.begin(), kNameDashNames.end()}});
+  Option mirrored = option_of<CameraSource>("--mirror");
+  mirrored.least = 0;  // Here it names the camera.
+  table.add(settings.mirrored, mirrored);
+  table.add(settings.frame_offsets, option_of<CameraSource>("--frame-offset", kEachCamera));
+  table.add(settings.lookup_tables, option_of<CameraSource>("--lookup-table", kEachCamera));
+  table.add(settings.undistorted, option_of<CameraSource>("--undistorted"));
+  table.add(settings.distorted, option_of<CameraSource>("--distorted"));
+  table.add(settings.name_dash, option_of<CameraSource>("--name-dash"));
   add(settings.filters, "--filters", "F.vie", "Once for all cameras, or once for each");
   add(settings.poses, "--poses", "F.tra", "Store these poses as a track, named after the file");
   add(settings.force, "--force", "", "Replace an existing project");

@@ -88,9 +88,15 @@ RunFiles files_of(const Document& document) {
   return files;
 }
 
-PoseFile read_import(const fs::path& file, const PoseFileSettings& settings, const Job& job) {
+PoseFile read_import(const fs::path& file, const PoseFileSettings& settings,
+                     const CtPoseSettings& coordinates, const Job& job) {
   RunFiles files;
-  return read_poses(file, settings, "the imported file", files, job);
+  PoseFile poses = read_poses(file, settings, "the imported file", files, job);
+  // As in `convert`, the file's name may tell its crop. It does not tell the bone of this trial.
+  const std::vector<std::string> names = std::exchange(poses.names, join_poses({poses}, {}).names);
+  poses = change_coordinates(std::move(poses), coordinates, files, job);
+  poses.names = names;
+  return poses;
 }
 
 TrackUpdate imported(const Document& document, const PoseFile& poses, const Job& job) {
@@ -114,8 +120,12 @@ void import_tracks(Document& document, TrackUpdate update, const std::string& na
   });
 }
 
-std::string exported_tracks(const Document& document, const TrackExport& choice, int frame_count) {
-  return formatted(chosen_poses(document, choice), choice, frame_count);
+std::function<std::string()> export_preview(const Document& document, const TrackExport& choice,
+                                            int frame_count) {
+  return [poses = chosen_poses(document, choice), choice, frame_count] {
+    RunFiles files;
+    return formatted(change_coordinates(poses, choice.coordinates, files, {}), choice, frame_count);
+  };
 }
 
 void export_tracks(Session& session, const fs::path& file, const TrackExport& choice) {
@@ -124,6 +134,7 @@ void export_tracks(Session& session, const fs::path& file, const TrackExport& ch
                          frames = document.frame_count(), files = files_of(document)]() mutable {
     Warnings warnings;
     const std::string failure = failure_of([&] {
+      poses = change_coordinates(std::move(poses), choice.coordinates, files, warnings.job());
       files.claim_output(file);
       write_file(file, formatted(poses, choice, frames));
       warn_of_lost_flags(file, selected(poses.track, {}, frames), warnings.job());

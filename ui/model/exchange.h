@@ -2,6 +2,7 @@
 
 // Tracks, costs, images and batch files, in and out. Faults are InputErrors.
 
+#include "libtracker/workflows/ct_poses.h"
 #include "libtracker/workflows/render.h"
 #include "libtracker/workflows/track.h"
 #include "libtracker/workflows/track_output.h"
@@ -15,7 +16,8 @@ void require_poses(const Document& document);
 RunFiles files_of(const Document& document);
 
 /// Any thread may call it.
-PoseFile read_import(const std::filesystem::path& file, const PoseFileSettings& settings, const Job& job);
+PoseFile read_import(const std::filesystem::path& file, const PoseFileSettings& settings,
+                     const CtPoseSettings& coordinates, const Job& job);
 /// The poses fitted to the trial. A file of one bone goes to the current one.
 TrackUpdate imported(const Document& document, const PoseFile& poses, const Job& job);
 /// Beside the others under `name`; or, with an empty name, merged into the current track's unlocked bones.
@@ -28,6 +30,7 @@ struct TrackExport {
   Target target = Target::kTra;  ///< All but a .tra take only the unit of the format.
   bool interpolate = false;
   bool current_bone_only = false;
+  CtPoseSettings coordinates{};
 
   /// Whether the file cannot hold more than the current bone.
   [[nodiscard]] bool holds_one_bone() const {
@@ -36,8 +39,9 @@ struct TrackExport {
   [[nodiscard]] std::string extension() const;
 };
 
-/// The file's content for the first `frame_count` frames.
-std::string exported_tracks(const Document& document, const TrackExport& choice, int frame_count);
+/// What makes the file's content for the first `frame_count` frames. Any thread may call that.
+std::function<std::string()> export_preview(const Document& document, const TrackExport& choice,
+                                            int frame_count);
 /// Off the document's thread, and without waiting for a task.
 void export_tracks(Session& session, const std::filesystem::path& file, const TrackExport& choice);
 

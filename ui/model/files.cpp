@@ -66,7 +66,8 @@ Loaded read_recovered(const std::filesystem::path& copy, const std::filesystem::
 
 void show_poses(Session& session, const std::filesystem::path& file) {
   const auto poses = std::make_shared<PoseFile>();
-  session.start({"Loading", [poses, file](const Tools& tools) { *poses = read_import(file, {}, tools.job); },
+  session.start({"Loading",
+                 [poses, file](const Tools& tools) { *poses = read_import(file, {}, {}, tools.job); },
                  [&session, &document = session.document, poses, file](const Outcome& outcome) {
                    if (!outcome.succeeded()) return;
                    const bool was_saved = !document.is_modified();

@@ -45,7 +45,9 @@ QString quality_text(const BoneTrack& track, int frame) {
       track.has_key(frame) ? "Key" : (track.has_keys() ? "No key: between its neighbours" : "No pose yet");
   if (track.is_locked(frame)) text = "Locked key";
   const PoseQuality note = track.at(frame).quality;
-  if (note == PoseQuality{}) return track.has_key(frame) ? text + ", not checked against the images" : text;
+  if (note == PoseQuality{})
+    return track.has_key(frame) ? text + ", not checked against the images: use Check Poses (Shift+F5)"
+                                : text;
   if (!note.flag.empty()) return "Suspect: " + qt(note.flag);
   if (note.uncertainty)
     text += QString(", ± %1 mm and %2°")

@@ -165,7 +165,9 @@ bool CurveEditor::event(QEvent* event) {
       "Drag a key up or down for its value, or sideways for its frame.\nDrag around keys to select them. The "
       "wheel zooms.";
   if (help->y() < strips_bottom())
-    tip = "Green: fits. Amber: fits, less precisely. Red: suspect. Grey: not checked. Blue: locked.";
+    tip =
+        "Green: fits. Amber: fits, less precisely. Red: suspect. Blue: locked.\nGrey: not checked against "
+        "the images; use Check Poses (Shift+F5).";
   if (bone >= 0 && document_->track(bone).is_suspect(frame))
     tip = QString("%1, frame %2: %3")
               .arg(qt(document_->source(bone).name), QString::number(frame),

@@ -41,6 +41,13 @@ Wording format_wording(const QString& label) {
            {"space", "Spaces"}}};
 }
 
+/// Rows for the way between cropped volumes and their CT.
+void add_ct_rows(FormDialog& dialog, OptionFields& fields) {
+  const QString filter = "Trials and transforms (*.cfg *.bonetrack *.tfm);;All files (*)";
+  fields.add_row(dialog, "--to-ct", {.label = "To the CT, from the crops of", .filter = filter});
+  fields.add_row(dialog, "--from-ct", {.label = "From the CT, to the crops of", .filter = filter});
+}
+
 QPlainTextEdit* preview_box() {
   auto* box = new QPlainTextEdit;
   box->setObjectName("preview");
@@ -86,6 +93,7 @@ class ImportDialog final : public FormDialog {
                          fields_.make("--track-angles", format_wording("Angles"))})};
     add_row("Units", format_rows_[1]);
     format_rows_.push_back(fields_.add_row(*this, "--repeated-poses", format_wording("Repeated poses")));
+    add_ct_rows(*this, ct_fields_);
     add_row("Put it", target_);
     add_row({}, preview_);
     preview_->setLineWrapMode(QPlainTextEdit::WidgetWidth);
@@ -102,10 +110,12 @@ class ImportDialog final : public FormDialog {
     preview_->clear();
     lookup_.cancel();
     if (file.empty()) return;
-    lookup_.start([this, file, settings = fields_.read<PoseFileSettings>()](const Job&) {
+    lookup_.start([this, file, settings = fields_.read<PoseFileSettings>(),
+                   coordinates = ct_fields_.read<CtPoseSettings>()](const Job&) {
       PoseFile poses;
       Warnings warnings;
-      const std::string failure = failure_of([&] { poses = read_import(file, settings, warnings.job()); });
+      const std::string failure =
+          failure_of([&] { poses = read_import(file, settings, coordinates, warnings.job()); });
       return [this, poses, warnings, failure] {
         show_problem(qt(failure));
         if (failure.empty()) attempt([&] { show_read(poses, warnings); });
@@ -126,8 +136,9 @@ class ImportDialog final : public FormDialog {
     const fs::path file = file_->path();
     if (file.empty()) throw InputError("Choose a file.");
     Warnings warnings = poses_ ? read_warnings_ : Warnings{};
-    const PoseFile poses =
-        poses_ ? *poses_ : read_import(file, fields_.read<PoseFileSettings>(), warnings.job());
+    const PoseFile poses = poses_ ? *poses_
+                                  : read_import(file, fields_.read<PoseFileSettings>(),
+                                                ct_fields_.read<CtPoseSettings>(), warnings.job());
     const bool beside = target_->currentIndex() == 0;
     import_tracks(document, imported(document, poses, warnings.job()),
                   beside ? utf8_from_path(file.stem()) : "", warnings.job());
@@ -141,6 +152,7 @@ class ImportDialog final : public FormDialog {
   Session* session_;
   PathField* file_ = new PathField("file", kImportFilter);
   OptionFields fields_{PoseFileSettings{}};
+  OptionFields ct_fields_{CtPoseSettings{}};
   QWidget* track_ = nullptr;
   Widgets format_rows_;
   QComboBox* target_ = choice_box("target", {"Beside the current track", "Into the current track"},
@@ -154,13 +166,14 @@ class ImportDialog final : public FormDialog {
 class ExportDialog final : public FormDialog {
  public:
   ExportDialog(QWidget* parent, Session& session)
-      : FormDialog(parent, "export_dialog", "Export Track", "Export…"), session_(&session) {
+      : FormDialog(parent, "export_dialog", "Export Track", "Export…"), session_(&session), lookup_(session) {
     add_row("Format", format_);
     layout_ = fields_.add_row(*this, "--layout", format_wording("Layout"));
     add_row("Bones", bones_);
     angles_ = fields_.make("--angles", format_wording("Angles"));
     add_row("Units", row({fields_.make("--unit", format_wording("Unit")), angles_}));
     separator_ = fields_.add_row(*this, "--separator", format_wording("Separator"));
+    add_ct_rows(*this, ct_fields_);
     add_row({}, interpolate_, "Otherwise a frame without a key holds NaN");
     add_row({}, preview_);
     if (const int suspects = suspect_count(session.document); suspects > 0)
@@ -170,16 +183,28 @@ class ExportDialog final : public FormDialog {
         field->setEnabled(choice().target == TrackExport::Target::kTra);
       bones_->setEnabled(!choice().holds_one_bone());
       angles_->setEnabled(!choice().format.tra_layout().matrix);
-      const Document& document = session_->document;
-      preview_->setPlainText(
-          qt(exported_tracks(document, choice(), std::min(kPreviewLines, document.frame_count()))));
+      make_preview();
     });
   }
 
  private:
+  /// Off the window's thread, since a trial of crops takes time to load.
+  void make_preview() {
+    const Document& document = session_->document;
+    lookup_.start([this, make = export_preview(document, choice(),
+                                               std::min(kPreviewLines, document.frame_count()))](const Job&) {
+      std::string text;
+      const std::string failure = failure_of([&] { text = make(); });
+      return [this, text, failure] {
+        preview_->setPlainText(qt(text));
+        show_problem(qt(failure));
+      };
+    });
+  }
+
   [[nodiscard]] TrackExport choice() const {
     return {fields_.read<TrackFormat>(), static_cast<TrackExport::Target>(format_->currentIndex()),
-            interpolate_->isChecked(), bones_->currentIndex() == 1};
+            interpolate_->isChecked(), bones_->currentIndex() == 1, ct_fields_.read<CtPoseSettings>()};
   }
 
   void carry_out() override {
@@ -198,6 +223,7 @@ class ExportDialog final : public FormDialog {
 
   Session* session_;
   OptionFields fields_{TrackFormat{}};
+  OptionFields ct_fields_{CtPoseSettings{}};
   QComboBox* format_ = choice_box("format", {"Track in the layout below", "XMALab table, for Maya",
                                              "JointTrack poses of the current bone"});
   QWidget* layout_ = nullptr;
@@ -207,6 +233,7 @@ class ExportDialog final : public FormDialog {
       "which", {"All, side by side", qt(session_->document.source(session_->document.bone()).name)});
   QCheckBox* interpolate_ = check_box("interpolate", "Fill the frames between keys");
   QPlainTextEdit* preview_ = preview_box();
+  Lookup lookup_;
 };
 
 }  // namespace

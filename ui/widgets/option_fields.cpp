@@ -1,10 +1,21 @@
 #include "ui/widgets/option_fields.h"
 
+#include "libtracker/platform/paths.h"
+
 namespace bonetrack::ui {
 namespace {
 
 QString words_for(const Wording& wording, const std::string& value) {
   return wording.choices.contains(value) ? wording.choices.at(value) : qt(value);
+}
+
+QString object_name(const std::string& key) {
+  return qt(key).mid(2).replace('-', '_');
+}
+
+QString label_of(const std::string& key, const Wording& wording) {
+  const QString words = object_name(key).replace('_', ' ');
+  return wording.label.isEmpty() ? words.left(1).toUpper() + words.mid(1) : wording.label;
 }
 
 QWidget* choice_field(const Option& option, const std::string& value, const Wording& wording) {
@@ -19,6 +30,8 @@ std::string value_in(const QWidget* field, Kind kind) {
   if (const auto* check = qobject_cast<const QCheckBox*>(field)) return check->isChecked() ? "true" : "false";
   if (const auto* box = qobject_cast<const QComboBox*>(field))
     return box->currentData().toString().toStdString();
+  if (const auto* count = qobject_cast<const QDoubleSpinBox*>(field)) return std::to_string(whole(count));
+  if (kind == Kind::kPath) return utf8_from_path(static_cast<const PathField*>(field)->path());
   QString text = static_cast<const QLineEdit*>(field)->text().trimmed();
   if (kind == Kind::kNumber) text.replace(',', '.');
   return text.toStdString();
@@ -34,27 +47,49 @@ void OptionFields::take_options(const OptionTable& table) {
 }
 
 QWidget* OptionFields::make(const std::string& key, const Wording& wording) {
-  Entry& entry = entries_.at(key);
+  const Entry& entry = entries_.at(key);
   const std::string value = entry.initial.empty() ? entry.option.fallback : entry.initial;
+  if (entry.option.kind == Kind::kPath) {
+    auto* path = new PathField(object_name(key), wording.filter, wording.or_folder);
+    path->set_path(path_from_utf8(value));
+    return keep(key, path, wording);
+  }
+  QWidget* field = nullptr;
   if (entry.option.kind == Kind::kFlag) {
-    entry.field = check_box({}, wording.label, value == "true");
+    field = check_box({}, label_of(key, wording), value == "true");
   } else if (!entry.option.choices.empty()) {
-    entry.field = choice_field(entry.option, value, wording);
+    field = choice_field(entry.option, value, wording);
   } else {
     // A spin box would round the value, and cannot be empty.
     auto* line = new QLineEdit(qt(value));
     line->setPlaceholderText(words_for(wording, ""));
-    entry.field = line;
+    field = line;
   }
-  entry.label = wording.label;
-  entry.field->setObjectName(qt(key).mid(2).replace('-', '_'));
-  entry.field->setAccessibleName(wording.label);
-  return with_tip(entry.field, qt(entry.option.help));
+  field->setObjectName(object_name(key));
+  return keep(key, field, wording);
+}
+
+QWidget* OptionFields::make_count(const std::string& key) {
+  const Entry& entry = entries_.at(key);
+  return keep(
+      key,
+      number_box(object_name(key), {entry.option.least, entry.option.greatest}, qt(entry.initial).toInt()),
+      {});
+}
+
+QWidget* OptionFields::adopt(const std::string& key, QWidget* field, const Wording& wording) const {
+  field->setAccessibleName(label_of(key, wording));
+  return with_tip(field, qt(option(key).help));
+}
+
+QWidget* OptionFields::keep(const std::string& key, QWidget* field, const Wording& wording) {
+  entries_.at(key).field = field;
+  return adopt(key, field, wording);
 }
 
 QWidget* OptionFields::add_row(FormDialog& dialog, const std::string& key, const Wording& wording) {
   QWidget* field = make(key, wording);
-  dialog.add_row(option(key).kind == Kind::kFlag ? QString() : wording.label, field);
+  dialog.add_row(option(key).kind == Kind::kFlag ? QString() : field->accessibleName(), field);
   return field;
 }
 
@@ -65,7 +100,7 @@ OptionValues OptionFields::values() const {
     const std::string value = value_in(entry.field, entry.option.kind);
     if (value.empty() || (entry.initial.empty() && value == entry.option.fallback)) continue;
     Option labelled = entry.option;
-    labelled.name = entry.label.toStdString();
+    labelled.name = entry.field->accessibleName().toStdString();
     check_value(labelled, value);
     all[key] = {value};
   }

@@ -7,9 +7,11 @@ namespace bonetrack::ui {
 
 /// The window's words for an option.
 struct Wording {
-  QString label{};
+  QString label{};  ///< If it is empty, that of --max-gap is "Max gap".
   /// For its choices. The entry "" is for no value, where the option may have none.
   std::map<std::string, QString> choices{};
+  QString filter{};  ///< Of a path, for the file dialog.
+  bool or_folder = false;
 };
 
 /// Fields for a workflow's options, which give each its default, its range or choices, and its tooltip. A
@@ -23,8 +25,12 @@ class OptionFields {
   }
 
   [[nodiscard]] const Option& option(const std::string& key) const { return entries_.at(key).option; }
-  /// A check box, a list of choices, or a line to type in.
-  QWidget* make(const std::string& key, const Wording& wording);
+  /// A check box, a list of choices, a path, or a line to type in.
+  QWidget* make(const std::string& key, const Wording& wording = {});
+  /// For a whole number that always has a value: a field that takes none outside the option's range.
+  QWidget* make_count(const std::string& key);
+  /// Gives the option's label and tooltip to a field that the caller makes and reads.
+  QWidget* adopt(const std::string& key, QWidget* field, const Wording& wording = {}) const;
   /// Makes it in a row of its own.
   QWidget* add_row(FormDialog& dialog, const std::string& key, const Wording& wording);
 
@@ -39,10 +45,11 @@ class OptionFields {
   struct Entry {
     Option option{};
     std::string initial{};
-    QString label{};
     QWidget* field = nullptr;
   };
 
+  /// Makes `field` the one that is read for the option.
+  QWidget* keep(const std::string& key, QWidget* field, const Wording& wording);
   void take_options(const OptionTable& table);
   [[nodiscard]] OptionValues values() const;
 

@@ -1,9 +1,10 @@
 #include "ui/widgets/source_cards.h"
 
-#include "libtracker/io/input/limits.h"
 #include "libtracker/io/meshes/mesh_file.h"
 #include "libtracker/io/project/cfg_file.h"
 #include "libtracker/io/volumes/image_stack.h"
+#include "libtracker/platform/paths.h"
+#include "libtracker/workflows/source_options.h"
 
 namespace bonetrack::ui {
 namespace {
@@ -22,13 +23,6 @@ QImage grey_picture(const Image& image) {
   return picture;
 }
 
-PathField* path_field(const char* name, const char* filter, const std::filesystem::path& path,
-                      bool or_folder = false) {
-  auto* field = new PathField(name, filter, or_folder);
-  field->set_path(path);
-  return field;
-}
-
 }  // namespace
 
 SourceCard::SourceCard(Session& session) : lookup_(session) {
@@ -38,6 +32,13 @@ SourceCard::SourceCard(Session& session) : lookup_(session) {
   lay_out(this, QBoxLayout::TopToBottom, {picture_, status_, nullptr})->insertLayout(0, fields);
   pause_.setSingleShot(true);
   connect(&pause_, &QTimer::timeout, this, &SourceCard::check);
+}
+
+QWidget* SourceCard::add_row(const Widgets& parts) {
+  QWidget* field = parts.size() == 1 ? parts.front() : row(parts);
+  const bool labels_itself = qobject_cast<QCheckBox*>(parts.front()) != nullptr;
+  fields->addRow(labels_itself ? QString() : parts.front()->accessibleName(), field);
+  return field;
 }
 
 void SourceCard::start_checking() {
@@ -73,48 +74,24 @@ void SourceCard::show_preview(const Preview& preview) {
 }
 
 CameraCard::CameraCard(Session& session, const CameraSource& source)
-    : SourceCard(session),
-      source_(source),
-      calibration_(
-          path_field("calibration", "Calibrations (*.txt *.csv *.json);;All files (*)", source.calibration)),
-      video_(path_field("video", "Videos (*.avi *.mp4 *.mov *.mkv *.cine *.dcm *.tif *.tiff);;All files (*)",
-                        source.video, true)),
-      table_(path_field("lookup_table", "Lookup tables (*.csv);;All files (*)", source.lookup_table)),
-      unit_(choice_box("unit", {"In mm", "In cm"}, static_cast<int>(source.calibration_unit))),
-      offset_(number_box("offset", {0, kMaxFrames}, source.frame_offset)),
-      mirror_(check_box("mirror", "Mirrored", source.mirror)),
-      lens_(check_box("lens", "Correct the lens", source.apply_lens)),
-      distorted_(check_box("distorted", "Even if named _UND", source.distorted)),
-      dash_(choice_box("name_dash", {"Detect", "A minus sign", "A separator"},
-                       static_cast<int>(source.name_dash))) {
-  fields->addRow(
-      "Calibration",
-      row({with_tip(calibration_,
-                    "MayaCam 1 or 2, VTKCam, JointTrack, or a source with four detector corners"),
-           with_tip(unit_, "The file does not state its unit. XMALab projects are often in cm.")}));
-  fields->addRow(
-      "Video",
-      with_tip(video_,
-               "A video file, a TIFF stack, X-ray DICOM, or a folder of TIFF, PNG, JPEG or BMP images"));
-  fields->addRow("Dash in names", with_tip(dash_, "What the dash is in a name such as Img-000003"));
-  fields->addRow("Lookup table", with_tip(table_, "Optional: XMALab's table for undistortion"));
-  fields->addRow("First frame", row({with_tip(offset_, "The video's frame that is the trial's frame 0"),
-                                     with_tip(mirror_, "Exchange left and right"), nullptr}));
-  fields->addRow(
-      "Undistortion",
-      row({with_tip(
-               lens_,
-               "Apply the calibration's lens coefficients; untick for images that are already undistorted"),
-           with_tip(distorted_, "Images whose names say _UND are otherwise taken as undistorted"), nullptr}));
+    : SourceCard(session), filters_(source.filters), options_(source) {
+  add_row({options_.make("--calibration", {.filter = "Calibrations (*.txt *.csv *.json);;All files (*)"}),
+           options_.make("--calibration-unit", {.choices = {{"mm", "In mm"}, {"cm", "In cm"}}})});
+  add_row({options_.make(
+      "--video", {.filter = "Videos (*.avi *.mp4 *.mov *.mkv *.cine *.dcm *.tif *.tiff);;All files (*)",
+                  .or_folder = true})});
+  add_row({options_.make(
+      "--name-dash",
+      {"Dash in names", {{"auto", "Detect"}, {"minus", "A minus sign"}, {"separator", "A separator"}}})});
+  add_row({options_.make("--lookup-table", {.filter = "Lookup tables (*.csv);;All files (*)"})});
+  add_row({options_.make_count("--frame-offset"), options_.make("--mirror"), nullptr});
+  add_row({options_.make("--undistorted", {"Undistorted already"}),
+           options_.make("--distorted", {"Distorted, even if named _UND"}), nullptr});
   start_checking();
 }
 
 CameraSource CameraCard::source() const {
-  return {calibration_->path(),    static_cast<LengthUnit>(unit_->currentIndex()),
-          video_->path(),          whole(offset_),
-          mirror_->isChecked(),    table_->path(),
-          lens_->isChecked(),      source_.filters,
-          distorted_->isChecked(), static_cast<NameDash>(dash_->currentIndex())};
+  return options_.read(CameraSource{.filters = filters_});
 }
 
 std::function<Preview()> CameraCard::previewer() {
@@ -122,56 +99,47 @@ std::function<Preview()> CameraCard::previewer() {
 }
 
 BoneCard::BoneCard(Session& session, const BoneSource& source)
-    : SourceCard(session),
-      source_(source),
-      file_(path_field("bone_file",
-                       "Volumes and meshes (*.tif *.tiff *.nrrd *.nhdr *.nii *.nii.gz *.mha *.mhd *.dcm "
-                       "*.stl *.obj *.ply *.iv *.wrl);;All files (*)",
-                       source.file, true)),
-      surface_(path_field("surface", "Meshes (*.stl *.obj *.ply *.iv *.wrl);;All files (*)", source.surface)),
-      series_(choice_box("series", {})),
-      mesh_unit_(choice_box("mesh_unit", {"mm", "cm", "m"}, static_cast<int>(source.mesh_unit))),
-      listed_file_(source.file) {
-  series_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  series_->addItem(qt(source.series), qt(source.series));
-  name_->setObjectName("bone_name");
-  name_->setText(qt(source.name));
-  name_->setPlaceholderText("That of the file");
-  for (int axis = 0; axis < 3; ++axis) {
-    sizes_[axis] = number_box(QString("voxel%1").arg(axis), {0, kMaxVoxelSize, 6},
-                              source.voxel_size.value_or(Vec3{})[axis]);
-    flips_[axis] = check_box(QString("flip%1").arg(axis), std::array{"Columns", "Rows", "Pages"}[axis],
-                             source.flip[axis]);
-  }
-  tiff_rows_ = {row({sizes_[0], sizes_[1], sizes_[2], label("mm")}),
-                row({flips_[0], flips_[1], flips_[2], nullptr})};
-  fields->addRow("File", with_tip(file_,
-                                  "One bone's volume (TIFF, NRRD, NIfTI, MetaImage, or a folder of DICOM or "
-                                  "of slices), or an implant's mesh"));
+    : SourceCard(session), source_(source), options_(source), listed_file_(source.file) {
+  file_ = static_cast<PathField*>(add_row({options_.make(
+      "--bone", {.label = "File",
+                 .filter = "Volumes and meshes (*.tif *.tiff *.nrrd *.nhdr *.nii *.nii.gz *.mha *.mhd *.dcm "
+                           "*.stl *.obj *.ply *.iv *.wrl);;All files (*)",
+                 .or_folder = true})}));
   if (source.label)
     fields->addRow(
         "Label", paragraph(QString::number(source.label->value) + " in " + qt(source.label->file.filename()),
                            "faint"));
-  fields->addRow("Series", series_);
-  fields->setRowVisible(series_, false);
-  fields->addRow("Name", name_);
-  fields->addRow("Voxel size", with_tip(tiff_rows_[0], "Along the columns, rows and pages"));
-  fields->addRow("Reverse", tiff_rows_[1]);
-  fields->addRow("Surface", with_tip(surface_, "Optional: a mesh for distances and export"));
-  fields->addRow("Mesh unit",
-                 with_tip(mesh_unit_, "A mesh does not state its unit. Those from Maya are often in cm."));
+  series_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  series_->addItem(qt(source.series), qt(source.series));
+  fields->setRowVisible(add_row({options_.adopt("--series", series_)}), false);
+  add_row({options_.make("--name", {.choices = {{"", "That of the file"}}})});
+  for (int axis = 0; axis < 3; ++axis) {
+    // 0 stands for no size.
+    sizes_[axis] = number_box(QString("voxel%1").arg(axis), {0, options_.option("--voxel-size").greatest, 6},
+                              source.voxel_size.value_or(Vec3{})[axis]);
+    flips_[axis] = check_box(QString("flip%1").arg(axis), std::array{"Columns", "Rows", "Pages"}[axis],
+                             source.flip[axis]);
+  }
+  tiff_rows_ = {
+      add_row({options_.adopt("--voxel-size", row({sizes_[0], sizes_[1], sizes_[2], label("mm")}))}),
+      add_row({options_.adopt("--flip", row({flips_[0], flips_[1], flips_[2], nullptr}))})};
+  add_row({options_.make("--surface", {.filter = "Meshes (*.stl *.obj *.ply *.iv *.wrl);;All files (*)"})});
+  mesh_unit_ = add_row({options_.make("--mesh-unit")});
+  legacy_ = static_cast<QCheckBox*>(
+      add_row({options_.make("--legacy-placement", {"Place and read as version 0.1 did"})}));
   start_checking();
 }
 
 BoneSource BoneCard::source() const {
   BoneSource source = source_;
-  source.file = file_->path();
-  source.surface = surface_->path();
+  // An empty field leaves what is there.
+  source.name.clear();
+  source.file.clear();
+  source.surface.clear();
+  source = options_.read(source);
   source.series = series_->currentData().toString().toStdString();
-  source.mesh_unit = static_cast<LengthUnit>(mesh_unit_->currentIndex());
-  source.legacy_placement = source_.legacy_placement && source.file == source_.file;
-  const QString name = name_->text().trimmed();
-  source.name = name.isEmpty() ? default_bone_name(source.file) : name.toStdString();
+  source.legacy_placement = source.legacy_placement && placement_may_differ(source);
+  if (source.name.empty()) source.name = default_bone_name(source.file);
   const bool is_tiff = is_image_stack(source.file);
   Vec3 size = source_.voxel_size.value_or(Vec3{});
   for (int axis = 0; axis < 3; ++axis) {
@@ -179,19 +147,26 @@ BoneSource BoneCard::source() const {
     if (std::abs(sizes_[axis]->value() - size[axis]) > 6e-7) size[axis] = sizes_[axis]->value();
     source.flip[axis] = is_tiff && flips_[axis]->isChecked();
   }
-  source.voxel_size =
-      is_tiff && std::min({size.x, size.y, size.z}) >= kMinVoxelSize ? std::optional(size) : std::nullopt;
+  source.voxel_size = is_tiff && std::min({size.x, size.y, size.z}) >= options_.option("--voxel-size").least
+                          ? std::optional(size)
+                          : std::nullopt;
   return source;
 }
 
 std::function<Preview()> BoneCard::previewer() {
-  for (QWidget* tiff_row : tiff_rows_) fields->setRowVisible(tiff_row, is_image_stack(file_->path()));
-  fields->setRowVisible(mesh_unit_, is_mesh_file(file_->path()) || !surface_->path().empty());
-  if (std::exchange(listed_file_, file_->path()) != file_->path()) {
+  const std::filesystem::path file = file_->path();
+  if (std::exchange(listed_file_, file) != file) {
     const QSignalBlocker quiet(series_);
+    const QSignalBlocker also_quiet(legacy_);
     series_->clear();
+    // The file that takes the place of a missing one is that one, found again.
+    legacy_->setChecked(source_.legacy_placement && (file == source_.file || !is_present(source_.file)));
   }
-  return [chosen = source()] { return preview_of(chosen); };
+  const BoneSource chosen = source();
+  for (QWidget* tiff_row : tiff_rows_) fields->setRowVisible(tiff_row, is_image_stack(file));
+  fields->setRowVisible(mesh_unit_, is_mesh_file(file) || !chosen.surface.empty());
+  fields->setRowVisible(legacy_, is_present(file) && placement_may_differ(chosen));
+  return [chosen] { return preview_of(chosen); };
 }
 
 void BoneCard::offer(const Preview& preview) {

@@ -6,7 +6,7 @@
 
 #include "ui/model/lookup.h"
 #include "ui/model/previews.h"
-#include "ui/widgets/dialog.h"
+#include "ui/widgets/option_fields.h"
 
 namespace bonetrack::ui {
 
@@ -21,6 +21,8 @@ class SourceCard : public QWidget {
   [[nodiscard]] QString problem() const { return problem_; }
 
  protected:
+  /// Under the label that the first has from its option. A null one is a stretch.
+  QWidget* add_row(const Widgets& parts);
   /// To be called once the fields are in `fields`.
   void start_checking();
   /// What makes the preview, off the window's thread.
@@ -51,16 +53,8 @@ class CameraCard final : public SourceCard {
  private:
   [[nodiscard]] std::function<Preview()> previewer() override;
 
-  CameraSource source_;
-  PathField* calibration_;
-  PathField* video_;
-  PathField* table_;
-  QComboBox* unit_;
-  QDoubleSpinBox* offset_;
-  QCheckBox* mirror_;
-  QCheckBox* lens_;
-  QCheckBox* distorted_;
-  QComboBox* dash_;
+  FilterSettings filters_;
+  OptionFields options_;
 };
 
 class BoneCard final : public SourceCard {
@@ -74,14 +68,14 @@ class BoneCard final : public SourceCard {
   void offer(const Preview& preview) override;
 
   BoneSource source_;
-  QLineEdit* name_ = new QLineEdit;
-  PathField* file_;
-  PathField* surface_;
+  OptionFields options_;
+  PathField* file_ = nullptr;
   std::array<QDoubleSpinBox*, 3> sizes_{};
   std::array<QCheckBox*, 3> flips_{};
   Widgets tiff_rows_;
-  QComboBox* series_;
-  QComboBox* mesh_unit_;
+  QComboBox* series_ = choice_box("series", {});
+  QWidget* mesh_unit_ = nullptr;
+  QCheckBox* legacy_ = nullptr;
   std::filesystem::path listed_file_;  ///< The one whose series are in `series_`.
 };
 

@@ -1,11 +1,15 @@
 // A whole job, as a user does it. With BONETRACK_SHOTS naming a folder, each step leaves a picture there.
 
+#include <QApplication>
+#include <QDir>
 #include <QMenu>
+#include <QScopeGuard>
 #include <QToolButton>
 
 #include "gpu/backends.h"
 #include "tests/ui/window/window_test.h"
 #include "ui/widgets/curve_editor.h"
+#include "ui/widgets/messages.h"
 #include "ui/widgets/plot.h"
 #include "ui/widgets/timeline.h"
 
@@ -51,6 +55,21 @@ class WholeJob : public WindowTest {
     EXPECT_TRUE(user_.screenshot().save(QString("%1/%2-%3.png").arg(folder, plan_.name, step)));
   }
 
+  /// For the guide, whose pictures must show no path of the machine that made them.
+  void shoot_for_guide(const char* step) const {
+    while (user_.window.notices().texts().join(' ').contains(QDir::tempPath())) {
+      const auto buttons = user_.window.findChildren<QToolButton*>("close_notice");
+      const auto shown = std::ranges::find_if(buttons, &QWidget::isVisible);
+      ASSERT_NE(shown, buttons.end());
+      (*shown)->click();
+    }
+    for (const QWidget* widget : QApplication::allWidgets()) {
+      const QString text = widget->isVisible() ? widget->property("text").toString() : QString();
+      EXPECT_FALSE(text.contains(QDir::tempPath())) << step << " shows " << text.toStdString();
+    }
+    shoot(step);
+  }
+
   void expect_right(const char* when) const {
     for (int frame = 0; frame < document_.frame_count(); ++frame) {
       const PoseError error = error_of(document_, truth_, 0, frame);
@@ -60,7 +79,10 @@ class WholeJob : public WindowTest {
   }
 
   void make_trial() {
-    const Project wanted = read_project(plan_.cfg, {});
+    const Project wanted = read_project(fs::absolute(plan_.cfg), {});
+    // The bones' paths are typed from the trial's folder.
+    const auto go_back = qScopeGuard([before = QDir::currentPath()] { QDir::setCurrent(before); });
+    QDir::setCurrent(qt(plan_.cfg.parent_path()));
     user_.click("start_new");
     user_.wait_until("a status", [&] { return user_.text_of("source_status").contains("Choose"); });
     user_.click("accept");
@@ -75,13 +97,13 @@ class WholeJob : public WindowTest {
     user_.choose("sources", "Bone");
     for (const BoneSource& bone : wanted.bones) {
       if (bone != wanted.bones.front()) user_.click("add_bone");
-      user_.type("bone_file", qt(bone.file));
+      user_.type("bone", qt(fs::relative(bone.file)));
       for (int axis = 0; bone.voxel_size && axis < 3; ++axis)
         user_.type(QString("voxel%1").arg(axis), QString::number((*bone.voxel_size)[axis]));
       user_.wait_until("a preview", [&] { return user_.text_of("source_status").contains(" mm"); });
     }
     EXPECT_EQ(user_.notices(), "");
-    shoot("new-bone");
+    shoot_for_guide("new-bone");
     user_.click("accept");
     user_.wait_until("the trial", [&] { return document_.has_media(); });
     user_.settle();
@@ -119,7 +141,7 @@ class WholeJob : public WindowTest {
     user_.settle();
     expect_right("after tracking");
     for (const int frame : plan_.frames_to_spoil) EXPECT_FALSE(document_.track(0).is_suspect(frame)) << frame;
-    shoot("tracked");
+    shoot_for_guide("tracked");
   }
 
   void spoil_and_find_the_suspect() {
@@ -138,7 +160,7 @@ class WholeJob : public WindowTest {
     ASSERT_EQ(document_.frame(), spoilt);
     ASSERT_THAT(user_.text_of("quality").toStdString(), HasSubstr("Suspect"));
     user_.press("Z");
-    shoot("suspect");
+    shoot_for_guide("suspect");
   }
 
   void correct_and_undo() {
@@ -167,7 +189,7 @@ class WholeJob : public WindowTest {
     user_.click("share_filters");
     EXPECT_EQ(document_.view().mode, ViewMode::kComposite);
     EXPECT_EQ(document_.trial().views[1].filters.drr_filters.size(), 1);
-    shoot("composite");
+    shoot_for_guide("composite");
     user_.press("Ctrl+1");
     user_.press("1");
   }
@@ -227,7 +249,7 @@ class WholeJob : public WindowTest {
     user_.press("Ctrl+J");
     const auto* plot = static_cast<Plot*>(user_.find("plot"));
     user_.wait_until("the curves", [&] { return plot->curves().size() == 6; });
-    shoot("joints");
+    shoot_for_guide("joints");
     user_.click("save_table");
     user_.give_path(home / "joint.csv");
     EXPECT_EQ(std::ranges::count(test::file_content(home / "joint.csv"), '\n'), 1 + document_.frame_count());

@@ -103,7 +103,7 @@ class SameJob : public WindowTest {
     user.choose("sources", "Bone");
     for (const BoneSource& bone : sources.bones) {
       if (bone != sources.bones.front()) user.click("add_bone");
-      user.type("bone_file", qt(bone.file));
+      user.type("bone", qt(bone.file));
       for (int axis = 0; axis < 3; ++axis) user.type(QString("voxel%1").arg(axis), voxel_size_of(bone)[axis]);
       user.wait_until("a preview", [&] { return user.text_of("source_status").contains(" mm"); });
     }

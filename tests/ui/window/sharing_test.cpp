@@ -72,7 +72,7 @@ TEST_F(SharedProject, AnotherFrameOffsetTurnsThePosesUncheckedUntilItIsUndone) {
   const Driver user;
   user.open(file);
   user.press("Ctrl+Shift+N");
-  user.type("offset", "1");
+  user.type("frame_offset", "1");
   user.click("accept");
   user.wait_until("the warning", [&] { return user.notices().find("unchecked") != std::string::npos; });
   leave_picture(user, "edit-trial");
