@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Makes the pictures of docs/window.md, by running the whole job on a synthetic wrist in the real window.
+# The test fails if one of them shows a temporary path.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 scripts/install_packages.sh test
