@@ -93,23 +93,8 @@ class Statements {
     const std::string_view angles = kind_ == PoseColumns::kMatrix ? "" : one_unit(true);
     if (!angles.empty()) stated.radians = angles == "radians";
 
-    for (const bool angle : {false, true}) {
-      const std::string_view assumed = !angle ? symbol_of(unit) : radians ? "radians" : "degrees";
-      const std::string_view own = angle ? angles : lengths;
-      const char* things = angle ? "angles" : "lengths";
-      if (!own.empty() && own != assumed)
-        stated.doubts.push_back(
-            fmt::format("its {} are read in {}, as its header states, and not in {}", things, own, assumed));
-      if (!own.empty() || (angle && kind_ != PoseColumns::kYawPitchRoll)) continue;
-      for (const std::string_view other : mentioned_) {
-        if (is_angle_unit(other) != angle || other == assumed || other == "pixels") continue;
-        stated.doubts.push_back(
-            fmt::format("a remark in it speaks of {0}, but its {1} are read in {2}; if that is wrong, start "
-                        "it with the line "
-                        "\"# {1} in {0}\"",
-                        other, things, assumed));
-      }
-    }
+    compare_units(lengths, symbol_of(unit), stated.doubts);
+    if (kind_ != PoseColumns::kMatrix) compare_units(angles, radians ? "radians" : "degrees", stated.doubts);
     if (order_.empty() && !unknown_.empty() && kind_ == PoseColumns::kYawPitchRoll) {
       stated.doubts.push_back(
           fmt::format("its header, {}, is not known as that of poses, and the columns are read as x, y, z, "
@@ -121,6 +106,24 @@ class Statements {
   }
 
  private:
+  /// Says where the `stated` unit, or without one a unit in a remark, is not the `assumed` one.
+  void compare_units(std::string_view stated, std::string_view assumed,
+                     std::vector<std::string>& doubts) const {
+    const char* things = is_angle_unit(assumed) ? "angles" : "lengths";
+    if (!stated.empty() && stated != assumed)
+      doubts.push_back(
+          fmt::format("its {} are read in {}, as its header states, and not in {}", things, stated, assumed));
+    if (!stated.empty()) return;
+    for (const std::string_view other : mentioned_) {
+      if (is_angle_unit(other) != is_angle_unit(assumed) || other == assumed || other == "pixels") continue;
+      doubts.push_back(
+          fmt::format("a remark in it speaks of {0}, but its {1} are read in {2}; if that is wrong, start it "
+                      "with the line "
+                      "\"# {1} in {0}\"",
+                      other, things, assumed));
+    }
+  }
+
   /// Where a pose has the column's value; `kPose` for a name that does not say.
   [[nodiscard]] std::size_t place_of(const Column& column) const {
     if (column.axis == 0) return kPose;
