@@ -13,8 +13,8 @@ struct Energy {
   float water;
   float bone;
 };
-/// About 45 and 75 keV.
-constexpr std::array<Energy, 2> kBeam{{{0.5F, 0.0245F, 0.048F}, {0.5F, 0.0188F, 0.017F}}};
+/// 40 and 60 keV, as from a tube at about 80 kV.
+constexpr std::array<Energy, 2> kBeam{{{0.5F, 0.0268F, 0.065F}, {0.5F, 0.0206F, 0.026F}}};
 
 // Scatter as a share of the direct beam: the detector's own glare, and what each mm of tissue adds.
 constexpr float kGlare = 0.04F;
