@@ -1,0 +1,1 @@
+bonetrack_tests(segmentation USES bonetrack_segmentation)
