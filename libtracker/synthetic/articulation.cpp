@@ -27,8 +27,8 @@ std::vector<JointedBone> measure_bones(const LabelledCt& source) {
   constexpr std::size_t kPoints = 300;
   const Volume& ct = source.ct;
   std::vector<JointedBone> bones(source.names.size());
-  std::vector<std::vector<Index>> voxels(bones.size());
-  for_each_voxel(ct, {{}, ct.size}, [&](const Index& at, std::size_t index) {
+  std::vector<std::vector<VoxelIndex>> voxels(bones.size());
+  for_each_voxel(ct, whole(ct), [&](const VoxelIndex& at, std::size_t index) {
     if (source.labels[index] != 0) voxels[source.labels[index] - 1].push_back(at);
   });
   for (std::size_t bone = 0; bone < bones.size(); ++bone) {
@@ -56,10 +56,10 @@ Contacts find_contacts(const LabelledCt& source, const std::vector<JointedBone>&
   constexpr double kHalfJointSpaceMm = 2;
   const Volume& ct = source.ct;
   const std::vector<std::uint16_t> labels = grown_labels(source, kHalfJointSpaceMm);
-  const std::array strides{ct.index(1, 0, 0), ct.index(0, 1, 0), ct.index(0, 0, 1)};
+  const std::array strides = strides_of(ct);
   const Vec3 voxel = voxel_size(ct);
   Contacts contacts;
-  for_each_voxel(ct, {{1, 1, 1}, ct.size}, [&](const Index& at, std::size_t index) {
+  for_each_voxel(ct, {{1, 1, 1}, ct.size}, [&](const VoxelIndex& at, std::size_t index) {
     for (int axis = 0; axis < 3 && labels[index] != 0; ++axis) {
       const int other = labels[index - strides[axis]];
       if (other == 0 || other == labels[index]) continue;

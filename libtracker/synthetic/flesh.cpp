@@ -85,13 +85,13 @@ void Flesh::fill_cells(const Volume& tissue) {
       diagonal({spacing_mm_ / voxel.x, spacing_mm_ / voxel.y, spacing_mm_ / voxel.z})};
 
   Volume lattice;  // Of nodes; only its indices are used.
-  Block cells;
+  VoxelBlock cells{.first = {}};
   for (int axis = 0; axis < 3; ++axis) {
     cells.end[axis] = static_cast<int>(std::ceil(tissue.size[axis] * voxel[axis] / spacing_mm_ / kSide));
     lattice.size[axis] = cells.end[axis] + 1;
   }
   std::vector<int> node_at(lattice.index(0, 0, lattice.size[2]), -1);
-  for_each_voxel(lattice, cells, [&](const Index& at, std::size_t) {
+  for_each_voxel(lattice, cells, [&](const VoxelIndex& at, std::size_t) {
     Cell cell;
     for (int mass = 0; mass < std::ssize(cell.densities); ++mass) {
       const Vec3 within = position({mass % kSide, mass / kSide % kSide, mass / kSide / kSide});
@@ -100,7 +100,7 @@ void Flesh::fill_cells(const Volume& tissue) {
     }
     if (std::ranges::max(cell.densities) == 0) return;
     for (int corner = 0; corner < 8; ++corner) {
-      const Index place{at[0] + corner % 2, at[1] + corner / 2 % 2, at[2] + corner / 4};
+      const VoxelIndex place{at[0] + corner % 2, at[1] + corner / 2 % 2, at[2] + corner / 4};
       int& node = node_at[lattice.index(place[0], place[1], place[2])];
       if (node < 0) {
         node = static_cast<int>(nodes_.size());

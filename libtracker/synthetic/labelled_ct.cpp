@@ -9,28 +9,9 @@ constexpr int kSoftValue = kWaterValue + 30;
 constexpr int kDenseValue = kWaterValue + 150;
 constexpr int kAirNoise = 60;
 
-Block whole(const Volume& grid) {
-  return {{}, grid.size};
-}
-
-Block widened(Block block, const Volume& grid, const Index& voxels) {
-  for (int axis = 0; axis < 3; ++axis) {
-    block.first[axis] = std::max(0, block.first[axis] - voxels[axis]);
-    block.end[axis] = std::min(grid.size[axis], block.end[axis] + voxels[axis]);
-  }
-  return block;
-}
-
-Volume empty_part(const Volume& grid, const Block& block) {
-  Volume part{.size = block.size(),
-              .bone_from_voxel = grid.bone_from_voxel * Affine{.offset = position(block.first)}};
-  part.voxels.reserve(part.index(0, 0, part.size[2]));
-  return part;
-}
-
-LabelledCt part_of(const LabelledCt& source, const Block& block) {
+LabelledCt part_of(const LabelledCt& source, const VoxelBlock& block) {
   LabelledCt part{.ct = empty_part(source.ct, block), .names = source.names};
-  for_each_voxel(source.ct, block, [&](const Index&, std::size_t index) {
+  for_each_voxel(source.ct, block, [&](const VoxelIndex&, std::size_t index) {
     part.ct.voxels.push_back(source.ct.voxels[index]);
     part.labels.push_back(source.labels[index]);
   });
@@ -41,20 +22,20 @@ LabelledCt part_of(const LabelledCt& source, const Block& block) {
 template <class Takes>
 std::vector<std::uint16_t> grow(const LabelledCt& source, int rounds, const Takes& takes) {
   const Volume& grid = source.ct;
-  const std::array strides{grid.index(1, 0, 0), grid.index(0, 1, 0), grid.index(0, 0, 1)};
+  const std::array strides = strides_of(grid);
   std::vector<std::uint16_t> labels = source.labels;
-  std::vector<Index> labelled;
-  for_each_voxel(grid, whole(grid), [&](const Index& at, std::size_t index) {
+  std::vector<VoxelIndex> labelled;
+  for_each_voxel(grid, whole(grid), [&](const VoxelIndex& at, std::size_t index) {
     if (labels[index] != 0) labelled.push_back(at);
   });
   for (int round = 0; round < rounds; ++round) {
     const std::size_t count = labelled.size();
     for (std::size_t next = 0; next < count; ++next) {
-      const Index from = labelled[next];
+      const VoxelIndex from = labelled[next];
       const std::size_t index = grid.index(from[0], from[1], from[2]);
       for (int side = 0; side < 6; ++side) {
         const int axis = side / 2;
-        Index to = from;
+        VoxelIndex to = from;
         to[axis] += side % 2 == 0 ? -1 : 1;
         if (to[axis] < 0 || to[axis] >= grid.size[axis]) continue;
         const std::size_t target = side % 2 == 0 ? index - strides[axis] : index + strides[axis];
@@ -76,11 +57,11 @@ std::array<std::vector<double>, 3> fading(const Volume& ct) {
     const int count = ct.size[axis];
     factors[axis].assign(count, 1);
     for (const int slice : {0, count - 1}) {
-      Block face = whole(ct);
+      VoxelBlock face = whole(ct);
       face.first[axis] = slice;
       face.end[axis] = slice + 1;
       double tissue = 0;
-      for_each_voxel(ct, face, [&](const Index&, std::size_t index) {
+      for_each_voxel(ct, face, [&](const VoxelIndex&, std::size_t index) {
         tissue += ct.voxels[index] > kWaterValue / 2 ? 1 : 0;
       });
       if (tissue * count < kCutShare * static_cast<double>(ct.voxels.size())) continue;
@@ -100,10 +81,10 @@ std::uint16_t to_voxel(double value) {
 /// Three taps on each axis, with a standard deviation of 0.6 voxels.
 void blur_voxels(Volume& volume) {
   constexpr double kSide = 0.18;
-  const std::array strides{volume.index(1, 0, 0), volume.index(0, 1, 0), volume.index(0, 0, 1)};
+  const std::array strides = strides_of(volume);
   for (int axis = 0; axis < 3; ++axis) {
     const std::vector<std::uint16_t> sharp = volume.voxels;
-    for_each_voxel(volume, whole(volume), [&](const Index& at, std::size_t index) {
+    for_each_voxel(volume, whole(volume), [&](const VoxelIndex& at, std::size_t index) {
       const int before = sharp[at[axis] > 0 ? index - strides[axis] : index];
       const int after = sharp[at[axis] + 1 < volume.size[axis] ? index + strides[axis] : index];
       volume.voxels[index] = to_voxel(kSide * (before + after) + (1 - 2 * kSide) * sharp[index]);
@@ -111,12 +92,12 @@ void blur_voxels(Volume& volume) {
   }
 }
 
-Block shortened(const LabelledCt& source, const std::vector<int>& listed, double trim) {
+VoxelBlock shortened(const LabelledCt& source, const std::vector<int>& listed, double trim) {
   constexpr double kClearMm = 10;
   const int pages = source.ct.size[2];
   const int clear = static_cast<int>(kClearMm / voxel_size(source.ct).z);
-  const std::vector<Block> blocks = bone_blocks(source.ct, source.labels, std::ssize(source.names));
-  Block kept = whole(source.ct);
+  const std::vector<VoxelBlock> blocks = bone_blocks(source.ct, source.labels, std::ssize(source.names));
+  VoxelBlock kept = whole(source.ct);
   kept.first[2] = static_cast<int>(trim * pages);
   kept.end[2] = pages - kept.first[2];
   for (const int bone : listed) {
@@ -131,23 +112,18 @@ Block shortened(const LabelledCt& source, const std::vector<int>& listed, double
 
 }  // namespace
 
-std::vector<Block> bone_blocks(const Volume& grid, const std::vector<std::uint16_t>& labels, int count) {
-  std::vector<Block> blocks(count, {grid.size, {}});
-  for_each_voxel(grid, whole(grid), [&](const Index& at, std::size_t index) {
-    if (labels[index] == 0) return;
-    Block& block = blocks[labels[index] - 1];
-    for (int axis = 0; axis < 3; ++axis) {
-      block.first[axis] = std::min(block.first[axis], at[axis]);
-      block.end[axis] = std::max(block.end[axis], at[axis] + 1);
-    }
+std::vector<VoxelBlock> bone_blocks(const Volume& grid, const std::vector<std::uint16_t>& labels, int count) {
+  std::vector<VoxelBlock> blocks(count);
+  for_each_voxel(grid, whole(grid), [&](const VoxelIndex& at, std::size_t index) {
+    if (labels[index] != 0) blocks[labels[index] - 1].include(at);
   });
   return blocks;
 }
 
 LabelledCt cropped_around(const LabelledCt& source, const std::vector<int>& listed, double margin_mm) {
-  const std::vector<Block> blocks = bone_blocks(source.ct, source.labels, std::ssize(source.names));
-  Block around{source.ct.size, {}};
-  Index margin{};
+  const std::vector<VoxelBlock> blocks = bone_blocks(source.ct, source.labels, std::ssize(source.names));
+  VoxelBlock around;
+  VoxelIndex margin{};
   for (int axis = 0; axis < 3; ++axis) {
     margin[axis] =
         static_cast<int>(std::min<double>(margin_mm / voxel_size(source.ct)[axis], source.ct.size[axis]));
@@ -176,7 +152,7 @@ Layers split_layers(const LabelledCt& source, const std::vector<int>& listed) {
     return round == 0 || ct.voxels[index] > kDenseValue;
   });
   const std::array<std::vector<double>, 3> factors = fading(ct);
-  const auto fade = [&](const Index& at) {
+  const auto fade = [&](const VoxelIndex& at) {
     return factors[0][at[0]] * factors[1][at[1]] * factors[2][at[2]];
   };
   const auto flesh_at = [&](std::size_t index) -> int {
@@ -185,14 +161,14 @@ Layers split_layers(const LabelledCt& source, const std::vector<int>& listed) {
   };
 
   Layers layers{.flesh = empty_part(ct, whole(ct))};
-  for_each_voxel(ct, whole(ct), [&](const Index& at, std::size_t index) {
+  for_each_voxel(ct, whole(ct), [&](const VoxelIndex& at, std::size_t index) {
     layers.flesh.voxels.push_back(flesh_at(index) < kAirNoise ? 0 : to_voxel(fade(at) * flesh_at(index)));
   });
-  for (const Block& block : bone_blocks(ct, owners, std::ssize(source.names))) {
+  for (const VoxelBlock& block : bone_blocks(ct, owners, std::ssize(source.names))) {
     const int bone = static_cast<int>(layers.bones.size());
     const bool fades = std::ranges::count(listed, bone) == 0;
     Volume& layer = layers.bones.emplace_back(block.empty() ? Volume{} : empty_part(ct, block));
-    for_each_voxel(ct, block, [&](const Index& at, std::size_t index) {
+    for_each_voxel(ct, block, [&](const VoxelIndex& at, std::size_t index) {
       const double excess = (fades ? fade(at) : 1) * (ct.voxels[index] - flesh_at(index));
       layer.voxels.push_back(owners[index] == bone + 1 ? to_voxel(Layers::kNoExcess + excess) : 0);
     });
@@ -219,11 +195,11 @@ LabelledCt rescanned(const LabelledCt& source, const std::vector<int>& listed, d
 
 Volume masked_bone(const LabelledCt& source, int bone, bool cropped) {
   const Volume& ct = source.ct;
-  const Block block =
+  const VoxelBlock block =
       cropped ? widened(bone_blocks(ct, source.labels, std::ssize(source.names))[bone], ct, {1, 1, 1})
               : whole(ct);
   Volume volume = empty_part(ct, block);
-  for_each_voxel(ct, block, [&](const Index&, std::size_t index) {
+  for_each_voxel(ct, block, [&](const VoxelIndex&, std::size_t index) {
     volume.voxels.push_back(source.labels[index] == bone + 1 ? ct.voxels[index] : 0);
   });
   return volume;

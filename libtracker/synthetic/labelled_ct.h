@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "libtracker/base/random.h"
-#include "libtracker/scene/volume.h"
+#include "libtracker/segmentation/voxel_grid.h"
 
 namespace bonetrack {
 
@@ -22,34 +22,8 @@ struct LabelledCt {
 
 namespace bonetrack::synthetic {
 
-using Index = std::array<int, 3>;
-
-/// Voxels from `first` up to but not including `end`.
-struct Block {
-  Index first{};
-  Index end{};
-
-  [[nodiscard]] bool empty() const { return first[0] >= end[0] || first[1] >= end[1] || first[2] >= end[2]; }
-  [[nodiscard]] Index size() const { return {end[0] - first[0], end[1] - first[1], end[2] - first[2]}; }
-};
-
-inline Vec3 position(const Index& at) {
-  return {1.0 * at[0], 1.0 * at[1], 1.0 * at[2]};
-}
-
-/// Calls `visit(at, index)` for the block's voxels, in the order in which `grid` stores them.
-template <class Visit>
-void for_each_voxel(const Volume& grid, const Block& block, const Visit& visit) {
-  for (int page = block.first[2]; page < block.end[2]; ++page) {
-    for (int row = block.first[1]; row < block.end[1]; ++row) {
-      for (int column = block.first[0]; column < block.end[0]; ++column)
-        visit(Index{column, row, page}, grid.index(column, row, page));
-    }
-  }
-}
-
 /// The block around each of `count` bones; empty for one that has no voxel.
-std::vector<Block> bone_blocks(const Volume& grid, const std::vector<std::uint16_t>& labels, int count);
+std::vector<VoxelBlock> bone_blocks(const Volume& grid, const std::vector<std::uint16_t>& labels, int count);
 
 /// The part within `margin_mm` of the block around the `listed` bones.
 LabelledCt cropped_around(const LabelledCt& source, const std::vector<int>& listed, double margin_mm);

@@ -169,7 +169,7 @@ void check_request(const LabelledCt& source, const std::vector<int>& listed, con
 }
 
 void require_voxels(const LabelledCt& source, std::span<const int> bones, const char* where) {
-  const std::vector<Block> blocks = bone_blocks(source.ct, source.labels, std::ssize(source.names));
+  const std::vector<VoxelBlock> blocks = bone_blocks(source.ct, source.labels, std::ssize(source.names));
   for (const int bone : bones) {
     require(bone >= 0 && bone < std::ssize(blocks), "its bones to be among the CT's");
     require(!blocks[bone].empty(), fmt::format("the bone '{}' to lie {}", source.names[bone], where));

@@ -23,10 +23,34 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Scan read_volume(const fs::path& file, const std::optional<Vec3>& voxel_size, const Job& job) {
-  if (!is_image_stack(file)) return read_scan(file, {}, job);
+Scan read_volume(const fs::path& file, const std::optional<Vec3>& voxel_size, double value_offset,
+                 const Job& job) {
+  if (!is_image_stack(file)) return read_scan(file, {.value_offset = value_offset}, job);
   if (!voxel_size) throw InputError(file, "a stack of images needs its voxel size; give --voxel-size");
-  return read_image_stack(file, *voxel_size, {}, job);
+  return read_image_stack(file, *voxel_size, {}, job, false, value_offset);
+}
+
+/// With air at 0, which a file that has no negative value has already.
+Scan read_ct(const LimbSource& source, const Job& job) {
+  Scan ct = read_volume(source.ct, source.voxel_size, kWaterValue, job);
+  if (std::ranges::min(ct.values) >= kWaterValue) {
+    for (std::uint16_t& value : ct.values) value -= kWaterValue;
+  }
+  return ct;
+}
+
+/// A CT whose negative values were cut off would give bones in thin air, and a trial that is far too easy.
+void check_flesh(const LimbSource& source, const LabelledCt& ct, const Job& job) {
+  constexpr int kLeastFlesh = kWaterValue * 4 / 5;
+  std::ptrdiff_t flesh_over_bone = 0;
+  for (std::size_t index = 0; index < ct.labels.size(); ++index)
+    flesh_over_bone += ct.labels[index] != 0 ? -1 : (ct.ct.voxels[index] > kLeastFlesh ? 1 : 0);
+  if (flesh_over_bone >= 0) return;
+  job.warn(
+      fmt::format("{}: it has less soft tissue than bone, so the trial will be easy; check that it is in "
+                  "Hounsfield units, "
+                  "with its negative values",
+                  source.ct.string()));
 }
 
 /// A TIFF stack has a right-handed grid, and the anatomy must not be mirrored to fit it.
@@ -62,8 +86,8 @@ LabelledCt read_labelled_ct(const LimbSource& source, const Job& job) {
     throw InputError(source.labels,
                      "give both the CT and the label map with their geometry, or both as stacks of one size");
   }
-  Scan ct = read_volume(source.ct, source.voxel_size, job);
-  Scan labels = read_volume(source.labels, source.voxel_size, job);
+  Scan ct = read_ct(source, job);
+  Scan labels = read_volume(source.labels, source.voxel_size, 0, job);
   if (ct.layers > 1 || !ct.segments.empty() || !ct.exact_values)
     throw InputError(source.ct, "this is not one CT in Hounsfield units; check --ct and --labels");
   if (!labels.exact_values)
@@ -90,6 +114,7 @@ LabelledCt read_labelled_ct(const LimbSource& source, const Job& job) {
   for (const Segment& segment : segments)
     result.names.push_back(segment.name.empty() ? fmt::format("label{}", segment.value) : segment.name);
   result.ct = {.size = ct.size, .voxels = std::move(ct.values), .bone_from_voxel = ct.patient_from_voxel};
+  check_flesh(source, result, job);
   make_right_handed(result);
   return result;
 }

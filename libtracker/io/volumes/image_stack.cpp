@@ -206,13 +206,13 @@ std::string stated_calibration(const fs::path& path) {
 }
 
 Scan read_image_stack(const fs::path& path, const Vec3& voxel_size, const std::array<bool, 3>& flip,
-                      const Job& job, bool as_stored) {
+                      const Job& job, bool as_stored, double value_offset) {
   Slices slices(path, job, as_stored);
   const std::size_t count = slices.count();
   const auto stored = [&](std::size_t page) { return flip[2] ? count - 1 - page : page; };
   const Frame shape = slices.go_to(stored(0));
   check_volume_size(path, {shape.width, shape.height, static_cast<std::int64_t>(count)});
-  VoxelValues voxels(count * shape.width * shape.height);
+  VoxelValues voxels(count * shape.width * shape.height, 0, value_offset);
   for (std::size_t page = 0; page < count; ++page) {
     const Frame slice = slices.go_to(stored(page));
     if (slice.width != shape.width || slice.height != shape.height || slice.white != shape.white) {

@@ -24,8 +24,9 @@ std::optional<Vec3> stated_voxel_size(const std::filesystem::path& path);
 std::string stated_calibration(const std::filesystem::path& path);
 
 /// The geometry is that of `tiff_bone_from_voxel`. `flip` reverses the columns, rows or pages first.
-/// `as_stored` ignores any calibration but that of a signed stack.
+/// `as_stored` ignores any calibration but that of a signed stack. `value_offset` is as in ScanOptions.
 Scan read_image_stack(const std::filesystem::path& path, const Vec3& voxel_size,
-                      const std::array<bool, 3>& flip = {}, const Job& job = {}, bool as_stored = false);
+                      const std::array<bool, 3>& flip = {}, const Job& job = {}, bool as_stored = false,
+                      double value_offset = 0);
 
 }  // namespace bonetrack

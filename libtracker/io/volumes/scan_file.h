@@ -16,6 +16,8 @@ struct ScanOptions {
   std::string series{};
   /// Where a file can be placed in two ways, takes that of version 0.1 instead of ITK's.
   bool legacy_placement = false;
+  /// Added to every value before the negative ones become 0; 1000 keeps the fat and the lungs of a CT.
+  double value_offset = 0;
 };
 
 /// Whether the name ends as that of a NRRD, NIfTI or MetaImage file does. The data file of a header does not.

@@ -45,7 +45,7 @@ void VoxelValues::append(std::span<const double> values) {
   values_.resize(start + values.size());
   bool whole_numbers = fractions_.empty();
   for (std::size_t index = 0; index < values.size(); ++index) {
-    const double value = density(values[index]);
+    const double value = density(values[index] + offset_);
     values_[start + index] = rounded(value);
     greatest_ = std::max(greatest_, value);
     large_count_ += value >= kTooFewLevels ? 1 : 0;
@@ -56,7 +56,7 @@ void VoxelValues::append(std::span<const double> values) {
     return;
   }
   if (fractions_.empty()) fractions_.assign(values_.begin(), values_.end() - std::ssize(values));
-  for (const double value : values) fractions_.push_back(static_cast<float>(density(value)));
+  for (const double value : values) fractions_.push_back(static_cast<float>(density(value + offset_)));
 }
 
 // nibabel spreads even a mask over its type's whole range, so a label comes back within half a step of its

@@ -15,8 +15,9 @@ namespace bonetrack {
 class VoxelValues {
  public:
   /// `count` is the number of values to come. `step` lies between two values that the file can store, if it
-  /// scales whole numbers.
-  explicit VoxelValues(std::uint64_t count, double step = 0) : count_(count), step_(step) {}
+  /// scales whole numbers. `offset` is added to each value.
+  explicit VoxelValues(std::uint64_t count, double step = 0, double offset = 0)
+      : count_(count), step_(step), offset_(offset) {}
 
   /// For a reader that has seen the data to be there.
   void reserve_all() { values_.reserve(count_); }
@@ -29,6 +30,7 @@ class VoxelValues {
 
   std::uint64_t count_;
   double step_;
+  double offset_;
   std::uint64_t large_count_ = 0;  ///< Of the values that are large enough to round.
   std::vector<std::uint16_t> values_;
   std::vector<float> fractions_;  ///< All the values unrounded, while they may turn out to need stretching.

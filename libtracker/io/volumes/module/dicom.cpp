@@ -297,7 +297,7 @@ Scan read_dicom(const fs::path& path, const ScanOptions& options, const Job& job
         "{}: it has {}; if it was scanned at one spacing, files are missing, so copy the series again",
         path.string(), scan.reading.values));
   }
-  VoxelValues voxels(std::uint64_t{1} * scan.size[0] * scan.size[1] * scan.size[2]);
+  VoxelValues voxels(std::uint64_t{1} * scan.size[0] * scan.size[1] * scan.size[2], 0, options.value_offset);
   read_voxels(stack, grid, voxels);
   voxels.move_into(scan, path, job);
   return scan;

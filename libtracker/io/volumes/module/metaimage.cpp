@@ -86,7 +86,7 @@ void parse_entry(const KeyValues& entries, Header& header) {
 
 }  // namespace
 
-Scan read_metaimage(const std::filesystem::path& file, const Job& job) {
+Scan read_metaimage(const std::filesystem::path& file, const ScanOptions& options, const Job& job) {
   // Where the voxels follow in the same file, the text ends with the line of ElementDataFile.
   std::string head = read_head(file, kMaxSettingsBytes);
   const std::size_t last_line = lower_case(head).find("elementdatafile");
@@ -111,7 +111,7 @@ Scan read_metaimage(const std::filesystem::path& file, const Job& job) {
                 Affine{header.placement.linear * diagonal(*header.spacing), header.placement.offset},
             .format = "MetaImage",
             .reading = {.coordinate_system = "LPS", .unit = mm ? header.unit : "mm, assumed"}};
-  VoxelSink sink(file, scan, header.size, 1, *header.type, job);
+  VoxelSink sink(file, scan, header.size, 1, *header.type, options.value_offset, job);
   std::uint64_t start = local ? head.size() : 0;
   if (header.skip > 0) start = static_cast<std::uint64_t>(header.skip);
   if (header.skip < 0)

@@ -16,7 +16,7 @@ Scan read_any(const std::filesystem::path& path, const ScanOptions& options, con
   if (is_folder(path)) return read_dicom(path, options, job);
   const std::string extension = extension_of(path);
   if (extension == ".nrrd" || extension == ".nhdr") return read_nrrd(path, options, job);
-  if (extension == ".mha" || extension == ".mhd") return read_metaimage(path, job);
+  if (extension == ".mha" || extension == ".mhd") return read_metaimage(path, options, job);
   // Some scanners name their DICOM files .img.
   if (extension == ".dcm" || extension == ".ima" || has_dicom_mark(path))
     return read_dicom(path, options, job);

@@ -174,7 +174,8 @@ Scan read_nifti(const fs::path& file, const ScanOptions& options, const Job& job
   SampleType type = type_of(file, header);
   type.swapped = reader->GetSwapBytes() != 0;
   Scan scan{.format = "NIfTI"};
-  VoxelSink sink(file, scan, {header.GetDim(1), header.GetDim(2), header.GetDim(3)}, 1, type, job);
+  VoxelSink sink(file, scan, {header.GetDim(1), header.GetDim(2), header.GetDim(3)}, 1, type,
+                 options.value_offset, job);
   place(file, header, options, job, scan);
   const std::string_view magic = header.GetMagic();
   const std::int64_t header_end = magic.size() > 2 && magic[2] == '2' ? 540 : 348;

@@ -168,7 +168,7 @@ Scan read_nrrd(const fs::path& file, const ScanOptions& options, const Job& job)
              "with this file, give --legacy-placement");
   }
   VoxelSink sink(file, scan, {side(first), side(first + 1), side(first + 2)},
-                 layered ? side(layers_first ? 0 : 3) : 1, type, job);
+                 layered ? side(layers_first ? 0 : 3) : 1, type, options.value_offset, job);
   if (streamed) {
     sink.read(data.get(), compressed ? Packing::kGzipOrZlib : Packing::kNone,
               compressed ? state->byteSkip : 0);

@@ -8,7 +8,7 @@ namespace bonetrack {
 
 Scan read_nrrd(const std::filesystem::path& file, const ScanOptions& options, const Job& job);
 Scan read_nifti(const std::filesystem::path& file, const ScanOptions& options, const Job& job);
-Scan read_metaimage(const std::filesystem::path& file, const Job& job);
+Scan read_metaimage(const std::filesystem::path& file, const ScanOptions& options, const Job& job);
 Scan read_dicom(const std::filesystem::path& path, const ScanOptions& options, const Job& job);
 std::vector<DicomSeries> list_dicom_series(const std::filesystem::path& folder);
 

@@ -56,13 +56,13 @@ std::vector<double> unpack_samples(std::span<const std::uint8_t> bytes, const Sa
 }
 
 VoxelSink::VoxelSink(std::filesystem::path file, Scan& scan, const std::array<std::int64_t, 3>& size,
-                     std::int64_t layers, const SampleType& type, const Job& job)
+                     std::int64_t layers, const SampleType& type, double value_offset, const Job& job)
     : file_(std::move(file)),
       scan_(&scan),
       type_(type),
       job_(&job),
       count_(checked_count(file_, size, layers)),
-      values_(count_, type.kind == SampleType::Kind::kFloat ? 0 : std::abs(type.slope)) {
+      values_(count_, type.kind == SampleType::Kind::kFloat ? 0 : std::abs(type.slope), value_offset) {
   scan.size = {static_cast<int>(size[0]), static_cast<int>(size[1]), static_cast<int>(size[2])};
   scan.layers = static_cast<int>(layers);
   scan.full_scale = type.bytes == 1 && type.slope == 1 && type.intercept == 0 ? 255 : 65535;

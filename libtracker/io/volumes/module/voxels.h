@@ -30,7 +30,7 @@ class VoxelSink {
  public:
   /// Checks the size against the limits, and sets it in `scan`.
   VoxelSink(std::filesystem::path file, Scan& scan, const std::array<std::int64_t, 3>& size,
-            std::int64_t layers, const SampleType& type, const Job& job);
+            std::int64_t layers, const SampleType& type, double value_offset, const Job& job);
 
   [[nodiscard]] std::uint64_t expected_bytes() const { return count_ * type_.bytes; }
   /// All the samples, from memory.
