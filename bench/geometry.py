@@ -22,9 +22,9 @@ def rigid(axis: Vector, degrees: float, translation: Vector) -> Matrix:
     """A rotation about an axis through the origin, and then a translation."""
     unit = [x / math.hypot(*axis) for x in axis]
     sine, cosine = math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
-    cross = [[0, -unit[2], unit[1]], [unit[2], 0, -unit[0]], [-unit[1], unit[0], 0]]
+    skew = [[0, -unit[2], unit[1]], [unit[2], 0, -unit[0]], [-unit[1], unit[0], 0]]
     rows = [
-        [cosine * (i == j) + sine * cross[i][j] + (1 - cosine) * unit[i] * unit[j] for j in range(3)]
+        [cosine * (i == j) + sine * skew[i][j] + (1 - cosine) * unit[i] * unit[j] for j in range(3)]
         + [translation[i]]
         for i in range(3)
     ]
@@ -38,6 +38,47 @@ def translated(translation: Vector) -> Matrix:
 def inverse(pose: Matrix) -> Matrix:
     rotation = [[pose[j][i] for j in range(3)] + [0.0] for i in range(3)] + [[0, 0, 0, 1.0]]
     return product(rotation, translated([-pose[i][3] for i in range(3)]))
+
+
+def cross(a: Vector, b: Vector) -> Vector:
+    return [a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3] for i in range(3)]
+
+
+def pose_error(a: Matrix, b: Matrix, centre: Vector) -> tuple[float, float]:
+    """In mm at a point of the bone, and in degrees."""
+    cosine = (sum(a[i][j] * b[i][j] for i in range(3) for j in range(3)) - 1) / 2
+    return math.dist(apply(a, centre), apply(b, centre)), math.degrees(math.acos(max(-1, min(1, cosine))))
+
+
+def fitted_motion(points: list[Vector], targets: list[Vector]) -> Matrix:
+    """The small rigid motion with the least sum of distances, which a few stray points hardly sway."""
+
+    def weighted_sum(vectors: list[Vector], weights: Vector) -> Vector:
+        return [math.fsum(w * v[i] for v, w in zip(vectors, weights, strict=True)) for i in range(3)]
+
+    def less(vectors: list[Vector], origin: Vector) -> list[Vector]:
+        return [[x - y for x, y in zip(vector, origin, strict=True)] for vector in vectors]
+
+    motion = translated([0, 0, 0])
+    for _ in range(40):
+        moved = [apply(motion, point) for point in points]
+        weights = [1 / max(math.dist(p, t), 0.01) for p, t in zip(moved, targets, strict=True)]
+        total = sum(weights)
+        weights = [weight / total for weight in weights]
+        start, end = weighted_sum(moved, weights), weighted_sum(targets, weights)
+        arms = less(moved, start)
+        torque = weighted_sum([cross(a, t) for a, t in zip(arms, less(targets, end), strict=True)], weights)
+        axes: Matrix = [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
+        inertia = [weighted_sum([cross(arm, cross(axis, arm)) for arm in arms], weights) for axis in axes]
+        cofactors = [cross(inertia[(i + 1) % 3], inertia[(i + 2) % 3]) for i in range(3)]
+        determinant = sum(x * y for x, y in zip(inertia[0], cofactors[0], strict=True))
+        rotation = (
+            [x / determinant for x in weighted_sum(cofactors, torque)] if determinant > 0 else [0.0] * 3
+        )
+        angle = math.degrees(math.hypot(*rotation))
+        step = product(rigid(rotation if angle else axes[0], angle, end), translated([-x for x in start]))
+        motion = product(step, motion)
+    return motion
 
 
 def read_poses(file: Path) -> list[list[Matrix]]:
