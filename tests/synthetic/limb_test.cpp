@@ -38,7 +38,8 @@ LabelledCt phantom() {
     std::uint16_t& value = source.ct.voxels.emplace_back(0);
     std::uint16_t& label = source.labels.emplace_back(0);
     for (int bone = 0; bone < 3; ++bone) {
-      const double outside = distance_to_segment(position(at), kRods[bone].from, kRods[bone].to) - kRods[bone].radius;
+      const double outside =
+          distance_to_segment(position(at), kRods[bone].from, kRods[bone].to) - kRods[bone].radius;
       if (outside < 0) label = static_cast<std::uint16_t>(bone + 1);
       if (outside < 4) value = label != 0 ? 2200 : 950;
     }
@@ -73,7 +74,8 @@ TEST(Limb, FindsItsJointsFromShapes) {
 
 TEST(Limb, BendsItsMainJointThroughTheGivenAngles) {
   const Tracks truth =
-      synthesize_limb(phantom(), {.frames = 75, .size = 16, .swing_degrees = 30, .bend_degrees = 50}).made.truth;
+      synthesize_limb(phantom(), {.frames = 75, .size = 16, .swing_degrees = 30, .bend_degrees = 50})
+          .made.truth;
   std::vector<double> angles;
   for (int frame = 0; frame < 75; ++frame)
     angles.push_back(pose_error(truth[0][frame].value(), truth[1][frame].value(), {}).degrees);
@@ -100,7 +102,8 @@ TEST(Limb, DrawsEachBoneAtItsTruePose) {
           sum += std::log(1.0 * light->at(x, y) / dark->at(x, y)) * Vec3{1.0 * x, 1.0 * y, 1};
       }
     }
-    const Vec2 expected = project(made.trial.views[view].camera, made.truth[2][3].value() * made.trial.bones[2].centre);
+    const Vec2 expected =
+        project(made.trial.views[view].camera, made.truth[2][3].value() * made.trial.bones[2].centre);
     EXPECT_LT(std::hypot(sum.x / sum.z - expected.x, sum.y / sum.z - expected.y), 0.5) << view;
   }
 }
@@ -157,7 +160,8 @@ TEST(Limb, AFaultyCalibrationIsRotatedAboutItsSource) {
     EXPECT_EQ(image(sound, view, 0), image(faulty, view, 0));
     angles.push_back(pose_error(a.camera_from_world, b.camera_from_world, {}).degrees);
   }
-  EXPECT_THAT(angles, testing::UnorderedElementsAre(testing::DoubleNear(0, 1e-5), testing::DoubleNear(0.3, 1e-5)));
+  EXPECT_THAT(angles,
+              testing::UnorderedElementsAre(testing::DoubleNear(0, 1e-5), testing::DoubleNear(0.3, 1e-5)));
 }
 
 TEST(Limb, ScalesEveryLength) {
@@ -169,7 +173,8 @@ TEST(Limb, ScalesEveryLength) {
   const Vec3 big = plain.truth[1][2].value() * plain.trial.bones[1].centre;
   const Vec3 little = fifth.truth[1][2].value() * fifth.trial.bones[1].centre;
   EXPECT_LT(norm(0.2 * big - little), 1e-9);
-  EXPECT_NEAR(project(plain.trial.views[1].camera, big).x, project(fifth.trial.views[1].camera, little).x, 1e-9);
+  EXPECT_NEAR(project(plain.trial.views[1].camera, big).x, project(fifth.trial.views[1].camera, little).x,
+              1e-9);
 }
 
 TEST(Limb, FleshHasItsThicknessAndMovesNoFurtherThanItsWarp) {
@@ -178,7 +183,8 @@ TEST(Limb, FleshHasItsThicknessAndMovesNoFurtherThanItsWarp) {
   const Articulation tree{.bones = {{.points = {Vec3{}}, .volume_mm3 = 1}}, .order = {0}};
   const Camera camera{201, 201, from_rows({2000, 0, 100}, {0, 2000, 100}, {0, 0, 1}), {{}, {0, 0, 1000}}};
   const auto thickness = [&](double warp_mm) {
-    return Flesh(cube.ct, tree, {.warp_mm = warp_mm, .wobble_mm = 0}).thickness(camera, std::array{Pose{}}, 0);
+    return Flesh(cube.ct, tree, {.warp_mm = warp_mm, .wobble_mm = 0})
+        .thickness(camera, std::array{Pose{}}, 0);
   };
   const Image still = thickness(0);
   for (int x = 80; x < 120; ++x) EXPECT_NEAR(still.at(x, 100), 40, 0.4);
@@ -210,8 +216,9 @@ class LimbCommand : public testing::Test {
   }
 
   test::Outcome synth(const std::string& name, std::vector<std::string> words = {}) {
-    words.insert(words.begin(), {"synth", "--size", "96", "--frames", "4", "-o", folder / name, "--ct",
-                                 folder / "ct.tif", "--labels", folder / "labels.tif", "--voxel-size", "3,3,3"});
+    words.insert(words.begin(),
+                 {"synth", "--size", "96", "--frames", "4", "-o", folder / name, "--ct", folder / "ct.tif",
+                  "--labels", folder / "labels.tif", "--voxel-size", "3,3,3"});
     return test::run_bonetrack(words);
   }
 
