@@ -66,7 +66,8 @@ CASES = {
     "fast": Case("foot", f"{FOOT} --fast"),
     "six": Case(
         "foot",
-        "--joint tibia,talus --bones tibia,talus,calcaneus,navicular,cuneiform_medial,metatarsal1 --view-along",
+        "--joint tibia,talus --view-along "
+        "--bones tibia,talus,calcaneus,navicular,cuneiform_medial,metatarsal1",
     ),
     "spine": Case(
         "chest", "--joint label37,label38 --bones label35,label36,label37,label38,label39 --swing 4"
@@ -80,14 +81,14 @@ CASES = {
 }
 
 
-class Failed(Exception):
+class ProgramError(Exception):
     """The program's own words."""
 
 
 def run(program: Path, *arguments: object) -> str:
     done = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True, check=False)
     if done.returncode != 0:
-        raise Failed(" ".join([f"exit code {done.returncode}:", *done.stderr.splitlines()[-1:]]))
+        raise ProgramError(" ".join([f"exit code {done.returncode}:", *done.stderr.splitlines()[-1:]]))
     return done.stdout
 
 
@@ -221,7 +222,7 @@ def one_trial(options: argparse.Namespace, flags: list[str], name: str, seed: in
     else:
         make_late_knee(files[0], int(case.late_frames), folder)
     cfg, project = folder / "trial.cfg", folder / "trial.bonetrack"
-    rows = [
+    rows: list[Row] = [
         {"build": "this"} | track(options.program, project if project.exists() else cfg, case, "this", flags)
     ]
     if options.release:
@@ -305,7 +306,7 @@ def main() -> int:
         for (name, seed), future in [(trial, pool.submit(work, *trial)) for trial in trials]:
             try:
                 new_rows = future.result()
-            except Failed as error:
+            except ProgramError as error:
                 print(f"{name}, seed {seed}: {error}", file=sys.stderr)
                 failed = True
                 continue

@@ -242,6 +242,30 @@ TEST_F(LimbCommand, WritesOneTruthForTheProjectAndTheCfgAndAnotherForCroppedStac
   }
 }
 
+TEST_F(LimbCommand, ReadsSignedHounsfieldUnitsAndNeverMirrorsThem) {
+  const LabelledCt source = phantom();
+  // The pages are stored in reverse, which makes the grid left-handed.
+  const auto nrrd = [&](const std::string& name, const std::vector<std::uint16_t>& values, int offset) {
+    std::string content =
+        "NRRD0004\ntype: short\ndimension: 3\nsizes: 21 40 50\nspace: left-posterior-superior\n"
+        "space directions: (3,0,0) (0,3,0) (0,0,-3)\nspace origin: (0,0,0)\nendian: little\nencoding: "
+        "raw\n\n";
+    for_each_voxel(source.ct, whole(source.ct), [&](const VoxelIndex& at, std::size_t) {
+      const auto value =
+          static_cast<std::uint16_t>(values[source.ct.index(at[0], at[1], 49 - at[2])] + offset);
+      content += {static_cast<char>(value & 0xFFU), static_cast<char>(value >> 8U)};
+    });
+    return folder.write(name, content);
+  };
+  const test::Outcome outcome = test::run_bonetrack(
+      {"synth", "--size", "96", "--frames", "4", "-o", folder / "a", "--ct",
+       nrrd("ct.nrrd", source.ct.voxels, -kWaterValue), "--labels", nrrd("labels.nrrd", source.labels, 0)});
+  if (outcome.err.find("module") != std::string::npos) GTEST_SKIP() << outcome.err;
+  ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
+  EXPECT_EQ(image(load_trial(folder / "a/trial.cfg", {}), 0, 2),
+            image(synthesize_limb(source, small()).made.trial, 0, 2));
+}
+
 TEST_F(LimbCommand, ReplacesOnlyItsOwnFiles) {
   ASSERT_EQ(test::run_bonetrack({"synth", "--size", "96", "--frames", "1", "-o", folder / "a"}).exit_code, 0);
   const auto project = folder.write("a/trial.bonetrack", "a day's work");
