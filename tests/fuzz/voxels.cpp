@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const auto count = [](const std::array<int, 3>& sides) {
     return std::size_t{1} * sides[0] * sides[1] * sides[2];
   };
-  if (const auto scan = accepted([&] { return read_metaimage(file, {}); }))
+  if (const auto scan = accepted([&] { return read_metaimage(file, {}, {}); }))
     require(scan->values.size() == count(scan->size));
   if (const auto volume = accepted([&] { return read_image_stack(file, {1, 1, 1}); })) {
     require(volume->values.size() == count(volume->size));
