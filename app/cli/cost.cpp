@@ -28,12 +28,12 @@ std::string json_of(const std::vector<PoseCost>& costs) {
 void run_cost(const Arguments& arguments) {
   Inputs inputs = read_scene(arguments);
   const Trial& trial = inputs.loaded.trial;
-  const Tracks poses =
-      selected(read_required_poses(arguments, inputs), inputs.selection, trial.frame_count()).poses();
+  const NamedTrack poses = read_required_poses(arguments, inputs);
   const Cost kind = cost_from(arguments.given(), warnings_job());
 
   const TerminalTools run(arguments, "Scoring");
-  const std::vector<PoseCost> costs = costs_of(run.tools.device(), trial, poses, kind, run.tools.job);
+  const std::vector<PoseCost> costs =
+      costs_of(run.tools.device(), trial, poses, inputs.selection, kind, run.tools.job);
   run.tools.job.progress(1, 1);
   fmt::print("{}", arguments.has("--json") ? json_of(costs)
                                            : format_costs(costs, fmt::format("{:.6f}", kOutOfViewCost)));

@@ -8,13 +8,13 @@ namespace {
 
 void run_export(const Arguments& arguments) {
   Inputs inputs = read_results(arguments);
-  const std::filesystem::path file = arguments.path("--output");
+  const std::filesystem::path file = given_path(arguments, "--output");
   TerminalTools run(arguments, "Drawing");
   const std::filesystem::path written =
       export_track(file, inputs.loaded, inputs.track, inputs.selection,
                    settings_of<ExportSettings>(arguments), inputs.files, run.tools);
   run.terminal.note("Wrote " + written.string());
-  run.finish(saved_part_text(file, written));
+  run.finish(saved_part_text(file.empty() ? written : file, written));
 }
 
 }  // namespace
@@ -28,8 +28,10 @@ Command export_command() {
           "Maya's XROMM tools; Blender's need --layout blender), .jts (JointTrack's poses and calibration "
           "for\n"
           "one camera), .mot (OpenSim), or .mp4 (outlines on the X-rays).",
-      .options = with_device_options(with_result_options(joined(
-          {{output_option("OUT", "The file to write")}, options_of<ExportSettings>(), {bones_option()}}))),
+      .options = with_device_options(with_result_options(
+          joined({{output_option("OUT", "The file to write; not needed with --write-calibrations", false)},
+                  options_of<ExportSettings>(),
+                  {bones_option()}}))),
       .run = run_export};
 }
 

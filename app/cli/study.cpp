@@ -29,6 +29,8 @@ std::vector<Option> table_columns() {
   for (const Option& option : with_device_options({})) left_out.insert(option.name);
   std::vector<Option> columns = track_command().options;
   std::erase_if(columns, [&](const Option& option) { return left_out.contains(option.name); });
+  // Each trial's go into its own folder of results.
+  std::ranges::find(columns, study::kCalibrationsFlag, &Option::name)->kind = Kind::kFlag;
   return columns;
 }
 

@@ -26,9 +26,10 @@ std::string remark(const study::Record& record) {
   constexpr std::size_t kMostRanges = 5;
   if (record.state != State::kDone) return record.message;
   const std::size_t shown = std::min(record.review.size(), kMostRanges);
-  return fmt::format("{} of {} poses suspect{}{}{}", record.suspect_poses, record.poses,
+  return fmt::format("{} of {} poses suspect{}{}{}{}", record.suspect_poses, record.poses,
                      shown > 0 ? ": " : "", ranges_text(std::span(record.review).first(shown)),
-                     shown < record.review.size() ? ", ..." : "");
+                     shown < record.review.size() ? ", ..." : "",
+                     record.message.empty() ? "" : "; " + record.message);
 }
 
 }  // namespace

@@ -6,7 +6,9 @@
 #include "app/cli/device_options.h"
 #include "app/cli/inputs.h"
 #include "app/cli/track_report.h"
+#include "libtracker/io/project/project_file.h"
 #include "libtracker/platform/paths.h"
+#include "libtracker/workflows/calibration_output.h"
 #include "libtracker/workflows/track_output.h"
 #include "libtracker/workflows/track_request.h"
 
@@ -33,23 +35,31 @@ void run_track(const Arguments& arguments) {
                                ? result_track_name(arguments.given(), inputs.loaded.project, start,
                                                    options.keep_keys, warnings_job())
                                : arguments.text("--save-as");
-  const TrackOutput output({file, name, in_place ? "the file of --start" : "", arguments.has("--report")},
+  const TrackOutput output({file,
+                            name,
+                            in_place ? "the file of --start" : "",
+                            {arguments.has("--report"), arguments.has("--write-calibrations")}},
                            inputs.loaded, inputs.files, warnings_job());
   if (arguments.has("--report")) inputs.files.claim_output(arguments.path("--report"));
+  const CalibrationOutput calibrations(given_path(arguments, "--write-calibrations"), inputs.loaded,
+                                       inputs.files);
+  const RunPlace place{
+      rig_to_hold(in_place && !is_project_name(file) ? *start : output.existing_track(), options)};
 
   TerminalTools run(arguments, "Tracking");
-  Tracked tracked = track_from(run.tools.device(), trial, start, options, run.tools.job);
+  Tracked tracked = track_from(run.tools.device(), trial, start, options, run.tools.job, place);
   const TrackResult& result = tracked.result;
   if (result.stopped && result.poses.empty())
     throw Interrupted("no frame was finished, so nothing is written");
   if (in_place) tracked.update.background = without_locks(*start);
   const fs::path written = output.save(tracked.update, result.stopped, run.tools.job);
+  calibrations.save(tracked.rig, result.stopped, run.tools.job);
   if (arguments.has("--report")) {
     const std::chrono::duration<double> total = std::chrono::steady_clock::now() - began;
     write_record(arguments.path("--report"), tracked, truth, trial, total.count());
   }
   run.terminal.note("Wrote " + written.string());
-  fmt::print("{}", summary_text(trial, result));
+  fmt::print("{}", summary_text(trial, result, tracked.rig));
   if (truth) fmt::print("{}", accuracy_text(accuracy_of(result, *truth, trial)));
   if (result.stopped) run.finish(saved_part_text(file, written));
   print_profile(run.tools.device());

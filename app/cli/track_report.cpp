@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "libtracker/workflows/rig_findings.h"
+
 namespace bonetrack::cli {
 namespace {
 
@@ -23,13 +25,14 @@ std::string review_text(const Trial& trial, const std::vector<PoseReport>& poses
   return text;
 }
 
-std::string summary_text(const Trial& trial, const TrackResult& result) {
+std::string summary_text(const Trial& trial, const TrackResult& result, const SharedRig& rig) {
   const auto found = std::ranges::count_if(
       result.poses, [&](const PoseReport& pose) { return result.tracks[pose.bone][pose.frame].has_value(); });
   std::string text = fmt::format("Tracked {} of {} poses in {:.2f} s; {} suspect\n", found,
                                  result.poses.size(), result.setup_seconds + result.tracking_seconds,
                                  std::ranges::count_if(result.poses, &PoseReport::suspect));
-  return text + review_text(trial, result.poses);
+  text += review_text(trial, result.poses);
+  return rig ? text + fmt::format("Corrected {}\n", correction_text(*rig)) : text;
 }
 
 std::string accuracy_text(const Accuracy& a) {

@@ -132,6 +132,12 @@ void add_report(Record& record, const fs::path& report) {
     ++record.poses;
     record.suspect_poses += pose["suspect"].boolean() ? 1 : 0;
   }
+  for (const JsonValue& finding : root["findings"].items(kMaxPoses)) {
+    const std::optional<JsonValue> camera = finding.find("camera");
+    record.message += fmt::format("{}{}, ", finding["cause"].text(),
+                                  camera ? fmt::format(" (camera {})", camera->number()) : "");
+  }
+  if (!record.message.empty()) record.message += fmt::format("see {}", kLogName);
 }
 
 void write_record(const Entry& entry, const Record& record) {

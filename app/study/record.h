@@ -17,6 +17,8 @@ std::string name_of(State state);
 
 constexpr const char* kPosesName = "poses.tra";
 constexpr const char* kReportName = "report.json";
+constexpr const char* kCalibrationsName = "calibrations";
+constexpr const char* kCalibrationsFlag = "--write-calibrations";
 constexpr const char* kLogName = "log.txt";
 constexpr const char* kLockName = ".lock";
 
@@ -41,7 +43,7 @@ struct Record {
 /// The record of a run that starts now, with its settings and inputs.
 Record starting_record(const Study& study, const Entry& entry);
 
-/// Adds the counts and the ranges of a report of `bonetrack track`.
+/// Adds the counts and the ranges of a report of `bonetrack track`, and its findings as the message.
 void add_report(Record& record, const std::filesystem::path& report);
 
 /// Only the holder of the trial's lock may write.

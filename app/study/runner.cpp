@@ -29,7 +29,9 @@ std::vector<std::string> track_words(const Entry& entry, const Slot& slot) {
   std::vector<std::string> words{own_program().string(), "track", entry.trial.string(),
                                  "--output=" + (entry.folder / kPartialPosesName).string(),
                                  "--report=" + (entry.folder / kPartialReportName).string()};
-  words.insert(words.end(), entry.flags.begin(), entry.flags.end());
+  for (const std::string& flag : entry.flags)
+    words.push_back(flag == kCalibrationsFlag ? flag + '=' + (entry.folder / kCalibrationsName).string()
+                                              : flag);
   words.insert(words.end(), slot.begin(), slot.end());
   return words;
 }
@@ -123,7 +125,8 @@ class Runner {
     contain(run.entry(), [&] {
       const Record record = run.finish(ending);
       tell(run.entry(), record.state == State::kDone
-                            ? fmt::format("done; {} of {} poses suspect", record.suspect_poses, record.poses)
+                            ? fmt::format("done; {} of {} poses suspect{}{}", record.suspect_poses,
+                                          record.poses, record.message.empty() ? "" : "; ", record.message)
                             : fmt::format("{}: {}", name_of(record.state), record.message));
     });
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "libtracker/geometry/rigid_matrix.h"
+#include "libtracker/io/input/limits.h"
 
 namespace bonetrack {
 
@@ -49,6 +50,43 @@ v1::Tracks to_public(const Tracks& tracks) {
   v1::Tracks result;
   for (const Track& track : tracks) result.push_back(to_public(track));
   return result;
+}
+
+SharedRig from_public(const std::vector<v1::CameraFit>& cameras, const Trial& trial) {
+  if (!cameras.empty() && cameras.size() != trial.views.size())
+    throw InputError(
+        fmt::format("{} cameras are given, and the trial has {}", cameras.size(), trial.views.size()));
+  Rig rig;
+  for (const v1::CameraFit& camera : cameras) {
+    if (!(std::abs(camera.time_offset_frames) <= kMaxFrames))
+      throw InputError(fmt::format("a camera's time offset cannot be {}", camera.time_offset_frames));
+    const Pose fitted = from_public(camera.camera_from_world);
+    const Pose& given = trial.views[rig.size()].camera.camera_from_world;
+    rig.push_back({fitted == given ? Pose{} : fitted * inverse(given),
+                   camera.time_offset_frames,
+                   {camera.measured_time_offset_frames, camera.time_offset_uncertainty_frames,
+                    camera.correction_pixels}});
+  }
+  return shared_rig(std::move(rig));
+}
+
+std::vector<v1::CameraFit> to_public(const SharedRig& rig, const std::vector<CameraReport>& measured,
+                                     const Trial& trial) {
+  std::vector<v1::CameraFit> cameras;
+  for (int index = 0; index < std::ssize(trial.views); ++index) {
+    const CameraCorrection correction = correction_of(rig, index);
+    const CameraReport& report = index < std::ssize(measured) ? measured[index] : correction.measured;
+    cameras.push_back({to_public(corrected(trial.views[index].camera, correction).camera_from_world),
+                       correction.time_offset_frames, report.time_offset_frames,
+                       report.time_offset_uncertainty_frames, report.correction_pixels});
+  }
+  return cameras;
+}
+
+std::vector<v1::Finding> to_public(const std::vector<Finding>& findings) {
+  std::vector<v1::Finding> all;
+  for (const Finding& one : findings) all.push_back({one.cause, one.camera, one.bone, one.remedy, one.seen});
+  return all;
 }
 
 void check_index(std::string_view what, int index, std::size_t count) {

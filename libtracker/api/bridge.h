@@ -10,6 +10,7 @@
 #include "include/bonetrack/trial.h"
 #include "libtracker/base/error.h"
 #include "libtracker/base/job.h"
+#include "libtracker/scene/finding.h"
 #include "libtracker/scene/track.h"
 #include "libtracker/scene/trial.h"
 #include "libtracker/workflows/options.h"
@@ -38,6 +39,13 @@ Job from_public(const v1::Job& job);
 v1::Pose to_public(const Pose& pose);
 v1::Track to_public(const Track& track);
 v1::Tracks to_public(const Tracks& tracks);
+
+/// Empty `cameras` stand for none. Throws InputError unless they are as many as the trial's.
+SharedRig from_public(const std::vector<v1::CameraFit>& cameras, const Trial& trial);
+/// `measured` may be empty.
+std::vector<v1::CameraFit> to_public(const SharedRig& rig, const std::vector<CameraReport>& measured,
+                                     const Trial& trial);
+std::vector<v1::Finding> to_public(const std::vector<Finding>& findings);
 
 /// Throws InputError unless the trial, which has `count` of `what`, has this one.
 void check_index(std::string_view what, int index, std::size_t count);

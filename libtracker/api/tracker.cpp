@@ -6,9 +6,13 @@
 
 #include "gpu/backends.h"
 #include "libtracker/api/bridge.h"
+#include "libtracker/platform/paths.h"
 #include "libtracker/workflows/batch_scorer.h"
+#include "libtracker/workflows/calibration_output.h"
 #include "libtracker/workflows/costs.h"
+#include "libtracker/workflows/drawn_poses.h"
 #include "libtracker/workflows/held_project.h"
+#include "libtracker/workflows/rig_findings.h"
 #include "libtracker/workflows/tools.h"
 #include "libtracker/workflows/track_request.h"
 
@@ -25,14 +29,18 @@ std::unique_ptr<gpu::Device> open_chosen(const v1::DeviceChoice& choice, const v
 }
 
 TrackOptions own_options(const v1::TrackOptions& options, int threads) {
-  return settings_from<TrackOptions>({{"--method", {options.method}}, {"--cost", {options.cost}}},
-                                     {.first_frame = options.first_frame,
-                                      .last_frame = options.last_frame,
-                                      .bones = options.bones,
-                                      .start = from_public(options.start),
-                                      .keep_keys = options.keep_keys,
-                                      .seed = options.seed,
-                                      .threads = threads});
+  return settings_from<TrackOptions>(
+      {{"--method", {options.method}},
+       {"--cost", {options.cost}},
+       {"--tolerance", {tolerance_text({options.tolerance_mm, options.tolerance_degrees})}}},
+      {.first_frame = options.first_frame,
+       .last_frame = options.last_frame,
+       .bones = options.bones,
+       .start = from_public(options.start),
+       .keep_keys = options.keep_keys,
+       .fixed_cameras = options.fixed_cameras,
+       .seed = options.seed,
+       .threads = threads});
 }
 
 v1::TrackResult public_result(const TrackResult& result) {
@@ -84,9 +92,52 @@ TrackResult TrackerAccess::track(Tracker& tracker, const TrackOptions& options, 
     Loaded loaded = loaded_from(state.trial);
     RunFiles files;
     apply(settings_from<FilterFiles>(more), loaded, files);
-    return public_result(bonetrack::track(
-        *state.device, loaded.trial,
-        track_options_from(more, loaded.trial, own_job, own_options(options, state.threads)), own_job));
+    const bonetrack::Trial& trial = loaded.trial;
+    const auto folder = more.find(calibrations_option().key());
+    const CalibrationOutput calibrations(folder == more.end() ? "" : path_from_utf8(folder->second.back()),
+                                         loaded, files);
+    bonetrack::TrackOptions own =
+        track_options_from(more, trial, own_job, own_options(options, state.threads));
+    keep_to_common_frames(own, trial);
+    const SharedRig given = from_public(options.cameras, trial);
+    const SharedRig chosen =
+        choose_rig(own, trial, given, own.fixed_cameras ? std::optional(given) : std::nullopt);
+    const bonetrack::TrackResult found = bonetrack::track(*state.device, trial, own, own_job);
+
+    const SharedRig rig = rig_found(found, own, chosen);
+    const std::vector<bonetrack::Finding> findings = rig_findings(trial, found.cameras, rig);
+    for (const bonetrack::Finding& finding : findings) own_job.warn(finding.text());
+    calibrations.save(rig, found.stopped, own_job);
+    if (!calibrations.is_wanted() && rig != given)
+      warn_of_lost_rig("the result's array of poses", {rig}, own_job);
+    TrackResult result = public_result(found);
+    result.cameras = to_public(rig, found.cameras, trial);
+    result.findings = to_public(findings);
+    return result;
+  });
+}
+
+Tracks poses_to_draw(const Trial& trial, const TrackResult& result, int camera) {
+  return with_public_errors([&] {
+    const bonetrack::Trial& own = TrialAccess::unwrap(trial);
+    check_index("camera", camera, own.views.size());
+    const SharedRig rig = from_public(result.cameras, own);
+    std::vector<BoneTrack> bones;
+    for (const bonetrack::Track& poses : from_public(result.tracks)) {
+      BoneTrack& records = bones.emplace_back();
+      for (int frame = 0; frame < std::ssize(poses); ++frame) records.put(frame, poses[frame], {}, rig);
+    }
+    return to_public(drawn_poses(own, {"", std::move(bones)})[camera]);
+  });
+}
+
+void write_calibrations(const std::filesystem::path& folder, const Trial& trial, const TrackResult& result) {
+  with_public_errors([&] {
+    if (folder.empty()) throw bonetrack::InputError("the calibrations' folder has no name");
+    const Loaded loaded = loaded_from(TrialAccess::unwrap(trial));
+    const SharedRig rig = from_public(result.cameras, loaded.trial);
+    RunFiles files;
+    CalibrationOutput(folder, loaded, files).save(rig, false, {});
   });
 }
 

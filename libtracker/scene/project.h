@@ -25,7 +25,8 @@ struct CameraSource {
   std::filesystem::path calibration{};
   LengthUnit calibration_unit = LengthUnit::kMillimetre;
   std::filesystem::path video{};  ///< A folder of images, or one file.
-  int frame_offset = 0;           ///< The video's frame that is the trial's frame 0.
+  /// The video's frame that is the trial's frame 0. It may lie between two, or before the first.
+  double frame_offset = 0;
   bool mirror = false;
   std::filesystem::path lookup_table{};  ///< Empty for none.
   /// False where the images were undistorted before, though the calibration still holds lens coefficients.

@@ -14,8 +14,11 @@ struct PoseQuality {
   /// The root mean square error that the images' noise and clutter lead one to expect, if the fit is the
   /// right one.
   std::optional<PoseError> uncertainty{};
-  std::string flag{};  ///< Why the pose is suspect; empty if it is not.
+  std::string flag{};         ///< Why the pose is suspect; empty if it is not.
+  PoseError tolerance{1, 2};  ///< The error that the flag is to protect against.
 
+  /// Half the tolerance: an error that leaves no doubt.
+  [[nodiscard]] PoseError harmless_error() const { return {tolerance.mm / 2, tolerance.degrees / 2}; }
   [[nodiscard]] bool suspect() const { return !flag.empty(); }
   /// Whether the flag says only that the pose must be judged again.
   [[nodiscard]] bool unchecked() const;

@@ -16,7 +16,7 @@ using Stamps = std::map<std::string, std::string>;
 /// The inputs that poses were found or checked with. Both lists are empty where these are not known.
 struct TrackInputs {
   struct Camera {
-    int frame_offset = 0;
+    double frame_offset = 0;
     Stamps stamps{};
     bool operator==(const Camera&) const = default;
   };
@@ -33,6 +33,9 @@ struct InputChange {
   int moved_by = 0;      ///< Added to each pose's frame, so that it stays with camera 0's image.
   std::string of_all{};  ///< What has changed for every bone; empty if nothing has.
   std::map<int, std::string> of_bones{};
+  /// Whether the two parts of a rig have lost what they were measured against.
+  bool of_calibrations = false;
+  bool of_timing = false;
 
   bool operator==(const InputChange&) const = default;
 };
@@ -40,7 +43,7 @@ struct InputChange {
 InputChange change_between(const TrackInputs& before, const TrackInputs& now);
 
 /// Moves the poses, and marks as unchecked those whose inputs have changed. One that is suspect keeps its
-/// flag.
+/// flag. Their rigs lose the part that the change has outdated.
 void follow(const InputChange& change, NamedTrack& track);
 void follow(const InputChange& change, TrackUpdate& update);
 

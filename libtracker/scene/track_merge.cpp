@@ -24,6 +24,7 @@ PoseRecord merged(PoseRecord stored, const PoseRecord& result, bool redone) {
   if (same) {
     stored.pose = result.pose;
     stored.locked = result.locked;
+    if (is_judged || result.rig) stored.rig = result.rig;
     if (!stored.settings || (is_judged && result.settings)) stored.settings = result.settings;
   }
   return stored;
@@ -67,7 +68,7 @@ NamedTrack as_copies(NamedTrack track) {
         all[kCopied] = "on";
         settings = shared_settings(std::move(all));
       }
-      records.set(frame, {record.pose, record.quality, false, settings});
+      records.set(frame, {record.pose, record.quality, false, settings, record.rig});
     }
   }
   return track;

@@ -26,7 +26,7 @@ struct TrackUpdate {
 /// The one rule by which anything enters a track.
 /// - A locked key stays, though that very pose may be judged anew.
 /// - A result with a flag and no pose flags the pose that is there, and does not remove it.
-/// - A pose that is there already keeps its quality and its settings, unless the result has judged it.
+/// - A pose that is there already keeps its quality, settings and rig, unless the result has judged it.
 /// Returns the number of locked keys that stayed in place of another pose.
 int merge(NamedTrack& track, const TrackUpdate& update);
 

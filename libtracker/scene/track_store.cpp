@@ -11,6 +11,7 @@ SharedSettings shared_settings(PoseSettings settings) {
 
 bool PoseRecord::operator==(const PoseRecord& other) const {
   return pose == other.pose && quality == other.quality && locked == other.locked &&
+         is_same_rig(rig, other.rig) &&
          (settings == other.settings || (settings && other.settings && *settings == *other.settings));
 }
 
@@ -23,7 +24,8 @@ BoneTrack::BoneTrack(Track poses, const SharedSettings& settings)
 
 PoseRecord BoneTrack::at(int frame) const {
   if (covers(frame))
-    return {poses_[frame], notes_[frame].quality, notes_[frame].locked, notes_[frame].settings};
+    return {poses_[frame], notes_[frame].quality, notes_[frame].locked, notes_[frame].settings,
+            notes_[frame].rig};
   const auto found = cut_off_.find(frame);
   return found == cut_off_.end() ? PoseRecord{} : found->second;
 }
@@ -32,8 +34,20 @@ bool BoneTrack::has_keys() const {
   return std::ranges::any_of(poses_, [](const auto& pose) { return pose.has_value(); });
 }
 
+SharedRig BoneTrack::rig_at(int frame) const {
+  for (int step = 0; frame - step >= 0 || frame + step < end_frame(); ++step) {
+    for (const int key : {frame - step, frame + step}) {
+      if (has_key(key)) return notes_[key].rig;
+    }
+  }
+  return nullptr;
+}
+
 void BoneTrack::set(int frame, PoseRecord record) {
-  if (!record.pose) record.settings.reset();
+  if (!record.pose) {
+    record.settings.reset();
+    record.rig.reset();
+  }
   if (record.empty() && !covers(frame)) {
     cut_off_.erase(frame);
   } else if (frame < 0) {
@@ -41,7 +55,8 @@ void BoneTrack::set(int frame, PoseRecord record) {
   } else {
     lengthen(frame + 1);
     poses_[frame] = record.pose;
-    notes_[frame] = {std::move(record.quality), record.locked, std::move(record.settings)};
+    notes_[frame] = {std::move(record.quality), record.locked, std::move(record.settings),
+                     std::move(record.rig)};
   }
 }
 
@@ -57,14 +72,20 @@ void BoneTrack::set_locked(int frame, bool locked) {
   set(frame, std::move(record));
 }
 
-bool BoneTrack::put(int frame, const std::optional<Pose>& pose, const SharedSettings& settings) {
+bool BoneTrack::put(int frame, const std::optional<Pose>& pose, const SharedSettings& settings,
+                    const SharedRig& rig) {
   if (is_locked(frame)) return false;
-  set(frame, {.pose = pose, .settings = settings});
+  set(frame, {.pose = pose, .settings = settings, .rig = rig});
   return true;
 }
 
 void BoneTrack::fill_with_curve(const Vec3& centre, int frame_count) {
   lengthen(frame_count);
+  SharedRig rig = rig_at(0);
+  for (int frame = 0; frame < end_frame(); ++frame) {
+    if (poses_[frame]) rig = notes_[frame].rig;
+    notes_[frame].rig = rig;
+  }
   poses_ = interpolated(poses_, centre);
 }
 
@@ -118,6 +139,12 @@ void NamedTrack::set_bone_count(int count) {
   bones_.resize(count, std::make_shared<const BoneTrack>());
 }
 
+SharedRig NamedTrack::rig_at(int bone_index, int frame) const {
+  if (bone(bone_index).has_keys()) return bone(bone_index).rig_at(frame);
+  const auto posed = std::ranges::find_if(bones_, [](const auto& one) { return one->has_keys(); });
+  return posed == bones_.end() ? nullptr : (*posed)->rig_at(frame);
+}
+
 Tracks NamedTrack::poses(int frames) const {
   Tracks tracks;
   for (const auto& one : bones_) tracks.emplace_back(one->poses()).resize(frames);
@@ -159,6 +186,29 @@ PoseSettings settings_used(const NamedTrack& track) {
     for (const std::string& value : all) used[name] += (value == *all.begin() ? "" : ", ") + value;
   }
   return used;
+}
+
+std::vector<SharedRig> rigs_of(const NamedTrack& track) {
+  std::vector<std::pair<SharedRig, int>> counts;
+  for (int bone = 0; bone < track.bone_count(); ++bone) {
+    const BoneTrack& records = track.bone(bone);
+    for (int frame = 0; frame < records.end_frame(); ++frame) {
+      if (!records.has_key(frame)) continue;
+      const SharedRig rig = records.rig_at(frame);
+      const auto known =
+          std::ranges::find_if(counts, [&](const auto& count) { return is_same_rig(count.first, rig); });
+      ++(known != counts.end() ? *known : counts.emplace_back(rig, 0)).second;
+    }
+  }
+  std::ranges::stable_sort(counts, std::greater(), &std::pair<SharedRig, int>::second);
+  std::vector<SharedRig> rigs;
+  for (const auto& [rig, count] : counts) rigs.push_back(rig);
+  return rigs;
+}
+
+SharedRig rig_of(const NamedTrack& track) {
+  const std::vector<SharedRig> rigs = rigs_of(track);
+  return rigs.empty() ? nullptr : rigs.front();
 }
 
 }  // namespace bonetrack

@@ -51,13 +51,18 @@ class BoneTrack {
   [[nodiscard]] bool is_locked(int frame) const { return has_key(frame) && notes_[frame].locked; }
   [[nodiscard]] bool is_suspect(int frame) const { return covers(frame) && notes_[frame].quality.suspect(); }
 
+  /// That of the frame's key, or else of the nearest.
+  [[nodiscard]] SharedRig rig_at(int frame) const;
+
   /// Replaces a record, locked or not.
   void set(int frame, PoseRecord record);
   void set_quality(int frame, PoseQuality quality);
   void set_locked(int frame, bool locked);
   /// Sets or removes a key, and forgets what was known of the old one. A locked key stays: false is returned.
-  bool put(int frame, const std::optional<Pose>& pose, const SharedSettings& settings = {});
-  /// Gives each of the first `frame_count` frames that has no key the pose of `pose_at`.
+  bool put(int frame, const std::optional<Pose>& pose, const SharedSettings& settings = {},
+           const SharedRig& rig = {});
+  /// Gives each of the first `frame_count` frames that has no key the pose of `pose_at`, and a neighbour's
+  /// rig.
   void fill_with_curve(const Vec3& centre, int frame_count);
   /// Makes `poses` at least this long.
   void lengthen(int frame_count);
@@ -101,6 +106,8 @@ class NamedTrack {
   /// copied.
   BoneTrack& edit(int index);
   void set_bone_count(int count);
+  /// The rig that a bone is drawn and edited with: its own, or for a bone with no key that of the others.
+  [[nodiscard]] SharedRig rig_at(int bone_index, int frame) const;
 
   /// The bare poses, cut or lengthened to `frames`.
   [[nodiscard]] Tracks poses(int frames) const;
@@ -116,5 +123,10 @@ class NamedTrack {
 
 /// Each setting with all the values that the poses were made with, such as "method": "auto, hand".
 PoseSettings settings_used(const NamedTrack& track);
+
+/// The distinct rigs of its poses, null among them, with that of most poses first. Empty if it has no pose.
+std::vector<SharedRig> rigs_of(const NamedTrack& track);
+/// The first of those.
+SharedRig rig_of(const NamedTrack& track);
 
 }  // namespace bonetrack

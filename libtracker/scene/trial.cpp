@@ -19,6 +19,12 @@ int Trial::frame_count() const {
   return count;
 }
 
+int Trial::first_frame() const {
+  int first = 0;
+  for (const View& view : views) first = std::max(first, -view.video->decisions().frame_offset);
+  return first;
+}
+
 std::vector<Camera> Trial::cameras() const {
   std::vector<Camera> result;
   result.reserve(views.size());

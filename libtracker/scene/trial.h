@@ -65,6 +65,8 @@ struct Trial {
 
   /// The frames that every view has.
   [[nodiscard]] int frame_count() const;
+  /// Under a negative frame offset, a camera has no image of the frames before this one.
+  [[nodiscard]] int first_frame() const;
   [[nodiscard]] std::vector<Camera> cameras() const;
 };
 

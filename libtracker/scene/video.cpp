@@ -1,5 +1,6 @@
 #include "libtracker/scene/video.h"
 
+#include <cmath>
 #include <utility>
 
 namespace bonetrack {
@@ -19,6 +20,10 @@ class MemoryVideo final : public Video {
 };
 
 }  // namespace
+
+int whole_frames(double frame_offset) {
+  return static_cast<int>(std::copysign(std::ceil(std::abs(frame_offset) - 0.5), frame_offset));
+}
 
 std::shared_ptr<const Video> video_in_memory(std::vector<Frame> frames) {
   return std::make_shared<MemoryVideo>(std::move(frames));

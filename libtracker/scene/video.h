@@ -30,10 +30,15 @@ struct VideoDecisions {
   bool lens_applied = false;
   std::string polarity{};
   bool polarity_stated = false;  ///< The file says how its values follow the X-ray intensity.
+  int frame_offset = 0;          ///< The whole frames of the stated one.
   int first_image = 0;           ///< Which of the recording's images is frame 0, or the next after it.
   std::optional<std::int64_t> first_number{};  ///< The number of frame 0 in the recording's own count.
   std::vector<int> missing_frames{};           ///< These have no image, and throw when they are read.
 };
+
+/// The part of a frame offset that pairs the images: the nearest whole number, and at a tie the one that
+/// drops or lacks fewer.
+int whole_frames(double frame_offset);
 
 /// The frames of one camera, all of the calibration's size.
 class Video {

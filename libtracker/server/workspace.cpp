@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "libtracker/workflows/rig_findings.h"
+
 namespace bonetrack {
 
 Workspace open_workspace(const std::filesystem::path& file, const TrialSettings& settings, const Job& job) {
@@ -10,6 +12,8 @@ Workspace open_workspace(const std::filesystem::path& file, const TrialSettings&
   const int bones = static_cast<int>(workspace.loaded.project.bones.size());
   if (const NamedTrack* current = track_named(workspace.loaded.project, ""))
     workspace.track = without_locks(*current);
+  // A client holds the calibrations as given.
+  warn_of_lost_rig("the socket protocol", rigs_of(workspace.track), job);
   workspace.track.set_bone_count(bones);
   workspace.visible.assign(bones, true);
   workspace.bone = std::max(0, bones - 1);

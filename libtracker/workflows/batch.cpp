@@ -131,6 +131,7 @@ int run_batch(gpu::Device& device, BatchWork& work, const std::vector<int>& bone
                                .first_frame = pass.first_frame,
                                .last_frame = pass.last_frame,
                                .bones = bones,
+                               .fixed_cameras = true,
                                .seed = seed};
     if (job.stopped()) break;
     const TrackUpdate update = method == Method::kAuto ? run_automatic(device, work, options, job)

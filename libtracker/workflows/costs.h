@@ -11,10 +11,10 @@ struct PoseCost {
   std::optional<double> cost{};  ///< Empty where the camera does not see the bone.
 };
 
-/// The cost of every pose of `tracks`, by frame, bone and camera, each bone on its own. Frames that cannot be
-/// read are left out, with a warning.
-std::vector<PoseCost> costs_of(gpu::Device& device, const Trial& trial, const Tracks& tracks, Cost cost,
-                               const Job& job = {});
+/// The cost of every selected pose with its rig, by frame, bone and camera, each bone on its own. Frames that
+/// cannot be read are left out, with a warning, and so is an image of a moment that the track does not reach.
+std::vector<PoseCost> costs_of(gpu::Device& device, const Trial& trial, const NamedTrack& track,
+                               const Selection& selection, Cost cost, const Job& job = {});
 
 /// The table frame, bone, camera, cost. Each front end has its own text for a bone that is `out_of_view`.
 std::string format_costs(const std::vector<PoseCost>& costs, const std::string& out_of_view);

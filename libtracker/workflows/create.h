@@ -16,7 +16,7 @@ struct CreateSettings {
   std::filesystem::path labels{};
   std::optional<std::string> names{};
   std::vector<int> mirrored{};
-  std::vector<int> frame_offsets{};
+  std::vector<double> frame_offsets{};
   std::vector<std::filesystem::path> lookup_tables{};
   bool undistorted = false;
   bool distorted = false;

@@ -25,6 +25,7 @@
 #include "libtracker/workflows/open.h"
 #include "libtracker/workflows/pose_files.h"
 #include "libtracker/workflows/project_edits.h"
+#include "libtracker/workflows/rig_findings.h"
 #include "libtracker/workflows/view_loader.h"
 
 namespace bonetrack {
@@ -177,10 +178,10 @@ Facts describe(const Project& project, const Trial* trial) {
   facts.list("cameras", cameras)
       .list("bones", bones)
       .list("tracks", each(project.tracks, [&](const NamedTrack& named) {
-              return Facts()
-                  .text("name", named.name)
-                  .flag("current", named.name == project.current_track)
-                  .list("bones", each(named.poses(), describe_poses));
+              Facts track;
+              track.text("name", named.name).flag("current", named.name == project.current_track);
+              if (const SharedRig rig = rig_of(named)) track.text("corrected", correction_text(*rig));
+              return track.list("bones", each(named.poses(), describe_poses));
             }));
   if (trial != nullptr) return facts;
   return facts.list("missing", each(missing_files(project), [](const auto& file) {

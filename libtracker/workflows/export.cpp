@@ -10,6 +10,8 @@
 #include "libtracker/io/tracks/jointtrack.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
+#include "libtracker/workflows/calibration_output.h"
+#include "libtracker/workflows/rig_findings.h"
 #include "libtracker/workflows/track_output.h"
 
 namespace bonetrack {
@@ -36,7 +38,8 @@ void write_bones(const fs::path& file, const Loaded& loaded, const NamedTrack& t
 
 /// JointTrack knows one camera, which is also its world, so the poses go with that camera's calibration.
 void write_jointtrack(const fs::path& file, const Loaded& loaded, const NamedTrack& track,
-                      const std::vector<int>& bones, int camera_index, RunFiles& files, const Job& job) {
+                      const Selection& selection, const std::vector<int>& bones, int camera_index,
+                      RunFiles& files, const Job& job) {
   loaded.require_videos("JointTrack's calibration");
   if (camera_index >= std::ssize(loaded.trial.views))
     throw InputError(
@@ -50,7 +53,8 @@ void write_jointtrack(const fs::path& file, const Loaded& loaded, const NamedTra
       camera, pixel_mm.value_or(kUsualDetectorDistanceMm / camera.intrinsics[0].x));
   const fs::path calibration_file = fs::path(file).replace_filename(file.stem() += "_calibration.txt");
   files.claim_output(calibration_file, FileKind::kCalibration);
-  write_bones(file, loaded, track, bones, jointtrack_from_world(camera), {}, files, job);
+  const NamedTrack seen = NamedTrack::of_poses("", drawn_poses(loaded.trial, track, selection)[camera_index]);
+  write_bones(file, loaded, seen, bones, jointtrack_from_world(camera), {}, files, job);
   write_file(calibration_file, calibration);
 }
 
@@ -69,6 +73,48 @@ std::string gltf_scene(const Loaded& loaded, const NamedTrack& track, const Expo
     job.warn(fmt::format(
         "the frame rate is unknown, so the animation plays at {:g} Hz; give it with --frame-rate", rate));
   return format_gltf(loaded.trial.bones, track.poses(), rate, binary);
+}
+
+fs::path export_poses(const fs::path& file, const Loaded& loaded, const NamedTrack& track,
+                      const Selection& selection, const ExportSettings& settings, RunFiles& files,
+                      const Tools& tools) {
+  const std::string kind = extension_of(file);
+  const bool gltf = kind == ".glb" || kind == ".gltf";
+  const bool jointtrack = is_jointtrack_name(file);
+  if (!gltf && !jointtrack && kind != ".csv" && kind != ".mot" && kind != ".mp4")
+    throw InputError(file,
+                     "its extension says what to write, and must be .glb, .gltf, .csv, .jts, .mot or .mp4");
+  if (settings.unit && kind != ".csv")
+    throw InputError(file, "--unit is for a .csv; glTF and OpenSim files are always in metres");
+  const bool blender = settings.layout == "blender";
+  if (blender && kind != ".csv") throw InputError(file, "--layout is for a .csv");
+  if (kind != ".csv" && !jointtrack)
+    files.claim_output(file, kind == ".mp4" ? std::optional(FileKind::kImages) : std::nullopt);
+
+  const NamedTrack chosen = selected(track, selection, loaded.frame_count(track));
+  const std::vector<int> bones = posed_bones(chosen, selection, loaded.trial.bones);
+  fs::path written = file;
+  if (kind == ".mp4") {
+    loaded.require_videos("a video");
+    written = write_overlay_video(
+        file, tools.device(), loaded.trial, drawn_poses(loaded.trial, track, selection),
+        {settings.width, settings.playback.value_or(VideoOptions{}.frame_rate)}, tools.job);
+  } else if (gltf) {
+    write_file(file, gltf_scene(loaded, chosen, settings, kind == ".glb", tools.job));
+  } else if (jointtrack) {
+    write_jointtrack(file, loaded, track, selection, bones, settings.camera, files, tools.job);
+  } else if (kind == ".csv") {
+    const TrackFormat format{.layout = blender ? std::optional(settings.layout) : std::nullopt,
+                             .unit = settings.unit};
+    write_bones(file, loaded, chosen, bones, {}, format, files, tools.job);
+  } else {
+    write_file(file, opensim_table(loaded, chosen, bones));
+  }
+  if (kind == ".mot" || (gltf && !settings.playback)) loaded.warn_of_playback_rate(tools.job);
+  warn_of_lost_flags(written, chosen, tools.job);
+  if (kind == ".csv" && settings.calibrations.empty())
+    warn_of_lost_rig(written.string(), rigs_of(chosen), tools.job);
+  return written;
 }
 
 }  // namespace
@@ -94,45 +140,27 @@ void declare(OptionTable& table, ExportSettings& settings) {
                              .help = "Of each camera's picture in a video, in pixels",
                              .least = 16,
                              .greatest = 4096});
+  table.add(settings.calibrations, calibrations_option());
 }
 
 fs::path export_track(const fs::path& file, const Loaded& loaded, const NamedTrack& track,
                       const Selection& selection, const ExportSettings& settings, RunFiles& files,
                       const Tools& tools) {
-  const std::string kind = extension_of(file);
-  const bool gltf = kind == ".glb" || kind == ".gltf";
-  const bool jointtrack = is_jointtrack_name(file);
-  if (!gltf && !jointtrack && kind != ".csv" && kind != ".mot" && kind != ".mp4")
-    throw InputError(file,
-                     "its extension says what to write, and must be .glb, .gltf, .csv, .jts, .mot or .mp4");
-  if (settings.unit && kind != ".csv")
-    throw InputError(file, "--unit is for a .csv; glTF and OpenSim files are always in metres");
-  const bool blender = settings.layout == "blender";
-  if (blender && kind != ".csv") throw InputError(file, "--layout is for a .csv");
-  if (kind != ".csv" && !jointtrack)
-    files.claim_output(file, kind == ".mp4" ? std::optional(FileKind::kImages) : std::nullopt);
-
-  const NamedTrack chosen = selected(track, selection, loaded.frame_count(track));
-  const std::vector<int> bones = posed_bones(chosen, selection, loaded.trial.bones);
-  fs::path written = file;
-  if (kind == ".mp4") {
-    loaded.require_videos("a video");
-    written = write_overlay_video(file, tools.device(), loaded.trial, chosen.poses(),
-                                  {settings.width, settings.playback.value_or(VideoOptions{}.frame_rate)},
-                                  tools.job);
-  } else if (gltf) {
-    write_file(file, gltf_scene(loaded, chosen, settings, kind == ".glb", tools.job));
-  } else if (jointtrack) {
-    write_jointtrack(file, loaded, chosen, bones, settings.camera, files, tools.job);
-  } else if (kind == ".csv") {
-    const TrackFormat format{.layout = blender ? std::optional(settings.layout) : std::nullopt,
-                             .unit = settings.unit};
-    write_bones(file, loaded, chosen, bones, {}, format, files, tools.job);
-  } else {
-    write_file(file, opensim_table(loaded, chosen, bones));
+  if (file.empty() && settings.calibrations.empty())
+    throw InputError("name the file to write with -o, or a folder with --write-calibrations");
+  const CalibrationOutput calibrations(settings.calibrations, loaded, files);
+  fs::path written = file.empty() ? settings.calibrations
+                                  : export_poses(file, loaded, track, selection, settings, files, tools);
+  if (!calibrations.is_wanted()) return written;
+  const std::vector<SharedRig> rigs = rigs_of(selected(track, selection, loaded.frame_count(track)));
+  calibrations.save(rigs.empty() ? nullptr : rigs.front(), false, tools.job);
+  if (rigs.size() > 1 && !std::ranges::all_of(rigs, is_sound)) {
+    tools.job.warn(
+        fmt::format("{}: the poses belong to {} different corrections of the cameras, and this is that of "
+                    "most; track the "
+                    "whole trial again to give them one",
+                    settings.calibrations.string(), rigs.size()));
   }
-  if (kind == ".mot" || (gltf && !settings.playback)) loaded.warn_of_playback_rate(tools.job);
-  warn_of_lost_flags(written, chosen, tools.job);
   return written;
 }
 

@@ -28,7 +28,7 @@ std::vector<int> format_1_images(const CameraRecording& camera) {
     std::iota(images.begin(), images.end(), 0);
   }
   images.erase(images.begin(),
-               images.begin() + std::min<std::ptrdiff_t>(camera.frame_offset, std::ssize(images)));
+               images.begin() + std::clamp<std::ptrdiff_t>(camera.frame_offset, 0, std::ssize(images)));
   return images;
 }
 
@@ -121,8 +121,8 @@ void warn_of_format_1_length(const std::filesystem::path& file, int length, cons
   std::vector<PairedImages> paired;
   try {
     for (const CameraSource& source : project.cameras)
-      cameras.push_back(
-          {source.video, open_recording(source.video, {}, source.name_dash), source.frame_offset});
+      cameras.push_back({source.video, open_recording(source.video, {}, source.name_dash),
+                         whole_frames(source.frame_offset)});
     paired = pair_images(cameras, project.pairing, {});
   } catch (const InputError&) {
     return;  // A trial in memory has no older count.
@@ -151,9 +151,10 @@ bool follow_format_1_frames(Project& project, const Job& job) {
     for (const CameraSource& source : project.cameras) {
       // The poses belong to the offset of their stamps, which may have been changed since.
       const std::size_t index = cameras.size();
-      const int offset = index < project.inputs.cameras.size() ? project.inputs.cameras[index].frame_offset
-                                                               : source.frame_offset;
-      cameras.push_back({source.video, open_recording(source.video, {}, source.name_dash), offset});
+      const double offset = index < project.inputs.cameras.size() ? project.inputs.cameras[index].frame_offset
+                                                                  : source.frame_offset;
+      cameras.push_back(
+          {source.video, open_recording(source.video, {}, source.name_dash), whole_frames(offset)});
       undistorted_otherwise =
           is_undistorted_otherwise(source, cameras.back().recording) || undistorted_otherwise;
     }

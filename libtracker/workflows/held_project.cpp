@@ -121,7 +121,17 @@ void remove_track(Project& project, const std::string& name) {
 void set_poses(Loaded& loaded, const std::string& name, const PoseFile& poses, const Selection& selection,
                const Job& job) {
   check_track_name(name);
-  const TrackUpdate update = import_poses(poses, loaded, job);
+  TrackUpdate update = import_poses(poses, loaded, job);
+  // They are edits of the track's own poses, and so lie in its world.
+  if (const NamedTrack* edited = track_named(loaded.project, name)) {
+    const SharedRig usual = rig_of(*edited);
+    for_each_selected(update.results, {}, [&](BoneTrack& records, int bone, int frame) {
+      PoseRecord record = records.at(frame);
+      const BoneTrack& old = edited->bone(bone);
+      if (!record.rig) record.rig = old.has_key(frame) ? old.rig_at(frame) : usual;
+      records.set(frame, std::move(record));
+    });
+  }
   store_result(loaded.project, name, update, job);
   for_each_selected(edit_track(loaded.project, name), selection,
                     [&](BoneTrack& records, int bone, int frame) {

@@ -81,6 +81,32 @@ Curve suspect_curve(const NamedTrack& track, const Joint& joint, int helical_ste
   return curve;
 }
 
+/// The two poses' errors are taken as independent, and alike in every direction. A rotation about a bone's
+/// centre moves the distal origin with two of its three components.
+Curves uncertainty_curves(const NamedTrack& track, const Joint& joint, const std::vector<Bone>& bones,
+                          const Vec3& origin_in_distal) {
+  Curves curves{{"uncertainty", "mm"}, {"uncertainty", "degrees"}};
+  for (Curve& curve : curves) curve.values.assign(track.frame_count(), kNoValue);
+  for (int frame = 0; frame < track.frame_count(); ++frame) {
+    const std::array records{track.bone(joint[0]).at(frame), track.bone(joint[1]).at(frame)};
+    if (!std::ranges::all_of(records,
+                             [](const PoseRecord& one) { return one.pose && one.quality.uncertainty; }))
+      continue;
+    PoseError both;
+    for (int side = 0; side < 2; ++side) {
+      const PoseError& own = *records[side].quality.uncertainty;
+      const double lever_mm =
+          norm(*records[1].pose * origin_in_distal - *records[side].pose * bones[joint[side]].centre);
+      both = {std::hypot(both.mm, own.mm, std::sqrt(2.0 / 3) * lever_mm * radians(own.degrees)),
+              std::hypot(both.degrees, own.degrees)};
+    }
+    if (!std::isfinite(both.mm + both.degrees)) continue;
+    curves[0].values[frame] = both.mm;
+    curves[1].values[frame] = both.degrees;
+  }
+  return curves;
+}
+
 Option coordinate_system_option(const char* name) {
   return {
       .name = name,
@@ -130,6 +156,7 @@ void declare(OptionTable& table, JointSettings& settings) {
 Curves JointMotion::columns() const {
   Curves all = curves;
   all.push_back(suspect);
+  all.insert(all.end(), uncertainty.begin(), uncertainty.end());
   return all;
 }
 
@@ -158,7 +185,8 @@ JointMotion joint_motion(const Loaded& loaded, const NamedTrack& track,
   const Track& proximal = shown.bone(joint[0]).poses();
   const Track& distal = shown.bone(joint[1]).poses();
   JointMotion motion{joint_curves(proximal, distal, options),
-                     suspect_curve(shown, joint, options.helical_step)};
+                     suspect_curve(shown, joint, options.helical_step),
+                     uncertainty_curves(shown, joint, bones, options.distal_from_anatomy.translation)};
   if (std::ranges::any_of(motion.curves[1].values, [](double middle) { return std::abs(middle) > 80; })) {
     job.warn(
         "the second angle comes within 10 degrees of 90, where the other two are poorly defined; choose "

@@ -29,8 +29,10 @@ void declare(OptionTable& table, JointSettings& settings);
 struct JointMotion {
   Curves curves{};  ///< Three angles, three translations, and what else was asked for.
   Curve suspect{};  ///< 1 in the frames where a value rests on a suspect pose, and 0 in the others.
+  /// Of the translation and of the rotation, from those of the two poses; NaN where either has none.
+  Curves uncertainty{};
 
-  /// The columns of a table: `suspect` comes last.
+  /// The columns of a table: `suspect` and the uncertainty come last.
   [[nodiscard]] Curves columns() const;
 };
 

@@ -194,6 +194,10 @@ Trial load_trial(const Project& project, const Job& job, Need need) {
               .simplex_offsets = project.simplex_offsets,
               .background_threshold = project.background_threshold};
   trial.views = load_views(project.cameras, project.pairing, project.frame_rate, job);
+  if (trial.first_frame() >= trial.frame_count()) {
+    throw InputError(project.file, fmt::format("the frame offset {} starts a video after another has ended",
+                                               -trial.first_frame()));
+  }
   warn_of_mismatched_videos(project, trial, job);
   warn_of_unlikely_distance(project.cameras, trial.cameras(), job);
   trial.bones = load_bones(project.bones, job);

@@ -153,6 +153,10 @@ void OptionTable::add(std::vector<int>& member, Option option) {
   add_list(*this, member, std::move(option));
 }
 
+void OptionTable::add(std::vector<double>& member, Option option) {
+  add_list(*this, member, std::move(option));
+}
+
 void OptionTable::add(std::vector<std::string>& member, Option option) {
   add_list(*this, member, std::move(option));
 }

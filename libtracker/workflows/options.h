@@ -58,6 +58,7 @@ class OptionTable {
   void add(std::optional<std::string>& member, Option option);
   /// These may be given several times.
   void add(std::vector<int>& member, Option option);
+  void add(std::vector<double>& member, Option option);
   void add(std::vector<std::string>& member, Option option);
   void add(std::vector<std::filesystem::path>& member, Option option);
 

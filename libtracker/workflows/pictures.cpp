@@ -11,12 +11,12 @@
 namespace bonetrack {
 namespace {
 
-Image side_by_side(ClassicScene& scene, const Tracks& tracks, int frame, const Job& job) {
+Image side_by_side(ClassicScene& scene, const DrawnPoses& drawn, int frame, const Job& job) {
   const int width = scene.size().width;
   Image whole = Image::zeros(width * scene.camera_count(), scene.size().height, 3);
   for (int camera = 0; camera < scene.camera_count(); ++camera) {
     try {
-      Image part = overlay_picture(scene, tracks, frame, camera);
+      Image part = overlay_picture(scene, drawn, frame, camera);
       for (int y = 0; y < part.height; ++y)
         std::copy_n(&part.at(0, y), 3 * width, &whole.at(camera * width, y));
     } catch (const InputError& error) {
@@ -33,12 +33,12 @@ std::array<int, 2> render_size_for(const Trial& trial, int width) {
   return {width, std::max(static_cast<int>(std::lround(1.0 * width * camera.height / camera.width)), 1)};
 }
 
-Image overlay_picture(ClassicScene& scene, const Tracks& tracks, int frame, int camera,
+Image overlay_picture(ClassicScene& scene, const DrawnPoses& drawn, int frame, int camera,
                       const std::vector<Colour>& colours) {
   const std::shared_ptr<const Frame> recorded = scene.trial().views[camera].video->read(frame);
   Image picture = overlay_base(render_radiograph(scene.device(), *recorded, scene.size()).download());
-  for (int bone = 0; bone < std::ssize(tracks); ++bone) {
-    if (const std::optional<Pose>& pose = tracks[bone][frame])
+  for (int bone = 0; bone < std::ssize(drawn[camera]); ++bone) {
+    if (const std::optional<Pose>& pose = drawn[camera][bone][frame])
       draw_outline(picture, scene.drr(bone, camera, *pose, false).download(),
                    bone < std::ssize(colours) ? colours[bone] : bone_colour(bone));
   }
@@ -46,8 +46,9 @@ Image overlay_picture(ClassicScene& scene, const Tracks& tracks, int frame, int 
 }
 
 std::filesystem::path write_overlay_video(const std::filesystem::path& file, gpu::Device& device, Trial trial,
-                                          const Tracks& tracks, const VideoOptions& options, const Job& job) {
-  const std::pair<int, int> range = posed_range(tracks);
+                                          const DrawnPoses& drawn, const VideoOptions& options,
+                                          const Job& job) {
+  const std::pair<int, int> range = posed_range(drawn.front());
   trial.render_size = render_size_for(trial, options.width);
   trial.background_threshold.reset();
   ClassicScene scene(device, std::move(trial), job);
@@ -55,7 +56,7 @@ std::filesystem::path write_overlay_video(const std::filesystem::path& file, gpu
   const PictureSource next = [&]() -> std::optional<Image> {
     job.progress(frame - range.first, range.second - range.first + 1);
     if (frame > range.second || (job.stopped() && frame > range.first)) return std::nullopt;
-    return side_by_side(scene, tracks, frame++, job);
+    return side_by_side(scene, drawn, frame++, job);
   };
   std::filesystem::path written = file;
   write_file_with(

@@ -6,7 +6,7 @@
 
 #include "libtracker/autoscoper/scene.h"
 #include "libtracker/scene/colour.h"
-#include "libtracker/scene/track.h"
+#include "libtracker/workflows/drawn_poses.h"
 
 namespace bonetrack {
 
@@ -15,7 +15,7 @@ std::array<int, 2> render_size_for(const Trial& trial, int width);
 
 /// One camera's frame at the scene's size, with the outline of each bone that has a pose in it. Bones beyond
 /// `colours` have their usual one.
-Image overlay_picture(ClassicScene& scene, const Tracks& tracks, int frame, int camera,
+Image overlay_picture(ClassicScene& scene, const DrawnPoses& drawn, int frame, int camera,
                       const std::vector<Colour>& colours = {});
 
 struct VideoOptions {
@@ -27,6 +27,7 @@ struct VideoOptions {
 /// a stop request it holds the frames so far, and goes beside an older file. Returns the file that was
 /// written.
 std::filesystem::path write_overlay_video(const std::filesystem::path& file, gpu::Device& device, Trial trial,
-                                          const Tracks& tracks, const VideoOptions& options, const Job& job);
+                                          const DrawnPoses& drawn, const VideoOptions& options,
+                                          const Job& job);
 
 }  // namespace bonetrack

@@ -13,13 +13,13 @@
 namespace bonetrack {
 namespace {
 
-Image picture_of(const std::string& kind, ClassicScene& scene, const Tracks& poses, int frame, int camera,
+Image picture_of(const std::string& kind, ClassicScene& scene, const DrawnPoses& poses, int frame, int camera,
                  const std::vector<Colour>& colours) {
   if (kind == "overlay") return overlay_picture(scene, poses, frame, camera, colours);
   if (kind == "radiograph") return scene.radiograph(camera).download();
   DeviceImage drr(scene.device(), Image::zeros(scene.size().width, scene.size().height));
-  for (int bone = 0; bone < std::ssize(poses); ++bone) {
-    if (const std::optional<Pose>& pose = poses[bone][frame])
+  for (int bone = 0; bone < std::ssize(poses[camera]); ++bone) {
+    if (const std::optional<Pose>& pose = poses[camera][bone][frame])
       drr = merge(drr, scene.drr(bone, camera, *pose));
   }
   if (kind == "mask") return multiply(drr_mask(drr), scene.background(camera)).download();
@@ -61,12 +61,13 @@ int render_images(const std::filesystem::path& folder, const Loaded& loaded, con
   if (settings.width || kind == "overlay")
     trial.render_size = render_size_for(trial, settings.width.value_or(trial.views.front().camera.width));
   if (kind != "composite" && kind != "mask") trial.background_threshold.reset();
-  const Tracks poses =
-      settings.needs_poses() ? selected(track, selection, trial.frame_count()).poses() : Tracks{};
+  const DrawnPoses poses = drawn_poses(trial, track, selection);
+  const std::vector<int> bones = selection.bones_of(trial.bones.size());
   std::vector<int> frames = selection.frames_of(trial.frame_count()).frames();
+  const int first = trial.first_frame();
   std::erase_if(frames, [&](int frame) {
-    return settings.needs_poses() &&
-           std::ranges::none_of(poses, [&](const Track& one) { return one[frame].has_value(); });
+    const auto has_pose = [&](int bone) { return track.bone(bone).has_key(frame); };
+    return frame < first || (settings.needs_poses() && std::ranges::none_of(bones, has_pose));
   });
   files.claim_folder(folder);
   make_folder(folder);

@@ -7,7 +7,7 @@
 #include "libtracker/base/error.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
-#include "libtracker/workflows/track.h"
+#include "libtracker/workflows/judge.h"
 
 namespace bonetrack {
 namespace {
@@ -63,7 +63,7 @@ void write_report(const fs::path& file, const Loaded& loaded, const NamedTrack& 
   files.claim_output(file);
   const NamedTrack chosen = selected(track, selection, loaded.trial.frame_count());
   const bool judges = settings.track_report.empty();
-  TrackRecord record = judges ? judge(tools.device(), loaded.trial, chosen, tools.job).record
+  TrackRecord record = judges ? judge(tools.device(), loaded.trial, track, selection, {}, tools.job).record
                               : matching_record(settings.track_report, loaded, chosen, selection);
   if (tools.job.stopped()) return;
   for (PoseReport& pose : record.poses) {
@@ -73,8 +73,9 @@ void write_report(const fs::path& file, const Loaded& loaded, const NamedTrack& 
 
   const std::string name =
       loaded.project.file.empty() ? "Untitled trial" : utf8_from_path(loaded.project.file.stem());
-  const std::string page = format_report(tools.device(), loaded.trial, chosen.poses(), record,
-                                         {settings.title.value_or(name), settings.worst_frames}, tools.job);
+  const std::string page =
+      format_report(tools.device(), loaded.trial, chosen.poses(), drawn_poses(loaded.trial, track, selection),
+                    record, {settings.title.value_or(name), settings.worst_frames}, tools.job);
   if (!tools.job.stopped()) write_file(file, page);
 }
 

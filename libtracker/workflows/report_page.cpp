@@ -35,6 +35,7 @@ figure { margin: 1em 0; break-inside: avoid; }
 struct Subject {
   const Trial& trial;
   const Tracks& tracks;
+  const DrawnPoses& drawn;
   const TrackRecord& record;
   FrameSpan shown;
   std::vector<ReviewRange> review;
@@ -90,7 +91,11 @@ std::string summary(const Subject& subject) {
                  std::to_string(suspect), median_text(confidence[0]),
                  fmt::format("{} mm, {} degrees", median_text(confidence[1]), median_text(confidence[2]))});
   }
-  html += "</table>\n<h2>Frames to review</h2>\n";
+  html += "</table>\n";
+  if (!subject.record.findings.empty()) html += "<h2>The cameras</h2>\n";
+  for (const Finding& finding : subject.record.findings)
+    html += fmt::format("<p><b>{}</b>: {}.</p>\n", escaped(finding.cause), escaped(finding.text()));
+  html += "<h2>Frames to review</h2>\n";
   if (subject.review.empty()) return html + "<p>No pose is flagged as suspect.</p>\n";
   html += "<table>" + row({"Bone", "Where", "Why"}, "th");
   for (const ReviewRange& range : subject.review)
@@ -138,10 +143,10 @@ std::vector<PoseReport> worst_poses(const Subject& subject, int count) {
   return worst;
 }
 
-std::string picture_element(ClassicScene& scene, const Tracks& tracks, int frame, int camera,
+std::string picture_element(ClassicScene& scene, const DrawnPoses& drawn, int frame, int camera,
                             const Job& job) {
   try {
-    const Image picture = overlay_picture(scene, tracks, frame, camera);
+    const Image picture = overlay_picture(scene, drawn, frame, camera);
     std::vector<std::uint8_t> bytes(picture.values.size());
     std::ranges::transform(picture.values, bytes.begin(), [](float value) {
       return static_cast<std::uint8_t>(std::lround(255 * std::clamp(value, 0.0F, 1.0F)));
@@ -170,7 +175,7 @@ std::string overlays(gpu::Device& device, const Subject& subject, const ReportOp
                             ? escaped(pose.quality.flag)
                             : fmt::format("cost {:.3g}, not suspect", pose.quality.cost.value_or(kNoValue)));
     for (int camera = 0; camera < scene.camera_count(); ++camera)
-      html += picture_element(scene, subject.tracks, pose.frame, camera, job);
+      html += picture_element(scene, subject.drawn, pose.frame, camera, job);
     html += "</div></figure>\n";
   }
   return html;
@@ -196,8 +201,9 @@ std::string provenance(const Subject& subject) {
 }  // namespace
 
 std::string format_report(gpu::Device& device, const Trial& trial, const Tracks& tracks,
-                          const TrackRecord& record, const ReportOptions& options, const Job& job) {
-  const Subject subject{trial, tracks, record, posed_range(tracks), ranges_to_review(record.poses)};
+                          const DrawnPoses& drawn, const TrackRecord& record, const ReportOptions& options,
+                          const Job& job) {
+  const Subject subject{trial, tracks, drawn, record, posed_range(tracks), ranges_to_review(record.poses)};
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>

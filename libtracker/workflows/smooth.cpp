@@ -10,11 +10,14 @@
 namespace bonetrack {
 namespace {
 
-/// Half of the limits that the field accepts.
-constexpr PoseError kHarmlessPull{0.5, 1};
-
 Track filtered(const Track& track, const Vec3& centre, const SmoothOptions& options, bool fill_only) {
   return fill_only ? with_gaps_filled(track, centre, options.longest_gap) : smoothed(track, centre, options);
+}
+
+/// A frame that smoothing fills was never judged, and goes by the key before it.
+PoseQuality nearest_quality(const BoneTrack& raw, int frame) {
+  while (frame > 0 && !raw.has_key(frame)) --frame;
+  return raw.at(frame).quality;
 }
 
 /// A wrong pose spreads into its neighbours. This flags those that would lie elsewhere without the suspect
@@ -30,8 +33,9 @@ void flag_neighbours(BoneTrack& result, const BoneTrack& raw, const Vec3& centre
   for (int frame = 0; frame < raw.end_frame(); ++frame) {
     PoseRecord record = result.at(frame);
     if (!record.pose || record.quality.suspect()) continue;
+    const PoseError harmless = nearest_quality(raw, frame).harmless_error();
     if (trusted[frame] &&
-        pose_error(*record.pose, *trusted[frame], centre).within(kHarmlessPull.mm, kHarmlessPull.degrees))
+        pose_error(*record.pose, *trusted[frame], centre).within(harmless.mm, harmless.degrees))
       continue;
     record.quality.flag =
         "smoothing has drawn it towards a suspect pose nearby; correct that one, and smooth again";
@@ -84,6 +88,7 @@ Smoothed smooth(const Loaded& loaded, const NamedTrack& raw, const Selection& se
         record.pose = after[frame];
         record.quality.cost.reset();
         record.settings = made_with;
+        record.rig = before.rig_at(frame);
       }
       records.set(frame, std::move(record));
     }

@@ -70,10 +70,11 @@ void declare(OptionTable& table, CameraSource& camera) {
                            .help = "A camera's video file, TIFF stack, X-ray DICOM or folder of images",
                            .value_name = "PATH"});
   table.add(camera.mirror, {.name = "--mirror", .help = "Swap left and right in this camera's images"});
-  table.add(camera.frame_offset, {.name = "--frame-offset",
-                                  .help = "The video's frame that is frame 0",
-                                  .least = 0,
-                                  .greatest = kMaxFrames});
+  table.add(camera.frame_offset,
+            {.name = "--frame-offset",
+             .help = "The video's frame that is frame 0, which may be a fraction or negative",
+             .least = -kMaxFrames,
+             .greatest = kMaxFrames});
   table.add(
       camera.lookup_table,
       {.name = "--lookup-table", .help = "XMALab's undistortion table, or none", .value_name = "F.csv"});

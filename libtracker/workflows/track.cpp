@@ -12,6 +12,7 @@
 #include "libtracker/io/project/filter_file.h"
 #include "libtracker/io/tracks/track_fitting.h"
 #include "libtracker/workflows/read_watch.h"
+#include "libtracker/workflows/rig_findings.h"
 
 #include <fmt/format.h>
 
@@ -86,6 +87,18 @@ TrackRecord record_of(const Trial& trial, const TrackResult& result, const gpu::
           .poses = result.poses};
 }
 
+void tell_of_rig(const Tracked& tracked, const SharedRig& held, const Job& job) {
+  if (is_sound(held)) {
+    for (const Finding& finding : tracked.record.findings) job.warn(finding.text());
+  } else if (!is_same_rig(held, tracked.rig)) {
+    job.warn(
+        fmt::format("the classic methods take the cameras as given, and the track's other poses belong to "
+                    "corrected ones ({}); "
+                    "use the automatic method, or another track",
+                    correction_text(*held)));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> method_names() {
@@ -109,6 +122,28 @@ Option seed_option() {
           .least = 0};
 }
 
+Option tolerance_option() {
+  return {.name = "--tolerance",
+          .help = "A pose that is likely to be further off than this is flagged",
+          .value_name = "MM,DEGREES",
+          .fallback = tolerance_text(TrackOptions{}.tolerance)};
+}
+
+PoseError parse_tolerance(const std::string& text) {
+  const std::vector<std::string> words = split_list(text);
+  const auto limit = [&](int index) {
+    const double value = words.size() == 2 ? parse_number(trimmed(words[index])).value_or(0) : 0;
+    if (value > 0 && value <= 1e6) return value;
+    throw InputError(
+        fmt::format("--tolerance takes two positive numbers, mm and degrees, as in 0.5,1, not '{}'", text));
+  };
+  return {limit(0), limit(1)};
+}
+
+std::string tolerance_text(const PoseError& tolerance) {
+  return fmt::format("{},{}", tolerance.mm, tolerance.degrees);
+}
+
 void declare(OptionTable& table, TrackOptions& options) {
   using Values = OptionTable::Values;
   table.add(options.keep_keys,
@@ -119,6 +154,11 @@ void declare(OptionTable& table, TrackOptions& options) {
             {.name = "--cost",
              .help = "auto is zncc for a CT bone, gradient for a mesh, and ncc under pso and simplex",
              .choices = cost_names()});
+  table.add(options.fixed_cameras,
+            {.name = "--fixed-cameras", .help = "Take the calibrations and the timing as given"});
+  table.add(
+      tolerance_option(), [&options] { return Values{tolerance_text(options.tolerance)}; },
+      [&options](const Values& values) { options.tolerance = parse_tolerance(values.back()); });
   table.add(options.contact,
             {.name = "--contact", .help = "Softly penalise bones that pass through each other"});
   table.add(
@@ -197,7 +237,8 @@ NamedTrack trusted_keys(NamedTrack track, const TrackOptions& options) {
 SharedSettings settings_of(const TrackOptions& options, const gpu::Device& device) {
   TrackOptions ran = resolved(options);
   std::vector<std::string> keys{"--method", "--cost", "--seed", "--keep-keys"};
-  if (ran.method == Method::kAuto) keys.insert(keys.end(), {"--contact", "--no-steady"});
+  if (ran.method == Method::kAuto) keys.insert(keys.end(), {"--contact", "--no-steady", "--fixed-cameras"});
+  if (ran.tolerance != TrackOptions{}.tolerance) keys.emplace_back("--tolerance");
   if (ran.method != Method::kAuto) keys.insert(keys.end(), {"--guess", "--repeats"});
   if (ran.method == Method::kSwarm)
     keys.insert(keys.end(), {"--particles", "--max-epochs", "--max-stalls", "--range"});
@@ -208,43 +249,33 @@ SharedSettings settings_of(const TrackOptions& options, const gpu::Device& devic
 }
 
 Tracked track_from(gpu::Device& device, const Trial& trial, const std::optional<NamedTrack>& start,
-                   TrackOptions options, const Job& job) {
-  options.start = start ? start->poses(trial.frame_count()) : Tracks{};
-  Tracked tracked{.result = track(device, trial, options, job)};
+                   TrackOptions options, const Job& job, const RunPlace& place) {
   PoseSettings ran = *settings_of(options, device);
+  options.start = start ? start->poses(trial.frame_count()) : Tracks{};
+  keep_to_common_frames(options, trial);
+  const SharedRig chosen = choose_rig(options, trial, start ? rig_of(*start) : nullptr, place.held);
+  Tracked tracked{.result = track(device, trial, options, job)};
+  tracked.rig = rig_found(tracked.result, options, chosen);
   if (resolved(options).method != Method::kAuto) ran.merge(filters_of(trial));
   const SharedSettings settings = shared_settings(std::move(ran));
   std::vector<BoneTrack> bones(trial.bones.size(), BoneTrack(Track(trial.frame_count())));
   for (PoseReport& report : tracked.result.poses) {
     const PoseRecord key = options.keep_keys ? start->bone(report.bone).at(report.frame) : PoseRecord{};
     if (!report.suspect() && comes_of_a_search(key.quality.flag)) report.quality.flag = key.quality.flag;
+    report.quality.tolerance = options.tolerance;
     bones[report.bone].set(report.frame, {.pose = tracked.result.tracks[report.bone][report.frame],
                                           .quality = report.quality,
-                                          .settings = key.settings ? key.settings : settings});
+                                          .settings = key.settings ? key.settings : settings,
+                                          .rig = key.pose ? key.rig : tracked.rig});
   }
   tracked.update.results = {"", std::move(bones)};
   if (options.keep_keys) tracked.update.background = without_locks(*start);
   tracked.record = record_of(trial, tracked.result, device);
   tracked.record.settings = *settings;
+  tracked.record.cameras = tracked.result.cameras;
+  tracked.record.findings = rig_findings(trial, tracked.result.cameras, tracked.rig);
+  if (place.tells_of_rig) tell_of_rig(tracked, place.held.value_or(nullptr), job);
   return tracked;
-}
-
-Tracked judge(gpu::Device& device, const Trial& trial, const NamedTrack& poses, const Job& job) {
-  const auto [first, last] = posed_range(poses.poses(trial.frame_count()));
-  TrackOptions options{.first_frame = first, .last_frame = last, .keep_keys = true};
-  for (int bone = 0; bone < poses.bone_count(); ++bone) {
-    if (poses.bone(bone).has_keys()) options.bones.push_back(bone);
-  }
-  Tracked judged = track_from(device, trial, poses, options, job);
-  std::erase_if(judged.record.poses,
-                [&](const PoseReport& report) { return !poses.bone(report.bone).has_key(report.frame); });
-  judged.record.settings = settings_used(poses);
-  std::vector<BoneTrack> bones(trial.bones.size());
-  for (const PoseReport& report : judged.record.poses)
-    bones[report.bone].set(
-        report.frame, {.pose = poses.bone(report.bone).poses()[report.frame], .quality = report.quality});
-  judged.update = {{"", std::move(bones)}};
-  return judged;
 }
 
 }  // namespace bonetrack

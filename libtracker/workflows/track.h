@@ -1,10 +1,11 @@
-// Finding poses, and judging poses that are given.
+// Finding poses.
 #pragma once
 
 #include "libtracker/estimation/options.h"
 #include "libtracker/io/tracks/track_report.h"
 #include "libtracker/scene/track_merge.h"
 #include "libtracker/workflows/options.h"
+#include "libtracker/workflows/run_rig.h"
 #include "libtracker/workflows/selection.h"
 
 namespace bonetrack {
@@ -17,6 +18,10 @@ std::vector<std::string> method_names();
 std::vector<std::string> cost_names();
 std::vector<std::string> guess_names();
 Option seed_option();
+Option tolerance_option();
+/// To and from "MM,DEGREES". Throws InputError unless both are positive.
+PoseError parse_tolerance(const std::string& text);
+std::string tolerance_text(const PoseError& tolerance);
 
 bool is_classic(Cost cost);
 /// With the method and the cost that will run: a classic cost calls for the swarm, and a classic method for
@@ -40,15 +45,20 @@ struct Tracked {
   TrackResult result{};
   TrackUpdate update{};
   TrackRecord record{};  ///< Its total time is that of `track`; a caller that did more may raise it.
+  SharedRig rig{};       ///< Of the new poses.
+};
+
+/// What a run must know of the track that its result goes into.
+struct RunPlace {
+  std::optional<SharedRig> held{};  ///< What `rig_to_hold` gives for that track.
+  /// Whether the findings are also warnings. They never are under a held rig that is not sound, since the
+  /// run that found it has given them.
+  bool tells_of_rig = true;
 };
 
 /// Tracks from `start`, if there is one, in place of the options' own. Keys that are kept bring their
 /// settings along, and those that the run does not reach become the update's background.
 Tracked track_from(gpu::Device& device, const Trial& trial, const std::optional<NamedTrack>& start,
-                   TrackOptions options, const Job& job);
-
-/// Judges poses against the images as they are. The update changes only their quality, and the record has the
-/// settings that they were made with. Throws InputError if there is no pose.
-Tracked judge(gpu::Device& device, const Trial& trial, const NamedTrack& poses, const Job& job);
+                   TrackOptions options, const Job& job, const RunPlace& place = {});
 
 }  // namespace bonetrack

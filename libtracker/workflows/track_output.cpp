@@ -12,6 +12,7 @@
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/input_stamps.h"
+#include "libtracker/workflows/rig_findings.h"
 
 namespace bonetrack {
 namespace fs = std::filesystem;
@@ -109,7 +110,8 @@ std::string format_track(const fs::path& file, const NamedTrack& track, int fram
 }
 
 void write_track(const fs::path& file, const NamedTrack& track, int frame_count,
-                 const std::vector<std::string>& names, const TrackFormat& format, const Job& job) {
+                 const std::vector<std::string>& names, const TrackFormat& format, const Job& job,
+                 KeptElsewhere kept) {
   const std::vector<int> bones = bones_to_write(track);
   const std::vector<fs::path> paths = files_of_bones(file, bones, names, format);
   if (paths.empty()) write_file(file, format_track(file, track, frame_count, names, format));
@@ -121,7 +123,8 @@ void write_track(const fs::path& file, const NamedTrack& track, int frame_count,
     job.warn(fmt::format("{}: this format holds one bone, so each has a file of its own, such as {}",
                          file.string(), paths.front().filename().string()));
   }
-  warn_of_lost_flags(file, selected(track, {}, std::max(frame_count, 1)), job);
+  if (!kept.flags) warn_of_lost_flags(file, selected(track, {}, std::max(frame_count, 1)), job);
+  if (!kept.rig) warn_of_lost_rig(file.string(), rigs_of(track), job);
 }
 
 Option save_as_option(const std::string& fallback) {
@@ -158,17 +161,24 @@ TrackOutput::TrackOutput(Target target, const Loaded& loaded, RunFiles& files, c
   files.claim_in_place(file, {"the trial"});
 }
 
+NamedTrack TrackOutput::existing_track() const {
+  if (!is_project_name(target_.file)) return {};
+  const NamedTrack* track =
+      track_named(receiver_ && receiver_ != loaded_->snapshot ? receiver_->project : loaded_->project,
+                  target_.track_name);
+  return track != nullptr ? *track : NamedTrack{};
+}
+
 fs::path TrackOutput::save(const TrackUpdate& update, bool stopped, const Job& job) const {
   const fs::path& file = target_.file;
   // A report has the flags of the run's own poses alone.
-  const bool reported =
-      target_.has_report && std::ranges::none_of(update.background.reports(), &PoseReport::suspect);
-  const Job flags_job = reported ? Job{} : job;
+  KeptElsewhere kept = target_.kept;
+  kept.flags = kept.flags && std::ranges::none_of(update.background.reports(), &PoseReport::suspect);
   if (is_project_name(file)) {
     save_in_project(update, job);
   } else if (target_.in_place_role.empty()) {
     fs::path written = destination(file, stopped);
-    write(written, merged_alone(update), flags_job);
+    write(written, merged_alone(update), job, kept);
     return written;
   } else {
     const UpdateLock lock(file);
@@ -178,13 +188,14 @@ fs::path TrackOutput::save(const TrackUpdate& update, bool stopped, const Job& j
       track =
           NamedTrack::of_poses("", match_bones(file, read_track_file(file), bone_names(loaded_->project)));
     merge(track, update);
-    write(file, track, flags_job);
+    write(file, track, job, kept);
   }
   return file;
 }
 
-void TrackOutput::write(const fs::path& file, const NamedTrack& track, const Job& job) const {
-  write_track(file, track, loaded_->frame_count(track), bone_names(loaded_->project), {}, job);
+void TrackOutput::write(const fs::path& file, const NamedTrack& track, const Job& job,
+                        KeptElsewhere kept) const {
+  write_track(file, track, loaded_->frame_count(track), bone_names(loaded_->project), {}, job, kept);
 }
 
 void TrackOutput::save_in_project(TrackUpdate update, const Job& job) const {

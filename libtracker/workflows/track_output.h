@@ -36,9 +36,16 @@ void claim_track_files(const std::filesystem::path& file, const NamedTrack& trac
 /// The content of a file of this name, for `frame_count` frames. A format for one bone takes the first.
 std::string format_track(const std::filesystem::path& file, const NamedTrack& track, int frame_count,
                          const std::vector<std::string>& names, const TrackFormat& format);
-/// Writes that, or a file for each bone that has poses, and warns of the flags that it cannot hold.
+/// What is written beside some poses, so that it is no loss if their file cannot hold it.
+struct KeptElsewhere {
+  bool flags = false;
+  bool rig = false;
+};
+/// Writes that, or a file for each bone that has poses, and warns of the flags and the rig that it cannot
+/// hold.
 void write_track(const std::filesystem::path& file, const NamedTrack& track, int frame_count,
-                 const std::vector<std::string>& names, const TrackFormat& format, const Job& job);
+                 const std::vector<std::string>& names, const TrackFormat& format, const Job& job,
+                 KeptElsewhere kept = {});
 
 /// --save-as.
 Option save_as_option(const std::string& fallback);
@@ -55,12 +62,14 @@ class TrackOutput {
     std::string track_name{};
     /// The role of an input that the file may be. It then keeps the poses that the result does not replace.
     std::string in_place_role{};
-    bool has_report =
-        false;  ///< The flags are written elsewhere, so it is no loss that the file cannot hold them.
+    KeptElsewhere kept{};
   };
 
   /// `loaded` must outlive it.
   TrackOutput(Target target, const Loaded& loaded, RunFiles& files, const Job& job);
+
+  /// The poses that the result will be merged with.
+  [[nodiscard]] NamedTrack existing_track() const;
 
   /// Returns the file that was written. The result of a run that was `stopped` is merged where there is
   /// something to merge it with, and otherwise goes beside an older file.
@@ -68,7 +77,8 @@ class TrackOutput {
 
  private:
   void save_in_project(TrackUpdate update, const Job& job) const;
-  void write(const std::filesystem::path& file, const NamedTrack& track, const Job& job) const;
+  void write(const std::filesystem::path& file, const NamedTrack& track, const Job& job,
+             KeptElsewhere kept) const;
 
   Target target_;
   const Loaded* loaded_;

@@ -2,6 +2,7 @@
 
 #include "libtracker/estimation/accuracy.h"
 #include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/calibration_output.h"
 #include "libtracker/workflows/costs.h"
 #include "libtracker/workflows/devices.h"
 #include "libtracker/workflows/hints.h"
@@ -20,9 +21,11 @@ Option path_option(const char* name, const char* value_name, const char* help) {
 }  // namespace
 
 std::vector<Option> track_input_options() {
-  return {path_option("--start", "F.tra", "Starting poses; a bone with none is searched for"), point_option(),
+  return {path_option("--start", "F.tra", "Starting poses; a bone with none is searched for"),
+          point_option(),
           landmark_option(),
           path_option("--report", "F.json", "Write each pose's cost, uncertainty and flag"),
+          calibrations_option(),
           path_option("--truth", "F.tra", "Print the error against these poses")};
 }
 

@@ -9,7 +9,7 @@ namespace bonetrack {
 /// Where the result of a run goes in a project, unless the user names another track.
 constexpr const char* kTrackedName = "tracked";
 
-/// --start, the hints, --report and --truth.
+/// --start, the hints, --report, --write-calibrations and --truth.
 std::vector<Option> track_input_options();
 
 /// `options`, changed by those of `values` that are its own, the hints or the threads.

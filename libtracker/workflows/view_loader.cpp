@@ -98,8 +98,8 @@ std::vector<View> load_views(std::span<const CameraSource> sources, Pairing pair
   for (const CameraSource& source : sources) {
     Calibration& calibration =
         calibrations.emplace_back(read_calibration(source.calibration, source.calibration_unit));
-    cameras.push_back(
-        {source.video, open_recording(source.video, job, source.name_dash), source.frame_offset});
+    cameras.push_back({source.video, open_recording(source.video, job, source.name_dash),
+                       whole_frames(source.frame_offset)});
     calibration.camera = checked_camera(source, calibration, cameras.back().recording.shape);
   }
   std::vector<PairedImages> paired = pair_images(cameras, pairing, job);
@@ -114,7 +114,8 @@ std::vector<View> load_views(std::span<const CameraSource> sources, Pairing pair
       corrections.decisions.playback_rate = false;
     }
     add_undistortion(source, calibrations[index], cameras[index].recording, corrections, job);
-    views.push_back({calibrations[index].camera, corrected(video, std::move(corrections)), source.filters});
+    views.push_back({calibrations[index].camera, corrected(video, std::move(corrections)), source.filters,
+                     whole_frames(source.frame_offset) - source.frame_offset});
   }
   return views;
 }

@@ -11,6 +11,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <mutex>
@@ -65,6 +66,10 @@ class Mailbox {
 
 /// A message or a name may quote a file's bytes, which need not be UTF-8.
 nb::str text_of(const std::string& bytes);
+
+/// The fields of Python's `CameraFit` and `Finding`, in their order.
+nb::list rows_of(const std::vector<v1::CameraFit>& cameras);
+nb::list rows_of(const std::vector<v1::Finding>& findings);
 
 Tracks own_tracks(const std::vector<TrackInput>& arrays);
 nb::dict by_heading(const Curves& curves);

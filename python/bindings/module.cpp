@@ -28,6 +28,20 @@ nb::str text_of(const std::string& bytes) {
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
 }
 
+nb::list rows_of(const std::vector<v1::CameraFit>& cameras) {
+  nb::list rows;
+  for (const auto& [pose, offset, measured, uncertainty, pixels] : cameras)
+    rows.append(nb::make_tuple(pose, offset, measured, uncertainty, pixels));
+  return rows;
+}
+
+nb::list rows_of(const std::vector<v1::Finding>& findings) {
+  nb::list rows;
+  for (const auto& [cause, camera, bone, remedy, seen] : findings)
+    rows.append(nb::make_tuple(cause, camera, bone, text_of(remedy), text_of(seen)));
+  return rows;
+}
+
 Tracks own_tracks(const std::vector<TrackInput>& arrays) {
   Tracks tracks;
   for (const TrackInput& array : arrays) tracks.push_back(from_public(track_from(array)));
@@ -72,6 +86,15 @@ std::vector<Output<double>> to_arrays(const v1::Tracks& tracks) {
   return arrays;
 }
 
+using CameraRows = std::vector<std::tuple<v1::Pose, double, double, std::optional<double>, double>>;
+
+std::vector<v1::CameraFit> cameras_from(const CameraRows& rows) {
+  std::vector<v1::CameraFit> cameras;
+  for (const auto& [pose, offset, measured, uncertainty, pixels] : rows)
+    cameras.push_back({pose, offset, measured, uncertainty, pixels});
+  return cameras;
+}
+
 void translate(const std::exception_ptr& failure, void* /*payload*/) {
   const auto raise = [](const char* type, const std::exception& error) {
     const nb::object kind = nb::module_::import_("bonetrack._errors").attr(type);
@@ -89,18 +112,19 @@ void translate(const std::exception_ptr& failure, void* /*payload*/) {
 nb::tuple run_track(v1::Tracker& tracker, const std::vector<TrackInput>& start, bool keep_keys,
                     std::optional<int> first, std::optional<int> last, const std::vector<int>& bones,
                     const std::string& method, const std::string& cost, std::uint64_t seed,
-                    const OptionValues& more, Mailbox& mailbox) {
+                    const CameraRows& cameras, const OptionValues& more, Mailbox& mailbox) {
   const v1::TrackResult result = unlocked([&] {
-    return v1::TrackerAccess::track(tracker,
-                                    {tracks_from(start), keep_keys, first, last, bones, method, cost, seed},
-                                    more, mailbox.job());
+    v1::TrackOptions options{tracks_from(start), keep_keys, first, last, bones, method, cost, seed};
+    options.cameras = cameras_from(cameras);
+    return v1::TrackerAccess::track(tracker, options, more, mailbox.job());
   });
   nb::list reports;
   for (const v1::PoseReport& pose : result.reports) {
     reports.append(nb::make_tuple(pose.bone, pose.frame, pose.reason, pose.cost.value_or(NAN),
                                   pose.uncertainty_mm.value_or(NAN), pose.uncertainty_degrees.value_or(NAN)));
   }
-  return nb::make_tuple(to_arrays(result.tracks), reports);
+  return nb::make_tuple(to_arrays(result.tracks), reports, nb::none(), rows_of(result.cameras),
+                        rows_of(result.findings));
 }
 
 /// The costs one after another, with NaN for a bone that is out of view.
@@ -137,6 +161,11 @@ void bind_tracker(nb::module_& core) {
 }
 
 void bind_track_files(nb::module_& core) {
+  core.def("poses_to_draw", [](const v1::Trial& trial, const std::vector<TrackInput>& tracks,
+                               const CameraRows& cameras, int camera) {
+    return to_arrays(
+        v1::poses_to_draw(trial, {.tracks = tracks_from(tracks), .cameras = cameras_from(cameras)}, camera));
+  });
   core.def("read_tracks", [](const fs::path& file, const std::optional<v1::Trial>& trial, Mailbox& mailbox) {
     const v1::Job job = mailbox.job();
     return to_arrays(

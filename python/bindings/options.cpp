@@ -1,5 +1,6 @@
 // Which of the workflows' tables each of Python's calls takes its keywords from.
 #include "libtracker/workflows/batch_request.h"
+#include "libtracker/workflows/calibration_output.h"
 #include "libtracker/workflows/compare.h"
 #include "libtracker/workflows/costs.h"
 #include "libtracker/workflows/create.h"
@@ -9,6 +10,7 @@
 #include "libtracker/workflows/hints.h"
 #include "libtracker/workflows/import.h"
 #include "libtracker/workflows/joints.h"
+#include "libtracker/workflows/judge.h"
 #include "libtracker/workflows/render.h"
 #include "libtracker/workflows/report.h"
 #include "libtracker/workflows/second_track.h"
@@ -36,13 +38,13 @@ Options options_for(const std::string& call) {
   const Options track{table_of(defaults).option("--track")};
   const std::map<std::string, std::vector<Options>> calls{
       {"load_trial", {trial}},
-      {"Tracker.track", {{point_option(), landmark_option()}, tracking, filters}},
+      {"Tracker.track", {{point_option(), landmark_option(), calibrations_option()}, tracking, filters}},
       {"create", {options_of<CreateSettings>()}},
       {"open", {trial, filters}},
       {"from_poses", {reading}},
       {"edit", {selection, track}},
       {"track", {track_input_options(), tracked, tracking, selection, filters, reading, device}},
-      {"judge", {selection, track, device}},
+      {"judge", {options_of<JudgeSettings>(), selection, track, device}},
       {"import_poses", {tracked, {bones_option()}, reading}},
       {"smooth", {options_of<SmoothSettings>(), {save_as_option("smoothed")}, selection, reading}},
       {"joints", {options_of<JointSettings>(), {frames_option()}, reading}},

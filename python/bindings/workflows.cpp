@@ -6,6 +6,7 @@
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/batch_request.h"
+#include "libtracker/workflows/calibration_output.h"
 #include "libtracker/workflows/compare.h"
 #include "libtracker/workflows/costs.h"
 #include "libtracker/workflows/create.h"
@@ -16,6 +17,7 @@
 #include "libtracker/workflows/held_project.h"
 #include "libtracker/workflows/import.h"
 #include "libtracker/workflows/joints.h"
+#include "libtracker/workflows/judge.h"
 #include "libtracker/workflows/render.h"
 #include "libtracker/workflows/report.h"
 #include "libtracker/workflows/second_track.h"
@@ -35,6 +37,8 @@ struct Found {
   std::optional<Update> update{};  ///< Empty if the run was stopped before any frame was finished.
   TrackResult result{};
   std::optional<Accuracy> accuracy{};
+  std::vector<v1::CameraFit> cameras{};
+  std::vector<v1::Finding> findings{};
 };
 
 /// By the bone's index, with its own curves.
@@ -97,18 +101,22 @@ Found run_track(Run& run) {
       .track_name = result_track_name(run.values, run.loaded.project, start, options.keep_keys, run.job),
       .inputs = run.loaded.project.inputs}};
   check_track_name(found.update->track_name);
+  const CalibrationOutput calibrations(run.path("--write-calibrations"), run.loaded, run.files);
+  const NamedTrack* target = track_named(run.loaded.project, found.update->track_name);
 
-  Tracked tracked = track_from(run.tools.device(), trial, start, options, run.job);
+  Tracked tracked = track_from(run.tools.device(), trial, start, options, run.job,
+                               {target != nullptr ? rig_to_hold(*target, options) : std::nullopt});
   if (tracked.result.stopped && tracked.result.poses.empty()) return {.result = std::move(tracked.result)};
-  if (run.has("--report")) {
+  // A file that cannot be written must not cost the poses.
+  try {
     const std::chrono::duration<double> total = std::chrono::steady_clock::now() - began;
-    // A report that cannot be written must not cost the poses.
-    try {
-      write_record(run.path("--report"), tracked, truth, trial, total.count());
-    } catch (const InputError& error) {
-      run.job.warn(error.what());
-    }
+    calibrations.save(tracked.rig, tracked.result.stopped, run.job);
+    if (run.has("--report")) write_record(run.path("--report"), tracked, truth, trial, total.count());
+  } catch (const InputError& error) {
+    run.job.warn(error.what());
   }
+  found.cameras = to_public(tracked.rig, tracked.record.cameras, trial);
+  found.findings = to_public(tracked.record.findings);
   if (truth) found.accuracy = accuracy_of(tracked.result, *truth, trial);
   found.update->content = std::move(tracked.update);
   found.result = std::move(tracked.result);
@@ -118,10 +126,15 @@ Found run_track(Run& run) {
 Found run_judge(Run& run) {
   run.loaded.require_videos("judging");
   const Trial& trial = run.loaded.trial;
-  const NamedTrack track = selected(run.poses(), run.selection(), trial.frame_count());
-  Tracked judged = judge(run.tools.device(), trial, track, run.job);
+  const NamedTrack track = run.poses();
+  Tracked judged =
+      judge(run.tools.device(), trial, track, run.selection(), run.settings<JudgeSettings>(), run.job);
   return {Update{track.name, std::move(judged.update), run.loaded.project.inputs, false},
-          {.tracks = track.poses(), .poses = std::move(judged.record.poses)}};
+          {.tracks = selected(track, run.selection(), trial.frame_count()).poses(),
+           .poses = std::move(judged.record.poses)},
+          {},
+          to_public(judged.rig, judged.record.cameras, trial),
+          to_public(judged.record.findings)};
 }
 
 Update run_import(Run& run) {
@@ -174,11 +187,12 @@ Comparisons run_compare(Run& run) {
 Costs run_cost(Run& run) {
   run.loaded.require_videos("a cost");
   const Trial& trial = run.loaded.trial;
-  const Tracks poses = selected(run.poses(), run.selection(), trial.frame_count()).poses();
+  const NamedTrack poses = run.poses();
   const Cost kind = cost_from(run.values, run.job);
   const std::array shape{trial.bones.size(), std::size_t(trial.frame_count()), trial.views.size()};
   std::vector<double> values(shape[0] * shape[1] * shape[2], kNoValue);
-  for (const auto& [frame, bone, camera, cost] : costs_of(run.tools.device(), trial, poses, kind, run.job))
+  for (const auto& [frame, bone, camera, cost] :
+       costs_of(run.tools.device(), trial, poses, run.selection(), kind, run.job))
     values[(bone * shape[1] + frame) * shape[2] + camera] =
         cost.value_or(std::numeric_limits<double>::infinity());
   return {std::move(values), shape};
@@ -297,7 +311,8 @@ nb::object to_python(const Accuracy& accuracy) {
 nb::object to_python(Found found) {
   return nb::make_tuple(std::move(found.update),
                         nb::make_tuple(arrays_of(found.result.tracks), rows_of(found.result.poses),
-                                       found.accuracy ? to_python(*found.accuracy) : nb::none()));
+                                       found.accuracy ? to_python(*found.accuracy) : nb::none(),
+                                       rows_of(found.cameras), rows_of(found.findings)));
 }
 
 template <auto Work>

@@ -18,7 +18,7 @@ from ._analysis import (
 from ._errors import ConflictError, DeviceError, InputError, InputWarning
 from ._files import convert, devices, info, run_batch
 from ._project import Project
-from ._results import Accuracy, Interrupted, Track, TrackResult
+from ._results import Accuracy, CameraFit, Finding, Interrupted, Track, TrackResult
 from ._tracker import Tracker
 from ._tracks import read_tracks, write_tracks
 from ._trial import Bone, Camera, Trial, load_trial, synthetic_trial
@@ -30,9 +30,11 @@ __all__ = [
     "Agreement",
     "Bone",
     "Camera",
+    "CameraFit",
     "Comparison",
     "ConflictError",
     "DeviceError",
+    "Finding",
     "InputError",
     "InputWarning",
     "Interrupted",

@@ -32,6 +32,7 @@ RICHER_TYPES: dict[str, Any] = {
     "--proximal": int,
     "--distal": int,
     "--voxel-size": tuple[float, float, float],
+    "--tolerance": tuple[float, float],
     "--flip": tuple[int, int, int],
     "--point": tuple[int | str, int, Pixels],
     "--landmark": tuple[int | str, int, tuple[float, float, float], Pixels],

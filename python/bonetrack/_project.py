@@ -328,9 +328,14 @@ class Project:
 
     @keywords("export")
     def export(
-        self, file: File, *, poses: Poses | None = None, progress: Progress | None = None, **options: object
+        self,
+        file: File | None = None,
+        *,
+        poses: Poses | None = None,
+        progress: Progress | None = None,
+        **options: object,
     ) -> None:
-        """Writes a .glb, .gltf, .csv, .jts, .mot or .mp4, as `bonetrack export` does."""
+        """Writes a .glb, .gltf, .csv, .jts, .mot or .mp4, or the calibrations, as `bonetrack export` does."""
         request = self._request("export", options, poses=poses).files(output=file)
         request.run(partial(_core.export, self._core), progress, lambda at: KeyboardInterrupt(f"see {at}"))
 

@@ -1,5 +1,6 @@
 """Poses with what is known of them, as arrays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import Floats
+from ._arrays import Floats, flat
 
 Reports = list[tuple[int, int, str, float, float, float]]
+CameraRow = tuple[list[float], float, float, float | None, float]
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,30 @@ class Accuracy:
 
 
 @dataclass(frozen=True, eq=False)
+class CameraFit:
+    """One camera as the bones have shown it to be. A result's poses fit the images with the first two."""
+
+    camera_from_world: Floats
+    time_offset_frames: float
+    """Beyond what the frame offset states: image n shows the moment of the poses' frame n plus this."""
+    measured_time_offset_frames: float
+    """This and the next two are what the run measured, also where it did not correct for it."""
+    time_offset_uncertainty_frames: float | None
+    correction_pixels: float
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A fault of the whole trial, such as the cause "calibration" or "out-of-step"."""
+
+    cause: str
+    camera: int | None
+    bone: int | None
+    remedy: str
+    seen: str
+
+
+@dataclass(frozen=True, eq=False)
 class TrackResult:
     """Each array is by bone and frame, for the whole trial. Numbers are NaN where nothing was found."""
 
@@ -41,6 +67,9 @@ class TrackResult:
     uncertainty_degrees: Floats
     accuracy: Accuracy | None = None
     """If the run was given `truth`."""
+    cameras: tuple[CameraFit, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    """Empty for a sound rig."""
 
 
 class Interrupted(KeyboardInterrupt):
@@ -80,7 +109,26 @@ class Track:
         )
 
 
-def result_of(tracks: list[Floats], reports: Reports, accuracy: dict[str, Any] | None = None) -> TrackResult:
+def rows_of(cameras: Sequence[CameraFit]) -> list[CameraRow]:
+    return [
+        (
+            flat(camera.camera_from_world, "camera_from_world", 4, 4),
+            camera.time_offset_frames,
+            camera.measured_time_offset_frames,
+            camera.time_offset_uncertainty_frames,
+            camera.correction_pixels,
+        )
+        for camera in cameras
+    ]
+
+
+def result_of(
+    tracks: list[Floats],
+    reports: Reports,
+    accuracy: dict[str, Any] | None = None,
+    cameras: Sequence[CameraRow] = (),
+    findings: Sequence[tuple[str, int | None, int | None, str, str]] = (),
+) -> TrackResult:
     poses = np.stack(tracks)
     figures = np.full((3, *poses.shape[:2]), np.nan)
     suspect = np.zeros(poses.shape[:2], dtype=np.bool_)
@@ -91,13 +139,23 @@ def result_of(tracks: list[Floats], reports: Reports, accuracy: dict[str, Any] |
             suspect[bone, frame] = True
             reasons[bone, frame] = reason
     cost, mm, degrees = figures
-    return TrackResult(poses, suspect, reasons, cost, mm, degrees, Accuracy(**accuracy) if accuracy else None)
+    return TrackResult(
+        poses,
+        suspect,
+        reasons,
+        cost,
+        mm,
+        degrees,
+        Accuracy(**accuracy) if accuracy else None,
+        tuple(CameraFit(np.reshape(row[0], (4, 4)), *row[1:]) for row in cameras),
+        tuple(Finding(*row) for row in findings),
+    )
 
 
 def track_of(name: str, core: _core.Poses, frame_count: int) -> Track:
     tracks, reports, locks, settings, indices = core.contents(frame_count)
     fields = vars(result_of(tracks, reports)).copy()
-    del fields["accuracy"]
+    del fields["accuracy"], fields["cameras"], fields["findings"]
     fields["locked"] = np.zeros(indices.shape, dtype=np.bool_)
     for place in locks:
         fields["locked"][place] = True

@@ -10,7 +10,7 @@ from ._arrays import Floats, as_tracks, finite, flat
 from ._calls import Progress, call
 from ._errors import InputError
 from ._options import bone_index, keywords, values_of
-from ._results import Interrupted, TrackResult, result_of
+from ._results import CameraFit, Interrupted, TrackResult, result_of, rows_of
 from ._trial import Trial
 
 Cost = Literal["auto", "gradient", "zncc", "ncc", "sad", "hdist"]
@@ -31,6 +31,7 @@ class Tracker:
         device: int | None = None,
         threads: int = 0,
     ) -> None:
+        self._trial = trial
         self._names = [bone.name for bone in trial.bones]
         self._camera_count = len(trial.cameras)
         self._worker = ThreadPoolExecutor(1)
@@ -54,10 +55,15 @@ class Tracker:
         method: Literal["auto", "pso", "simplex"] = "auto",
         cost: Cost = "auto",
         seed: int = 1,
+        cameras: Sequence[CameraFit] = (),
         progress: Progress | None = None,
         **options: object,
     ) -> TrackResult:
-        """As `bonetrack track`. `frames` is the first and the last, both included. Raises `Interrupted`."""
+        """As `bonetrack track`. `frames` is the first and the last, both included. Raises `Interrupted`.
+
+        The poses fit the images with the result's `cameras`. Give those of an earlier result with its poses
+        as `start`; `keep_keys` and `fixed_cameras` then hold them.
+        """
         values = values_of("Tracker.track", options, self._names)
         keys = [] if start is None else as_tracks(start, "start")
         first, last = (None, None) if frames is None else frames
@@ -66,13 +72,21 @@ class Tracker:
         chosen = [] if bones is None else [bone_index(bone, self._names) for bone in bones]
         found = call(
             lambda mailbox: self._core.track(
-                keys, keep_keys, first, last, chosen, method, cost, seed, values, mailbox
+                keys, keep_keys, first, last, chosen, method, cost, seed, rows_of(cameras), values, mailbox
             ),
             self._worker,
             progress,
             lambda part: Interrupted(result_of(*part)),
         )
         return result_of(*found)
+
+    def poses_to_draw(self, result: TrackResult, camera: int) -> Floats:
+        """The poses with which `render` and `score` show a result in one camera, by bone and image.
+
+        They are those of each image's moment, with the camera's correction folded in.
+        """
+        tracks = as_tracks(result.poses, "poses")
+        return np.stack(_core.poses_to_draw(self._trial._core, tracks, rows_of(result.cameras), camera))
 
     def render(self, bone: int | str, camera: int, pose: ArrayLike) -> NDArray[np.float32]:
         """The bone's DRR at the size of the camera's images, from 0 where the ray misses it to 1."""

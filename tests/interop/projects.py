@@ -41,5 +41,25 @@ def edit(file, change):
     file.write_text(json.dumps(project))
 
 
+def add_rig(file, matrix=None, frames=0.0):
+    """Gives every pose of the last track a correction of camera 1."""
+
+    def camera(matrix, frames):
+        pixels = 0 if matrix is None else 4
+        return {
+            "matrix": (np.eye(4) if matrix is None else matrix).ravel().tolist(),
+            "time_offset_frames": frames,
+            "measured": {"time_offset_frames": frames, "correction_pixels": pixels},
+        }
+
+    def change(project):
+        track = project["tracks"][-1]
+        track["rigs"] = [[camera(None, 0), camera(matrix, frames)]]
+        for pose in track["poses"]:
+            pose["rig"] = 0
+
+    edit(file, change)
+
+
 def add_notes(file, *notes):
     edit(file, lambda project: project["tracks"][-1].setdefault("notes", []).extend(notes))

@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import signal
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import bonetrack
@@ -14,7 +15,7 @@ import pytest
 from bonetrack import InputError, InputWarning, Project
 from motions import poses
 from program import errors, info, read_poses, run
-from projects import add_notes, stored
+from projects import add_notes, add_rig, stored
 
 CPU = ["--backend", "cpu"]
 pytestmark = pytest.mark.filterwarnings("error::bonetrack.InputWarning")
@@ -288,3 +289,30 @@ def test_ctrl_c_merges_the_finished_frames():
     kept = project.tracks["tracked"].poses
     assert 0 < np.isfinite(kept[0, :, 0, 0]).sum() < 2000
     np.testing.assert_array_equal(kept, caught.value.result.poses)
+
+
+def test_an_edited_pose_keeps_its_rig_and_a_result_gives_the_cameras(project, truth, tmp_path):
+    turn = poses(translation=[2, 0, 0])
+    add_rig(project.file, turn, frames=1)
+    project = Project.open(project.file)
+    project.set_poses(moved(truth[:1, :2], 0.1), bones=[0])
+    project.save()
+    assert {record["rig"] for record in stored(project.file).values()} == {0}
+    with pytest.warns(InputWarning, match="--write-calibrations"):
+        project.write_track(tmp_path / "out.tra")
+    with pytest.warns(InputWarning, match="holds no timing"):
+        project.export(write_calibrations=tmp_path / "cameras")
+    assert len(list((tmp_path / "cameras").iterdir())) == 2
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        result = project.judge(tolerance=(3, 4))
+        tracker = bonetrack.Tracker(project.trial)
+        again = tracker.track(result.poses, keep_keys=True, cameras=result.cameras)
+    given = project.trial.cameras[1].camera_from_world
+    for found in (result, again):
+        np.testing.assert_allclose(found.cameras[1].camera_from_world, turn @ given, atol=1e-9)
+        assert found.cameras[1].time_offset_frames == 1
+    drawn = tracker.poses_to_draw(result, 1)
+    np.testing.assert_allclose(given @ drawn[:, :3], turn @ given @ result.poses[:, 1:], atol=1e-9)
+    assert np.isnan(drawn[:, 3]).all()

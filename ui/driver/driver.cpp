@@ -195,7 +195,7 @@ void Driver::turn_wheel(QWidget& widget, const QPointF& place, int notches) {
 }
 
 QPointF Driver::place_of(int camera, const Vec3& point) const {
-  return qt(view(camera).viewport().to_screen(project(document.trial().views[camera].camera, point)));
+  return qt(view(camera).viewport().to_screen(project(document.camera(camera), point)));
 }
 
 Vec3 Driver::pivot() const {

@@ -132,6 +132,12 @@ void place(vtkActor& actor, const Pose& pose) {
   actor.SetUserMatrix(matrix);
 }
 
+std::vector<Pose> poses_of_cameras(const Trial& trial) {
+  std::vector<Pose> poses;
+  for (const View& view : trial.views) poses.push_back(view.camera.camera_from_world);
+  return poses;
+}
+
 }  // namespace
 
 class SceneRenderer::Stage {
@@ -152,7 +158,8 @@ class SceneRenderer::Stage {
 
   Pixels draw(const SceneRequest& request) {
     const Trial& trial = request.trial;
-    if (trial.views.empty() || trial.views.front().video != video_) set_up(request);
+    if (trial.views.empty() || trial.views.front().video != video_ || poses_of_cameras(trial) != cameras_)
+      set_up(request);
     for (std::size_t camera = 0; camera < planes_.size(); ++camera) {
       Plane& plane = planes_[camera];
       const auto image = camera < request.thumbnails.size() ? request.thumbnails[camera] : nullptr;
@@ -184,6 +191,7 @@ class SceneRenderer::Stage {
     planes_.clear();
     bones_.assign(request.trial.bones.size(), {});
     video_ = request.trial.views.empty() ? nullptr : request.trial.views.front().video;
+    cameras_ = poses_of_cameras(request.trial);
     for (const View& view : request.trial.views) {
       const Vec3 source = source_position(view.camera);
       const auto [a, b, c, d] = image_plane(view.camera, request.focus);
@@ -243,6 +251,7 @@ class SceneRenderer::Stage {
   vtkNew<vtkRenderer> renderer_;
   vtkNew<vtkLightKit> lights_;
   std::shared_ptr<const Video> video_;  ///< Tells one trial from another.
+  std::vector<Pose> cameras_;
   std::vector<Plane> planes_;
   std::vector<std::array<Actor, 2>> bones_;  ///< The surface and the path, made when first shown.
 };

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "libtracker/autoscoper/overlay.h"
+#include "libtracker/scene/drawn_pose.h"
 #include "libtracker/workflows/open.h"
 
 namespace bonetrack::ui {
@@ -79,7 +80,8 @@ Project Document::project() const {
     BoneTrack& track = content.own_track(bone);
     for (int frame = 0; frame < found.end_frame(); ++frame) {
       const std::optional<Pose>& pose = found.poses()[frame];
-      if (pose != track.at(frame).pose) track.set(frame, {.pose = pose, .quality = {.flag = kBrokenOffFlag}});
+      if (pose != track.at(frame).pose)
+        track.set(frame, {.pose = pose, .quality = {.flag = kBrokenOffFlag}, .rig = found.rig_at(frame)});
     }
   }
   Project project = std::move(content.project);
@@ -115,6 +117,25 @@ Tracks Document::tracks() const {
 Pose Document::pose(int bone, int frame) const {
   return pose_at(track(bone).poses(), frame, pivot(bone).translation)
       .value_or(Pose{.translation = focus_ - trial_.bones[bone].centre});
+}
+
+CameraCorrection Document::correction(int camera) const {
+  return correction_of(rig(std::max(bone_, 0), frame_), camera);
+}
+
+Camera Document::camera(int index) const {
+  return corrected(trial_.views.at(index).camera, correction(index));
+}
+
+Trial Document::corrected_trial() const {
+  Trial trial = trial_;
+  for (int index = 0; index < std::ssize(trial.views); ++index) trial.views[index].camera = camera(index);
+  return trial;
+}
+
+int Document::image_shown(int camera) const {
+  const double offset = trial_.views.at(camera).time_offset_frames + correction(camera).time_offset_frames;
+  return std::clamp(frame_ - frames_to_shown_key(offset), 0, frame_count_ - 1);
 }
 
 void Document::edit(const std::string& label, Changes changes, const std::function<void(Content&)>& change,
@@ -268,7 +289,8 @@ void Document::begin_tracking(const std::vector<int>& bones) {
 }
 
 void Document::show_found(int bone, int frame, const Pose& pose) {
-  if (const auto found = found_.find(bone); found != found_.end()) found->second.put(frame, pose);
+  if (const auto found = found_.find(bone); found != found_.end())
+    found->second.put(frame, pose, {}, rig(bone, frame));
 }
 
 void Document::end_tracking() {

@@ -72,6 +72,14 @@ class Document {
   [[nodiscard]] Tracks tracks() const;
   /// The key, or the curve between keys. A bone with no key stands where the cameras look.
   [[nodiscard]] Pose pose(int bone, int frame) const;
+  /// What that pose is drawn with, and what an edit of it keeps.
+  [[nodiscard]] SharedRig rig(int bone, int frame) const { return content_.track().rig_at(bone, frame); }
+  /// With the correction of the current bone's pose in the current frame: what clicks and drags go through.
+  [[nodiscard]] Camera camera(int index) const;
+  [[nodiscard]] Trial corrected_trial() const;
+  /// The camera's image that shows the current frame's moment best; another one, if the camera is out of
+  /// step.
+  [[nodiscard]] int image_shown(int camera) const;
 
   /// One step of undo. Edits that follow each other with the same `gesture`, other than 0, are one step.
   /// If `change` throws, nothing has changed.
@@ -142,6 +150,7 @@ class Document {
     std::weak_ptr<std::function<void()>> call;
   };
 
+  [[nodiscard]] CameraCorrection correction(int camera) const;
   void push_step(const std::string& label);
   /// Without announcing it.
   void replace_content(const std::string& label, Loaded changed, bool has_other_trial);

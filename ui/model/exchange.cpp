@@ -12,6 +12,7 @@
 #include "libtracker/workflows/export.h"
 #include "libtracker/workflows/import.h"
 #include "libtracker/workflows/report.h"
+#include "libtracker/workflows/rig_findings.h"
 
 namespace bonetrack::ui {
 namespace {
@@ -138,6 +139,7 @@ void export_tracks(Session& session, const fs::path& file, const TrackExport& ch
       files.claim_output(file);
       write_file(file, formatted(poses, choice, frames));
       warn_of_lost_flags(file, selected(poses.track, {}, frames), warnings.job());
+      warn_of_lost_rig(file.string(), rigs_of(poses.track), warnings.job());
     });
     session.post([&session, file, failure, warnings] {
       session.warn(warnings);
@@ -148,13 +150,13 @@ void export_tracks(Session& session, const fs::path& file, const TrackExport& ch
 }
 
 void export_costs(Session& session, const fs::path& file, Cost cost) {
-  start_export(
-      session, file, [=](const Loaded& loaded, const NamedTrack& track, RunFiles& files, const Tools& tools) {
-        files.claim_output(file);
-        const std::vector<PoseCost> costs =
-            costs_of(tools.device(), loaded.trial, track.poses(loaded.frame_count(track)), cost, tools.job);
-        if (!tools.job.stopped()) write_file(file, format_costs(costs, "NaN"));
-      });
+  start_export(session, file,
+               [=](const Loaded& loaded, const NamedTrack& track, RunFiles& files, const Tools& tools) {
+                 files.claim_output(file);
+                 const std::vector<PoseCost> costs =
+                     costs_of(tools.device(), loaded.trial, track, {}, cost, tools.job);
+                 if (!tools.job.stopped()) write_file(file, format_costs(costs, "NaN"));
+               });
 }
 
 void export_images(Session& session, const fs::path& folder, const RenderSettings& settings) {
@@ -174,6 +176,13 @@ void export_motion(Session& session, const fs::path& file) {
   start_export(session, file,
                [=](const Loaded& loaded, const NamedTrack& track, RunFiles& files, const Tools& tools) {
                  export_track(file, loaded, track, {}, {}, files, tools);
+               });
+}
+
+void export_calibrations(Session& session, const fs::path& folder) {
+  start_export(session, folder,
+               [=](const Loaded& loaded, const NamedTrack& track, RunFiles& files, const Tools& tools) {
+                 export_track({}, loaded, track, {}, {.calibrations = folder}, files, tools);
                });
 }
 

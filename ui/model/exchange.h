@@ -51,6 +51,8 @@ void export_costs(Session& session, const std::filesystem::path& file, Cost cost
 void export_images(Session& session, const std::filesystem::path& folder, const RenderSettings& settings);
 /// glTF, an OpenSim motion or an overlay video, by the extension.
 void export_motion(Session& session, const std::filesystem::path& file);
+/// The cameras with the current track's correction.
+void export_calibrations(Session& session, const std::filesystem::path& folder);
 void export_report(Session& session, const std::filesystem::path& file);
 
 /// Writes `file`, and beside it the trial, the starting track and each camera's filters.

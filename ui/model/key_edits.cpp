@@ -50,7 +50,7 @@ void set_pose(Document& document, const Pose& pose, const std::string& label, in
   edit_track(
       document, label,
       [&](BoneTrack& track) {
-        if (!track.put(document.frame(), pose, by_hand()))
+        if (!track.put(document.frame(), pose, by_hand(), document.rig(document.bone(), document.frame())))
           throw InputError("This key is locked; unlock it with L.");
       },
       gesture);
@@ -100,7 +100,9 @@ void paste_keys(Document& document, const CopiedKeys& keys) {
   edit_track(document, "Paste Keys", [&](BoneTrack& track) {
     for (const auto& [offset, pose] : keys) {
       const int frame = document.frame() + offset;
-      if (frame < document.frame_count() && track.put(frame, pose, settings)) pasted.insert(frame);
+      if (frame < document.frame_count() &&
+          track.put(frame, pose, settings, document.rig(document.bone(), frame)))
+        pasted.insert(frame);
     }
     if (pasted.empty()) throw InputError("The keys here are locked; unlock them with L.");
   });
@@ -129,7 +131,8 @@ void smooth_keys(Document& document) {
       // The flag stays: smoothing does not mend a suspect pose.
       track.set(frame, {.pose = blend(*raw[frame], between, pivot, 0.5),
                         .quality = {.flag = track.at(frame).quality.flag},
-                        .settings = by_hand()});
+                        .settings = by_hand(),
+                        .rig = track.rig_at(frame)});
     }
   });
 }
@@ -165,7 +168,7 @@ void KeyDrag::change_value(int curve, double amount) {
   for (const int frame : frames_) {
     SixNumbers six = curves_.values[frame];
     six.at(curve) += amount;
-    track.put(frame, curves_.pose_of(six), settings);
+    track.put(frame, curves_.pose_of(six), settings, before_.rig_at(frame));
   }
   document_->edit("Drag Keys", kPoses, [&](Content& content) { content.own_track(bone_) = track; }, gesture_);
 }
@@ -178,7 +181,7 @@ void KeyDrag::move_by_frames(int frames) {
   std::set<int> places;
   for (const int frame : frames_) track.put(frame, std::nullopt);
   for (const int frame : frames_) {
-    track.put(frame + frames, before_.poses()[frame], settings);
+    track.put(frame + frames, before_.poses()[frame], settings, before_.rig_at(frame));
     places.insert(frame + frames);
   }
   document_->edit(

@@ -35,7 +35,8 @@ struct ShownBone {
   Pose pose{};
   std::array<double, 3> colour{};
   bool is_current = false;
-  bool is_placed = false;  ///< It has a key in some frame.
+  bool is_placed = false;        ///< It has a key in some frame.
+  std::vector<Pose> in_views{};  ///< For each camera as it is calibrated, the pose to draw on its image.
   bool operator==(const ShownBone&) const = default;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "libtracker/scene/drawn_pose.h"
 #include "ui/model/bone_layers.h"
 #include "ui/model/frame_layers.h"
 #include "ui/model/session.h"
@@ -57,6 +58,22 @@ double gain_of(const BoneLayer& bone, const Picture& picture, const FilterSettin
   }
 }
 
+std::vector<Pose> poses_in_views(const Document& document, int bone) {
+  const Trial& trial = document.trial();
+  const BoneTrack& track = document.track(bone);
+  const int frame = document.frame();
+  std::vector<Pose> poses;
+  for (int camera = 0; camera < std::ssize(trial.views); ++camera) {
+    const std::optional<Pose> timed =
+        track.has_key(frame) ? pose_to_draw(trial, track, bone, document.image_shown(camera), camera)
+                             : std::nullopt;
+    poses.push_back(timed ? *timed
+                          : seen_as_calibrated(document.pose(bone, frame), trial.views[camera].camera,
+                                               correction_of(document.rig(bone, frame), camera)));
+  }
+  return poses;
+}
+
 }  // namespace
 
 std::vector<ShownBone> shown_bones(const Document& document) {
@@ -64,7 +81,8 @@ std::vector<ShownBone> shown_bones(const Document& document) {
   for (int bone = 0; document.has_media() && bone < document.bone_count(); ++bone) {
     if (!document.source(bone).shown) continue;
     bones.push_back({bone, document.pose(bone, document.frame()), document.colour(bone),
-                     bone == document.bone(), document.track(bone).has_keys()});
+                     bone == document.bone(), document.track(bone).has_keys(),
+                     poses_in_views(document, bone)});
   }
   std::ranges::stable_partition(bones, [](const ShownBone& bone) { return !bone.is_current; });
   return bones;
@@ -93,9 +111,10 @@ void PictureMaker::add_bones(const PictureRequest& request, int camera, gpu::Dev
   for (const ShownBone& shown : request.bones) {
     std::unique_ptr<BoneLayers>& layers = bones_[shown.bone];
     if (!layers) layers = std::make_unique<BoneLayers>(device, request.trial.bones[shown.bone]);
-    BoneLayer layer = picture.mode == ViewMode::kComposite
-                          ? layers->filtered(camera, view, request.trial.render_size, shown.pose)
-                          : layers->plain(camera, view.camera, picture.viewport, shown.pose, request.coarse);
+    BoneLayer layer =
+        picture.mode == ViewMode::kComposite
+            ? layers->filtered(camera, view, request.trial.render_size, shown.in_views[camera])
+            : layers->plain(camera, view.camera, picture.viewport, shown.in_views[camera], request.coarse);
     if (!layer.drr.image) continue;
     layer.shown = shown;
     layer.gain = gain_of(layer, picture, view.filters);
@@ -131,7 +150,7 @@ Pictures PictureMaker::make(const PictureRequest& request) {
     Picture& picture =
         pictures.cameras.emplace_back(Picture{request.viewports[camera], request.view.cameras[camera]});
     picture.problem = failure_of([&] {
-      frames_[camera]->go_to(request.frame);
+      frames_[camera]->go_to(request.images[camera]);
       picture.radiograph = frames_[camera]->plain(picture.viewport);
       picture.thumbnail = frames_[camera]->thumbnail();
     });

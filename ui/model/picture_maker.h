@@ -10,7 +10,7 @@ class FrameLayers;
 
 struct PictureRequest {
   Trial trial{};
-  int frame = 0;
+  std::vector<int> images{};  ///< For each camera, the frame of its video.
   std::vector<ShownBone> bones{};
   ViewState view{};
   std::vector<Viewport> viewports{};  ///< For each camera.

@@ -134,14 +134,14 @@ void Placement::finish() {
   const std::vector<Landmark> marks = marks_;
   cancel();
   if (uses_landmarks_) {
-    set_pose(document, pose_from_landmarks(document.trial(), marks), "Place Bone");
+    set_pose(document, pose_from_landmarks(document.corrected_trial(), marks), "Place Bone");
     session_->hint("Placed. C fits it to the images.");
     return;
   }
   const Sighting& pixels = marks.front().pixels;
   Pose pose = document.pose(document.bone(), document.frame());
-  pose.translation +=
-      triangulate(document.trial().cameras(), pixels) - pose * document.trial().bones[document.bone()].centre;
+  pose.translation += triangulate(document.corrected_trial().cameras(), pixels) -
+                      pose * document.trial().bones[document.bone()].centre;
   set_pose(document, pose, "Place Bone");
   find_at(*session_, pixels);
 }

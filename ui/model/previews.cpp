@@ -84,7 +84,7 @@ Preview preview_of(const CameraSource& source) {
     if (source.video.empty()) throw InputError("Choose the camera's video, or its folder of images.");
     const View view = load_view(source, std::nullopt, noting(preview));
     FrameLayers frames(view.video);
-    frames.go_to(0);
+    frames.go_to(std::max(-whole_frames(source.frame_offset), 0));
     preview.image = frames.thumbnail();
     const std::optional<double> rate = view.video->frame_rate();
     preview.facts.insert(0, lines_of(view.video->decisions()));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "libtracker/base/error.h"
+#include "libtracker/workflows/judge.h"
 #include "libtracker/workflows/track_output.h"
 #include "ui/model/key_edits.h"
 
@@ -16,6 +17,7 @@ struct Run {
   std::vector<TrackOptions> passes{};  ///< All for the same bones.
   NamedTrack start{};
   bool only_judges = false;
+  RunPlace place{};
 };
 
 /// What the job thread has found.
@@ -76,16 +78,17 @@ void run_pass(const Trial& trial, const Run& run, TrackOptions options, const To
               Harvest& harvest) {
   gpu::Device& device = tools.device();
   const SharedSettings settings = settings_of(options, device);
+  const SharedRig rig = run.place.held.value_or(rig_of(run.start));
   options.on_pose = [&, keeps_keys = options.keep_keys](int frame, int bone, const Pose& pose) {
     if (keeps_keys && run.start.bone(bone).has_key(frame)) return;
     harvest.unjudged[{bone, frame}] = {
-        .pose = pose, .quality = {.flag = kBrokenOffFlag}, .settings = settings};
+        .pose = pose, .quality = {.flag = kBrokenOffFlag}, .settings = settings, .rig = rig};
     harvest.is_suspect[{bone, frame}] = true;
     feed->add({bone, frame}, pose);
   };
   const std::optional<NamedTrack> start = run.start.has_keys() ? std::optional(run.start) : std::nullopt;
-  Tracked tracked = run.only_judges ? judge(device, trial, run.start, tools.job)
-                                    : track_from(device, trial, start, options, tools.job);
+  Tracked tracked = run.only_judges ? judge(device, trial, run.start, {}, {}, tools.job)
+                                    : track_from(device, trial, start, options, tools.job, run.place);
   for (const PoseReport& report : tracked.record.poses) {
     harvest.unjudged.erase({report.bone, report.frame});
     harvest.is_suspect[{report.bone, report.frame}] = report.suspect();
@@ -153,6 +156,15 @@ TrackOptions for_this_frame(const Document& document, TrackOptions options) {
   return options;
 }
 
+/// A run that fits the current bone among the others. So little of a trial says nothing of its cameras.
+Run touch_up(const Document& document, std::string label, BoneTrack start) {
+  NamedTrack all = trusted_keys(document.content().track(), {});
+  all.edit(document.bone()) = std::move(start);
+  return {.label = std::move(label),
+          .start = std::move(all),
+          .place = {.held = document.rig(document.bone(), document.frame()), .tells_of_rig = false}};
+}
+
 }  // namespace
 
 std::vector<int> bones_to_track(const Document& document) {
@@ -164,7 +176,9 @@ std::vector<int> bones_to_track(const Document& document) {
 }
 
 void track_range(Session& session, const TrackOptions& options) {
-  start_run(session, {"Track", {options}, trusted_keys(session.document.content().track(), options)});
+  const NamedTrack& track = session.document.content().track();
+  start_run(session,
+            {"Track", {options}, trusted_keys(track, options), false, {rig_to_hold(track, options)}});
 }
 
 void track_everything(Session& session) {
@@ -179,15 +193,15 @@ void track_frame(Session& session, const TrackOptions& options) {
   const BoneTrack& track = document.track(bone);
   const auto [first, last] = suspect_stretch(track, frame, document.frame_count());
   if (first == last && track.is_locked(frame)) throw InputError("This key is locked; unlock it with L.");
-  Tracks start(document.bone_count(), Track(document.frame_count()));
+  Track start(document.frame_count());
   for (int other = first; other <= last; ++other) {
     if (track.is_locked(other) || (other == frame && track.has_keys()))
-      start[bone][other] = document.pose(bone, other);
+      start[other] = document.pose(bone, other);
   }
   TrackOptions backwards = forwards;
   forwards.last_frame = last;
   backwards.last_frame = first;
-  Run run{first == last ? "Track Frame" : "Track Suspect Frames", {}, NamedTrack::of_poses("", start)};
+  Run run = touch_up(document, first == last ? "Track Frame" : "Track Suspect Frames", BoneTrack(start));
   if (first < frame) run.passes.push_back(backwards);
   if (last > frame || run.passes.empty()) run.passes.push_back(forwards);
   start_run(session, run);
@@ -196,7 +210,9 @@ void track_frame(Session& session, const TrackOptions& options) {
 void find_at(Session& session, const Sighting& pixels) {
   TrackOptions options = for_this_frame(session.document, {});
   options.hints.points.push_back({session.document.bone(), session.document.frame(), pixels});
-  start_run(session, {"Find Bone", {options}});
+  Run run = touch_up(session.document, "Find Bone", {});
+  run.passes.push_back(options);
+  start_run(session, run);
 }
 
 void check_poses(Session& session) {

@@ -102,7 +102,7 @@ void CameraGrid::centre_on_bone(bool only_if_unseen) {
   const Vec3 pivot = document.pose(bone, document.frame()) * document.pivot(bone).translation;
   document.change_view([&](ViewState& view) {
     for (std::size_t index = 0; index < views_.size(); ++index) {
-      const Camera& camera = document.trial().views[index].camera;
+      const Camera camera = document.camera(static_cast<int>(index));
       if (depth_of(camera, pivot) < 1) continue;
       const Vec2 pixel = project(camera, pivot);
       const bool is_seen =
@@ -120,7 +120,7 @@ void CameraGrid::frame_bone() {
   const std::array<Vec3, 8> corners = corners_of(*bone.volume);
   document.change_view([&](ViewState& view) {
     for (std::size_t index = 0; index < views_.size(); ++index) {
-      const Camera& camera = document.trial().views[index].camera;
+      const Camera camera = document.camera(static_cast<int>(index));
       if (depth_of(camera, centre) < 1) continue;
       const double pixels = 1.2 * norm(corners[7] - corners[0]) / pixel_size_at(camera, centre);
       view.cameras[index].zoom =
@@ -147,12 +147,14 @@ void CameraGrid::invalidate() {
 void CameraGrid::draw() {
   const Document& document = session_->document;
   PictureRequest request{document.trial(),
-                         document.frame(),
+                         {},
                          shown_bones(document),
                          document.view(),
                          {},
                          session_->device_choice(),
                          std::exchange(is_hurried_, false)};
+  for (int camera = 0; camera < std::ssize(document.trial().views); ++camera)
+    request.images.push_back(document.image_shown(camera));
   for (const CameraView* view : views_) request.viewports.push_back(view->viewport(devicePixelRatio()));
   is_drawing_ = true;
   is_stale_ = false;

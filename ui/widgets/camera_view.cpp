@@ -131,13 +131,16 @@ void CameraView::paint_marks(QPainter& painter) const {
   for (int other = 0; other < std::ssize(pixels); ++other) {
     if (other == camera_ || !pixels[other]) continue;
     const std::vector<Vec2> line =
-        epipolar_line(camera(), ray_through(document_->trial().views[other].camera, *pixels[other]));
+        epipolar_line(camera(), ray_through(document_->camera(other), *pixels[other]));
     if (!line.empty()) painter.drawLine(qt(view.to_screen(line[0])), qt(view.to_screen(line[1])));
   }
 }
 
 void CameraView::paint_captions(QPainter& painter) const {
-  paint_caption(painter, rect(), Qt::AlignLeft | Qt::AlignTop, QString("Camera %1").arg(camera_));
+  QString title = QString("Camera %1").arg(camera_);
+  if (const int image = document_->image_shown(camera_); image != document_->frame())
+    title += QString(", image %1").arg(image);
+  paint_caption(painter, rect(), Qt::AlignLeft | Qt::AlignTop, title);
   if (!problem_.isEmpty()) paint_caption(painter, rect(), Qt::AlignCenter, problem_);
   const int bone = document_->bone();
   const int foot = Qt::AlignHCenter | Qt::AlignBottom;

@@ -50,7 +50,7 @@ class CameraView : public QWidget {
     int gesture = 0;
   };
 
-  [[nodiscard]] const Camera& camera() const { return document_->trial().views[camera_].camera; }
+  [[nodiscard]] Camera camera() const { return document_->camera(camera_); }
   [[nodiscard]] std::optional<Grip> grip_at(const QPointF& place) const;
   void change_look(const std::function<void(CameraLook&)>& change);
   void drag_handle(const QPointF& place, bool fine);

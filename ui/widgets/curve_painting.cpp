@@ -15,10 +15,10 @@ QColor quality_colour(const BoneTrack& track, int frame, const ThemeColours& col
   if (track.is_suspect(frame)) return colours.bad;
   if (!track.has_key(frame)) return {};
   if (track.is_locked(frame)) return colours.accent;
-  const std::optional<PoseError> uncertainty = track.at(frame).quality.uncertainty;
-  if (!uncertainty) return colours.disabled;
-  // Half of the limits that the field accepts.
-  return uncertainty->within(0.5, 1) ? colours.good : colours.caution;
+  const PoseQuality quality = track.at(frame).quality;
+  if (!quality.uncertainty) return colours.disabled;
+  const PoseError harmless = quality.harmless_error();
+  return quality.uncertainty->within(harmless.mm, harmless.degrees) ? colours.good : colours.caution;
 }
 
 }  // namespace

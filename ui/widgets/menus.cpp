@@ -184,6 +184,9 @@ void MainWindow::add_export_menu(QMenu* parent) {
              export_costs(session, file, track_options_.cost);
            }),
         when.ready},
+       {"export_calibrations", "Corrected Ca&librations…", "Ctrl+Alt+K", "",
+        "The cameras that this track's poses belong to, as MayaCam 2 files", to("", "", export_calibrations),
+        when.ready},
        {"export_batch", "&Batch File…", "Ctrl+Alt+B", "",
         "A batch file that tracks from these poses, with the Track dialog's range",
         to("Batch files (*.xml)", "_batch.xml",

@@ -30,7 +30,8 @@ std::string value_in(const QWidget* field, Kind kind) {
   if (const auto* check = qobject_cast<const QCheckBox*>(field)) return check->isChecked() ? "true" : "false";
   if (const auto* box = qobject_cast<const QComboBox*>(field))
     return box->currentData().toString().toStdString();
-  if (const auto* count = qobject_cast<const QDoubleSpinBox*>(field)) return std::to_string(whole(count));
+  if (const auto* number = qobject_cast<const QDoubleSpinBox*>(field))
+    return QString::number(number->value(), 'g', QLocale::FloatingPointShortest).toStdString();
   if (kind == Kind::kPath) return utf8_from_path(static_cast<const PathField*>(field)->path());
   QString text = static_cast<const QLineEdit*>(field)->text().trimmed();
   if (kind == Kind::kNumber) text.replace(',', '.');
@@ -69,12 +70,14 @@ QWidget* OptionFields::make(const std::string& key, const Wording& wording) {
   return keep(key, field, wording);
 }
 
-QWidget* OptionFields::make_count(const std::string& key) {
+QWidget* OptionFields::make_number(const std::string& key) {
   const Entry& entry = entries_.at(key);
-  return keep(
-      key,
-      number_box(object_name(key), {entry.option.least, entry.option.greatest}, qt(entry.initial).toInt()),
-      {});
+  const double value = qt(entry.initial).toDouble();
+  // A value that is not touched must keep all its digits.
+  const QString digits = QString::number(value, 'f', QLocale::FloatingPointShortest).section('.', 1);
+  const int decimals = std::max(static_cast<int>(digits.size()), 2);
+  return keep(key, number_box(object_name(key), {entry.option.least, entry.option.greatest, decimals}, value),
+              {});
 }
 
 QWidget* OptionFields::adopt(const std::string& key, QWidget* field, const Wording& wording) const {

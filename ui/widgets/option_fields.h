@@ -27,8 +27,8 @@ class OptionFields {
   [[nodiscard]] const Option& option(const std::string& key) const { return entries_.at(key).option; }
   /// A check box, a list of choices, a path, or a line to type in.
   QWidget* make(const std::string& key, const Wording& wording = {});
-  /// For a whole number that always has a value: a field that takes none outside the option's range.
-  QWidget* make_count(const std::string& key);
+  /// For a number that always has a value: a field that takes none outside the option's range.
+  QWidget* make_number(const std::string& key);
   /// Gives the option's label and tooltip to a field that the caller makes and reads.
   QWidget* adopt(const std::string& key, QWidget* field, const Wording& wording = {}) const;
   /// Makes it in a row of its own.

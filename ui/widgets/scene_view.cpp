@@ -74,7 +74,7 @@ void SceneView::draw() {
   // With no trial it draws all the same, to let go of the last one.
   if (!isVisible() && document.has_media()) return;
   const QColor backdrop = theme().base;
-  SceneRequest request{document.trial(),
+  SceneRequest request{document.corrected_trial(),
                        document.focus(),
                        shown_bones(document),
                        {},

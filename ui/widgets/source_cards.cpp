@@ -84,7 +84,7 @@ CameraCard::CameraCard(Session& session, const CameraSource& source)
       "--name-dash",
       {"Dash in names", {{"auto", "Detect"}, {"minus", "A minus sign"}, {"separator", "A separator"}}})});
   add_row({options_.make("--lookup-table", {.filter = "Lookup tables (*.csv);;All files (*)"})});
-  add_row({options_.make_count("--frame-offset"), options_.make("--mirror"), nullptr});
+  add_row({options_.make_number("--frame-offset"), options_.make("--mirror"), nullptr});
   add_row({options_.make("--undistorted", {"Undistorted already"}),
            options_.make("--distorted", {"Distorted, even if named _UND"}), nullptr});
   start_checking();

@@ -78,9 +78,11 @@ class TrackDialog final : public FormDialog {
     swarm_fields_ = {add("--particles", {"Particles"}), add("--max-epochs", {"Most epochs"}),
                      add("--max-stalls", {"Most stalls"}), add("--range", {"Range"})};
     add("--seed", {"Seed"});
+    add("--tolerance", {"Tolerance (mm, degrees)"});
     add("--keep-keys", {"Keep the keys exactly as they are"});
     automatic_fields_ = {add("--no-steady", {"No temporal smoothing"}),
-                         add("--contact", {"Keep bones apart"})};
+                         add("--contact", {"Keep bones apart"}),
+                         add("--fixed-cameras", {"Take the cameras as given"})};
   }
 
   void show_method() {

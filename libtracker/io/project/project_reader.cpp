@@ -10,6 +10,7 @@
 #include "libtracker/io/project/cfg_file.h"
 #include "libtracker/io/project/filter_schema.h"
 #include "libtracker/io/project/project_file.h"
+#include "libtracker/io/tracks/track_report.h"
 #include "libtracker/io/volumes/scan_file.h"
 
 namespace bonetrack {
@@ -73,10 +74,25 @@ TrackInputs parse_inputs(const JsonValue& object) {
   TrackInputs inputs;
   for (const JsonValue& camera : list_in(object, "cameras", kMaxCameras)) {
     allow_only(camera, {"frame_offset", "stamps"});
-    inputs.cameras.push_back({camera["frame_offset"].integer(0, kMaxFrames), parse_texts(camera["stamps"])});
+    inputs.cameras.push_back(
+        {camera["frame_offset"].number(-kMaxFrames, kMaxFrames), parse_texts(camera["stamps"])});
   }
   for (const JsonValue& bone : list_in(object, "bones", kMaxBones)) inputs.bones.push_back(parse_texts(bone));
   return inputs;
+}
+
+SharedRig parse_rig(const JsonValue& cameras) {
+  Rig rig;
+  for (const JsonValue& camera : cameras.items(kMaxCameras)) {
+    allow_only(camera, {"matrix", "time_offset_frames", "measured"});
+    CameraCorrection& added = rig.emplace_back();
+    added.corrected_from_calibrated = parse_pose(camera["matrix"]);
+    added.time_offset_frames = camera["time_offset_frames"].number(-kMaxFrames, kMaxFrames);
+    const JsonValue measured = camera["measured"];
+    allow_only(measured, {"time_offset_frames", "time_offset_uncertainty_frames", "correction_pixels"});
+    added.measured = parse_camera_report(measured);
+  }
+  return shared_rig(std::move(rig));
 }
 
 class ProjectReader {
@@ -138,7 +154,8 @@ class ProjectReader {
       if (unit->text() != "mm" && unit->text() != "cm") unit->fail("must be mm or cm");
       if (unit->text() == "cm") camera.calibration_unit = LengthUnit::kCentimetre;
     }
-    if (const auto offset = object.find("frame_offset")) camera.frame_offset = offset->integer(0, kMaxFrames);
+    if (const auto offset = object.find("frame_offset"))
+      camera.frame_offset = offset->number(-kMaxFrames, kMaxFrames);
     if (const auto mirror = object.find("mirror")) camera.mirror = mirror->boolean();
     if (const auto table = object.find("lookup_table")) camera.lookup_table = path(*table);
     if (const auto lens = object.find("apply_lens")) camera.apply_lens = lens->boolean();
@@ -194,17 +211,19 @@ class ProjectReader {
   /// One track while it is read.
   struct Records {
     std::vector<SharedSettings> settings{};
+    std::vector<SharedRig> rigs{};
     std::vector<BoneTrack> bones{};
     std::array<int, 2> frames{};  ///< The least and the greatest that the present list may hold.
   };
 
   void add_track(const JsonValue& object) {
-    allow_only(object, {"name", "settings", "poses", "notes", "cut_off"});
+    allow_only(object, {"name", "settings", "rigs", "poses", "notes", "cut_off"});
     const std::string name = object["name"].text();
     if (has_track(name)) object["name"].fail("is also the name of another track");
     Records records{.bones = std::vector<BoneTrack>(project_.bones.size()), .frames = {0, kMaxFrames - 1}};
     for (const JsonValue& item : list_in(object, "settings", kMaxPoses))
       records.settings.push_back(shared_settings(parse_texts(item)));
+    for (const JsonValue& item : list_in(object, "rigs", kMaxPoses)) records.rigs.push_back(parse_rig(item));
     add_records(object, records);
     if (const auto cut_off = object.find("cut_off")) {
       allow_only(*cut_off, {"poses", "notes"});
@@ -231,17 +250,19 @@ class ProjectReader {
   }
 
   void add_pose(const JsonValue& object, Records& records) {
-    allow_only(object, {"bone", "frame", "matrix", "settings"});
+    allow_only(object, {"bone", "frame", "matrix", "settings", "rig"});
     const auto [track, frame] = place_of(object, records);
     if (track->at(frame).pose) object.fail("is a second pose for its bone and frame");
     PoseRecord record{.pose = parse_pose(object["matrix"])};
     if (const auto settings = object.find("settings"))
       record.settings = records.settings[settings->integer(0, static_cast<int>(records.settings.size()) - 1)];
+    if (const auto rig = object.find("rig"))
+      record.rig = records.rigs[rig->integer(0, static_cast<int>(records.rigs.size()) - 1)];
     track->set(frame, std::move(record));
   }
 
   void add_note(const JsonValue& object, Records& records) {
-    allow_only(object, {"bone", "frame", "locked", "cost", "uncertainty", "doubt"});
+    allow_only(object, {"bone", "frame", "locked", "cost", "uncertainty", "doubt", "tolerance"});
     const auto [track, frame] = place_of(object, records);
     PoseRecord record = track->at(frame);
     if (const auto locked = object.find("locked")) record.locked = locked->boolean();
@@ -249,6 +270,10 @@ class ProjectReader {
     if (const auto uncertainty = object.find("uncertainty")) {
       const std::vector<double> both = uncertainty->numbers(2, 0);
       record.quality.uncertainty = PoseError{both[0], both[1]};
+    }
+    if (const auto tolerance = object.find("tolerance")) {
+      const std::vector<double> both = tolerance->numbers(2, 0);
+      record.quality.tolerance = {both[0], both[1]};
     }
     if (const auto flag = object.find("doubt")) record.quality.flag = flag->text();
     track->set(frame, std::move(record));

@@ -37,11 +37,33 @@ Json chain_json(std::vector<Filter> chain) {
   return items;
 }
 
+/// A whole number stays one for the scripts that read it.
+Json offset_json(double frames) {
+  return frames == whole_frames(frames) ? Json(whole_frames(frames)) : Json(frames);
+}
+
+Json rig_json(const Rig& rig, const fs::path& file) {
+  Json cameras = Json::array();
+  for (const auto& [pose, offset, measured] : rig) {
+    const std::array<double, 16> matrix = matrix_from_pose(pose, true);
+    if (!std::ranges::all_of(matrix, fits) || !pose_from_matrix(matrix, true) ||
+        !(std::abs(offset) <= kMaxFrames) || !fits(measured.time_offset_frames) ||
+        !fits(measured.correction_pixels))
+      throw InputError(file, "a camera's correction is not finite; track again with --fixed-cameras");
+    Json figures{{"time_offset_frames", measured.time_offset_frames},
+                 {"correction_pixels", measured.correction_pixels}};
+    if (const auto& uncertainty = measured.time_offset_uncertainty_frames)
+      figures["time_offset_uncertainty_frames"] = *uncertainty < kMaxFrames ? *uncertainty : kMaxFrames;
+    cameras.push_back({{"matrix", matrix}, {"time_offset_frames", offset}, {"measured", figures}});
+  }
+  return cameras;
+}
+
 Json camera_json(const CameraSource& camera, const fs::path& file) {
   Json object{{"calibration", path_json(file, camera.calibration)},
               {"calibration_unit", camera.calibration_unit == LengthUnit::kCentimetre ? "cm" : "mm"},
               {"video", path_json(file, camera.video)},
-              {"frame_offset", camera.frame_offset},
+              {"frame_offset", offset_json(camera.frame_offset)},
               {"mirror", camera.mirror},
               {"apply_lens", camera.apply_lens}};
   if (camera.distorted) object["distorted"] = true;
@@ -79,7 +101,7 @@ Json bone_json(const BoneSource& bone, const fs::path& file) {
 Json inputs_json(const TrackInputs& inputs) {
   Json cameras = Json::array();
   for (const TrackInputs::Camera& camera : inputs.cameras)
-    cameras.push_back({{"frame_offset", camera.frame_offset}, {"stamps", camera.stamps}});
+    cameras.push_back({{"frame_offset", offset_json(camera.frame_offset)}, {"stamps", camera.stamps}});
   return {{"cameras", cameras}, {"bones", inputs.bones}};
 }
 
@@ -119,8 +141,9 @@ class TrackWriter {
   void finish(Json& track) && {
     track["settings"] = Json::array();
     for (const SharedSettings& settings : settings_) track["settings"].push_back(*settings);
+    for (const SharedRig& rig : rigs_) track["rigs"].push_back(rig_json(*rig, *file_));
     // An object copies its members when it grows.
-    track.get_ref<Json::object_t&>().reserve(5);
+    track.get_ref<Json::object_t&>().reserve(6);
     std::move(shown_).put_into(track);
     if (!cut_off_.poses.empty() || !cut_off_.notes.empty()) std::move(cut_off_).put_into(track["cut_off"]);
   }
@@ -138,7 +161,7 @@ class TrackWriter {
 
   static Json& placed(Json& list, int bone, int frame) {
     Json& item = list.emplace_back(Json::value_t::object);
-    item.get_ref<Json::object_t&>().reserve(4);
+    item.get_ref<Json::object_t&>().reserve(5);
     item["bone"] = bone;
     item["frame"] = frame;
     return item;
@@ -154,6 +177,12 @@ class TrackWriter {
       if (index == std::ssize(settings_)) settings_.push_back(record.settings);
       item["settings"] = index;
     }
+    if (record.rig) {
+      const auto is_its_own = [&](const SharedRig& known) { return is_same_rig(known, record.rig); };
+      const auto index = std::ranges::find_if(rigs_, is_its_own) - rigs_.begin();
+      if (index == std::ssize(rigs_)) rigs_.push_back(record.rig);
+      item["rig"] = index;
+    }
     const std::array<double, 16> matrix = matrix_from_pose(*record.pose, true);
     if (!std::ranges::all_of(matrix, fits) || !pose_from_matrix(matrix, true))
       throw InputError(*file_, "a pose is not a rotation and a translation: " + json_line(item));
@@ -162,16 +191,18 @@ class TrackWriter {
 
   /// A number that the reader would refuse, such as the endless uncertainty of an unseen bone, is left out.
   static void add_note(Json& item, const PoseRecord& record) {
-    const auto& [cost, uncertainty, flag] = record.quality;
+    const auto& [cost, uncertainty, flag, tolerance] = record.quality;
     if (record.locked) item["locked"] = true;
     if (cost && fits(*cost)) item["cost"] = *cost;
     if (uncertainty && fits(uncertainty->mm) && fits(uncertainty->degrees))
       item["uncertainty"] = std::array{uncertainty->mm, uncertainty->degrees};
+    if (tolerance != PoseQuality{}.tolerance) item["tolerance"] = std::array{tolerance.mm, tolerance.degrees};
     if (!flag.empty()) item["doubt"] = flag;
   }
 
   const fs::path* file_;
   std::vector<SharedSettings> settings_;
+  std::vector<SharedRig> rigs_;
   Lists shown_;
   Lists cut_off_;
 };

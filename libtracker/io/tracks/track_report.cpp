@@ -49,7 +49,28 @@ PoseReport parse_pose(const JsonValue& value, int bone_count) {
   return pose;
 }
 
+Json index_json(std::optional<int> index) {
+  return index ? Json(*index) : Json();
+}
+
+Finding parse_finding(const JsonValue& object) {
+  Finding finding{
+      .cause = object["cause"].text(), .seen = object["seen"].text(), .remedy = object["remedy"].text()};
+  if (const auto camera = object.find("camera")) finding.camera = camera->integer(0, kMaxCameras - 1);
+  if (const auto bone = object.find("bone")) finding.bone = bone->integer(0, kMaxBones - 1);
+  return finding;
+}
+
 }  // namespace
+
+CameraReport parse_camera_report(const JsonValue& object) {
+  CameraReport report;
+  if (const auto offset = object.find("time_offset_frames")) report.time_offset_frames = offset->number();
+  if (const auto uncertainty = object.find("time_offset_uncertainty_frames"))
+    report.time_offset_uncertainty_frames = uncertainty->number(0, std::numeric_limits<double>::max());
+  if (const auto pixels = object.find("correction_pixels")) report.correction_pixels = pixels->number(0);
+  return report;
+}
 
 std::string format_record(const TrackRecord& record) {
   Json root{{"version", record.version},
@@ -66,6 +87,21 @@ std::string format_record(const TrackRecord& record) {
   for (const ReviewRange& range : ranges_to_review(record.poses))
     root["review"].push_back(
         {{"bone", range.bone}, {"first", range.first}, {"last", range.last}, {"reason", range.flag}});
+  root["cameras"] = Json::array();
+  for (const CameraReport& camera : record.cameras) {
+    root["cameras"].push_back(
+        {{"time_offset_frames", rounded(camera.time_offset_frames)},
+         {"time_offset_uncertainty_frames", rounded(camera.time_offset_uncertainty_frames)},
+         {"correction_pixels", rounded(camera.correction_pixels)}});
+  }
+  root["findings"] = Json::array();
+  for (const Finding& finding : record.findings) {
+    root["findings"].push_back({{"cause", finding.cause},
+                                {"camera", index_json(finding.camera)},
+                                {"bone", index_json(finding.bone)},
+                                {"remedy", finding.remedy},
+                                {"seen", finding.seen}});
+  }
   root["poses"] = poses_json(record);
   return format_json(root);
 }
@@ -84,6 +120,15 @@ TrackRecord read_record(const std::filesystem::path& file) {
   for (const JsonValue& bone : root["bones"].items(kMaxBones)) record.bones.push_back(bone.text());
   for (const JsonValue& pose : root["poses"].items(kMaxPoses))
     record.poses.push_back(parse_pose(pose, static_cast<int>(record.bones.size())));
+  // Reports of version 0.1 have neither.
+  if (const auto cameras = root.find("cameras")) {
+    for (const JsonValue& camera : cameras->items(kMaxCameras))
+      record.cameras.push_back(parse_camera_report(camera));
+  }
+  if (const auto findings = root.find("findings")) {
+    for (const JsonValue& finding : findings->items(kMaxPoses))
+      record.findings.push_back(parse_finding(finding));
+  }
   return record;
 }
 

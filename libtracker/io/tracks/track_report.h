@@ -5,9 +5,12 @@
 #include <filesystem>
 #include <map>
 
+#include "libtracker/scene/finding.h"
 #include "libtracker/scene/track_store.h"
 
 namespace bonetrack {
+
+class JsonValue;
 
 struct TrackRecord {
   std::string version{};
@@ -22,9 +25,14 @@ struct TrackRecord {
   std::vector<PoseReport> poses{};
   /// Empty, or each pose's error against known poses. `read_record` leaves it empty.
   std::vector<std::optional<PoseError>> errors{};
+  std::vector<CameraReport> cameras{};
+  std::vector<Finding> findings{};
 };
 
 std::string format_record(const TrackRecord& record);
 TrackRecord read_record(const std::filesystem::path& file);
+
+/// An entry of a report's `cameras`, which a project keeps too.
+CameraReport parse_camera_report(const JsonValue& object);
 
 }  // namespace bonetrack

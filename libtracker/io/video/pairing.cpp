@@ -224,10 +224,19 @@ void find_images(const CameraRecording& camera, PairedImages& paired) {
     paired.images.resize(image_count(camera));
     std::iota(paired.images.begin(), paired.images.end(), 0);
   }
-  if (camera.frame_offset < 0 || camera.frame_offset >= std::ssize(paired.images)) {
+  if (camera.frame_offset >= std::ssize(paired.images)) {
     throw InputError(camera.path,
                      fmt::format("the frame offset is {}, and must be one of its frames, 0 to {}",
                                  camera.frame_offset, paired.images.size() - 1));
+  }
+  if (camera.frame_offset < 0) {
+    paired.padding = -camera.frame_offset;
+    paired.images.insert(paired.images.begin(), paired.padding, PairedImages::kMissing);
+    if (own.empty()) return;
+    Numbers earlier(paired.padding);
+    std::iota(earlier.begin(), earlier.end(), paired.numbers.front() - paired.padding);
+    paired.numbers.insert(paired.numbers.begin(), earlier.begin(), earlier.end());
+    return;
   }
   paired.images.erase(paired.images.begin(), paired.images.begin() + camera.frame_offset);
   if (!own.empty())
@@ -251,7 +260,7 @@ std::string runs_of(const PairedImages& paired, const std::vector<int>& frames, 
 
 std::vector<int> missing_frames(const PairedImages& paired) {
   std::vector<int> frames;
-  for (int frame = 0; frame < std::ssize(paired.images); ++frame) {
+  for (int frame = paired.padding; frame < std::ssize(paired.images); ++frame) {
     if (paired.images[frame] == PairedImages::kMissing) frames.push_back(frame);
   }
   return frames;
@@ -306,6 +315,7 @@ class PairedVideo final : public Video {
         decisions_(camera.recording.decisions),
         paired_(std::move(paired)) {
     decisions_.pairing = paired_.rule;
+    decisions_.frame_offset = camera.frame_offset;
     decisions_.missing_frames = missing_frames(paired_);
     const auto first =
         std::ranges::find_if(paired_.images, [](int image) { return image != PairedImages::kMissing; });
@@ -319,6 +329,10 @@ class PairedVideo final : public Video {
 
   [[nodiscard]] std::shared_ptr<const Frame> read(int index) const override {
     if (paired_.images.at(index) != PairedImages::kMissing) return video_->read(paired_.images[index]);
+    if (index < paired_.padding)
+      throw InputError(path_,
+                       fmt::format("frame {} has no image: by its frame offset, the video starts in frame {}",
+                                   index, paired_.padding));
     throw InputError(
         path_, fmt::format("frame {} has no image: number {} is missing", index, paired_.numbers[index]));
   }

@@ -15,7 +15,8 @@ namespace bonetrack {
 struct CameraRecording {
   std::filesystem::path path{};  ///< For messages.
   Recording recording{};
-  int frame_offset = 0;  ///< The frames to drop from the start, of which a gap is one.
+  int frame_offset =
+      0;  ///< The frames to drop from the start, of which a gap is one; or, if negative, to put before it.
 };
 
 /// One camera's part in each frame of the trial.
@@ -25,6 +26,7 @@ struct PairedImages {
   std::vector<int> images{};            ///< By frame, an image of the recording or `kMissing`.
   std::vector<std::int64_t> numbers{};  ///< By frame; empty for a recording that has none.
   std::string rule{};                   ///< For the user.
+  int padding = 0;                      ///< The missing frames that a negative offset has put at the start.
 };
 
 /// Warns of every gap, and wherever the result is not what the images' positions or numbers alone would give.
