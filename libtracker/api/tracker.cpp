@@ -109,7 +109,7 @@ TrackResult TrackerAccess::track(Tracker& tracker, const TrackOptions& options, 
     for (const bonetrack::Finding& finding : findings) own_job.warn(finding.text());
     calibrations.save(rig, found.stopped, own_job);
     if (!calibrations.is_wanted() && rig != given)
-      warn_of_lost_rig("the result's array of poses", {rig}, own_job);
+      warn_of_lost_rig("the result's bare tracks", {rig}, own_job);
     TrackResult result = public_result(found);
     result.cameras = to_public(rig, found.cameras, trial);
     result.findings = to_public(findings);

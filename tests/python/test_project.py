@@ -308,7 +308,16 @@ def test_an_edited_pose_keeps_its_rig_and_a_result_gives_the_cameras(project, tr
         warnings.simplefilter("ignore")
         result = project.judge(tolerance=(3, 4))
         tracker = bonetrack.Tracker(project.trial)
-        again = tracker.track(result.poses, keep_keys=True, cameras=result.cameras)
+        again = tracker.track(
+            result.poses, keep_keys=True, cameras=result.cameras, write_calibrations=tmp_path / "again"
+        )
+    np.testing.assert_allclose(
+        *(
+            np.loadtxt((tmp_path / name).read_text().split()[-3:])
+            for name in ("again/camera1.txt", "cameras/cam2.txt")
+        ),
+        atol=1e-9,
+    )
     given = project.trial.cameras[1].camera_from_world
     for found in (result, again):
         np.testing.assert_allclose(found.cameras[1].camera_from_world, turn @ given, atol=1e-9)
