@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "app/cli/commands.h"
 #include "app/cli/frame/terminal.h"
@@ -10,6 +11,7 @@
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/project/trial_writer.h"
 #include "libtracker/io/tracks/track_file.h"
+#include "libtracker/io/tracks/track_fitting.h"
 #include "libtracker/io/volumes/tiff_axes.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/synthetic/synthetic.h"
@@ -72,6 +74,13 @@ std::vector<int> chosen_bones(const Arguments& arguments, const Trial& trial) {
                                   : Selection{}.bones_of(trial.bones.size());
 }
 
+Tracks read_placement(const fs::path& file, const Trial& trial, const Job& job) {
+  TrackFile content = read_track_file(file);
+  for (const std::string& warning : std::exchange(content.warnings, {})) job.warn(warning);
+  if (content.names.empty()) return std::move(content.tracks);
+  return match_bones(file, std::move(content), bone_names(trial), {}, job);
+}
+
 /// Also sets the bones that `options` lists.
 SynthModel read_model(const Arguments& arguments, SynthOptions& options) {
   if (arguments.has("--from") != arguments.has("--poses")) {
@@ -87,8 +96,9 @@ SynthModel read_model(const Arguments& arguments, SynthOptions& options) {
     throw InputError(
         "--bone-count and --cameras are for procedural trials; with --from, choose bones with --bones");
   }
-  const Trial trial = load_trial(arguments.path("--from"), warnings_job());
-  const Tracks poses = read_tracks(arguments.path("--poses"));
+  const Job job = warnings_job();
+  const Trial trial = load_trial(arguments.path("--from"), job);
+  const Tracks poses = read_placement(arguments.path("--poses"), trial, job);
   options.bones = chosen_bones(arguments, trial);
   try {
     return model_from_trial(trial, poses, options.bones);

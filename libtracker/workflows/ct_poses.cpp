@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "libtracker/base/error.h"
+#include "libtracker/io/tracks/track_fitting.h"
 #include "libtracker/io/volumes/crop_transform.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/bone_loader.h"
@@ -29,26 +29,28 @@ std::optional<std::size_t> named_bone(const std::string& track, const std::vecto
   return best;
 }
 
-/// For each track, its bone: by name, and the rest in order.
+/// For each track, its bone. Tracks that all end in a bone's name may share one, as those of several trials
+/// do.
 std::vector<std::size_t> bones_of_tracks(const PoseFile& poses, const std::vector<std::string>& bones,
-                                         const std::string& flag) {
-  std::vector<std::optional<std::size_t>> named(poses.track.bone_count());
-  std::vector<std::size_t> rest(bones.size());
-  std::iota(rest.begin(), rest.end(), 0);
-  for (std::size_t track = 0; track < poses.names.size(); ++track) {
-    named[track] = named_bone(poses.names[track], bones);
-    if (named[track]) std::erase(rest, *named[track]);
+                                         const std::string& flag, const Job& job) {
+  const auto count = static_cast<std::size_t>(poses.track.bone_count());
+  std::vector<std::size_t> named;
+  for (const std::string& name : poses.names) {
+    if (const std::optional<std::size_t> bone = named_bone(name, bones)) named.push_back(*bone);
   }
-  const auto unnamed = std::ranges::count_if(named, [](const auto& bone) { return !bone; });
-  if (unnamed > 0 && unnamed != std::ssize(rest)) {
-    throw InputError(fmt::format(
+  if (named.size() == count) return named;
+  const auto mismatch = [&] {
+    return InputError(fmt::format(
         "{} gives {} bones for the {} of the poses; give one for each, or say which they are with --names",
-        flag, bones.size(), named.size()));
+        flag, bones.size(), count));
+  };
+  if (bones.size() < count) throw mismatch();
+  try {
+    const std::vector<int> places = places_of_bones(poses.file, count, poses.names, bones, {}, job);
+    return {places.begin(), places.end()};
+  } catch (const InputError&) {
+    throw mismatch();  // Its own advice is for the poses of a trial.
   }
-  std::vector<std::size_t> result;
-  auto next = rest.begin();
-  for (const std::optional<std::size_t>& bone : named) result.push_back(bone ? *bone : *next++);
-  return result;
 }
 
 /// `bone_from_ct` for each track.
@@ -60,7 +62,7 @@ std::vector<Pose> transforms_of(const PoseFile& poses, const std::vector<fs::pat
   const std::string extension = extension_of(given.front());
   if (given.size() > 1 || (extension != ".cfg" && extension != ".bonetrack")) {
     std::ranges::transform(given, std::back_inserter(names), bone_of_crop);
-    for (const std::size_t bone : bones_of_tracks(poses, names, flag)) {
+    for (const std::size_t bone : bones_of_tracks(poses, names, flag, job)) {
       files.add_input(given[bone], "a file of " + flag);
       transforms.push_back(read_bone_from_ct(given[bone], job));
     }
@@ -69,7 +71,7 @@ std::vector<Pose> transforms_of(const PoseFile& poses, const std::vector<fs::pat
   const Snapshot trial = files.project(given.front(), job);
   std::ranges::transform(trial->project.bones, std::back_inserter(names), &BoneSource::name);
   std::vector<BoneSource> sources;
-  for (const std::size_t bone : bones_of_tracks(poses, names, flag))
+  for (const std::size_t bone : bones_of_tracks(poses, names, flag, job))
     sources.push_back(trial->project.bones[bone]);
   for (const Bone& bone : load_bones(sources, job)) {
     if (!bone.bone_from_ct) {

@@ -148,6 +148,55 @@ def test_a_corrupt_frame_is_flagged_and_the_rest_is_tracked(trial, method, start
     check_tracked(trial, read_poses(trial / "out.tra"), [0, 1, 3, 4], 0, method)
 
 
+@pytest.mark.parametrize(
+    "remark, doubted",
+    [
+        ("# Euler XYZ", True),
+        ("# rotation order: Z-X-Y", True),
+        ("Knee 3, YXZ", True),
+        ("# Euler ZYX", False),
+        ("# position xyz, angles zyx", False),
+        ("# order: x y z yaw pitch roll", False),
+    ],
+)
+def test_a_remark_on_another_sequence_of_rotations_gets_a_warning(tmp_path, remark, doubted):
+    (tmp_path / "in.tra").write_text(f"{remark}\n1,2,3,10,20,30\n")
+    warnings = run("convert", tmp_path / "in.tra", "-o", tmp_path / "out.tra").stderr
+    assert ("another sequence of rotations" in warnings) == doubted
+
+
+def test_a_unit_that_is_joined_to_its_axis_counts(tmp_path):
+    (tmp_path / "in.tra").write_text("xcm,ycm,zcm,yaw,pitch,roll\n1,2,3,10,20,30\n")
+    run("convert", tmp_path / "in.tra", "-o", tmp_path / "out.tra")
+    assert list(read_poses(tmp_path / "out.tra")[0, 0, :3, 3]) == [10, 20, 30]
+
+
+def test_a_track_that_was_saved_with_no_name_gets_one(trial):
+    project = trial / "old.bonetrack"
+    run("new", "--from", trial / "trial.cfg", "--poses", trial / "truth.tra", "-o", project)
+    run("convert", trial / "start.tra", "-o", project, "--save-as", "unnamed")
+    content = json.loads(project.read_text())
+    content["tracks"][0]["name"] = content["current_track"] = ""
+    project.write_text(json.dumps(content))
+    for choice in ([], ["--track", "unnamed 2"]):
+        assert "now called 'unnamed 2'" in run("convert", project, *choice, "-o", trial / "out.tra").stderr
+        np.testing.assert_allclose(read_poses(trial / "out.tra"), read_poses(trial / "truth.tra"), atol=1e-6)
+
+
+def test_synth_warns_of_its_poses_and_matches_bodies_by_name(trial):
+    names = [bone["name"] for bone in info(trial / "trial.cfg")["bones"]]
+    table = trial / "bodies.csv"
+    order = ["--names", ",".join(names), "--bones", ",".join(reversed(names))]
+    run("convert", trial / "start.tra", *order, "--unit", "cm", "-o", table)
+    table.write_text("# lengths in cm\n" + table.read_text())
+    options = ["--from", trial / "trial.cfg", "--frames", 2, "--size", 64, "--without", "all"]
+    assert "read in cm" in run("synth", *options, "--poses", table, "-o", trial / "named").stderr
+    run("synth", *options, "--poses", trial / "start.tra", "-o", trial / "plain")
+    np.testing.assert_allclose(
+        read_poses(trial / "named/truth.tra"), read_poses(trial / "plain/truth.tra"), atol=1e-3
+    )
+
+
 def test_info_tells_each_kind_of_file(trial):
     (trial / "cam_LUT.csv").write_text("0,1\n0,0\n")
     (trial / "track_data.cfg").write_text((trial / "truth.tra").read_text())

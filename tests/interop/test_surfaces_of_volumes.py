@@ -216,3 +216,22 @@ def test_transforms_that_do_not_suffice_are_named(lab, tmp_path):
     assert "half a voxel" in run(*convert, lab.transforms / "rad-DICOM2AUT.tfm").stderr
     (lab.transforms / "rad-DICOM2AUT.tfm").unlink()
     assert "rad.tfm" in refusal(*convert, lab.trial(("Volumes/rad.tif", None)))
+
+
+def test_tracks_find_their_transforms_by_any_word_of_their_names(lab, tmp_path):
+    write_tfm(lab.transforms / "uln-DICOM2AUT.tfm", matrix([1, -1, -1], [5, 6, 7]))
+    write_tfm(lab.transforms / "uln.tfm", matrix(SIZE, [1, 2, 3]))
+    given = ["--to-ct", lab.transforms / "rad.tfm", "--to-ct", lab.transforms / "uln.tfm"]
+
+    def converted(*names):
+        tracks = [write_poses(tmp_path / f"{name}.tra", np.eye(4)[None]) for name in names]
+        warnings = run("convert", *tracks, *given, "-o", tmp_path / "out.tra").stderr
+        return read_poses(tmp_path / "out.tra")[0], warnings
+
+    wanted, _ = converted("uln", "rad")
+    found, warnings = converted("uln_run1", "Rad-run1")
+    np.testing.assert_array_equal(found, wanted)
+    assert warnings == ""
+    found, warnings = converted("first", "second")
+    np.testing.assert_array_equal(found, wanted[::-1])
+    assert "'first' is taken for 'rad'" in warnings

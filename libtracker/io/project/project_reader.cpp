@@ -123,6 +123,7 @@ class ProjectReader {
       project_.current_track = current->text();
       if (!has_track(project_.current_track)) current->fail("must be the name of one of the tracks");
     }
+    name_unnamed_track();
     if (const auto inputs = root.find("inputs")) project_.inputs = parse_inputs(*inputs);
     if (const auto window = root.find("window")) project_.window = parse_texts(*window);
     return std::move(project_);
@@ -144,6 +145,17 @@ class ProjectReader {
 
   [[nodiscard]] bool has_track(const std::string& name) const {
     return std::ranges::find(project_.tracks, name, &NamedTrack::name) != project_.tracks.end();
+  }
+
+  /// Version 0.1 could write a track with no name, which now stands for the current track.
+  void name_unnamed_track() {
+    const auto track = std::ranges::find(project_.tracks, "", &NamedTrack::name);
+    if (track == project_.tracks.end()) return;
+    std::string name = "unnamed";
+    for (int number = 2; has_track(name); ++number) name = fmt::format("unnamed {}", number);
+    track->name = name;
+    if (project_.current_track.empty()) project_.current_track = name;
+    job_->warn(fmt::format("{}: its track with no name is now called '{}'", project_.file.string(), name));
   }
 
   void add_camera(const JsonValue& object) {

@@ -53,6 +53,11 @@ Column column_named(std::string_view name) {
   if (const Words rest = words_of(name.substr(bracket)); !rest.empty()) column.unit = rest.front();
   // Neither a unit nor XMALab's suffix for a filter, such as _30Hz, is a part of the name.
   if (words.size() > 1 && words.back().ends_with("hz") && is_digit(words.back()[0])) words.pop_back();
+  // As in xcm.
+  if (!words.empty() && is_axis(words.back()[0]) && is_among(words.back().substr(1), {"mm", "cm"})) {
+    words.push_back(words.back().substr(1));
+    words[words.size() - 2].resize(1);
+  }
   if (!words.empty() && (!length_symbol(words.back()).empty() || is_degrees(words.back()))) {
     column.unit = words.back();
     words.pop_back();

@@ -67,6 +67,26 @@ std::set<std::string_view> units_in(std::string_view remark) {
   return units;
 }
 
+/// Whether a remark gives the rotations another sequence than z, y, x, as "Euler XYZ" and "order Z-X-Y" do.
+bool names_another_sequence(std::string_view remark) {
+  bool of_rotations = false;
+  std::string axes;
+  for (const std::string& word : words_of(remark)) {
+    if (word.find_first_not_of("xyz") != std::string::npos) {
+      of_rotations =
+          is_among(word, {"euler", "cardan", "rotation", "rotations", "angles", "intrinsic", "extrinsic"}) ||
+          (of_rotations && is_among(word, {"order", "sequence", "convention", "angle", "about", "is", "in"}));
+      axes.clear();
+      continue;
+    }
+    axes = word.size() == 1 ? axes + word : word;
+    if (axes.size() != 3 || axes[0] == axes[1] || axes[1] == axes[2] || axes == "zyx") continue;
+    // On their own, these may be the columns of the position.
+    if (of_rotations || (word.size() == 3 && word != "xyz")) return true;
+  }
+  return false;
+}
+
 class Statements {
  public:
   Statements(const std::filesystem::path& file, PoseColumns kind, std::size_t width)
@@ -101,6 +121,12 @@ class Statements {
                       "yaw, pitch and "
                       "roll; if they are others, name them so, or export the poses as matrices",
                       excerpt(unknown_)));
+    }
+    if (!sequence_.empty() && kind_ == PoseColumns::kYawPitchRoll) {
+      stated.doubts.push_back(fmt::format(
+          "a remark in it, {}, names another sequence of rotations, but its angles are read as "
+          "yaw, pitch and roll, with R = Rz Ry Rx; if that is wrong, export the poses as matrices",
+          excerpt(sequence_)));
     }
     return stated;
   }
@@ -222,6 +248,7 @@ class Statements {
       break;
     }
     if (kind_ == PoseColumns::kMatrix) return;
+    if (names_another_sequence(line)) sequence_ = line;
     // Six names in a row stand for every bone's.
     const std::vector<Column> words = column_names(line, true).columns;
     for (std::size_t first = 0; first + kPose <= words.size(); ++first) {
@@ -269,6 +296,7 @@ class Statements {
   std::set<std::string_view> mentioned_;  ///< In remarks, which may be about something else.
   std::vector<std::ptrdiff_t> legend_;
   std::string_view unknown_;
+  std::string_view sequence_;  ///< A remark on the order of the rotations that is not ours.
 };
 
 }  // namespace
