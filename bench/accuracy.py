@@ -27,6 +27,7 @@ from geometry import (
     write_camera,
     write_poses,
 )
+from limbs import realign
 
 Row = dict[str, Any]
 
@@ -171,8 +172,11 @@ class Cases:
         trial.write_text("\n".join(lines))
         return [row | {"error_mm": None} for row in self.follow(made, start=start) if row["bone"] == bone]
 
-    def wrong_calibration(self) -> list[Row]:
-        """One camera was knocked after its calibration: by 0.2 to 0.8 degrees, mostly in height."""
+    def wrong_calibration(self, *, fixed: bool) -> list[Row]:
+        """One camera was knocked after its calibration: by 0.2 to 0.8 degrees, mostly in height.
+
+        A corrected rig leaves the world's place open, so its poses count after one rigid alignment.
+        """
         made = self.synthesize("--frames", 20)
         file = sorted((made / "calibration").iterdir())[self.seed % 2]
         size, matrix, camera = read_camera(file)
@@ -182,7 +186,12 @@ class Cases:
             matrix,
             product(rigid([1, 0.3, 0.2], 0.2 * (1 + (self.seed - 1) % 4), [0, 0, 0]), camera),
         )
-        return self.follow(made)
+        trial, truth = made / "trial.cfg", made / "truth.tra"
+        rows = self.track(trial, truth, "--start", made / "start.tra", *(["--fixed-cameras"] if fixed else []))
+        if not fixed:
+            bones = json.loads(self.run("info", trial, "--json"))["bones"]
+            realign(rows, read_poses(self.folder / "out.tra"), read_poses(truth), bones)
+        return rows
 
     def blank_frames(self) -> list[Row]:
         """Runs of black, white and noisy frames, in both cameras or in one."""
@@ -233,7 +242,8 @@ TABLE: list[tuple[str, int, Callable[[Cases], list[Row]]]] = [
     ("procedural-six", 2, lambda c: c.follow(c.synthesize("--bone-count", 6, procedural=True), start=False)),
     ("wrong-hand", 4, lambda c: c.wrong_hand(start=c.seed % 2 == 1)),
     ("wrong-volume", 6, lambda c: c.wrong_volume(start=c.seed % 2 == 1)),
-    ("wrong-calibration", 4, Cases.wrong_calibration),
+    ("wrong-calibration", 4, lambda c: c.wrong_calibration(fixed=False)),
+    ("wrong-calibration-fixed", 4, lambda c: c.wrong_calibration(fixed=True)),
     ("blank-frames", 2, Cases.blank_frames),
 ]
 

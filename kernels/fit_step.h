@@ -21,27 +21,30 @@ FUNCTION float triangle_at(LOCAL const float* sums, int row, int column) {
 
 FUNCTION float detail_of(LOCAL const float* sums) {
   // In terms of twice the angle of the commonest direction.
-  const float cosine = sums[kMatchDxDx] - 0.5f * sums[kMatchDD];
+  const float cosine = sums[kMatchDxDx] - 0.5f * sums[kMatchSlopeDD];
   const float sine = sums[kMatchDxDy];
   const float length = sqrtf(cosine * cosine + sine * sine) + 1e-9f;
-  const float rare_dd = 0.5f * sums[kMatchDD] - length;
+  const float rare_dd = 0.5f * sums[kMatchSlopeDD] - length;
   const float rare_dr =
-      0.5f * sums[kMatchDR] -
-      ((sums[kMatchDxRx] - 0.5f * sums[kMatchDR]) * cosine + 0.5f * sums[kMatchDxRy] * sine) / length;
-  const float ratio = rare_dr * sums[kMatchDD] / (greatest(rare_dd, 1e-3f) * greatest(sums[kMatchDR], 1e-3f));
-  return sums[kMatchDxDx] > 0 ? clamped(ratio, -0.5f, 1.2f) : 1;  // Windows have no directions.
+      0.5f * sums[kMatchSlopeDR] -
+      ((sums[kMatchDxRx] - 0.5f * sums[kMatchSlopeDR]) * cosine + 0.5f * sums[kMatchDxRy] * sine) / length;
+  const float ratio =
+      rare_dr * sums[kMatchSlopeDD] / (greatest(rare_dd, 1e-3f) * greatest(sums[kMatchSlopeDR], 1e-3f));
+  return clamped(ratio, -0.5f, 1.2f);
 }
 
 /// Entry `entry` of a linearisation's Hessian (0..35) and gradient (36..41), and with the last one the rest.
 FUNCTION void linearise_camera(GLOBAL Linearisation* linearisation, int entry, LOCAL const float* sums,
-                               Transform camera_from_world, float radius_mm) {
+                               Transform camera_from_world, float radius_mm, int robust) {
   const float dd = sums[kMatchDD] + 1e-3f;
   const float norm = inverse_sqrt(dd * (sums[kMatchRR] + 1e-3f));
+  const float correlation = clamped(norm * sums[kMatchDR], 0.2f, 0.95f);
   const int row = entry % 6;
   const Float3 axis = world_axis(camera_from_world, row, radius_mm);
   const float jd = along_axis(sums + kMatchJD, axis, row);
   if (entry >= 36) {
-    linearisation->gradient[row] = norm * (along_axis(sums + kMatchJR, axis, row) - jd * sums[kMatchDR] / dd);
+    const float jr = along_axis(sums + kMatchJR, axis, row);
+    linearisation->gradient[row] = robust ? correlation * jr / dd : norm * (jr - jd * sums[kMatchDR] / dd);
   } else {
     const int column = entry / 6;
     const Float3 second = world_axis(camera_from_world, column, radius_mm);
@@ -58,8 +61,11 @@ FUNCTION void linearise_camera(GLOBAL Linearisation* linearisation, int entry, L
   if (entry == 41) {
     linearisation->correlation = norm * sums[kMatchDR];
     linearisation->share = least(sums[kMatchDD] / (sums[kMatchWhole] + 1e-3f), 1);
+    linearisation->weight =
+        robust ? dd / correlation : sums[kMatchPixels] * correlation / (1 - correlation * correlation);
     linearisation->pixels = sums[kMatchPixels];
     linearisation->detail = detail_of(sums);
+    linearisation->gain = greatest(sums[kMatchGainProduct], 0) / (sums[kMatchGainSquare] + 1e-9f);
   }
 }
 
@@ -120,7 +126,52 @@ FUNCTION void learn_curvature(float* curvature, const float* step, float* fall) 
     curvature[k] += fall[k / 6] * fall[k % 6] / measured - expected[k / 6] * expected[k % 6] / believed;
 }
 
-/// `equations` are the cameras' summed curvature (36) and gradient (6). Returns the step's length in mm.
+// The cameras' summed equations: the curvature and the gradient of the pose, and then the parallax's coupling
+// with the pose, its curvature and its gradient.
+enum { kPoseGradient = 36, kParallaxCoupling = 42, kParallaxCurvature = 48, kParallaxGradient, kEquations };
+
+/// One camera's term of equation `k`.
+FUNCTION float equation_term(GLOBAL const Linearisation* linearisation, Float3 axis, int k) {
+  GLOBAL const float* h = linearisation->hessian;
+  GLOBAL const float* g = linearisation->gradient;
+  if (k >= kPoseGradient && k < kParallaxCoupling) return g[k - kPoseGradient];
+  if (k == kParallaxGradient) return dot3(axis, vector3(g[0], g[1], g[2]));
+  const float scale = greatest(linearisation->correlation, 0.2f);
+  if (k < kPoseGradient) return scale * h[k];
+  if (k < kParallaxCurvature) {
+    const int row = 6 * (k - kParallaxCoupling);
+    return scale * dot3(axis, vector3(h[row], h[row + 1], h[row + 2]));
+  }
+  return scale *
+         dot3(axis, vector3(dot3(axis, vector3(h[0], h[1], h[2])), dot3(axis, vector3(h[6], h[7], h[8])),
+                            dot3(axis, vector3(h[12], h[13], h[14]))));
+}
+
+/// The seventh parameter's step, with the pose eliminated. `step` gains what keeps the pose's gradient as it
+/// is.
+FUNCTION float parallax_step(FitBatch batch, float parallax, LOCAL const float* equations, float ridge,
+                             float* step) {
+  float curvature[36];
+  float coupling[6];
+  float response[6];
+  UNROLL
+  for (int k = 0; k < 36; ++k) curvature[k] = equations[k];
+  UNROLL
+  for (int k = 0; k < 6; ++k) {
+    coupling[k] = equations[kParallaxCoupling + k];
+    response[k] = coupling[k];
+  }
+  solve_six(curvature, ridge, response);
+  const float spring = batch.parallax_spring * (equations[0] + equations[7] + equations[14]) / 12 + 1e-12f;
+  const float stiffness = greatest(equations[kParallaxCurvature] - dot_six(coupling, response), 0) + spring;
+  const float force = equations[kParallaxGradient] - dot_six(coupling, step) - spring * parallax;
+  const float change = clamped(force / stiffness, -batch.pixel_mm, batch.pixel_mm);
+  UNROLL
+  for (int k = 0; k < 6; ++k) step[k] -= change * response[k];
+  return change;
+}
+
+/// Returns the step's length in mm.
 FUNCTION float take_step(FitBatch batch, GLOBAL Fit* fit, GLOBAL FitMemory* memory,
                          LOCAL const float* equations, float radius_mm) {
   float curvature[36];
@@ -133,7 +184,7 @@ FUNCTION float take_step(FitBatch batch, GLOBAL Fit* fit, GLOBAL FitMemory* memo
     UNROLL
     for (int k = 0; k < 6; ++k) {
       step[k] = memory->step[k];
-      fall[k] = memory->gradient[k] - equations[36 + k];
+      fall[k] = memory->gradient[k] - equations[kPoseGradient + k];
     }
     learn_curvature(curvature, step, fall);
   }
@@ -145,7 +196,7 @@ FUNCTION float take_step(FitBatch batch, GLOBAL Fit* fit, GLOBAL FitMemory* memo
   // More ridge shortens a step in its weak directions first, where it is least to be believed.
   for (int retry = 0; retry < 4 && (retry == 0 || length > longest); ++retry) {
     UNROLL
-    for (int k = 0; k < 6; ++k) step[k] = equations[36 + k];
+    for (int k = 0; k < 6; ++k) step[k] = equations[kPoseGradient + k];
     solve_six(curvature, ridge, step);
     length = sqrtf(dot_six(step, step));
     ridge *= 4;
@@ -157,10 +208,15 @@ FUNCTION float take_step(FitBatch batch, GLOBAL Fit* fit, GLOBAL FitMemory* memo
   for (int k = 0; k < 6; ++k) {
     step[k] *= shorten;
     memory->step[k] = step[k];
-    memory->gradient[k] = equations[36 + k];
+    memory->gradient[k] = equations[kPoseGradient + k];
   }
   UNROLL
   for (int k = 0; k < 36; ++k) memory->curvature[k] = curvature[k];
+  if (batch.parallax_spring > 0) {
+    const float change = parallax_step(batch, fit->parallax, equations, ridge / 4, step);
+    fit->parallax += change;
+    length = sqrtf(length * length + 0.25f * change * change);
+  }
 
   Transform pose = fit->world_from_bone;
   const Float3 centre = plus(pose.offset, vector3(step[0], step[1], step[2]));
@@ -177,7 +233,7 @@ KERNEL step_fits(FitBatch batch, GLOBAL Fit* fits, GLOBAL FitMemory* memories, G
                  GLOBAL const float* partials, GLOBAL Patch* patches, GLOBAL Linearisation* linearisations,
                  GLOBAL int* last_busy_round) {
   SHARED float sums[kMaxCameras * kMatchSums];
-  SHARED float equations[42];
+  SHARED float equations[kEquations];
   GLOBAL Fit* fit = fits + GROUP_ID;
   GLOBAL const Model* model = models + fit->model;
   const int state = fit->state;
@@ -192,17 +248,21 @@ KERNEL step_fits(FitBatch batch, GLOBAL Fit* fits, GLOBAL FitMemory* memories, G
   FOR_EACH_ITEM (i, count * 42) {
     const int camera = i / 42;
     linearise_camera(linearisations + first + camera, i % 42, sums + camera * kMatchSums,
-                     cameras[camera].projector.camera_from_world, model->radius_mm);
+                     rooms[first + camera].camera_from_world, model->radius_mm,
+                     batch.robust && !model->opaque);
   }
   BARRIER();
-  FOR_EACH_ITEM (k, 42) {
+  // Metal is as dark as the image allows, which its edge tells better than its curvature.
+  FOR_EACH_ITEM (camera, model->opaque ? 0 : count) {
+    patches[first + camera].gain = linearisations[first + camera].gain;
+    patches[first + camera].is_gain_matched = 1;
+    fit->gains[camera] = linearisations[first + camera].gain;
+  }
+  FOR_EACH_ITEM (k, kEquations) {
     float total = 0;
-    for (int camera = 0; camera < count; ++camera) {
-      GLOBAL const Linearisation* linearisation = linearisations + first + camera;
-      total += linearisation->share *
-               (k < 36 ? greatest(linearisation->correlation, 0.2f) * linearisation->hessian[k]
-                       : linearisation->gradient[k - 36]);
-    }
+    for (int camera = first; camera < first + count; ++camera)
+      total += linearisations[camera].share *
+               equation_term(linearisations + camera, rooms[camera].parallax_axis, k);
     equations[k] = total;
   }
   BARRIER();
@@ -218,6 +278,8 @@ KERNEL step_fits(FitBatch batch, GLOBAL Fit* fits, GLOBAL FitMemory* memories, G
     fit->share = share / (float)batch.camera_count;
     fit->correlation = correlation / share;
     fit->detail = detail / share;
+    fit->measured_pose = fit->world_from_bone;
+    fit->measured_parallax = fit->parallax;
     if (state == kFitMoving &&
         take_step(batch, fit, memories + GROUP_ID, equations, model->radius_mm) > batch.converged_mm) {
       *last_busy_round = batch.round;
@@ -227,7 +289,6 @@ KERNEL step_fits(FitBatch batch, GLOBAL Fit* fits, GLOBAL FitMemory* memories, G
   }
   BARRIER();
   FOR_EACH_ITEM (camera, fit->state == kFitMoving ? count : 0) {
-    place_patch(patches + first + camera, rooms[first + camera].capacity, cameras[camera].projector, model,
-                fit->world_from_bone);
+    place_patch(patches + first + camera, rooms + first + camera, cameras[camera].projector, model, fit);
   }
 }

@@ -58,12 +58,16 @@ enum {
 /// and a rotation about it, in world axes.
 STRUCT(Fit) {
   Transform world_from_bone;
+  float parallax;  // How far apart two cameras see it across their epipolar plane, in mm. See PatchRoom.
+  Transform measured_pose;  // These two are from before the last step, where the linearisations hold.
+  float measured_parallax;
   int model, slot;
   int first_other, other_count;  // In the table of the fits whose DRRs are subtracted.
   int state;
   int steps;
   // Over the cameras, each weighted by its share in view. See Linearisation.
   float correlation, share, detail;
+  float gains[kMaxCameras];  // Negative for metal.
 };
 
 /// What the optimiser keeps between the steps of a fit.
@@ -85,14 +89,18 @@ STRUCT(Patch) {
   Ellipse cuts[kMaxCuts];
   int opaque;
   float gain;                 // Attenuation per unit of DRR.
+  int is_gain_matched;        // With the other bones taken out; otherwise it is only a first guess.
   float drr_contrast;         // The mean gradient under the bone, per mm.
   float radiograph_contrast;  // The same in the attenuation.
   float outline_level;        // The DRR's value on the bone's outline.
 };
 
-/// The room of a patch in the buffer of pixels.
+/// The room of a patch in the buffer of pixels, and how its camera sees the fit.
 STRUCT(PatchRoom) {
   int first_pixel, capacity;
+  Transform camera_from_world;  // In place of the level's own.
+  Float3 parallax_axis;         // The bone is drawn moved by this times the fit's parallax.
+  float gain;                   // From an earlier match, or negative.
 };
 
 /// One camera's part in a fit. The derivatives are of its correlation, in a fit's six parameters.
@@ -103,9 +111,13 @@ STRUCT(Linearisation) {
   // How well the radiograph bears out the DRR's gradients in their rarest direction, against all of them. On
   // a long bone those are its ends: near 1 for the right bone, and low for a shaft that lies on any other.
   float detail;
+  float gain;
+  float weight;  // Times the correlation and the Hessian, it is the information if pixels were independent.
   float gradient[6];
   float hessian[36];  // Gauss-Newton's curvature, for a correlation of 1.
 };
+
+enum { kForDensity = 1, kForOpaque = 2 };
 
 /// Patches are ordered by fit, then camera, and each is shared among `groups_per_patch` groups.
 STRUCT(FitBatch) {
@@ -117,6 +129,10 @@ STRUCT(FitBatch) {
   float drr_knee;      // Gradients are compressed above these multiples of their mean.
   float radiograph_knee;
   float damping;
+  float parallax_spring;  // Pulls it back to 0, as a share of the images' stiffness. If 0, it is held.
+  int robust;             // Windows are weighed by their residual; see add_window_pixel.
+  int gradients_for;      // The kinds of fit that match_gradients takes; match_windows takes the others.
+  float slope_removed;    // The share of a window's even slope that does not count, 0..1.
 };
 
 CONSTANT(kPatchMargin, 3);
@@ -141,10 +157,14 @@ enum {
   kMatchRR,
   kMatchWhole,  // DD with every pixel trusted.
   kMatchPixels,
-  kMatchDxRx,  // These four split DR and DD by direction.
+  kMatchSlopeDR,  // DR and DD of the even slopes alone. The next four split them by direction.
+  kMatchSlopeDD,
+  kMatchDxRx,
   kMatchDxRy,
   kMatchDxDx,
   kMatchDxDy,
+  kMatchGainProduct,  // Of the uncompressed curvatures, whose ratio is the gain.
+  kMatchGainSquare,
   kMatchSums
 };
 

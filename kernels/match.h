@@ -19,6 +19,9 @@ STRUCT(MatchFrame) {
   float per_mm_x, per_mm_y;
   float drr_floor, radiograph_floor;
   int opaque;
+  float slope_removed;
+  int robust;
+  float gain;
 };
 
 FUNCTION void subtract_other(LOCAL MatchTiles* tiles, Rect window, GLOBAL const Patch* other,
@@ -33,8 +36,9 @@ FUNCTION void subtract_other(LOCAL MatchTiles* tiles, Rect window, GLOBAL const 
     const float value = drr[in_patch(rect, x, y)];
     const int i = in_tile(window, x, y);
     tiles->rest[i] -= gain * value;
-    tiles->trust[i] *= (1 - hiding * value) * clear_of(first_cut, (float)x, (float)y) *
-                       clear_of(second_cut, (float)x, (float)y);
+    // A cut that is seen end on covers a whole bone, which is still better matched there than not at all.
+    const float clear = clear_of(first_cut, (float)x, (float)y) * clear_of(second_cut, (float)x, (float)y);
+    tiles->trust[i] *= (1 - hiding * value) * (0.3f + 0.7f * clear);
   }
 }
 
@@ -81,6 +85,15 @@ FUNCTION void add_equations(float* sums, float weight, float d, float r, const f
     sums[kMatchJR + row] += weighted * r;
     sums[kMatchJD + row] += weighted * d;
   }
+}
+
+FUNCTION void add_directions(float* sums, float weight, float dx, float dy, float rx, float ry) {
+  sums[kMatchSlopeDR] += weight * (dx * rx + dy * ry);
+  sums[kMatchSlopeDD] += weight * (dx * dx + dy * dy);
+  sums[kMatchDxRx] += weight * dx * rx;
+  sums[kMatchDxRy] += weight * (dx * ry + dy * rx);
+  sums[kMatchDxDx] += weight * dx * dx;
+  sums[kMatchDxDy] += weight * dx * dy;
 }
 
 /// The change of an image under the six motions, from the slopes per mm of its sums (m) and moments (n).
@@ -169,15 +182,18 @@ FUNCTION void add_gradient_pixel(float* sums, LOCAL const MatchTiles* tiles, Mat
   sums[kMatchDD] += weight * (dx * dx + dy * dy);
   sums[kMatchRR] += weight * (rx * rx + ry * ry);
   sums[kMatchWhole] += own * (dx * dx + dy * dy);
-  sums[kMatchDxRx] += weight * dx * rx;
-  sums[kMatchDxRy] += weight * (dx * ry + dy * rx);
-  sums[kMatchDxDx] += weight * dx * dx;
-  sums[kMatchDxDy] += weight * dx * dy;
+  add_directions(sums, weight, dx, dy, rx, ry);
+  const float bend = bend_xx(m) + bend_yy(m);
+  sums[kMatchGainProduct] += weight * bend * (bend_xx(tiles->rest + i) + bend_yy(tiles->rest + i));
+  sums[kMatchGainSquare] += weight * bend * bend;
   sums[kMatchPixels] += weight;
 }
 
 /// The zero-mean normalised correlation in the 5 x 5 window around each pixel. The derivatives follow the
-/// middle pixel alone, since every other one is the middle of a window of its own.
+/// middle pixel alone, since every other one is the middle of a window of its own; so no slope of tissue
+/// pulls on them. The robust equations weigh that pixel's residual by what the DRR leaves unexplained in its
+/// window: a wire or the skin's edge then counts for next to nothing, and their sum is the pose's
+/// information.
 FUNCTION void add_window_pixel(float* sums, LOCAL const MatchTiles* tiles, MatchFrame frame, int i) {
   LOCAL const float* m = tiles->sums + i;
   LOCAL const float* n = tiles->moments + i;
@@ -187,6 +203,10 @@ FUNCTION void add_window_pixel(float* sums, LOCAL const MatchTiles* tiles, Match
   float mm = 0;
   float rr = 0;
   float mr = 0;
+  float tilt_mx = 0;
+  float tilt_my = 0;
+  float tilt_rx = 0;
+  float tilt_ry = 0;
   float wide_mx = 0;
   float wide_my = 0;
   float wide_nx = 0;
@@ -202,6 +222,10 @@ FUNCTION void add_window_pixel(float* sums, LOCAL const MatchTiles* tiles, Match
       mm += dm * dm;
       rr += dr * dr;
       mr += dm * dr;
+      tilt_mx += (float)u * dm;
+      tilt_my += (float)v * dm;
+      tilt_rx += (float)u * dr;
+      tilt_ry += (float)v * dr;
     }
     wide_mx += m[v * kTile + 2] - m[v * kTile - 2];
     wide_my += m[2 * kTile + v] - m[-2 * kTile + v];
@@ -210,9 +234,19 @@ FUNCTION void add_window_pixel(float* sums, LOCAL const MatchTiles* tiles, Match
   }
   mean_m *= 0.04f;
   mean_r *= 0.04f;
-  mm = greatest(0.04f * mm - mean_m * mean_m, 0);
-  rr = greatest(0.04f * rr - mean_r * mean_r, 0);
+  const float whole_mm = greatest(0.04f * mm - mean_m * mean_m, 0);
+  const float whole_rr = greatest(0.04f * rr - mean_r * mean_r, 0);
   mr = 0.04f * mr - mean_m * mean_r;
+  // The part of each that an even slope accounts for.
+  const float tilt_mm = (0.04f / 50) * (tilt_mx * tilt_mx + tilt_my * tilt_my);
+  const float tilt_rr = (0.04f / 50) * (tilt_rx * tilt_rx + tilt_ry * tilt_ry);
+  const float tilt_mr = (0.04f / 50) * (tilt_mx * tilt_rx + tilt_my * tilt_ry);
+  const float gain = frame.gain;
+  const float unexplained =
+      greatest(whole_rr - tilt_rr - 2 * gain * (mr - tilt_mr) + gain * gain * (whole_mm - tilt_mm), 0);
+  mm = greatest(whole_mm - frame.slope_removed * tilt_mm, 0);
+  rr = greatest(whole_rr - frame.slope_removed * tilt_rr, 0);
+  mr -= frame.slope_removed * tilt_mr;
   // An even slope of g per pixel gives such a window a variance of 2 g^2.
   const float to_variance = 2 * reciprocal(fabsf(frame.per_mm_x * frame.per_mm_y));
   const float drr_scale = inverse_sqrt(mm + to_variance * frame.drr_floor);
@@ -221,8 +255,13 @@ FUNCTION void add_window_pixel(float* sums, LOCAL const MatchTiles* tiles, Match
   const float own = tiles->own[i] * least(kCoverSlope * covered, 1);
   const float weight = own * tiles->trust[i];
 
-  const float sx = drr_scale * frame.per_mm_x;
-  const float sy = drr_scale * frame.per_mm_y;
+  // Besides, the DRR is never right to better than a tenth of its own contrast.
+  const float residual_scale = inverse_sqrt(
+      unexplained + gain * gain * (0.01f * whole_mm + 0.001f * to_variance * frame.drr_floor) + 1e-12f);
+  const float robust = frame.robust ? 1.0f : 0.0f;
+  const float scale = robust * gain * residual_scale + (1 - robust) * drr_scale;
+  const float sx = scale * frame.per_mm_x;
+  const float sy = scale * frame.per_mm_y;
   const float mx = sx * (0.5f * (m[1] - m[-1]) - 0.05f * wide_mx);
   const float my = sy * (0.5f * (m[kTile] - m[-kTile]) - 0.05f * wide_my);
   const float opaque = frame.opaque ? 1.0f : 0.0f;
@@ -233,7 +272,17 @@ FUNCTION void add_window_pixel(float* sums, LOCAL const MatchTiles* tiles, Match
   flow_derivatives(derivatives, plane_at(frame.a, (float)(i & (kTile - 1)), (float)(i >> 5)),
                    plane_at(frame.b, (float)(i & (kTile - 1)), (float)(i >> 5)), frame.centre, mx, my, nx,
                    ny);
-  add_equations(sums, weight, -mean_m * drr_scale, -mean_r * radiograph_scale, derivatives);
+  add_equations(sums, weight, -mean_m * drr_scale,
+                robust * (gain * mean_m - mean_r) * residual_scale - (1 - robust) * mean_r * radiograph_scale,
+                derivatives);
+  const float of_drr = 0.03f * inverse_sqrt(whole_mm + to_variance * frame.drr_floor);
+  const float of_radiograph = 0.03f * inverse_sqrt(whole_rr + to_variance * frame.radiograph_floor);
+  add_directions(sums, weight, of_drr * tilt_mx, of_drr * tilt_my, of_radiograph * tilt_rx,
+                 of_radiograph * tilt_ry);
+  const float gain_weight =
+      weight * mean_m * reciprocal(unexplained + 0.1f * to_variance * frame.radiograph_floor);
+  sums[kMatchGainProduct] += gain_weight * mean_r;
+  sums[kMatchGainSquare] += gain_weight * mean_m;
   sums[kMatchDR] += weight * mr * drr_scale * radiograph_scale;
   sums[kMatchDD] += weight * mm * drr_scale * drr_scale;
   sums[kMatchRR] += weight * rr * radiograph_scale * radiograph_scale;
@@ -290,7 +339,10 @@ FUNCTION void match_patch(int halo, int group, FitBatch batch, GLOBAL const Fit*
                               per_mm_y(camera.projector, patch),
                               drr_knee * drr_knee,
                               radiograph_knee * radiograph_knee,
-                              patch->opaque};
+                              patch->opaque,
+                              batch.slope_removed,
+                              batch.robust && !patch->opaque,
+                              patch->gain};
     // One flat loop over whole rows vectorises; the halo's columns have no weight.
     const int first = halo * kTile + halo;
     FOR_EACH_ITEM (k, wanted ? (window.bottom - window.top) * kTile - 2 * first : 0) {
@@ -308,6 +360,10 @@ FUNCTION int is_matched(int state) {
   return state == kFitMoving || state == kFitMeasured;
 }
 
+FUNCTION int takes_gradients(FitBatch batch, GLOBAL const Patch* patch) {
+  return (batch.gradients_for & (patch->opaque ? kForOpaque : kForDensity)) != 0;
+}
+
 KERNEL match_gradients(FitBatch batch, GLOBAL const Fit* fits, GLOBAL const int* others,
                        GLOBAL const LevelCamera* cameras, GLOBAL const float* pixels,
                        GLOBAL const PatchRoom* rooms, GLOBAL const Patch* patches, GLOBAL const float* drrs,
@@ -316,6 +372,7 @@ KERNEL match_gradients(FitBatch batch, GLOBAL const Fit* fits, GLOBAL const int*
   SHARED int touched;
   SHARED float scratch[kSumScratch];
   if (!is_matched(fits[GROUP_ID / batch.groups_per_patch / batch.camera_count].state)) return;
+  if (!takes_gradients(batch, patches + GROUP_ID / batch.groups_per_patch)) return;
   match_patch(1, GROUP_ID, batch, fits, others, cameras, pixels, rooms, patches, drrs, partials, &tiles,
               &touched, scratch);
 }
@@ -328,6 +385,7 @@ KERNEL match_windows(FitBatch batch, GLOBAL const Fit* fits, GLOBAL const int* o
   SHARED int touched;
   SHARED float scratch[kSumScratch];
   if (!is_matched(fits[GROUP_ID / batch.groups_per_patch / batch.camera_count].state)) return;
+  if (takes_gradients(batch, patches + GROUP_ID / batch.groups_per_patch)) return;
   match_patch(2, GROUP_ID, batch, fits, others, cameras, pixels, rooms, patches, drrs, partials, &tiles,
               &touched, scratch);
 }

@@ -25,8 +25,12 @@ FUNCTION float clear_of(Ellipse cut, float x, float y) {
   return clamped(cut.xx * dx * dx + 2 * cut.xy * dx * dy + cut.yy * dy * dy - 1, 0, 1);
 }
 
-FUNCTION void place_patch(GLOBAL Patch* patch, int capacity, Projector projector, GLOBAL const Model* model,
-                          Transform world_from_bone) {
+FUNCTION void place_patch(GLOBAL Patch* patch, GLOBAL const PatchRoom* room, Projector projector,
+                          GLOBAL const Model* model, GLOBAL const Fit* fit) {
+  const int capacity = room->capacity;
+  projector.camera_from_world = room->camera_from_world;
+  Transform world_from_bone = fit->world_from_bone;
+  world_from_bone.offset = plus(world_from_bone.offset, times(fit->parallax, room->parallax_axis));
   place_view(&patch->view, projector, &model->grid, world_from_bone, model->marching);
   const Rect box = patch->view.box;
   Rect rect = grown(box, kPatchMargin, kPatchMargin);
@@ -52,8 +56,9 @@ KERNEL place_patches(FitBatch batch, int patch_count, GLOBAL const Fit* fits, GL
   FOR_EACH_ITEM (k, least_int(kTile, patch_count - GROUP_ID * kTile)) {
     const int i = GROUP_ID * kTile + k;
     GLOBAL const Fit* fit = fits + i / batch.camera_count;
-    place_patch(patches + i, rooms[i].capacity, cameras[i % batch.camera_count].projector,
-                models + fit->model, fit->world_from_bone);
+    place_patch(patches + i, rooms + i, cameras[i % batch.camera_count].projector, models + fit->model, fit);
+    patches[i].gain = rooms[i].gain;
+    patches[i].is_gain_matched = rooms[i].gain >= 0;
   }
 }
 
@@ -163,7 +168,8 @@ KERNEL weigh_patches(FitBatch batch, GLOBAL const Fit* fits, GLOBAL const LevelC
   }
   group_sum(sums, kWeighSums, scratch);
   if (ITEM_ID == 0) {
-    patch->gain = greatest(scratch[kWeighProduct], 0) / (scratch[kWeighSquare] + 1e-9f);
+    if (!patch->is_gain_matched)
+      patch->gain = greatest(scratch[kWeighProduct], 0) / (scratch[kWeighSquare] + 1e-9f);
     patch->drr_contrast = scratch[kWeighDrr] / (scratch[kWeighCount] + 1e-3f) + 1e-6f;
     patch->radiograph_contrast = scratch[kWeighRadiograph] / (scratch[kWeighTrusted] + 1e-3f) + 1e-5f;
     patch->outline_level =

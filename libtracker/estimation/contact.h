@@ -1,12 +1,29 @@
 #pragma once
 
-#include "libtracker/estimation/passes.h"
+#include "libtracker/estimation/depth_field.h"
+#include "libtracker/estimation/image_terms.h"
 
 namespace bonetrack {
 
-/// Eases apart bones that pass through each other. The penalty is soft and weighed against what the images
-/// say, so it only moves a bone in directions that they leave open: even marker-based poses of neighbouring
-/// bones overlap by a millimetre.
-void ease_contacts(const Trial& trial, const Survey& survey, Tracks& tracks);
+struct ContactTerm {
+  double cost = 0;
+  Twist pull = Twist::Zero();
+  TwistMatrix information = TwistMatrix::Zero();
+};
+
+/// A penalty on bones that pass through each other. It is soft, so it only moves a bone in directions that
+/// the images leave open: even marker-based poses of neighbouring bones overlap by about a voxel.
+class Contact {
+ public:
+  /// `skeleton` must outlive it.
+  explicit Contact(const Skeleton& skeleton);
+
+  /// The mean squared overlap of one piece's surface with each other piece.
+  [[nodiscard]] ContactTerm term(const Trajectories& trajectories, int piece, int frame) const;
+
+ private:
+  const Skeleton* skeleton_;
+  std::map<int, DepthField> fields_;
+};
 
 }  // namespace bonetrack

@@ -1,49 +1,181 @@
 #include "libtracker/estimation/estimate.h"
 
-#include "libtracker/estimation/contact.h"
+#include <chrono>
+
+#include "libtracker/estimation/adjustment.h"
+#include "libtracker/estimation/passes.h"
 #include "libtracker/estimation/quality_flags.h"
-#include "libtracker/estimation/temporal_smoothing.h"
+#include "libtracker/estimation/rig_estimate.h"
 
 namespace bonetrack {
 namespace {
 
-Tracks tracks_of(const Survey& survey, const Matcher& matcher, const Plan& plan,
-                 const TrackOptions& options) {
-  const Trial& trial = matcher.trial();
-  Tracks tracks(trial.bones.size(), Track(trial.frame_count()));
-  for (const auto& [bone, measurements] : survey.measurements) {
-    for (std::size_t frame = 0; frame < measurements.size(); ++frame) {
-      if (is_seen(measurements[frame])) tracks[bone][frame] = measurements[frame].pose;
-    }
-    if (options.temporal_smoothing)
-      tracks[bone] = smoothed_over_time(measurements, trial.bones[bone].centre, matcher.models().shape(bone));
+constexpr int kWindowFrames = 8;
+/// The rig's step is linear, and a late camera's is not.
+constexpr int kMostRigSteps = 4;
+
+class Estimator {
+ public:
+  Estimator(const FitContext& context, const Plan& plan, const TrackOptions& options)
+      : context_(context),
+        plan_(&plan),
+        options_(&options),
+        survey_{.first_frame = std::ranges::min(plan.frames),
+                .frame_count = static_cast<int>(plan.frames.size())},
+        evidence_{context.skeleton, &survey_, context.limits},
+        geometry_(context.matcher->trial(), options.rig) {
+    survey_.measurements.resize(context.skeleton->count());
+    for (const int piece : context.skeleton->order()) survey_.measurements[piece].resize(survey_.frame_count);
   }
-  for (const auto& [place, fit] : survey.outline_fits) tracks[place.first][place.second] = fit.first;
-  if (options.contact) ease_contacts(trial, survey, tracks);
-  if (options.keep_keys) restore_keys(plan, tracks);
-  return tracks;
-}
+  Estimator(const Estimator&) = delete;
+  Estimator& operator=(const Estimator&) = delete;
+  ~Estimator() = default;
+
+  /// Each pass is followed by the adjustment. While that moves the views, all is matched again; then a pass
+  /// the other way tries what is still suspect.
+  void survey() {
+    bool afresh = true;
+    for (int index = 0; index < context_.limits->most_passes; ++index) {
+      const ViewGeometry used = geometry_;
+      const bool knew_motion = !trajectories_.empty();
+      const bool changed =
+          run_pass(context_, *plan_, *options_, {index % 2 == 1, afresh, &used, &trajectories_}, survey_);
+      if (changed || index == 0) adjust();
+      const bool moved = views_have_moved(used, knew_motion);
+      if (context_.job->stopped() || (!afresh && !moved)) return;
+      afresh = moved;
+    }
+  }
+
+  TrackResult result() {
+    const Skeleton& skeleton = *context_.skeleton;
+    Solution solution{
+        .unsmoothed = trajectories_,
+        .rig_is_faulty = holds_rig() && is_far(geometry_, {context_.matcher->trial(), rig_.rig})};
+    solution.doubts.resize(skeleton.count());
+    Adjustment adjustment(evidence_, geometry_, trajectories_);
+    // The priors give way at a key that is off the curve, so they must see it.
+    for_each_key([&](int bone, int index, const Pose& key) { trajectories_[bone].poses[index] = key; });
+    if (options_->temporal_smoothing) adjustment.add_motion_priors();
+    std::vector<Fitted> fitted;
+    for (const int bone : plan_->bones)
+      fitted.push_back({bone, &solution.unsmoothed[bone],
+                        options_->keep_keys ? nullptr : &trajectories_[bone], adjustment.covariances(bone)});
+    for_each_key([&](int bone, int index, const Pose& key) { adjustment.hold(bone, index, key); });
+    if (options_->contact) adjustment.add_contact();
+    adjustment.solve();
+
+    const std::vector<double> variances =
+        options_->fixed_cameras ? std::vector<double>(geometry_.camera_count()) : rig_.offset_variances;
+    for (const Fitted& one : fitted)
+      solution.doubts[one.piece] = doubts_of(evidence_, geometry_, one, variances);
+    solution.tracks = tracks();
+    TrackResult result{
+        .poses = judge_poses(evidence_, solution, geometry_.camera_count(), options_->tolerance),
+        .cameras = rig_.reports};
+    result.tracks = std::move(solution.tracks);
+    if (geometry_.rig() != Rig(geometry_.camera_count())) result.rig = geometry_.rig();
+    for (PoseReport& report : result.poses) {
+      const auto fit = survey_.outline_fits.find({report.bone, report.frame});
+      if (plan_->cost == Cost::kHausdorff)
+        report.quality.cost =
+            fit == survey_.outline_fits.end() ? std::nullopt : std::optional(fit->second.second);
+    }
+    return result;
+  }
+
+ private:
+  [[nodiscard]] bool holds_rig() const { return options_->fixed_cameras || options_->keep_keys; }
+
+  [[nodiscard]] bool is_far(const ViewGeometry& from, const ViewGeometry& to) const {
+    return views_moved_mm(*context_.skeleton, trajectories_, from, to) >
+           context_.limits->remeasure_pixels * context_.skeleton->pixel_mm();
+  }
+
+  /// A pass that did not know the motion took each exposure for its frame's.
+  [[nodiscard]] bool views_have_moved(const ViewGeometry& used, bool knew_motion) const {
+    Rig rig = used.rig();
+    for (int camera = 0; camera < used.camera_count(); ++camera) {
+      if (used.whole_frames(camera) != geometry_.whole_frames(camera)) return true;
+      if (!knew_motion) rig[camera].time_offset_frames -= used.fraction(camera);
+    }
+    return is_far({context_.matcher->trial(), rig}, geometry_);
+  }
+
+  /// The poses and the rig in turn, with no priors on motion.
+  void adjust() {
+    const Skeleton& skeleton = *context_.skeleton;
+    trajectories_ = trajectories_of(skeleton, survey_, *context_.limits);
+    Adjustment(evidence_, geometry_, trajectories_).solve();
+    ViewGeometry geometry = geometry_;
+    Trajectories trajectories = trajectories_;
+    for (int step = 0; step < kMostRigSteps; ++step) {
+      rig_ = estimate_rig(evidence_, geometry, trajectories);
+      if (rig_.rig == geometry.rig()) break;
+      const ViewGeometry before = std::exchange(geometry, {context_.matcher->trial(), rig_.rig});
+      Adjustment(evidence_, geometry, trajectories).solve();
+      if (views_moved_mm(skeleton, trajectories, before, geometry) <
+          context_.limits->negligible_pixels * skeleton.pixel_mm())
+        break;
+    }
+    if (!holds_rig()) {
+      geometry_ = geometry;
+      trajectories_ = std::move(trajectories);
+    }
+    for (const int piece : skeleton.order()) {
+      for (int index = 0; index < survey_.frame_count; ++index) {
+        if (trajectories_[piece].run_at(index) != nullptr)
+          survey_.measurements[piece][index].pose = trajectories_[piece].poses[index];
+      }
+    }
+  }
+
+  void for_each_key(const std::function<void(int bone, int index, const Pose& key)>& visit) const {
+    for (const int bone : plan_->bones) {
+      for (const int frame : plan_->frames) {
+        if (options_->keep_keys && plan_->keys[bone][frame])
+          visit(bone, frame - survey_.first_frame, *plan_->keys[bone][frame]);
+      }
+    }
+  }
+
+  [[nodiscard]] Tracks tracks() const {
+    Tracks tracks(plan_->keys.size(), Track(context_.matcher->trial().frame_count()));
+    for (const int bone : plan_->bones) {
+      for (const Run& run : trajectories_[bone].runs)
+        std::copy_n(&trajectories_[bone].poses[run.first], run.count,
+                    &tracks[bone][survey_.first_frame + run.first]);
+    }
+    for (const auto& [place, fit] : survey_.outline_fits) tracks[place.first][place.second] = fit.first;
+    for_each_key(
+        [&](int bone, int index, const Pose& key) { tracks[bone][survey_.first_frame + index] = key; });
+    return tracks;
+  }
+
+  FitContext context_;
+  const Plan* plan_;
+  const TrackOptions* options_;
+  Survey survey_;
+  Evidence evidence_;
+  ViewGeometry geometry_;
+  Trajectories trajectories_;
+  RigEstimate rig_;
+};
 
 }  // namespace
 
-void restore_keys(const Plan& plan, Tracks& tracks) {
-  for (const int bone : plan.bones) {
-    for (const int frame : plan.frames) {
-      if (plan.keys[bone][frame]) tracks[bone][frame] = plan.keys[bone][frame];
-    }
-  }
-}
-
-TrackResult estimate(Matcher& matcher, const Plan& plan, const TrackOptions& options, const Job& job) {
-  const Survey survey = run_passes(matcher, plan, options, job);
-  TrackResult result{.tracks = tracks_of(survey, matcher, plan, options)};
-  result.poses = judge_poses(matcher.trial(), matcher.models(), survey, result.tracks);
-  for (PoseReport& report : result.poses) {
-    const auto fit = survey.outline_fits.find({report.bone, report.frame});
-    if (plan.cost == Cost::kHausdorff)
-      report.quality.cost =
-          fit == survey.outline_fits.end() ? std::nullopt : std::optional(fit->second.second);
-  }
+TrackResult estimate(gpu::Device& device, const Trial& trial, const Plan& plan, const TrackOptions& options,
+                     const Job& job, const FitLimits& limits) {
+  const auto start = std::chrono::steady_clock::now();
+  const Pieces pieces = pieces_of(trial, plan);
+  Matcher matcher(device, pieces.trial, pieces.listed, plan.focus,
+                  std::min(kWindowFrames, static_cast<int>(plan.frames.size())), pieces.helpers());
+  const Skeleton skeleton(pieces, matcher.models(), plan);
+  const std::chrono::duration<double> setup = std::chrono::steady_clock::now() - start;
+  Estimator estimator({&matcher, &skeleton, &limits, &job}, plan, options);
+  estimator.survey();
+  TrackResult result = estimator.result();
+  result.setup_seconds = setup.count();
   return result;
 }
 

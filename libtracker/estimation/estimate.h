@@ -1,14 +1,16 @@
 #pragma once
 
+#include "libtracker/estimation/limits.h"
 #include "libtracker/estimation/plan.h"
-#include "libtracker/registration/matcher.h"
 
 namespace bonetrack {
 
-/// The automatic method: finds, follows and judges the bones of the plan.
-TrackResult estimate(Matcher& matcher, const Plan& plan, const TrackOptions& options, const Job& job);
+/// The automatic method: finds, follows, adjusts and judges the bones of the plan. Of the times, only that
+/// for preparing the bones is filled in.
+TrackResult estimate(gpu::Device& device, const Trial& trial, const Plan& plan, const TrackOptions& options,
+                     const Job& job, const FitLimits& limits = {});
 
-/// Puts the plan's keys back into `tracks`, in the frames that it covers.
-void restore_keys(const Plan& plan, Tracks& tracks);
+/// Whether a flag names a rival pose, which judging a held key can neither find nor rule out.
+bool comes_of_a_search(const std::string& flag);
 
 }  // namespace bonetrack

@@ -6,9 +6,8 @@
 namespace bonetrack {
 
 /// Refines or measures the hypotheses at the finest level, each under what `cost` means for its bone, with
-/// linearisations. Cost::kAuto takes windows for a CT bone, since they leave out the slopes of what overlaps
-/// it, and gradients for an implant, which has only its outline.
-void refine_finest(Matcher& matcher, std::span<Hypothesis> hypotheses, Cost cost);
+/// linearisations.
+void refine_finest(Matcher& matcher, std::span<Hypothesis> hypotheses, Cost cost, double parallax_spring = 0);
 
 /// The cost of hypotheses that are measured in slot 0, by hypothesis and camera; empty where a camera does
 /// not see the bone.

@@ -2,174 +2,377 @@
 
 #include <algorithm>
 
-namespace bonetrack {
+#include "libtracker/estimation/body_search.h"
+#include "libtracker/estimation/bone_search.h"
 
-Follower::Follower(Matcher& matcher, const Plan& plan, Measurements& measurements, const Job& job)
-    : matcher_(&matcher),
-      plan_(&plan),
-      measurements_(&measurements),
-      job_(&job),
-      parts_(find_parts(matcher.trial(), matcher.models(), plan)),
-      searches_(matcher, nested_volumes_of(parts_)),
-      order_(plan.bones) {
-  std::ranges::stable_sort(order_, std::greater{}, [&](int bone) {
-    const Shape& shape = matcher.models().shape(bone);
-    return shape.length_mm * shape.width_mm * shape.width_mm;
+namespace bonetrack {
+namespace {
+
+constexpr int kCarryingRounds = 3;
+/// With so many frames, a trial is taken for a video before its motion shows.
+constexpr int kFramesOfAVideo = 12;
+/// Proposals that are closer than this are the same.
+constexpr double kSamePixels = 1;
+
+}  // namespace
+
+Follower::Follower(const FitContext& context, const Plan& plan, Survey& survey, bool afresh)
+    : context_(context), plan_(&plan), survey_(&survey), afresh_(afresh) {
+  for (int piece = 0; piece < context.skeleton->count(); ++piece)
+    histories_.emplace_back(*context.skeleton, piece, *context.limits);
+}
+
+std::optional<Pose> Follower::start_of(int piece, int frame) const {
+  const bool exists =
+      piece < std::ssize(plan_->starts) && frame >= 0 && frame < std::ssize(plan_->starts[piece]);
+  return exists ? plan_->starts[piece][frame] : std::nullopt;
+}
+
+/// A bone whose first key or hint is still to come is left to the pass back from there.
+bool Follower::awaits_key(int piece) const {
+  return !histories_[piece].last_pose() && std::ranges::any_of(plan_->frames, [&](int frame) {
+    return start_of(piece, frame) || plan_->clicks.contains({piece, frame});
   });
 }
 
-void Follower::begin_pass() {
-  histories_.clear();
+bool Follower::is_suspect(int piece, int frame) const {
+  const History& history = histories_[piece];
+  const Measurement& old = survey_->at(piece, frame);
+  return !history.is_long_gone() && !start_of(piece, frame) && !plan_->clicks.contains({piece, frame}) &&
+         (old.standing != Standing::kGood || history.judge(old.choice, 0) != Standing::kGood ||
+          (just_moved_.contains(piece) &&
+           (history.is_predictable() || old.margin < context_.limits->clear_margin)));
+}
+
+bool Follower::wants(int frame) {
+  const Skeleton& skeleton = *context_.skeleton;
+  if (afresh_ || std::ranges::any_of(skeleton.order(), [&](int piece) {
+        return skeleton.kind(piece) == PieceKind::kListed && is_suspect(piece, frame);
+      }))
+    return true;
   just_moved_.clear();
-  for (const int bone : order_)
-    histories_.try_emplace(bone, matcher_->trial().bones[bone].centre, matcher_->models().shape(bone),
-                           plan_->frames.size());
-}
-
-HypothesisSet Follower::opening(int bone, int frame, int slot, bool use_start) const {
-  HypothesisSet hypothesis_set{.bone = bone, .slot = slot};
-  const History& history = histories_.at(bone);
-  const std::optional<Pose> key = use_start ? plan_->starts[bone][frame] : std::nullopt;
-  std::optional<Pose> guess = key ? key : history.predict(frame);
-  // Keys just outside the frames to track are its neighbours too.
-  const int before = frame - plan_->step();
-  if (!guess && frame == plan_->frames.front() && before >= 0 && before < std::ssize(plan_->starts[bone]))
-    guess = plan_->starts[bone][before];
-  if (!guess) return hypothesis_set;
-  hypothesis_set.candidates.push_back({*guess});
-  // After an impact, the bone is nearer to where it was than to where it was heading.
-  if (const std::optional<Pose> last = history.last_pose(); last && !key)
-    hypothesis_set.candidates.push_back({*last});
-  // Coarse levels can lead a good guess astray in its weak directions.
-  hypothesis_set.candidates.push_back({.pose = *guess, .first_level = searches_.choice_level()});
-  return hypothesis_set;
-}
-
-std::optional<Pose> Follower::carried_pose(const std::vector<HypothesisSet>& hypothesis_sets,
-                                           int bone) const {
-  const std::optional<int> then = histories_.at(bone).last_good_frame();
-  if (!then) return std::nullopt;
-  const std::vector<Bone>& bones = matcher_->trial().bones;
-  const Pose& own = measurements_->at(bone)[*then].pose;
-  std::optional<Pose> carried;
-  double nearest = 1e9;
-  for (const HypothesisSet& other : hypothesis_sets) {
-    const Measurement& before = measurements_->at(other.bone)[*then];
-    if (other.bone == bone || other.candidates.empty() || !is_seen(before)) continue;
-    const Candidate& now = other.candidates.front();
-    const bool fits =
-        other.role == Role::kContext || histories_.at(other.bone).judge(now.match) == Standing::kGood;
-    const double distance = norm(before.pose * bones[other.bone].centre - own * bones[bone].centre);
-    if (!fits || distance >= nearest) continue;
-    nearest = distance;
-    carried = now.pose * inverse(before.pose) * own;
+  for (const int piece : skeleton.order()) {
+    const Measurement& old = survey_->at(piece, frame);
+    const std::optional<Pose> predicted = histories_[piece].predict(frame);
+    if (old.rescued) just_moved_.insert(piece);
+    histories_[piece].add(frame, old,
+                          predicted && old.pose
+                              ? std::optional(skeleton.lengths_between(piece, *predicted, *old.pose))
+                              : std::nullopt);
   }
-  return carried;
-}
-
-Expectation Follower::expectation_of(const std::vector<HypothesisSet>& hypothesis_sets, int bone,
-                                     int frame) const {
-  Expectation expectation{
-      .frame = frame, .told = plan_->starts[bone][frame], .carried = carried_pose(hypothesis_sets, bone)};
-  if (const auto click = plan_->clicks.find({bone, frame}); click != plan_->clicks.end())
-    expectation.click = click->second;
-  if (const auto part = parts_.find(bone); part != parts_.end() && !expectation.told) {
-    const auto whole = std::ranges::find(hypothesis_sets, part->second.whole, &HypothesisSet::bone);
-    if (whole != hypothesis_sets.end() && !whole->candidates.empty())
-      expectation.told = whole->candidates.front().pose * part->second.whole_from_part;
-  }
-  expectation.in_video =
-      std::ranges::any_of(histories_, [](const auto& entry) { return entry.second.is_predictable(); });
-  return expectation;
-}
-
-void Follower::note_finished(int bone, const Measurement& measurement) {
-  History& history = histories_.at(bone);
-  if (measurement.standing != Standing::kGood) return;
-  history.add_similarity(similarity(measurement.evidence.match, measurement.choice));
-  if (matcher_->trial().views.size() > 1) history.add_disagreement(measurement.disagreement);
-}
-
-void Follower::remember(int frame) {
-  for (auto& [bone, history] : histories_) history.add(frame, measurements_->at(bone)[frame]);
-}
-
-void Follower::follow(int frame, int slot) {
-  std::vector<HypothesisSet> hypothesis_sets;
-  for (const int bone : order_) hypothesis_sets.push_back(opening(bone, frame, slot, true));
-  searches_.descend(hypothesis_sets);
-  for (std::size_t i = 0; i < hypothesis_sets.size(); ++i) {
-    const int bone = hypothesis_sets[i].bone;
-    // A bone whose first key or hint is still to come is left to the pass back from there.
-    const auto is_told = [&](int other) {
-      return plan_->starts[bone][other] || plan_->clicks.contains({bone, other});
-    };
-    Expectation expectation = expectation_of(hypothesis_sets, bone, frame);
-    expectation.may_search_everywhere =
-        histories_.at(bone).last_pose() || std::ranges::none_of(plan_->frames, is_told);
-    measurements_->at(bone)[frame] =
-        reacquire(searches_, hypothesis_sets, i, histories_.at(bone), expectation, *job_);
-  }
-  remember(frame);
-}
-
-bool Follower::is_suspect(int bone, int frame) const {
-  const History& history = histories_.at(bone);
-  const Measurement& measurement = measurements_->at(bone)[frame];
-  return history.last_pose() && history.frames_unseen() < 3 && !plan_->starts[bone][frame] &&
-         !plan_->clicks.contains({bone, frame}) &&
-         (measurement.standing != Standing::kGood || just_moved_.contains(bone) ||
-          history.judge(measurement.choice) != Standing::kGood);
-}
-
-bool Follower::wants_revisit(int frame) {
-  if (std::ranges::any_of(order_, [&](int bone) { return is_suspect(bone, frame); })) return true;
-  just_moved_.clear();
-  for (const int bone : order_) {
-    if (measurements_->at(bone)[frame].rescued || measurements_->at(bone)[frame].leapt)
-      just_moved_.insert(bone);
-  }
-  remember(frame);
   return false;
 }
 
-bool Follower::revisit(int frame, int slot) {
-  std::vector<HypothesisSet> hypothesis_sets;
-  for (const int bone : order_) {
-    const Measurement& old = measurements_->at(bone)[frame];
-    if (is_suspect(bone, frame)) {
-      hypothesis_sets.push_back(opening(bone, frame, slot, false));
-      if (old.has_pose)
-        hypothesis_sets.back().candidates.push_back(
-            {.pose = old.pose, .first_level = searches_.choice_level()});
-    } else if (is_seen(old)) {
-      hypothesis_sets.push_back({bone, slot, {{old.pose}}, Role::kContext});
-    }
+Standing Follower::standing(const FrameFit& fit, int piece) const {
+  const Candidate* leader = fit.leader(piece);
+  if (leader == nullptr) return Standing::kLost;
+  if (context_.skeleton->kind(piece) == PieceKind::kHeld) return Standing::kGood;
+  const double cost =
+      motion_cost(*context_.skeleton, piece, leader->pose, fit.expectation(piece), *context_.limits);
+  return histories_[piece].judge(leader->match, cost);
+}
+
+std::optional<double> Follower::miss_lengths(const FrameFit& fit, int piece) const {
+  std::optional<double> least;
+  if (fit.leader(piece) == nullptr) return least;
+  for (const Pose& pose : work_[piece].led_to) {
+    const double lengths = context_.skeleton->lengths_between(piece, pose, fit.leader(piece)->pose);
+    least = std::min(least.value_or(lengths), lengths);
   }
-  searches_.descend(hypothesis_sets);
-  std::set<int> moved;
-  bool changed = false;
-  for (std::size_t i = 0; i < hypothesis_sets.size(); ++i) {
-    const int bone = hypothesis_sets[i].bone;
-    Measurement& old = measurements_->at(bone)[frame];
-    if (old.rescued || old.leapt) moved.insert(bone);
-    if (hypothesis_sets[i].role == Role::kContext) continue;
-    const Measurement fresh = reacquire(searches_, hypothesis_sets, i, histories_.at(bone),
-                                        expectation_of(hypothesis_sets, bone, frame), *job_);
-    const PoseError change = pose_error(old.pose, fresh.pose, matcher_->trial().bones[bone].centre);
-    // A track that comes back from a look-alike must not overrun the one that lost the bone.
-    const bool overruns = old.anchored && !fresh.anchored && !change.within(5, 15);
-    if (!is_seen(fresh) || (is_seen(old) && (change.within() || overruns))) {
-      hypothesis_sets[i].candidates.assign(is_seen(old) ? 1 : 0, {old.pose, old.choice});
+  return least;
+}
+
+double Follower::margin(const FrameFit& fit, int piece, int frame) const {
+  const auto& [matcher, skeleton, limits, job] = context_;
+  if (fit.leader(piece) == nullptr) return 0;
+  const Pose& pose = fit.leader(piece)->pose;
+  const Work& work = work_[piece];
+  if (work.told &&
+      skeleton->lengths_between(piece, fit.expectation(piece).poses.front(), pose) < limits->leap_lengths)
+    return kTold;
+  // The wider a prediction misses, the likelier a look-alike has caught it.
+  const double reach = histories_[piece].is_predictable() || survey_->frame_count >= kFramesOfAVideo
+                           ? limits->leap_lengths
+                           : limits->nearby_lengths / 2;
+  double best = miss_lengths(fit, piece).value_or(reach) < reach ? histories_[piece].margin() : 0;
+  const Measurement& old = survey_->at(piece, frame);
+  if (old.is_seen() && !are_rivals(*skeleton, piece, *old.pose, pose, *limits))
+    best = std::max(best, old.margin);
+  if (work.searched && !are_rivals(*skeleton, piece, work.searched->first, pose, *limits))
+    best = std::max(best, work.searched->second);
+  return best;
+}
+
+void Follower::open(FrameFit& fit, int frame) {
+  const auto& [matcher, skeleton, limits, job] = context_;
+  const int choice_level = matcher->models().choice_level();
+  work_.assign(skeleton->count(), {});
+  fit.add_shared_parallax(shared_parallax_);
+  Proposals proposals;
+  for (const int piece : skeleton->order()) {
+    const History& history = histories_[piece];
+    const Measurement& old = survey_->at(piece, frame);
+    Work& work = work_[piece];
+    Expectation& expectation = fit.expectation(piece);
+    std::optional<Pose> told = start_of(piece, frame);
+    // Keys just outside the frames to track are its neighbours too.
+    if (!told && frame == plan_->frames.front()) told = start_of(piece, frame - plan_->step());
+    if (told) expectation.poses.push_back(*told);
+    work.told = told.has_value();
+    if (const std::optional<Pose> predicted = history.predict(frame)) work.led_to.push_back(*predicted);
+    if (!told) expectation.poses = work.led_to;
+    if (old.is_seen() && old.margin >= limits->close_margin) expectation.poses.push_back(*old.pose);
+    expectation.spread_lengths = told ? limits->first_spread_lengths : history.spread_lengths();
+
+    if (skeleton->kind(piece) == PieceKind::kHeld) {
+      if (const std::optional<Pose> key = start_of(piece, frame)) fit.place(piece, {*key, {1, 1, 1}});
       continue;
     }
-    old = fresh;
-    moved.insert(bone);
-    changed = true;
+    if (old.is_seen()) fit.place(piece, {*old.pose, old.choice});
+    work.active = afresh_ || is_suspect(piece, frame);
+    if (!work.active) continue;
+    std::vector<Candidate>& candidates = proposals[piece];
+    if (!told && work.led_to.empty()) continue;
+    const Pose& guess = told ? *told : work.led_to.front();
+    // Coarse levels can lead a good guess astray in its weak directions.
+    candidates = {{guess}, {.pose = guess, .first_level = choice_level}};
+    // After an impact, a bone is nearer to where it was than to where it was heading.
+    if (!told && skeleton->kind(piece) == PieceKind::kListed) candidates.push_back({*history.last_pose()});
   }
+  fit.offer(proposals);
+  for (const auto& [piece, candidates] : proposals) {
+    if (fit.leader(piece) != nullptr) work_[piece].followed = fit.leader(piece)->pose;
+  }
+}
+
+/// Where it is if it has moved with its nearest large neighbour since it last fitted well, and if their joint
+/// is as it was scanned.
+std::vector<Pose> Follower::carried_poses(const FrameFit& fit, int piece) const {
+  const Skeleton& skeleton = *context_.skeleton;
+  const auto fits = [&](int other) { return other != piece && standing(fit, other) == Standing::kGood; };
+  std::vector<Pose> poses;
+  if (const std::optional<int> then = histories_[piece].last_good_frame()) {
+    const Pose& own = *survey_->at(piece, *then).pose;
+    double nearest = 1e300;
+    for (const int other : skeleton.order()) {
+      const Measurement& before = survey_->at(other, *then);
+      if (!before.is_seen() || !fits(other)) continue;
+      const double distance = norm(*before.pose * skeleton.centre(other) - own * skeleton.centre(piece)) /
+                              skeleton.size_mm(other);
+      if (distance < nearest) poses = {fit.leader(other)->pose * inverse(*before.pose) * own};
+      nearest = std::min(nearest, distance);
+    }
+  }
+  const Joint* largest = nullptr;
+  for (const Joint& joint : skeleton.joints(piece)) {
+    if (fits(joint.other) &&
+        (largest == nullptr || skeleton.size_mm(joint.other) > skeleton.size_mm(largest->other)))
+      largest = &joint;
+  }
+  if (largest != nullptr) poses.push_back(fit.leader(largest->other)->pose * largest->other_from_own);
+  return poses;
+}
+
+void Follower::carry(FrameFit& fit) {
+  const auto& [matcher, skeleton, limits, job] = context_;
+  const int choice_level = matcher->models().choice_level();
+  std::vector<std::vector<Pose>> tried(skeleton->count());
+  for (int round = 0; round < kCarryingRounds; ++round) {
+    Proposals proposals;
+    for (const int piece : skeleton->order()) {
+      Work& work = work_[piece];
+      if (!work.active || work.told) continue;
+      std::vector<Pose> poses = carried_poses(fit, piece);
+      if (!poses.empty() && histories_[piece].last_good_frame()) work.led_to.push_back(poses.front());
+      if (const auto part = skeleton->parts().find(piece);
+          part != skeleton->parts().end() && fit.leader(part->second.whole) != nullptr)
+        poses = {fit.leader(part->second.whole)->pose * part->second.whole_from_part};
+      if (fit.leader(piece) != nullptr) tried[piece].push_back(fit.leader(piece)->pose);
+      const bool is_good = standing(fit, piece) == Standing::kGood;
+      for (const Pose& pose : poses) {
+        const auto is_same = [&](const Pose& other) {
+          return pose_distance(pose, other, skeleton->centre(piece), skeleton->shape(piece)) <
+                 kSamePixels * matcher->models().pixel_mm(choice_level);
+        };
+        if (!fit.expectation(piece).poses.empty()) fit.expectation(piece).poses.push_back(pose);
+        if (std::ranges::any_of(tried[piece], is_same) ||
+            (is_good && (skeleton->joints(piece).empty() || skeleton->kind(piece) != PieceKind::kListed) &&
+             !skeleton->parts().contains(piece)))
+          continue;
+        tried[piece].push_back(pose);
+        proposals[piece].push_back({.pose = pose, .first_level = choice_level});
+        if (!is_good) proposals[piece].push_back({pose});
+      }
+    }
+    if (proposals.empty() || fit.offer(proposals).empty()) return;
+  }
+}
+
+void Follower::search_near(FrameFit& fit, int frame) {
+  const auto& [matcher, skeleton, limits, job] = context_;
+  for (const int piece : skeleton->order()) {
+    Work& work = work_[piece];
+    if (!work.active || skeleton->kind(piece) != PieceKind::kListed) continue;
+    if (const auto click = plan_->clicks.find({piece, frame}); click != plan_->clicks.end()) {
+      fit.expectation(piece).poses.clear();
+      work.told = false;
+      search_at_click(fit, piece, click->second);
+      if (fit.leader(piece) != nullptr) work.searched = {fit.leader(piece)->pose, kTold};
+      continue;
+    }
+    const std::vector<Pose>& expected = fit.expectation(piece).poses;
+    const bool is_good = standing(fit, piece) == Standing::kGood;
+    const bool is_known = survey_->at(piece, frame).is_seen();
+    if (expected.empty() ||
+        (is_good && (is_known || miss_lengths(fit, piece).value_or(1) < limits->video_lengths)))
+      continue;
+    // Its own motion says more than a neighbour's, for as long as it has been fitting well.
+    const bool by_itself = work.told || work.led_to.empty() ||
+                           (histories_[piece].is_predictable() &&
+                            std::abs(histories_[piece].last_good_frame().value_or(-9) - frame) == 1);
+    if (search_nearby(fit, piece, by_itself ? Pose(expected.front()) : Pose(work.led_to.back()))) carry(fit);
+  }
+}
+
+void Follower::search_joints(FrameFit& fit, int frame, const Body& body, std::vector<int> due) {
+  const auto& [matcher, skeleton, limits, job] = context_;
+  double body_margin = 0;
+  for (const int piece : body.pieces) {
+    if (skeleton->kind(piece) != PieceKind::kUnreported && standing(fit, piece) == Standing::kGood)
+      body_margin = std::max(body_margin, margin(fit, piece, frame));
+  }
+  const bool is_lost = body_margin < limits->close_margin;
+  if (is_lost) {
+    if (std::ranges::any_of(body.pieces, [&](int piece) {
+          return skeleton->kind(piece) == PieceKind::kListed && awaits_key(piece);
+        }))
+      return;
+    body_margin = search_body(fit, body);
+  }
+  std::vector<int> wanted = skeleton->order();
+  std::erase_if(wanted, [&](int piece) {
+    const bool is_new = skeleton->kind(piece) == PieceKind::kUnreported && !histories_[piece].last_pose();
+    return std::ranges::find(body.pieces, piece) == body.pieces.end() || !work_[piece].active ||
+           !(is_lost || is_new || std::ranges::find(due, piece) != due.end());
+  });
+  for (const auto& [piece, own] : articulate(fit, body, wanted)) {
+    work_[piece].searched = {fit.leader(piece)->pose, std::min(own, body_margin)};
+  }
+}
+
+void Follower::search_alone(FrameFit& fit, const std::vector<int>& pieces) {
+  const auto& [matcher, skeleton, limits, job] = context_;
+  std::map<int, Found> found;
+  // A bone that has been followed out of the field is waited for; any other may have been at its rim all
+  // along.
+  const auto is_unclear = [&](int piece) {
+    const double enough = found[piece].margin >= limits->clear_margin ? limits->convincing_merit
+                                                                      : limits->convincing_merit_in_a_tie;
+    return histories_[piece].margin() < limits->clear_margin &&
+           (fit.merit(piece) < enough || found[piece].margin < limits->close_margin);
+  };
+  for (const int piece : pieces) {
+    found[piece] = search_everywhere(fit, piece);
+    if (piece == skeleton->order().front() && !histories_[piece].last_pose() && !is_unclear(piece))
+      fit.share_parallax({&piece, 1});
+  }
+  std::vector<int> again = pieces;
+  std::erase_if(again, [&](int other) {
+    return std::ranges::none_of(
+        pieces, [&](int piece) { return is_unclear(piece) && skeleton->are_twins(piece, other); });
+  });
+  if (again.size() > 1 || (again.size() == 1 && again.front() != pieces.back())) reassign(fit, again, found);
+  for (const int piece : pieces) {
+    if (is_unclear(piece)) search_thoroughly(fit, piece, found[piece]);
+    if (standing(fit, piece) != Standing::kLost)
+      work_[piece].searched = {fit.leader(piece)->pose, found[piece].margin};
+  }
+}
+
+void Follower::search_far(FrameFit& fit, int frame) {
+  const auto& [matcher, skeleton, limits, job] = context_;
+  const bool in_video =
+      std::ranges::any_of(histories_, &History::is_predictable) ||
+      (survey_->frame_count >= kFramesOfAVideo && std::ranges::none_of(histories_, &History::is_erratic));
+  std::vector<int> due;
+  for (const int piece : skeleton->order()) {
+    const Standing now = standing(fit, piece);
+    const double known = margin(fit, piece, frame);
+    const bool is_vouched_for =
+        known == kTold && (work_[piece].told || work_[piece].searched) && now != Standing::kLost;
+    if (skeleton->kind(piece) != PieceKind::kListed || is_vouched_for || skeleton->parts().contains(piece) ||
+        (now == Standing::kGood && known >= limits->clear_margin) ||
+        !histories_[piece].is_search_due(now, in_video))
+      continue;
+    due.push_back(piece);
+    fit.expectation(piece).is_doubted = now != Standing::kLost && known < limits->clear_margin;
+  }
+  for (const Body& body : skeleton->bodies()) {
+    const bool has_unplaced = frame == plan_->frames.front() &&
+                              std::ranges::any_of(body.pieces, [&](int piece) { return work_[piece].told; });
+    if (has_unplaced || std::ranges::find_first_of(due, body.pieces) != due.end())
+      search_joints(fit, frame, body, due);
+  }
+  std::vector<int> alone = due;
+  std::erase_if(alone, [&](int piece) {
+    return !skeleton->joints(piece).empty() || (awaits_key(piece) && !work_[piece].told);
+  });
+  search_alone(fit, alone);
+  if (!due.empty()) carry(fit);
+}
+
+bool Follower::commit(FrameFit& fit, int frame) {
+  const auto& [matcher, skeleton, limits, job] = context_;
+  std::set<int> moved;
+  std::vector<int> fitting;
+  bool changed = afresh_;
+  for (const int piece : skeleton->order()) {
+    Measurement& old = survey_->at(piece, frame);
+    const Candidate* leader = fit.leader(piece);
+    const std::optional<double> miss = miss_lengths(fit, piece);
+    Measurement fresh{.standing = standing(fit, piece), .margin = margin(fit, piece, frame)};
+    if (const auto part = skeleton->parts().find(piece); part != skeleton->parts().end())
+      fresh.margin = std::max(fresh.margin, survey_->at(part->second.whole, frame).margin);
+    if (leader != nullptr) {
+      fresh.pose = leader->pose;
+      fresh.choice = leader->match;
+      fresh.rescued = !work_[piece].followed ||
+                      are_rivals(*skeleton, piece, *work_[piece].followed, leader->pose, *limits);
+    }
+    const bool is_new =
+        fresh.is_seen() &&
+        (!old.is_seen() || pose_distance(*old.pose, *fresh.pose, skeleton->centre(piece),
+                                         skeleton->shape(piece)) > 2 * kSamePixels * skeleton->pixel_mm());
+    if (old.rescued || is_new) moved.insert(piece);
+    if (is_new || (afresh_ && (fresh.is_seen() || !old.is_seen()))) {
+      old = std::move(fresh);
+      changed = true;
+    }
+    if (!old.is_seen()) fit.remove(piece);
+    if (old.is_seen() && (leader == nullptr || leader->pose != *old.pose))
+      fit.place(piece, {*old.pose, old.choice});
+    if (old.standing == Standing::kGood && skeleton->kind(piece) == PieceKind::kListed &&
+        old.margin >= limits->close_margin)
+      fitting.push_back(piece);
+    histories_[piece].add(frame, old, miss);
+  }
+  fit.share_parallax(fitting);
+  shared_parallax_ = fit.shared_parallax();
   just_moved_ = std::move(moved);
-  remember(frame);
   return changed;
+}
+
+void Follower::doubt(int piece) {
+  if (histories_[piece].margin() != kTold) histories_[piece].limit_margin(context_.limits->close_margin);
+}
+
+bool Follower::follow(int frame, FrameFit& fit) {
+  open(fit, frame);
+  carry(fit);
+  search_near(fit, frame);
+  if (afresh_) search_far(fit, frame);
+  // Its searches may have been cut short.
+  return !context_.job->stopped() && commit(fit, frame);
 }
 
 }  // namespace bonetrack

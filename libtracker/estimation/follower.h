@@ -1,50 +1,62 @@
 #pragma once
 
-#include "libtracker/estimation/nested_volumes.h"
-#include "libtracker/estimation/reacquisition.h"
+#include <set>
+
+#include "libtracker/estimation/frame_fit.h"
+#include "libtracker/estimation/history.h"
 
 namespace bonetrack {
 
-/// Follows bones from frame to frame at the coarse levels, one pass at a time.
+/// One pass through the frames, in either direction: each piece is tried where its own motion leads, where
+/// its neighbour carries it and where it was found before, and the less it fits, the wider it is searched
+/// for.
 class Follower {
  public:
-  /// All four must outlive it.
-  Follower(Matcher& matcher, const Plan& plan, Measurements& measurements, const Job& job);
+  /// With `afresh`, every piece is fitted in every frame. Otherwise only the suspect ones are tried again,
+  /// and the whole image is not searched. `plan` and `survey` must outlive it.
+  Follower(const FitContext& context, const Plan& plan, Survey& survey, bool afresh);
 
-  /// Forgets all motion.
-  void begin_pass();
-
-  /// Finds every bone in the next frame of the first pass, whose images are in `slot`.
-  void follow(int frame, int slot);
-
-  /// The pass in the other direction. `wants_revisit` must be asked of every frame in turn; if it says yes,
-  /// `revisit` tries the suspect bones again from this side, and says whether a pose changed.
-  bool wants_revisit(int frame);
-  bool revisit(int frame, int slot);
-
-  /// Takes in what the finest level says of a pose that was seen, some frames late.
-  void note_finished(int bone, const Measurement& measurement);
-
-  [[nodiscard]] const Searches& searches() const { return searches_; }
+  /// Must be asked of every frame in turn. If it says yes, `follow` comes next.
+  bool wants(int frame);
+  /// `fit` has the frame's slot and displacements, and ends with the poses. Returns whether any is new.
+  bool follow(int frame, FrameFit& fit);
+  /// Has a piece challenged again, since the finest level speaks against it.
+  void doubt(int piece);
 
  private:
-  [[nodiscard]] HypothesisSet opening(int bone, int frame, int slot, bool use_start) const;
-  [[nodiscard]] std::optional<Pose> carried_pose(const std::vector<HypothesisSet>& hypothesis_sets,
-                                                 int bone) const;
-  [[nodiscard]] Expectation expectation_of(const std::vector<HypothesisSet>& hypothesis_sets, int bone,
-                                           int frame) const;
-  [[nodiscard]] bool is_suspect(int bone, int frame) const;
-  void remember(int frame);
+  /// What is known of a piece while its frame is worked on.
+  struct Work {
+    bool active = false;
+    bool told = false;
+    std::vector<Pose> led_to{};  ///< By its own motion or its neighbour's.
+    std::optional<Pose> followed{};
+    std::optional<std::pair<Pose, double>> searched{};  ///< The winner of a search, and its margin.
+  };
 
-  Matcher* matcher_;
+  [[nodiscard]] bool is_suspect(int piece, int frame) const;
+  [[nodiscard]] bool awaits_key(int piece) const;
+  [[nodiscard]] std::optional<Pose> start_of(int piece, int frame) const;
+  [[nodiscard]] Standing standing(const FrameFit& fit, int piece) const;
+  [[nodiscard]] std::optional<double> miss_lengths(const FrameFit& fit, int piece) const;
+  [[nodiscard]] double margin(const FrameFit& fit, int piece, int frame) const;
+  [[nodiscard]] std::vector<Pose> carried_poses(const FrameFit& fit, int piece) const;
+
+  void open(FrameFit& fit, int frame);
+  void carry(FrameFit& fit);
+  void search_near(FrameFit& fit, int frame);
+  void search_far(FrameFit& fit, int frame);
+  void search_joints(FrameFit& fit, int frame, const Body& body, std::vector<int> due);
+  void search_alone(FrameFit& fit, const std::vector<int>& pieces);
+  bool commit(FrameFit& fit, int frame);
+
+  FitContext context_;
   const Plan* plan_;
-  Measurements* measurements_;
-  const Job* job_;
-  std::map<int, Part> parts_;
-  Searches searches_;
-  std::vector<int> order_;  ///< Large bones first: they are the easiest to find, and then explain the most.
-  std::map<int, History> histories_;
-  std::set<int> just_moved_;  ///< Bones whose pose in the pass's previous frame broke with this frame's.
+  Survey* survey_;
+  bool afresh_;
+  std::vector<History> histories_;
+  std::vector<Work> work_;
+  std::set<int> just_moved_;  ///< Pieces whose pose in the pass's previous frame may break with this frame's.
+  double shared_parallax_ = 0;
 };
 
 }  // namespace bonetrack

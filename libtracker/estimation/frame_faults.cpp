@@ -17,7 +17,7 @@ std::uint64_t fingerprint(const Frame& image) {
 
 }  // namespace
 
-void FrameFaults::inspect(int frame, FrameSet& images) {
+void FrameFaults::inspect(int frame, FrameSet& images, bool is_covered) {
   Seen& seen = seen_[frame] = {};
   for (std::shared_ptr<const Frame>& image : images) {
     seen.fingerprints.push_back(image ? fingerprint(*image) : 0);
@@ -26,6 +26,7 @@ void FrameFaults::inspect(int frame, FrameSet& images) {
       seen.fault = image ? FrameFault::kBlank : FrameFault::kUnreadable;
     image = nullptr;
   }
+  if (!is_covered) seen.fault = FrameFault::kUncovered;
 }
 
 FrameFault FrameFaults::at(int frame) const {

@@ -10,14 +10,15 @@ enum class FrameFault : std::uint8_t {
   kNone,
   kUnreadable,
   kBlank,
-  kRepeated,  ///< One camera shows the same image as in a neighbouring frame, and another does not.
+  kUncovered,  ///< A camera that is out of step began later, or ended sooner.
+  kRepeated,   ///< One camera shows the same image as in a neighbouring frame, and another does not.
 };
 
 /// What is wrong with the recordings themselves, whatever bones they show.
 class FrameFaults {
  public:
   /// Blank images become null, as unreadable ones are.
-  void inspect(int frame, FrameSet& images);
+  void inspect(int frame, FrameSet& images, bool is_covered);
   [[nodiscard]] FrameFault at(int frame) const;
 
  private:

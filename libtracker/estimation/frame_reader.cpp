@@ -11,15 +11,31 @@
 namespace bonetrack {
 
 FrameReader::FrameReader(const Trial& trial, std::vector<int> frames, int threads, int ahead,
-                         std::vector<int> binnings)
+                         std::vector<int> binnings, std::vector<int> delays)
     : trial_(&trial),
+      first_frame_(trial.first_frame()),
       frames_(std::move(frames)),
       binnings_(std::move(binnings)),
+      delays_(std::move(delays)),
       ahead_(ahead * trial.views.size()),
       allowed_(ahead_) {
   const int count = std::min(threads > 0 ? threads : available_threads(),
                              static_cast<int>(frames_.size() * trial.views.size()));
   for (int i = 0; i < count; ++i) workers_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+}
+
+std::shared_ptr<const Frame> FrameReader::decode(int frame, std::size_t camera) const {
+  const View& view = trial_->views[camera];
+  const int index = frame - (delays_.empty() ? 0 : delays_[camera]);
+  if (index < first_frame_ || index >= trial_->frame_count()) return nullptr;
+  const std::shared_ptr<const Frame> image = view.video->read(index);
+  if (image->width != view.camera.width || image->height != view.camera.height) {
+    throw InputError(
+        fmt::format("frame {} of camera {} has {} x {} pixels, but its calibration is for {} x {}", index,
+                    camera, image->width, image->height, view.camera.width, view.camera.height));
+  }
+  const int binning = binnings_.empty() ? 1 : binnings_[camera];
+  return can_be_summed(*image, binning) ? std::make_shared<Frame>(summed(*image, binning)) : image;
 }
 
 void FrameReader::work(const std::stop_token& stop) {
@@ -34,17 +50,7 @@ void FrameReader::work(const std::stop_token& stop) {
     lock.unlock();
     Decoded decoded{nullptr, nullptr, true};
     try {
-      const View& view = trial_->views[index % cameras];
-      const std::shared_ptr<const Frame> frame = view.video->read(frames_[index / cameras]);
-      if (frame->width != view.camera.width || frame->height != view.camera.height) {
-        throw InputError(
-            fmt::format("frame {} of camera {} has {} x {} pixels, but its calibration is for {} x {}",
-                        frames_[index / cameras], index % cameras, frame->width, frame->height,
-                        view.camera.width, view.camera.height));
-      }
-      const int binning = binnings_.empty() ? 1 : binnings_[index % cameras];
-      decoded.frame =
-          can_be_summed(*frame, binning) ? std::make_shared<Frame>(summed(*frame, binning)) : frame;
+      decoded.frame = decode(frames_[index / cameras], index % cameras);
     } catch (...) {
       decoded.failure = std::current_exception();
     }
@@ -70,7 +76,7 @@ std::vector<FrameSet> FrameReader::take(int count, const Job& job, bool forgive_
     try {
       if (decoded.failure) std::rethrow_exception(decoded.failure);
     } catch (const InputError& error) {
-      if (frame == 0 && !forgive_first) throw;
+      if (frame == first_frame_ && !forgive_first) throw;
       job.warn(error.what());
     }
   }

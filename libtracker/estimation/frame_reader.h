@@ -15,9 +15,10 @@ namespace bonetrack {
 class FrameReader {
  public:
   /// With `ahead` 0 it only works while `take` waits, which suits a caller that needs the cores itself. With
-  /// `binnings`, one for each camera, frames are `summed` where they can be.
+  /// `binnings`, one for each camera, frames are `summed` where they can be. With `delays`, likewise, a
+  /// camera gives its image n less its delay for frame n, and null if it has none.
   FrameReader(const Trial& trial, std::vector<int> frames, int threads, int ahead,
-              std::vector<int> binnings = {});
+              std::vector<int> binnings = {}, std::vector<int> delays = {});
 
   /// The next `count` frames. One that cannot be read is null, with a warning; but the first of a video is an
   /// InputError, since then the fault is likely in all.
@@ -30,11 +31,14 @@ class FrameReader {
     bool done = false;
   };
 
+  [[nodiscard]] std::shared_ptr<const Frame> decode(int frame, std::size_t camera) const;
   void work(const std::stop_token& stop);
 
   const Trial* trial_;
+  int first_frame_;
   std::vector<int> frames_;
   std::vector<int> binnings_;
+  std::vector<int> delays_;
   std::size_t ahead_;
   std::mutex mutex_;
   std::condition_variable_any changed_;

@@ -3,25 +3,17 @@
 #include <algorithm>
 
 #include "libtracker/base/statistics.h"
-#include "libtracker/registration/descent.h"
+#include "libtracker/estimation/score.h"
 
 namespace bonetrack {
 namespace {
 
+// These count frames, and set only how soon work is done.
 constexpr std::size_t kValuesKept = 15;
-constexpr double kLongestCoast = 3;
-constexpr int kLongestSearchGap = 16;
-constexpr int kFirstChallenge = 6;
-constexpr int kLastChallenge = 200;
-constexpr double kExpectedLengths = 0.07;
-
-// Below these, nothing is there at all.
-constexpr double kLeastCorrelation = 0.15;
-constexpr double kLeastShare = 0.2;
-// Below this, a fit is worth a search whatever came before.
-constexpr double kFairCorrelation = 0.3;
-constexpr double kLostOfUsual = 0.5;
-constexpr double kGoodOfUsual = 0.88;
+constexpr int kLongestCoast = 3;
+constexpr int kFirstWaitIfSeen = 6;
+constexpr int kLongestWaitIfLost = 16;
+constexpr int kMostDoublings = 8;
 
 void remember(std::deque<double>& values, double value) {
   values.push_back(value);
@@ -34,84 +26,69 @@ double usual(const std::deque<double>& values) {
 
 }  // namespace
 
-void History::add(int frame, const Measurement& measurement) {
-  search_wait_ = std::max(search_wait_ - 1, 0);
-  frames_not_good_ = measurement.standing == Standing::kGood ? 0 : frames_not_good_ + 1;
-  frames_unseen_ = is_seen(measurement) ? 0 : frames_unseen_ + 1;
-  if (!is_seen(measurement)) return;
-  if (!seen_.empty())
-    predictability_ = std::clamp(predictability_ + (expects(frame, measurement.pose) ? 1 : -1), 0, 6);
-  ++frames_since_leap_;
+void History::add(int frame, const Measurement& measurement, std::optional<double> miss_lengths) {
+  frames_unseen_ = measurement.is_seen() ? 0 : frames_unseen_ + 1;
+  if (!measurement.is_seen()) return;
+  if (miss_lengths) remember(misses_, *miss_lengths);
   if (const std::optional<Pose> predicted = predict(frame);
-      !predicted || lengths_between(*predicted, measurement.pose) > kLeapLengths) {
+      predicted && measurement.rescued && seen_.size() > 1 &&
+      skeleton_->lengths_between(piece_, *predicted, *measurement.pose) > limits_->video_lengths)
     seen_.clear();
-    frames_since_leap_ = 0;
-    next_challenge_ = kFirstChallenge;
-  }
-  anchored_ = measurement.anchored;
-  from_told_ = measurement.told || (from_told_ && !measurement.leapt);
-  seen_.emplace_back(frame, measurement.pose);
+  if (miss_lengths.value_or(0) > limits_->leap_lengths) seen_.clear();
+  seen_.emplace_back(frame, *measurement.pose);
   if (seen_.size() > 2) seen_.pop_front();
-  if (measurement.standing == Standing::kGood) {
-    search_gap_ = 1;
-    last_good_frame_ = frame;
-  }
-  remember(correlations_, measurement.choice.correlation);
-}
-
-void History::add_similarity(double similarity) {
-  remember(similarities_, similarity);
-}
-
-void History::add_disagreement(const std::optional<ViewDisagreement>& disagreement) {
-  disagreements_ = std::clamp(disagreements_ + (!disagreement || disagreement->is_large() ? 1 : -1), 0, 4);
-  if (disagreements_ == 4 && !from_told_) anchored_ = false;
-}
-
-double History::usual_similarity() const {
-  return usual(similarities_);
+  margin_ = measurement.margin;
+  remember(clarities_, measurement.choice.clarity());
+  if (measurement.standing != Standing::kGood) return;
+  last_good_frame_ = frame;
+  if (margin_ >= limits_->clear_margin) frames_in_doubt_ = searches_ = 0;
 }
 
 std::optional<Pose> History::predict(int frame) const {
   if (seen_.size() < 2) return last_pose();
   const auto& [earlier_frame, earlier] = seen_.front();
   const auto& [later_frame, later] = seen_.back();
-  const double ahead = std::min<double>(std::abs(frame - later_frame), kLongestCoast);
-  return blend(earlier, later, centre_, 1 + ahead / std::abs(later_frame - earlier_frame));
+  const double ahead = std::min(std::abs(frame - later_frame), kLongestCoast);
+  return blend(earlier, later, skeleton_->centre(piece_), 1 + ahead / std::abs(later_frame - earlier_frame));
 }
 
 std::optional<Pose> History::last_pose() const {
   return seen_.empty() ? std::nullopt : std::optional(seen_.back().second);
 }
 
-double History::lengths_between(const Pose& a, const Pose& b) const {
-  return pose_distance(a, b, centre_, *shape_) / shape_->length_mm;
+bool History::is_long_gone() const {
+  return seen_.empty() || frames_unseen_ >= kLongestCoast;
 }
 
-bool History::expects(int frame, const Pose& pose) const {
-  const std::optional<Pose> predicted = predict(frame);
-  return predicted && lengths_between(*predicted, pose) < (seen_.size() < 2 ? 2.5 : 1) * kExpectedLengths;
+double History::spread_lengths() const {
+  const double spread = std::max(1.5 * usual(misses_), limits_->least_spread_lengths);
+  return seen_.size() < 2 ? std::max(spread, limits_->first_spread_lengths) : spread;
 }
 
-Standing History::judge(const Match& match) const {
-  const double correlation = usual(correlations_);
-  if (match.share < kLeastShare ||
-      match.correlation < std::max(kLeastCorrelation, kLostOfUsual * correlation))
+bool History::is_predictable() const {
+  return misses_.size() > 1 &&
+         median<double>({misses_.begin(), misses_.end()}, QuantileMethod::kLower) < limits_->video_lengths;
+}
+
+Standing History::judge(const Match& match, double cost) const {
+  const double share_of_usual = clarities_.empty() ? 1 : match.clarity() / usual(clarities_);
+  if (match.share < limits_->least_share || match.correlation < limits_->least_correlation ||
+      image_score(share_of_usual, *limits_) - cost < image_score(limits_->lost_of_usual, *limits_))
     return Standing::kLost;
-  return match.correlation >= std::max(kFairCorrelation, kGoodOfUsual * correlation) ? Standing::kGood
-                                                                                     : Standing::kWeak;
+  return share_of_usual >= limits_->good_of_usual && match.correlation >= limits_->fair_correlation
+             ? Standing::kGood
+             : Standing::kWeak;
 }
 
-bool History::may_search() {
-  if (search_wait_ > 0) return false;
-  search_wait_ = search_gap_;
-  search_gap_ = std::min(2 * search_gap_, kLongestSearchGap);
-  return true;
-}
-
-bool History::may_challenge() {
-  if (anchored_ || frames_since_leap_ < next_challenge_ || next_challenge_ > kLastChallenge) return false;
-  next_challenge_ = 2 * frames_since_leap_ + kFirstChallenge;
+bool History::is_search_due(Standing standing, bool in_video) {
+  const bool is_lost = standing == Standing::kLost;
+  const int first_wait = is_lost ? kLongestCoast : kFirstWaitIfSeen;
+  int wait = (in_video && !seen_.empty() ? first_wait : 1) << std::min(searches_, kMostDoublings);
+  if (!in_video) wait = std::max(wait / 4, 1);
+  if (is_lost) wait = std::min(wait, kLongestWaitIfLost);
+  if (++frames_in_doubt_ < wait) return false;
+  frames_in_doubt_ = 0;
+  ++searches_;
   return true;
 }
 

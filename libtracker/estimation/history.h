@@ -2,73 +2,59 @@
 
 #include <deque>
 
-#include "libtracker/estimation/measurement.h"
+#include "libtracker/estimation/limits.h"
+#include "libtracker/estimation/skeleton.h"
+#include "libtracker/estimation/survey.h"
 
 namespace bonetrack {
 
-/// Beyond this distance, in lengths of the bone, a pose has nothing to do with the one that was expected.
-inline constexpr double kLeapLengths = 0.5;
-
-/// What a pass remembers of one bone: where it has just been, how well it usually fits, and when it is next
+/// What a pass remembers of one piece: where it has just been, how well it usually fits, and when it is next
 /// worth searching the whole image for it.
 class History {
  public:
-  /// A trial of many frames is taken for a video until its motion says otherwise.
-  History(const Vec3& centre, const Shape& shape, std::size_t frame_count)
-      : centre_(centre), shape_(&shape), predictability_(frame_count >= 12 ? 3 : 0) {}
+  /// `skeleton` and `limits` must outlive it.
+  History(const Skeleton& skeleton, int piece, const FitLimits& limits)
+      : skeleton_(&skeleton), limits_(&limits), piece_(piece) {}
 
-  /// Frames come in the order of the pass.
-  void add(int frame, const Measurement& measurement);
-  /// This is known only now and then, or some frames late.
-  void add_similarity(double similarity);
-  /// A bone that was found by a search, and on which the cameras then keep disagreeing, is no longer
-  /// anchored.
-  void add_disagreement(const std::optional<ViewDisagreement>& disagreement);
+  /// Frames come in the order of the pass. `miss_lengths` is by how much the piece missed where it was
+  /// expected.
+  void add(int frame, const Measurement& measurement, std::optional<double> miss_lengths);
 
-  /// Its motion continued for a few frames, and then held; empty if the bone was never seen.
+  /// Its motion continued for a few frames, and then held; empty if it was never seen.
   [[nodiscard]] std::optional<Pose> predict(int frame) const;
   [[nodiscard]] std::optional<Pose> last_pose() const;
   [[nodiscard]] std::optional<int> last_good_frame() const { return last_good_frame_; }
-  [[nodiscard]] int frames_unseen() const { return frames_unseen_; }
-  [[nodiscard]] int frames_not_good() const { return frames_not_good_; }
-  /// How far apart two of its poses are, in lengths of the bone.
-  [[nodiscard]] double lengths_between(const Pose& a, const Pose& b) const;
-  /// Whether a pose is about where its motion leads.
-  [[nodiscard]] bool expects(int frame, const Pose& pose) const;
-  /// Whether its poses have mostly been expected, as in a video. The frames of a trial need not be one.
-  [[nodiscard]] bool is_predictable() const { return predictability_ >= 2; }
-  /// Whether the last pose was; see Measurement.
-  [[nodiscard]] bool is_anchored() const { return anchored_; }
+  [[nodiscard]] bool is_long_gone() const;
+  /// By how much the next prediction may miss.
+  [[nodiscard]] double spread_lengths() const;
+  /// Whether its predictions have mostly come true, as in a video. The frames of a trial need not be one.
+  [[nodiscard]] bool is_predictable() const;
+  /// Whether they have mostly failed.
+  [[nodiscard]] bool is_erratic() const { return misses_.size() > 2 && !is_predictable(); }
+  /// That of the last pose.
+  [[nodiscard]] double margin() const { return margin_; }
+  void limit_margin(double most) { margin_ = std::min(margin_, most); }
 
-  [[nodiscard]] Standing judge(const Match& match) const;
-  /// 0 until one is known.
-  [[nodiscard]] double usual_similarity() const;
+  /// Against how it usually fits. Something can always be fitted, so a pose that costs must fit the better.
+  [[nodiscard]] Standing judge(const Match& match, double cost) const;
 
-  /// Whether a full search is due in this frame, for a bone that is missed. Each one doubles the wait for the
-  /// next, until the bone fits well.
-  bool may_search();
-  /// The same for a bone that fits but may be a look-alike, which another frame can give away. There are only
-  /// a few.
-  bool may_challenge();
+  /// Whether the whole image is to be searched in this frame, in which its pose is in doubt. Each search
+  /// doubles the wait for the next, until it is found for sure. In a video it is most likely only hidden for
+  /// a while.
+  bool is_search_due(Standing standing, bool in_video);
 
  private:
-  Vec3 centre_;
-  const Shape* shape_;
-  int predictability_;
+  const Skeleton* skeleton_;
+  const FitLimits* limits_;
+  int piece_;
   std::deque<std::pair<int, Pose>> seen_;
-  std::deque<double> correlations_;
-  std::deque<double> similarities_;
+  std::deque<double> clarities_;
+  std::deque<double> misses_;
   std::optional<int> last_good_frame_;
-  bool anchored_ = false;
-  bool from_told_ = false;
-  int disagreements_ = 0;
+  double margin_ = 0;
   int frames_unseen_ = 0;
-  int frames_not_good_ = 0;
-
-  int search_wait_ = 0;
-  int search_gap_ = 1;
-  int frames_since_leap_ = 0;
-  int next_challenge_ = 0;
+  int frames_in_doubt_ = 0;
+  int searches_ = 0;
 };
 
 }  // namespace bonetrack

@@ -23,16 +23,15 @@ std::optional<Pose> part_by_starts(const Trial& trial, const Shape& shape, const
 
 }  // namespace
 
-std::map<int, Part> find_parts(const Trial& trial, const Models& models, const Plan& plan) {
+std::map<int, Part> find_parts(const Trial& trial, const Models& models, const Plan& plan,
+                               std::span<const std::pair<int, int>> pairs) {
   std::map<int, Part> parts;
-  for (const int part : plan.bones) {
+  for (const auto& [part, whole] : pairs) {
     const Shape& shape = models.shape(part);
-    for (const int whole : plan.bones) {
-      if (std::pair(volume_of(shape), whole) >= std::pair(volume_of(models.shape(whole)), part)) continue;
-      std::optional<Pose> place = locate_part(trial.bones[part], shape, trial.bones[whole]);
-      if (!place) place = part_by_starts(trial, shape, plan, part, whole);
-      if (place) parts[part] = {whole, *place};
-    }
+    if (std::pair(volume_of(shape), whole) >= std::pair(volume_of(models.shape(whole)), part)) continue;
+    std::optional<Pose> place = locate_part(trial.bones[part], shape, trial.bones[whole]);
+    if (!place) place = part_by_starts(trial, shape, plan, part, whole);
+    if (place) parts[part] = {whole, *place};
   }
   return parts;
 }

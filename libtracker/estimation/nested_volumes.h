@@ -11,8 +11,10 @@ struct Part {
   Pose whole_from_part{};
 };
 
-/// By the part's index. A part shows in the two volumes' values, or in starting poses that put it inside.
-std::map<int, Part> find_parts(const Trial& trial, const Models& models, const Plan& plan);
+/// Among `pairs` of (part, whole), by the part's index. A part shows in the two volumes' values, or in
+/// starting poses that put it inside.
+std::map<int, Part> find_parts(const Trial& trial, const Models& models, const Plan& plan,
+                               std::span<const std::pair<int, int>> pairs);
 
 NestedVolumes nested_volumes_of(const std::map<int, Part>& parts);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "libtracker/geometry/matrix6.h"
 #include "libtracker/registration/hausdorff.h"
 
 namespace bonetrack {
@@ -27,13 +28,32 @@ double mean_distance(std::span<const std::optional<double>> distances) {
   return count > 0 ? sum / count : kUnseen;
 }
 
+/// Up to a factor, for a translation in mm and a rotation in radians.
+Matrix6 information_of(const Hypothesis& hypothesis, double radius_mm) {
+  Matrix6 information{};
+  for (const ViewLinearisation& view : hypothesis.linearisations) {
+    for (int i = 0; i < 36; ++i)
+      information[i / 6][i % 6] +=
+          view.pixels * (i / 6 < 3 ? 1 : radius_mm) * (i % 6 < 3 ? 1 : radius_mm) * view.hessian[i];
+  }
+  return information;
+}
+
 /// `count` copies of one of the hypotheses, followed by the bones that are subtracted for it.
 std::vector<Hypothesis> copies_of(std::span<const Hypothesis> hypotheses, const Hypothesis& one, int count) {
-  std::vector<Hypothesis> batch(count, {one.bone, one.slot, one.pose, Role::kMeasured});
+  const auto bare = [](const Hypothesis& of, Role role) {
+    return Hypothesis{.bone = of.bone,
+                      .slot = of.slot,
+                      .pose = of.pose,
+                      .role = role,
+                      .displacement = of.displacement,
+                      .parallax = of.parallax};
+  };
+  std::vector<Hypothesis> batch(count, bare(one, Role::kMeasured));
   for (const int other : one.others) {
     for (Hypothesis& copy : std::span(batch).first(count))
       copy.others.push_back(static_cast<int>(batch.size()));
-    batch.push_back({hypotheses[other].bone, one.slot, hypotheses[other].pose, Role::kContext});
+    batch.push_back(bare(hypotheses[other], Role::kContext));
   }
   return batch;
 }
@@ -41,8 +61,7 @@ std::vector<Hypothesis> copies_of(std::span<const Hypothesis> hypotheses, const 
 }  // namespace
 
 std::optional<std::pair<Pose, double>> fit_outline(Matcher& matcher, std::span<const Hypothesis> hypotheses,
-                                                   std::size_t index, const Evidence& evidence,
-                                                   Random random) {
+                                                   std::size_t index, Random random) {
   const Hypothesis& start = hypotheses[index];
   const Vec3& centre = matcher.trial().bones[start.bone].centre;
   const std::size_t cameras = matcher.trial().views.size();
@@ -52,7 +71,7 @@ std::optional<std::pair<Pose, double>> fit_outline(Matcher& matcher, std::span<c
   std::vector<Hypothesis> batch = copies_of(hypotheses, start, kOffspring);
 
   // Steps move the outline alike in every direction, by a tenth of a pixel at first.
-  const Matrix6& information = evidence.information;
+  const Matrix6 information = information_of(start, matcher.models().shape(start.bone).radius_mm);
   const double sideways = (information[0][0] + information[1][1] + information[2][2]) / 3 + 1e-9;
   const Matrix6 steps = matrix_power(information, -0.5, 0.01 * sideways);
   double scale = 0.1 * matcher.models().pixel_mm(hausdorff.level()) * std::sqrt(sideways);

@@ -1,178 +1,209 @@
 #include "libtracker/estimation/passes.h"
 
 #include <algorithm>
+#include <numeric>
 
+#include "libtracker/estimation/bone_search.h"
 #include "libtracker/estimation/finest.h"
 #include "libtracker/estimation/follower.h"
 #include "libtracker/estimation/frame_reader.h"
 #include "libtracker/estimation/outline_fit.h"
-#include "libtracker/estimation/view_disagreement.h"
+#include "libtracker/estimation/twist.h"
+#include "libtracker/estimation/view_evidence.h"
 
 namespace bonetrack {
 namespace {
 
-/// A frame and the slot that holds it.
-struct Loaded {
-  int frame = 0;
-  int slot = 0;
+constexpr int kTwistStride = 4;
+constexpr int kMirrorTrials = 4;
+
+/// The frames that are in the pyramid together, and the pieces that are seen in those that have changed.
+struct Window {
+  std::span<const int> frames{};   ///< By slot.
+  std::map<int, FrameFit> fits{};  ///< By slot.
+  std::vector<Hypothesis> hypotheses{};
 };
 
-class Passes {
+class PassRun {
  public:
-  Passes(Matcher& matcher, const Plan& plan, const TrackOptions& options, const Job& job)
-      : matcher_(&matcher),
+  PassRun(const FitContext& context, const Plan& plan, const TrackOptions& options, const Pass& pass,
+          Survey& survey)
+      : context_(context),
         plan_(&plan),
         options_(&options),
-        job_(&job),
-        follower_(matcher, plan, survey_.measurements, job) {
-    for (const int bone : plan.bones) survey_.measurements[bone].resize(matcher.trial().frame_count());
-    survey_.nested_volumes = follower_.searches().nested_volumes();
+        pass_(pass),
+        survey_(&survey),
+        frames_(plan.frames),
+        follower_(context, plan, survey, pass.afresh) {
+    if (pass.backwards) std::ranges::reverse(frames_);
+    for (int camera = 0; camera < pass.geometry->camera_count(); ++camera)
+      delays_.push_back(pass.geometry->whole_frames(camera));
   }
 
-  Survey run() && {
-    first_pass();
-    second_pass();
-    return std::move(survey_);
-  }
-
- private:
-  void load(std::span<const int> frames, std::vector<FrameSet> sets) {
-    for (std::size_t slot = 0; slot < frames.size(); ++slot) survey_.faults.inspect(frames[slot], sets[slot]);
-    matcher_->pyramid().load(sets);
-  }
-
-  void first_pass() {
-    const int total = static_cast<int>(plan_->frames.size());
-    const int window = matcher_->pyramid().slot_count();
-    FrameReader reader(matcher_->trial(), plan_->frames, options_->threads,
-                       matcher_->device().info().is_gpu ? 3 * window : 0, matcher_->models().binnings());
-    matcher_->pyramid().set_fields(find_fields(matcher_->trial(), options_->threads));
-    follower_.begin_pass();
-    for (int first = 0; first < total && !job_->stopped(); first += window) {
-      const std::span<const int> frames =
-          std::span(plan_->frames).subspan(first, std::min(window, total - first));
-      load(frames, reader.take(static_cast<int>(frames.size()), *job_));
-      std::vector<Loaded> done;
-      for (int slot = 0; slot < std::ssize(frames) && !job_->stopped(); ++slot) {
-        const int frame = frames[slot];
-        follower_.follow(frame, slot);
-        for (auto& [bone, measurements] : survey_.measurements) {
-          if (job_->stopped()) measurements[frame] = {};  // Its searches may have been cut short.
-        }
-        done.push_back({frame, slot});
-        job_->progress(first + slot + 1, total);
-      }
-      finish(done);
-    }
-  }
-
-  /// Frames are decoded again, a window at a time, only where there is something to try.
-  void second_pass() {
-    const std::vector<int> frames(plan_->frames.rbegin(), plan_->frames.rend());
-    follower_.begin_pass();
-    for (std::size_t next = 0; next < frames.size() && !job_->stopped();) {
-      if (!follower_.wants_revisit(frames[next])) {
+  bool run() {
+    const auto& [matcher, skeleton, limits, job] = context_;
+    const int total = static_cast<int>(frames_.size());
+    const int slots = matcher->pyramid().slot_count();
+    std::optional<FrameReader> reader;
+    if (pass_.afresh)
+      reader.emplace(matcher->trial(), frames_, options_->threads,
+                     matcher->device().info().is_gpu ? 3 * slots : 0, matcher->models().binnings(), delays_);
+    if (is_first()) matcher->pyramid().set_fields(find_fields(matcher->trial(), options_->threads));
+    bool changed = false;
+    for (int next = 0; next < total && !job->stopped();) {
+      if (!follower_.wants(frames_[next])) {
         ++next;
         continue;
       }
-      const int count = std::min(matcher_->pyramid().slot_count(), static_cast<int>(frames.size() - next));
-      const std::span<const int> window = std::span(frames).subspan(next, count);
-      load(window, FrameReader(matcher_->trial(), {window.begin(), window.end()}, options_->threads, 0,
-                               matcher_->models().binnings())
-                       .take(count, {}));
-      std::vector<Loaded> changed;
-      for (int slot = 0; slot < count && !job_->stopped(); ++slot) {
-        if ((slot == 0 || follower_.wants_revisit(window[slot])) && follower_.revisit(window[slot], slot))
-          changed.push_back({window[slot], slot});
+      Window window{std::span(frames_).subspan(next, std::min(slots, total - next))};
+      const int count = static_cast<int>(window.frames.size());
+      if (!pass_.afresh)
+        reader.emplace(matcher->trial(), std::vector(window.frames.begin(), window.frames.end()),
+                       options_->threads, 0, matcher->models().binnings(), delays_);
+      load(window, reader->take(count, is_first() ? *job : Job{}, !is_first() || next > 0));
+      for (int slot = 0; slot < count && !job->stopped(); ++slot) {
+        if (slot == 0 || follower_.wants(window.frames[slot])) follow(window, slot);
+        if (is_first()) job->progress(next + slot + 1, total);
       }
-      finish(changed);
+      changed = changed || !window.hypotheses.empty();
+      finish(window);
       next += count;
     }
+    return changed;
   }
 
-  /// A hypothesis for each bone that has a pose in these frames. Only those that are seen move, and are
-  /// subtracted.
-  [[nodiscard]] std::vector<Hypothesis> hypotheses_in(std::span<const Loaded> frames) const {
-    std::vector<Hypothesis> hypotheses;
-    std::vector<int> seen;
-    for (const auto& [frame, slot] : frames) {
-      for (const auto& [bone, measurements] : survey_.measurements) {
-        const Measurement& measurement = measurements[frame];
-        if (is_seen(measurement)) seen.push_back(static_cast<int>(hypotheses.size()));
-        if (measurement.has_pose)
-          hypotheses.push_back(
-              {bone, slot, measurement.pose, is_seen(measurement) ? Role::kMoving : Role::kMeasured});
-      }
+ private:
+  [[nodiscard]] bool is_first() const { return pass_.trajectories->empty(); }
+
+  void load(const Window& window, std::vector<FrameSet> sets) {
+    const int first = context_.matcher->trial().first_frame();
+    const int recorded = context_.matcher->trial().frame_count();
+    for (std::size_t slot = 0; slot < sets.size(); ++slot) {
+      const int frame = window.frames[slot];
+      const bool is_covered = std::ranges::all_of(
+          delays_, [&](int delay) { return frame - delay >= first && frame - delay < recorded; });
+      survey_->faults.inspect(frame, sets[slot], is_covered);
     }
-    link_hypotheses(hypotheses, seen, survey_.nested_volumes);
-    return hypotheses;
+    context_.matcher->pyramid().load(sets);
   }
 
-  [[nodiscard]] static int frame_of(const Hypothesis& hypothesis, std::span<const Loaded> frames) {
-    return std::ranges::find(frames, hypothesis.slot, &Loaded::slot)->frame;
+  void follow(Window& window, int slot) {
+    const Skeleton& skeleton = *context_.skeleton;
+    const int frame = window.frames[slot];
+    FrameFit fit(context_, slot);
+    for (int piece = 0; piece < skeleton.count(); ++piece)
+      fit.displace(piece, pass_.geometry->displacement(skeleton, *pass_.trajectories, piece,
+                                                       frame - survey_->first_frame));
+    if (!follower_.follow(frame, fit)) return;
+    window.fits.emplace(slot, fit);
+    for (const int piece : skeleton.order()) {
+      if (const Candidate* leader = fit.leader(piece))
+        window.hypotheses.push_back(fit.posture()[piece].hypothesis(
+            *leader, skeleton.kind(piece) == PieceKind::kHeld ? Role::kContext : Role::kMoving));
+    }
   }
 
   /// A held key is reported with its own cost, and not with that of the optimum beside it.
-  void measure_held_keys(std::vector<Hypothesis> hypotheses, std::span<const Loaded> frames) {
+  void measure_held_keys(Window window) {
     std::vector<std::size_t> held;
-    for (std::size_t i = 0; i < hypotheses.size(); ++i) {
-      hypotheses[i].role = Role::kMeasured;
-      if (const std::optional<Pose>& key = plan_->keys[hypotheses[i].bone][frame_of(hypotheses[i], frames)]) {
-        hypotheses[i].pose = *key;
+    for (std::size_t i = 0; i < window.hypotheses.size(); ++i) {
+      Hypothesis& hypothesis = window.hypotheses[i];
+      hypothesis.role = Role::kContext;
+      if (context_.skeleton->kind(hypothesis.bone) != PieceKind::kListed) continue;
+      if (const std::optional<Pose>& key = plan_->keys[hypothesis.bone][window.frames[hypothesis.slot]]) {
+        hypothesis.role = Role::kMeasured;
+        hypothesis.pose = *key;
+        hypothesis.parallax = 0;
+        hypothesis.displacement =
+            pass_.geometry->displacement(*context_.skeleton, *pass_.trajectories, hypothesis.bone,
+                                         window.frames[hypothesis.slot] - survey_->first_frame);
         held.push_back(i);
       }
     }
-    if (!held.empty()) refine_finest(*matcher_, hypotheses, plan_->cost);
+    if (!held.empty()) refine_finest(*context_.matcher, window.hypotheses, plan_->cost);
     for (const std::size_t i : held) {
-      const std::pair place(hypotheses[i].bone, frame_of(hypotheses[i], frames));
-      survey_.measurements[place.first][place.second].cost = hypotheses[i].match.cost();
-      if (survey_.outline_fits.erase(place) == 0) continue;
-      if (const std::optional<double> distance = outline_distance(*matcher_, hypotheses, i))
-        survey_.outline_fits[place] = {hypotheses[i].pose, *distance};
+      const Hypothesis& hypothesis = window.hypotheses[i];
+      const std::pair place(hypothesis.bone, window.frames[hypothesis.slot]);
+      survey_->key_costs[place] = hypothesis.match.cost();
+      if (survey_->outline_fits.erase(place) == 0) continue;
+      if (const std::optional<double> distance = outline_distance(*context_.matcher, window.hypotheses, i))
+        survey_->outline_fits[place] = {hypothesis.pose, *distance};
     }
   }
 
-  void finish(std::span<const Loaded> frames) {
-    std::vector<Hypothesis> hypotheses = hypotheses_in(frames);
-    refine_finest(*matcher_, hypotheses, plan_->cost);
-    // Quality is judged on one scale, whichever cost placed the bone.
-    std::vector<Hypothesis> judged = hypotheses;
-    for (Hypothesis& hypothesis : judged) hypothesis.role = Role::kMeasured;
-    matcher_->refine(judged, {.with_linearisations = true});
-    const std::vector<std::optional<ViewDisagreement>> disagreements =
-        disagreements_of(*matcher_, hypotheses);
-    for (std::size_t i = 0; i < hypotheses.size(); ++i) {
-      const Hypothesis& hypothesis = hypotheses[i];
-      const int frame = frame_of(hypothesis, frames);
-      Measurement& measurement = survey_.measurements[hypothesis.bone][frame];
+  [[nodiscard]] bool was_mirrored_near(int bone, int frame) const {
+    const int index = frame - survey_->first_frame;
+    const int reach = std::max(survey_->frame_count / kMirrorTrials, 1) - 1;
+    const std::vector<Measurement>& own = survey_->measurements[bone];
+    return std::any_of(own.begin() + std::max(index - reach, 0),
+                       own.begin() + std::min(index + reach + 1, survey_->frame_count),
+                       [](const Measurement& one) { return one.mirror_margin.has_value(); });
+  }
+
+  /// They tell of a bone more than of a frame, so a few frames will do.
+  void measure_misfits(const Window& window) {
+    std::vector<Hypothesis> some = window.hypotheses;
+    for (Hypothesis& hypothesis : some) {
+      const bool is_due =
+          window.frames[hypothesis.slot] % kTwistStride == 0 || survey_->frame_count < 2 * kTwistStride;
+      if (!is_due || context_.skeleton->kind(hypothesis.bone) != PieceKind::kListed)
+        hypothesis.role = Role::kContext;
+    }
+    const std::vector<std::optional<double>> twists =
+        twists_of(*context_.matcher, some, context_.limits->slope_removed);
+    for (std::size_t i = 0; i < twists.size(); ++i) {
+      const int bone = some[i].bone;
+      const int frame = window.frames[some[i].slot];
+      survey_->at(bone, frame).twist_degrees = twists[i];
+      if (twists[i] > context_.limits->twist_degrees && context_.skeleton->joints(bone).empty())
+        follower_.doubt(bone);
+      if (twists[i] > context_.limits->twist_degrees / 2 && !was_mirrored_near(bone, frame))
+        survey_->at(bone, frame).mirror_margin = mirror_margin(window.fits.at(some[i].slot), bone);
+    }
+  }
+
+  void finish(Window& window) {
+    const auto& [matcher, skeleton, limits, job] = context_;
+    std::vector<int> all(window.hypotheses.size());
+    std::iota(all.begin(), all.end(), 0);
+    link_hypotheses(*matcher, window.hypotheses, all, skeleton->nested_volumes());
+    refine_finest(*matcher, window.hypotheses, plan_->cost, limits->parallax_spring);
+    measure_misfits(window);
+    for (const int i : all) {
+      const Hypothesis& hypothesis = window.hypotheses[i];
+      if (hypothesis.role == Role::kContext) continue;
+      const int frame = window.frames[hypothesis.slot];
+      Measurement& measurement = survey_->at(hypothesis.bone, frame);
       measurement.pose = hypothesis.pose;
-      measurement.disagreement = disagreements[i];
-      measurement.cost = hypothesis.match.cost();
-      measurement.evidence = evidence_of(judged[i], matcher_->models().shape(hypothesis.bone));
-      if (!is_seen(measurement)) continue;
-      follower_.note_finished(hypothesis.bone, measurement);
+      measurement.finest = hypothesis.match;
+      measurement.views = view_evidence(hypothesis, *limits);
+      for (ViewEvidence& view : measurement.views) view.image = frame - delays_[view.camera];
+      if (skeleton->kind(hypothesis.bone) != PieceKind::kListed) continue;
       if (plan_->cost == Cost::kHausdorff) {
-        const auto fit = fit_outline(*matcher_, hypotheses, i, measurement.evidence,
+        const auto fit = fit_outline(*matcher, window.hypotheses, i,
                                      Random(options_->seed, frame * 1024ULL + hypothesis.bone));
-        if (fit) survey_.outline_fits[{hypothesis.bone, frame}] = *fit;
+        if (fit) survey_->outline_fits[{hypothesis.bone, frame}] = *fit;
       }
       if (options_->on_pose) options_->on_pose(frame, hypothesis.bone, hypothesis.pose);
     }
-    if (options_->keep_keys) measure_held_keys(std::move(hypotheses), frames);
+    if (options_->keep_keys) measure_held_keys(window);
   }
 
-  Matcher* matcher_;
+  FitContext context_;
   const Plan* plan_;
   const TrackOptions* options_;
-  const Job* job_;
-  Survey survey_;
+  Pass pass_;
+  Survey* survey_;
+  std::vector<int> frames_;
+  std::vector<int> delays_;  ///< By camera: its image for frame n is n less this.
   Follower follower_;
 };
 
 }  // namespace
 
-Survey run_passes(Matcher& matcher, const Plan& plan, const TrackOptions& options, const Job& job) {
-  return Passes(matcher, plan, options, job).run();
+bool run_pass(const FitContext& context, const Plan& plan, const TrackOptions& options, const Pass& pass,
+              Survey& survey) {
+  return PassRun(context, plan, options, pass, survey).run();
 }
 
 }  // namespace bonetrack

@@ -1,23 +1,23 @@
 #pragma once
 
-#include "libtracker/estimation/frame_faults.h"
-#include "libtracker/estimation/measurement.h"
-#include "libtracker/estimation/plan.h"
-#include "libtracker/registration/descent.h"
+#include "libtracker/estimation/frame_fit.h"
+#include "libtracker/estimation/view_geometry.h"
 
 namespace bonetrack {
 
-/// Everything that the images say of a trial.
-struct Survey {
-  Measurements measurements{};
-  NestedVolumes nested_volumes{};
-  FrameFaults faults{};
-  /// With Cost::kHausdorff: the poses that have the least of it, and that distance, by bone and frame.
-  std::map<std::pair<int, int>, std::pair<Pose, double>> outline_fits{};
+struct Pass {
+  bool backwards = false;  ///< Against the order of the plan.
+  bool afresh = true;      ///< See Follower.
+  const ViewGeometry* geometry = nullptr;
+  /// From the passes before, for a camera that exposes between the frames. Empty in the first, which alone
+  /// reports its progress.
+  const Trajectories* trajectories = nullptr;
 };
 
 /// Goes through the frames a window at a time: the coarse levels frame by frame, then the finest for the
-/// whole window at once. A second pass goes back over whatever the first left suspect.
-Survey run_passes(Matcher& matcher, const Plan& plan, const TrackOptions& options, const Job& job);
+/// whole window at once. Frames are decoded only where there is something to try. Returns whether any pose is
+/// new.
+bool run_pass(const FitContext& context, const Plan& plan, const TrackOptions& options, const Pass& pass,
+              Survey& survey);
 
 }  // namespace bonetrack

@@ -5,225 +5,212 @@
 #include <algorithm>
 
 #include "libtracker/base/statistics.h"
-#include "libtracker/estimation/history.h"
+#include "libtracker/estimation/estimate.h"
 
 namespace bonetrack {
 namespace {
 
-// docs/tracking.md explains each limit, and measures how well they tell wrong poses from good ones.
-constexpr double kShareInView = 0.3;
-constexpr double kLeastCorrelation = 0.3;
-constexpr double kLeastOfUsual = 0.72;
-constexpr double kLeastOfOtherCameras = 0.42;
-constexpr PoseError kMostUncertainty{0.35, 1.25};
-constexpr PoseError kMostFromFit{0.8, 1.6};
-
-constexpr double kMostStrain = 0.045;
-constexpr int kDisagreementReach = 6;
-constexpr double kCloseRivalry = 0.88;
-constexpr double kExcellentCorrelation = 0.78;
-constexpr double kCloseRivalryOfExcellent = 0.96;
-constexpr double kMostOverlap = 0.4;
-constexpr std::size_t kOverlapProbes = 48;
 constexpr int kLongestReprieve = 2;
+constexpr double kNoiseDeviations = 2;
 
-constexpr const char* kLookAlike = "it may be a look-alike: another place fits almost as well";
+// Stored flags are recognised by these beginnings.
+constexpr const char* kLookAlike = "it may be a look-alike";
 constexpr const char* kChangedPlaces = "it may have changed places with ";
 
-/// What the rest of its track says of each pose of one bone.
+/// What the rest of its track says of the poses of one bone.
 struct Context {
   double usual_correlation = 0;
-  std::vector<bool> disagreeing{};  ///< The cameras disagree in most of the frames around.
-  std::vector<bool> rooted{};  ///< It is tied, without a leap, to a pose that was told or had no close rival.
-  std::vector<bool> told{};    ///< The same, to a pose that was told.
-  Shape probes{};
+  std::vector<double> margins{};         ///< By frame: the best in its run.
+  std::vector<double> mirror_margins{};  ///< Likewise the median.
 };
 
-bool is_lopsided(const Evidence& evidence) {
-  return evidence.weakest_camera < kLeastOfOtherCameras * evidence.match.correlation;
-}
-
-bool views_disagree(std::span<const Measurement> measurements, int frame) {
-  std::vector<double> gaps;
-  std::vector<double> strains;
-  std::vector<double> twists;
-  for (int near = std::max(frame - kDisagreementReach, 0);
-       near <= frame + kDisagreementReach && near < std::ssize(measurements); ++near) {
-    if (const std::optional<ViewDisagreement>& disagreement = measurements[near].disagreement) {
-      gaps.push_back(disagreement->gap_mm);
-      strains.push_back(disagreement->strain);
-      twists.push_back(disagreement->twist_degrees);
-    }
+Context context_of(std::span<const Measurement> measurements, const Trajectory& trajectory) {
+  Context context{.margins = std::vector<double>(measurements.size())};
+  context.mirror_margins = context.margins;
+  std::vector<double> in_all_runs;
+  for (const Measurement& one : measurements) {
+    if (one.mirror_margin) in_all_runs.push_back(*one.mirror_margin);
   }
-  constexpr QuantileMethod kLower = QuantileMethod::kLower;
-  return ViewDisagreement{median(gaps, kLower), median(strains, kLower), median(twists, kLower)}.is_large();
-}
-
-bool is_root(const Measurement& one) {
-  const Match& match = one.evidence.match;
-  return one.anchored || one.rivalry.value_or(1) < (match.correlation * match.share > kExcellentCorrelation
-                                                        ? kCloseRivalryOfExcellent
-                                                        : kCloseRivalry);
-}
-
-/// The frames that are tied, without a leap, to one that `is_source`.
-std::vector<bool> tied_frames(std::span<const Measurement> measurements, const Vec3& centre,
-                              const Shape& shape, bool (*is_source)(const Measurement&)) {
-  std::vector<bool> rooted;
-  for (const Measurement& one : measurements) rooted.push_back(is_seen(one) && is_source(one));
-  const auto hand_on = [&](std::size_t from, std::size_t to) {
-    if (rooted[from] && is_seen(measurements[to]) &&
-        pose_distance(measurements[from].pose, measurements[to].pose, centre, shape) <
-            kLeapLengths * shape.length_mm)
-      rooted[to] = true;
-  };
-  for (std::size_t frame = 1; frame < rooted.size(); ++frame) hand_on(frame - 1, frame);
-  for (std::size_t frame = rooted.size(); frame-- > 1;) hand_on(frame, frame - 1);
-  return rooted;
-}
-
-bool are_twins(const Shape& a, const Shape& b) {
-  const auto alike = [](double x, double y) { return std::abs(x - y) < 0.12 * std::max(x, y); };
-  return alike(a.length_mm, b.length_mm) && alike(a.width_mm, b.width_mm);
-}
-
-Context context_of(std::span<const Measurement> measurements, const Vec3& centre, const Shape& shape) {
-  Context context{
-      .rooted = tied_frames(measurements, centre, shape, is_root),
-      .told = tied_frames(measurements, centre, shape, [](const Measurement& one) { return one.told; })};
   std::vector<double> correlations;
-  for (int frame = 0; frame < std::ssize(measurements); ++frame) {
-    context.disagreeing.push_back(is_seen(measurements[frame]) && views_disagree(measurements, frame));
-    if (is_seen(measurements[frame])) correlations.push_back(measurements[frame].evidence.match.correlation);
+  for (const Run& run : trajectory.runs) {
+    const std::span<const Measurement> own = measurements.subspan(run.first, run.count);
+    std::fill_n(&context.margins[run.first], run.count, run.margin);
+    std::vector<double> mirror_margins;
+    for (const Measurement& one : own) {
+      correlations.push_back(one.finest.correlation);
+      if (one.mirror_margin) mirror_margins.push_back(*one.mirror_margin);
+    }
+    std::fill_n(&context.mirror_margins[run.first], run.count,
+                median(mirror_margins.empty() ? in_all_runs : mirror_margins));
   }
   context.usual_correlation = quantile(correlations, 2.0 / 3, QuantileMethod::kLower);
-  for (std::size_t i = 0; i < shape.points.size(); i += 1 + shape.points.size() / kOverlapProbes)
-    context.probes.points.push_back(shape.points[i]);
   return context;
 }
 
+std::string of_images(FrameFault fault) {
+  switch (fault) {
+    case FrameFault::kUnreadable:
+      return "a camera's frame could not be read; check its file";
+    case FrameFault::kBlank:
+      return "a camera's frame is blank, as when its X-rays were off; leave the frame out";
+    case FrameFault::kRepeated:
+      return "one camera repeats a frame, and is out of step with the others there; leave the frame out";
+    case FrameFault::kUncovered:
+      return "a camera that is out of step has no image of this moment; leave the frame out";
+    case FrameFault::kNone:
+      break;
+  }
+  return {};
+}
+
+/// Frames count from the survey's first.
 class Judge {
  public:
-  Judge(const Trial& trial, const Models& models, const Survey& survey, const Tracks& tracks)
-      : trial_(&trial), models_(&models), survey_(&survey), tracks_(&tracks) {
-    for (const auto& [bone, measurements] : survey.measurements)
-      contexts_[bone] = context_of(measurements, trial.bones[bone].centre, models.shape(bone));
-    int reached = 0;
-    int disagreeing = 0;
-    for (int frame = 0; frame < trial.frame_count(); ++frame) {
-      reached += survey.measurements.begin()->second[frame].standing != Standing::kPending ? 1 : 0;
-      disagreeing += most_disagree(frame) ? 1 : 0;
-    }
-    often_disagree_ = disagreeing > 1 && 4 * disagreeing > reached;
+  Judge(const Evidence& evidence, const Solution& solution, int camera_count, PoseError tolerance)
+      : skeleton_(evidence.skeleton),
+        survey_(evidence.survey),
+        limits_(evidence.limits),
+        solution_(&solution),
+        camera_count_(camera_count),
+        tolerance_(tolerance),
+        contexts_(skeleton_->count()) {
+    for (const int piece : skeleton_->order())
+      contexts_[piece] = context_of(survey_->measurements[piece], solution.unsmoothed[piece]);
   }
 
   /// The first reason that holds; empty if none does.
   [[nodiscard]] std::string flag(int bone, int frame) const {
-    const Measurement& measurement = survey_->measurements.at(bone)[frame];
+    const Measurement& measurement = survey_->measurements[bone][frame];
     if (measurement.standing == Standing::kPending) return "the run was stopped before this pose was checked";
-    const FrameFault fault = survey_->faults.at(frame);
-    if (fault == FrameFault::kUnreadable) return "a camera's frame could not be read";
-    if (fault == FrameFault::kBlank) return "a camera's frame is blank";
-    if (fault == FrameFault::kRepeated)
-      return "one camera repeats a frame, and is out of step with the others";
-    if (!is_seen(measurement)) {
-      return measurement.has_pose && measurement.evidence.match.share < kShareInView
+    if (std::string reason = of_images(survey_->faults.at(survey_->first_frame + frame)); !reason.empty())
+      return reason;
+    if (!measurement.is_seen()) {
+      return measurement.pose && measurement.choice.share < 1.5 * limits_->least_share
                  ? "the bone is out of view"
-                 : "the bone was not found";
+                 : "the bone was not found, and may be hidden; if you can see it, place it in this frame and "
+                   "track again";
     }
-    if (!(*tracks_)[bone][frame]) return "the method gave no pose";
-    for (const auto check : {&Judge::of_view, &Judge::of_fit, &Judge::of_cameras, &Judge::of_place}) {
-      if (std::string reason = (this->*check)(bone, frame, measurement); !reason.empty()) return reason;
+    for (const auto check : {&Judge::of_cameras, &Judge::of_fit, &Judge::of_place, &Judge::of_uncertainty}) {
+      if (std::string reason = (this->*check)(bone, frame); !reason.empty()) return reason;
     }
     return {};
   }
 
-  /// Whether the flag on a pose that was seen may come of a wrong volume or calibration, and not of a poor
-  /// view.
+  /// Whether a pose that was seen speaks of a wrong volume or calibration, and not of a poor view.
   [[nodiscard]] bool is_misfit(int bone, int frame) const {
-    const Measurement& measurement = survey_->measurements.at(bone)[frame];
-    return !of_cameras(bone, frame, measurement).empty() || !contexts_.at(bone).rooted[frame];
+    return (solution_->doubts[bone][frame].cameras > 1 && !of_cameras(bone, frame).empty()) ||
+           !is_rooted(bone, frame) || !of_fit(bone, frame).empty();
   }
 
  private:
-  [[nodiscard]] std::string of_view(int /*bone*/, int /*frame*/, const Measurement& measurement) const {
-    if (!measurement.disagreement && trial_->views.size() > 1) return "only one camera sees the bone";
-    const PoseError uncertainty = uncertainty_of(measurement.evidence);
-    if (uncertainty.within(kMostUncertainty.mm, kMostUncertainty.degrees)) return {};
-    return fmt::format("the images leave the pose uncertain by {:.1f} mm and {:.1f} degrees", uncertainty.mm,
-                       uncertainty.degrees);
+  [[nodiscard]] bool is_rooted(int bone, int frame) const {
+    return contexts_[bone].margins[frame] >= limits_->close_margin;
   }
 
-  [[nodiscard]] std::string of_fit(int bone, int frame, const Measurement& measurement) const {
-    const double correlation = measurement.evidence.match.correlation;
-    if (correlation < kLeastCorrelation) return "the bone fits the images poorly";
-    if (correlation < kLeastOfUsual * contexts_.at(bone).usual_correlation)
-      return "the bone fits much worse than in other frames";
-    const PoseError apart =
-        pose_error(*(*tracks_)[bone][frame], measurement.pose, trial_->bones[bone].centre);
-    if (apart.within(kMostFromFit.mm, kMostFromFit.degrees)) return {};
-    return fmt::format("this frame's images fit best {:.1f} mm and {:.1f} degrees away", apart.mm,
-                       apart.degrees);
-  }
-
-  [[nodiscard]] bool most_disagree(int frame) const {
-    // Bones that may be look-alikes say nothing of the calibration.
-    int witnesses = 0;
-    int disagreeing = 0;
-    for (const auto& [other, context] : contexts_) {
-      witnesses += context.rooted[frame] ? 1 : 0;
-      disagreeing +=
-          context.rooted[frame] && survey_->faults.at(frame) == FrameFault::kNone &&
-                  (context.disagreeing[frame] || is_lopsided(survey_->measurements.at(other)[frame].evidence))
-              ? 1
-              : 0;
+  /// The bones of one CT are all of the same side.
+  [[nodiscard]] double mirror_margin(int bone, int frame) const {
+    std::vector<double> margins;
+    for (const Body& body : skeleton_->bodies()) {
+      if (std::ranges::find(body.pieces, bone) == body.pieces.end()) continue;
+      for (const int piece : body.pieces) {
+        if (skeleton_->kind(piece) == PieceKind::kListed)
+          margins.push_back(contexts_[piece].mirror_margins[frame]);
+      }
     }
-    return disagreeing > 1 && 2 * disagreeing > witnesses;
+    return margins.empty() ? contexts_[bone].mirror_margins[frame] : median(margins);
   }
 
-  [[nodiscard]] std::string of_cameras(int bone, int frame, const Measurement& measurement) const {
-    if (most_disagree(frame))
-      return "the cameras disagree on most bones; check the calibration and the synchronisation";
-    if (contexts_.at(bone).disagreeing[frame] ||
-        (measurement.disagreement && measurement.disagreement->strain > kMostStrain))
-      return "the cameras disagree on where the bone is";
-    if (is_lopsided(measurement.evidence)) return "one camera does not bear the pose out";
-    // A translation within the plane of the two cameras cannot be seen, so a fault that shows often is there
-    // throughout.
-    if (often_disagree_)
-      return "the cameras disagree in many other frames; check the calibration and the synchronisation";
+  [[nodiscard]] std::string of_cameras(int bone, int frame) const {
+    const PoseDoubt& doubt = solution_->doubts[bone][frame];
+    if (doubt.cameras < 2 && camera_count_ > 1)
+      return "only one camera sees the bone, so its depth is a guess; check it in the 3D view";
+    if (mirror_margin(bone, frame) > limits_->mirror_margin)
+      return "the volume's mirror image fits the cameras better; check that it is of this side of the body, "
+             "and its flip";
+    if (solution_->rig_is_faulty)
+      return "the cameras disagree on most bones, and were not corrected; track without fixed cameras, or "
+             "mend the calibration and the timing";
+    // A bone that sits in its joints is the right one, however poorly one view shows its rotation.
+    const bool is_twisted = doubt.twist_degrees > limits_->twist_degrees && skeleton_->joints(bone).empty();
+    if (doubt.disagreement_pixels > limits_->disagreement_pixels || is_twisted)
+      return "the cameras disagree on where the bone is; check that its outline fits in each, and that the "
+             "volume is this bone's";
+    if (doubt.weakest_correlation <
+        limits_->poor_of_other_cameras * survey_->measurements[bone][frame].finest.correlation)
+      return "one camera does not bear the pose out, as when something hides the bone there; check its "
+             "outline in each";
     return {};
   }
 
-  [[nodiscard]] std::string of_place(int bone, int frame, const Measurement& measurement) const {
-    if (!contexts_.at(bone).rooted[frame]) return kLookAlike;
-    for (const auto& [other, measurements] : survey_->measurements) {
-      const bool is_nested = other == bone || survey_->nested_volumes.contains({bone, other}) ||
-                             survey_->nested_volumes.contains({other, bone});
-      // An implant lies within its bone.
-      if (is_nested || trial_->bones[bone].kind != trial_->bones[other].kind || !is_seen(measurements[frame]))
+  [[nodiscard]] std::string of_fit(int bone, int frame) const {
+    const double correlation = survey_->measurements[bone][frame].finest.correlation;
+    if (correlation < limits_->poor_correlation)
+      return "the bone fits the images poorly; check the pose, and that the volume is this bone's and of "
+             "this side";
+    if (correlation < limits_->poor_of_usual * contexts_[bone].usual_correlation)
+      return "the bone fits much worse than in other frames, as when it has slipped or is hidden; place it "
+             "here and track again";
+    const PoseError apart = pose_error(*solution_->tracks[bone][survey_->first_frame + frame],
+                                       solution_->unsmoothed[bone].poses[frame], skeleton_->centre(bone));
+    const PoseError& noise = solution_->doubts[bone][frame].unsmoothed;
+    if (apart.within(
+            std::max(limits_->apart_of_tolerance * tolerance_.mm, kNoiseDeviations * noise.mm),
+            std::max(limits_->apart_of_tolerance * tolerance_.degrees, kNoiseDeviations * noise.degrees)))
+      return {};
+    return fmt::format(
+        "this frame's images fit best {:.1f} mm and {:.1f} degrees away; compare the outline with them",
+        apart.mm, apart.degrees);
+  }
+
+  [[nodiscard]] std::string of_place(int bone, int frame) const {
+    if (!is_rooted(bone, frame))
+      return fmt::format(
+          "{}: another place fits almost as well; confirm it with a key or a click in one frame", kLookAlike);
+    const Pose& pose = solution_->unsmoothed[bone].poses[frame];
+    for (const int other : skeleton_->order()) {
+      if (skeleton_->kind(other) == PieceKind::kUnreported || skeleton_->are_nested(bone, other) ||
+          !survey_->measurements[other][frame].is_seen())
         continue;
       // A twin that has taken this bone's place leaves it only the twin's own, which then seems to have no
       // rival.
-      if (!contexts_.at(bone).told[frame] && !contexts_.at(other).rooted[frame] &&
-          are_twins(models_->shape(bone), models_->shape(other)))
-        return kChangedPlaces + trial_->bones[other].name;
-      const auto inside = [&](int own, const Pose& pose, int host, const Pose& host_pose) {
-        return share_inside(contexts_.at(own).probes, pose, trial_->bones[host], host_pose) > kMostOverlap;
-      };
-      if (inside(bone, measurement.pose, other, measurements[frame].pose) ||
-          inside(other, measurements[frame].pose, bone, measurement.pose))
-        return "it is in the same place as " + trial_->bones[other].name;
+      if (contexts_[bone].margins[frame] != kTold && !is_rooted(other, frame) &&
+          skeleton_->joints(bone).empty() && skeleton_->are_twins(bone, other))
+        return fmt::format("{}{}, which is of the same size; confirm it with a key or a click in one frame",
+                           kChangedPlaces, skeleton_->bone(other).name);
+      const Pose& other_pose = solution_->unsmoothed[other].poses[frame];
+      if (std::max(skeleton_->overlap(bone, pose, other, other_pose),
+                   skeleton_->overlap(other, other_pose, bone, pose)) > limits_->same_place_share)
+        return fmt::format(
+            "it is in the same place as {}, so one of them is wrong; place that one and track again",
+            skeleton_->bone(other).name);
     }
     return {};
   }
 
-  const Trial* trial_;
-  const Models* models_;
+  [[nodiscard]] std::string of_uncertainty(int bone, int frame) const {
+    const PoseDoubt& doubt = solution_->doubts[bone][frame];
+    if (doubt.is_untimed)
+      return "the cameras expose at different moments, and the bone's motion between them is not known; "
+             "track it with its neighbouring frames";
+    const auto& [mm, angle] = doubt.uncertainty;
+    if (doubt.uncertainty.within(limits_->suspect_of_tolerance * tolerance_.mm,
+                                 limits_->suspect_of_tolerance * tolerance_.degrees))
+      return {};
+    const char* cause = "the bone is small, round or overlapped; check its outline";
+    if (doubt.from_timing.mm > mm / 2)
+      cause = "the motion does not show whether the cameras are in step; if you know that they are, fix them";
+    if (camera_count_ == 1) cause = "one camera shows depth poorly; allow more with the tolerance";
+    return fmt::format("the images leave the pose uncertain by {:.1f} mm and {:.1f} degrees, since {}", mm,
+                       angle, cause);
+  }
+
+  const Skeleton* skeleton_;
   const Survey* survey_;
-  const Tracks* tracks_;
-  std::map<int, Context> contexts_;
-  bool often_disagree_ = false;
+  const FitLimits* limits_;
+  const Solution* solution_;
+  int camera_count_;
+  PoseError tolerance_;
+  std::vector<Context> contexts_;
 };
 
 /// A frame or two that pass in the midst of a flagged stretch have most likely passed by chance.
@@ -233,7 +220,7 @@ void flag_short_gaps(std::vector<PoseReport>& reports) {
     if (report.suspect()) {
       std::vector<PoseReport*>& between = since_flag[report.bone];
       for (std::size_t i = 0; between.size() <= kLongestReprieve && i < between.size(); ++i)
-        between[i]->quality.flag = "it lies between doubtful frames";
+        between[i]->quality.flag = "it lies between doubtful frames; review it with them";
       between.clear();
     } else if (since_flag.contains(report.bone)) {
       since_flag[report.bone].push_back(&report);
@@ -242,10 +229,11 @@ void flag_short_gaps(std::vector<PoseReport>& reports) {
 }
 
 /// The same for a whole bone, over the poses that were measured.
-void flag_minorities(std::vector<PoseReport>& reports, const Judge& judge) {
+void flag_minorities(std::vector<PoseReport>& reports, const Judge& judge, int first_frame) {
   std::map<int, int> balance;
   for (const PoseReport& report : reports) {
-    if (report.quality.cost) balance[report.bone] += judge.is_misfit(report.bone, report.frame) ? 1 : -1;
+    if (report.quality.cost)
+      balance[report.bone] += judge.is_misfit(report.bone, report.frame - first_frame) ? 1 : -1;
   }
   for (PoseReport& report : reports) {
     if (!report.suspect() && balance[report.bone] > 0)
@@ -255,28 +243,33 @@ void flag_minorities(std::vector<PoseReport>& reports, const Judge& judge) {
 
 }  // namespace
 
-std::vector<PoseReport> judge_poses(const Trial& trial, const Models& models, const Survey& survey,
-                                    const Tracks& tracks) {
-  const Judge judge(trial, models, survey, tracks);
+std::vector<PoseReport> judge_poses(const Evidence& evidence, const Solution& solution, int camera_count,
+                                    PoseError tolerance) {
+  const Survey& survey = *evidence.survey;
+  const Judge judge(evidence, solution, camera_count, tolerance);
   std::vector<PoseReport> reports;
-  for (int frame = 0; frame < trial.frame_count(); ++frame) {
-    for (const auto& [bone, measurements] : survey.measurements) {
-      const Measurement& measurement = measurements[frame];
-      if (measurement.standing == Standing::kPending && !tracks[bone][frame]) continue;
+  for (int index = 0; index < survey.frame_count; ++index) {
+    const int frame = survey.first_frame + index;
+    for (int bone = 0; bone < std::ssize(solution.tracks); ++bone) {
+      if (evidence.skeleton->kind(bone) != PieceKind::kListed) continue;
+      const Measurement& measurement = survey.measurements[bone][index];
+      if (measurement.standing == Standing::kPending && !solution.tracks[bone][frame]) continue;
       PoseReport& report = reports.emplace_back(
-          PoseReport{frame, bone, {.flag = judge.flag(bone, frame)}, measurement.evidence.match.share});
-      if (!is_seen(measurement)) continue;
-      report.quality.cost = measurement.cost;
-      report.quality.uncertainty = uncertainty_of(measurement.evidence);
+          PoseReport{frame, bone, {.flag = judge.flag(bone, index)}, measurement.choice.share});
+      if (!measurement.is_seen()) continue;
+      const auto key = survey.key_costs.find({bone, frame});
+      report.share_in_view = measurement.finest.share;
+      report.quality.cost = key == survey.key_costs.end() ? measurement.finest.cost() : key->second;
+      report.quality.uncertainty = solution.doubts[bone][index].uncertainty;
     }
   }
   flag_short_gaps(reports);
-  flag_minorities(reports, judge);
+  flag_minorities(reports, judge, survey.first_frame);
   return reports;
 }
 
 bool comes_of_a_search(const std::string& flag) {
-  return flag == kLookAlike || flag.starts_with(kChangedPlaces);
+  return flag.starts_with(kLookAlike) || flag.starts_with(kChangedPlaces);
 }
 
 }  // namespace bonetrack

@@ -1,15 +1,20 @@
 #pragma once
 
-#include "libtracker/estimation/passes.h"
+#include "libtracker/estimation/uncertainty.h"
+#include "libtracker/scene/quality.h"
 
 namespace bonetrack {
 
-/// A report on each pose of `tracks` that the survey has reached, by frame. The poses may be the survey's
-/// own, or come from elsewhere: from keys, or from another cost.
-std::vector<PoseReport> judge_poses(const Trial& trial, const Models& models, const Survey& survey,
-                                    const Tracks& tracks);
+/// What a run has come to.
+struct Solution {
+  Trajectories unsmoothed{};                     ///< The poses that fit each frame's images best.
+  std::vector<std::vector<PoseDoubt>> doubts{};  ///< By piece and frame, for the listed bones.
+  Tracks tracks{};  ///< What is reported: the adjustment's poses, held keys, or the poses of another cost.
+  bool rig_is_faulty = false;  ///< And was not corrected.
+};
 
-/// Whether a flag names a rival pose, which judging a held key can neither find nor rule out.
-bool comes_of_a_search(const std::string& flag);
+/// A report on each pose of a listed bone that the survey has reached, by frame.
+std::vector<PoseReport> judge_poses(const Evidence& evidence, const Solution& solution, int camera_count,
+                                    PoseError tolerance);
 
 }  // namespace bonetrack

@@ -1,13 +1,21 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
 namespace bonetrack {
 
-/// Smooths an evenly sampled series by penalising its third differences (Whittaker's smoother).
-/// Cross-validation picks the strength, so a series that is not smooth comes back as it is, and the penalty
-/// gives way at an abrupt change. `weights` are the inverse variances, up to a common factor.
-std::vector<double> smooth_series(std::span<const double> values, std::span<const double> weights);
+inline constexpr std::array<double, 4> kThirdDifference{-1, 3, -3, 1};
+
+/// How stiff a series is: the weight of each of its squared third differences, as in Whittaker's smoother.
+struct Stiffness {
+  std::vector<double> weights{};  ///< Empty for a series that is too short to tell.
+  double validation_error = 0;    ///< How badly samples that are left out are then predicted.
+};
+
+/// Cross-validation picks the strength, so a series that is not smooth gets next to none, and it gives way at
+/// an abrupt change. The series is evenly sampled, and `weights` are its inverse variances.
+Stiffness stiffness_of(std::span<const double> values, std::span<const double> weights);
 
 }  // namespace bonetrack

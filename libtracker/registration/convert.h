@@ -24,11 +24,12 @@ inline kernels::Transform to_kernel(const Pose& pose, const Vec3& centre) {
   return to_kernel(Affine{pose.rotation, pose * centre});
 }
 
-/// The rotation is made orthonormal again, so that single precision does not build up from frame to frame.
+/// The rotation is made orthonormal again, so that single precision does not build up from frame to frame. A
+/// mirror image stays one.
 inline Pose from_kernel(const kernels::Transform& t, const Vec3& centre) {
   const Vec3 x = normalized(from_kernel(t.row_x));
   const Vec3 z = normalized(cross(x, from_kernel(t.row_y)));
-  const Mat3 rotation = from_rows(x, cross(z, x), z);
+  const Mat3 rotation = from_rows(x, cross(z, x), dot(z, from_kernel(t.row_z)) < 0 ? -z : z);
   return {rotation, from_kernel(t.offset) - rotation * centre};
 }
 

@@ -82,6 +82,19 @@ Vec3 flattest_near(const std::vector<Vec3>& end, const Mat3& axes, double side, 
   return best;
 }
 
+/// A flat face may be a natural one, as a vertebra's is. Then the CT shows tissue beyond it.
+bool ends_scan(const Volume& scan, const CutFace& face, double layer_mm) {
+  const Affine voxel_from_bone = inverse(scan.bone_from_voxel);
+  int empty = 0;
+  for (int i = 0; i < 25; ++i) {
+    const std::div_t step = std::div(i, 5);
+    const Vec3 beyond = face.centre + 2 * layer_mm * face.normal + (step.quot - 2) * 0.8 * face.radii[0] +
+                        (step.rem - 2) * 0.8 * face.radii[1];
+    empty += sample(scan, voxel_from_bone * beyond) > 0 ? 0 : 1;
+  }
+  return empty > 22;
+}
+
 }  // namespace
 
 std::vector<CutFace> find_cuts(const Bone& bone, const Shape& shape) {
@@ -93,8 +106,9 @@ std::vector<CutFace> find_cuts(const Bone& bone, const Shape& shape) {
   const auto consider = [&](const Vec3& normal, double layer) {
     const bool known =
         std::ranges::any_of(cuts, [&](const CutFace& cut) { return dot(cut.normal, normal) > 0.7; });
-    if (!known && flatness(points, normal, layer) >= kFlatRatio)
-      cuts.push_back(face_at(points, normal, layer));
+    if (known || flatness(points, normal, layer) < kFlatRatio) return;
+    const CutFace face = face_at(points, normal, layer);
+    if (!bone.scan || ends_scan(*bone.scan, face, layer)) cuts.push_back(face);
   };
   for (const Vec3& rate : inverse(bone.volume->bone_from_voxel.linear).rows) {
     const double whole_slices = std::ceil(layer_mm * norm(rate)) / norm(rate);

@@ -41,8 +41,19 @@ double pose_distance(const Pose& a, const Pose& b, const Vec3& centre, const Sha
                    std::max(chord_squared, 0.0) * shape.radius_mm * shape.radius_mm);
 }
 
-void link_hypotheses(std::span<Hypothesis> hypotheses, std::span<const int> leaders,
+void link_hypotheses(const Matcher& matcher, std::span<Hypothesis> hypotheses, std::span<const int> leaders,
                      const NestedVolumes& nested_volumes) {
+  std::vector<Vec3> sources;
+  for (const View& view : matcher.trial().views) sources.push_back(source_position(view.camera));
+  const auto may_overlap = [&](const Hypothesis& a, const Hypothesis& b) {
+    const Vec3 first = a.pose * matcher.trial().bones[a.bone].centre;
+    const Vec3 second = b.pose * matcher.trial().bones[b.bone].centre;
+    const double reach =
+        norm(matcher.models().shape(a.bone).half_extents) + norm(matcher.models().shape(b.bone).half_extents);
+    return std::ranges::any_of(sources, [&](const Vec3& source) {
+      return norm(cross(normalized(first - source), second - source)) < reach;
+    });
+  };
   for (Hypothesis& hypothesis : hypotheses) {
     if (hypothesis.role == Role::kContext) continue;
     const auto is_unrelated = [&](int leader) {
@@ -53,10 +64,11 @@ void link_hypotheses(std::span<Hypothesis> hypotheses, std::span<const int> lead
     };
     for (const int leader : leaders) {
       const auto holds_it = [&](int whole) {
-        return is_unrelated(whole) &&
-               nested_volumes.contains({hypotheses[leader].bone, hypotheses[whole].bone});
+        return nested_volumes.contains({hypotheses[leader].bone, hypotheses[whole].bone}) &&
+               is_unrelated(whole);
       };
-      if (is_unrelated(leader) && std::ranges::none_of(leaders, holds_it))
+      if (is_unrelated(leader) && may_overlap(hypothesis, hypotheses[leader]) &&
+          (nested_volumes.empty() || std::ranges::none_of(leaders, holds_it)))
         hypothesis.others.push_back(leader);
     }
   }
@@ -77,23 +89,24 @@ void run_stage(Matcher& matcher, std::span<HypothesisSet> hypothesis_sets,
       const bool active = takes_part(hypothesis_set, candidate);
       if (leads) leaders.push_back(static_cast<int>(hypotheses.size()));
       if (leads || active)
-        hypotheses.push_back({hypothesis_set.bone, hypothesis_set.slot, candidate.pose,
-                              active ? hypothesis_set.role : Role::kContext});
+        hypotheses.push_back(
+            hypothesis_set.hypothesis(candidate, active ? hypothesis_set.role : Role::kContext));
     }
   }
   if (std::ranges::all_of(hypotheses,
                           [](const Hypothesis& hypothesis) { return hypothesis.role == Role::kContext; }))
     return;
-  link_hypotheses(hypotheses, leaders, nested_volumes);
+  link_hypotheses(matcher, hypotheses, leaders, nested_volumes);
   matcher.refine(hypotheses, refinement);
 
   auto next = hypotheses.begin();
   for (HypothesisSet& hypothesis_set : hypothesis_sets) {
+    if (hypothesis_set.candidates.empty()) continue;
     std::vector<Candidate> refined;
     std::vector<Candidate> waiting;
     for (const Candidate& candidate : hypothesis_set.candidates) {
       if (takes_part(hypothesis_set, candidate)) {
-        refined.push_back({next->pose, next->match});
+        refined.push_back({.pose = next->pose, .match = next->match, .parallax = next->parallax});
         ++next;
       } else {
         waiting.push_back(candidate);

@@ -10,6 +10,7 @@ struct Candidate {
   Pose pose{};
   Match match{};
   int first_level = 1 << 30;  ///< It sits out the levels coarser than this.
+  double parallax = 0;        ///< See Hypothesis.
 
   [[nodiscard]] double merit() const { return match.merit(); }
 };
@@ -20,14 +21,25 @@ struct HypothesisSet {
   int slot = 0;
   std::vector<Candidate> candidates{};
   Role role = Role::kMoving;
+  Displacement displacement{};
+
+  [[nodiscard]] Hypothesis hypothesis(const Candidate& candidate, Role as) const {
+    return {.bone = bone,
+            .slot = slot,
+            .pose = candidate.pose,
+            .role = as,
+            .displacement = displacement,
+            .parallax = candidate.parallax,
+            .match = candidate.match};
+  }
 };
 
 /// Pairs of (part, whole): bones of which the first is contained in the second.
 using NestedVolumes = std::set<std::pair<int, int>>;
 
-/// Gives each hypothesis the `leaders` of its slot as its others. Nested volumes show the same tissue, so
-/// they are not subtracted for each other, nor both for a third.
-void link_hypotheses(std::span<Hypothesis> hypotheses, std::span<const int> leaders,
+/// Gives each hypothesis the `leaders` of its slot that may overlap it as its others. Nested volumes show the
+/// same tissue, so they are not subtracted for each other, nor both for a third.
+void link_hypotheses(const Matcher& matcher, std::span<Hypothesis> hypotheses, std::span<const int> leaders,
                      const NestedVolumes& nested_volumes);
 
 /// Refines the candidates of all sets in one batch, each seeing the leaders of the others. Candidates

@@ -103,11 +103,11 @@ std::vector<Candidate> search_globally(Matcher& matcher, const SearchTarget& tar
                                        const Job& job) {
   const int bone = target.bone;
   const std::optional<Region>& region = target.region;
-  const int level = matcher.models().coarsest_level(bone);
+  const int level = target.level.value_or(matcher.models().coarsest_level(bone));
   const double pixel_mm = matcher.models().pixel_mm(level);
   const Shape& shape = matcher.models().shape(bone);
   const Vec3& centre = matcher.trial().bones[bone].centre;
-  const std::vector<Camera>& cameras = matcher.pyramid().level(level).cameras;
+  const std::vector<Camera> cameras = displaced(matcher.pyramid().level(level).cameras, target.displacement);
   // One camera does not say how far away the bone is, and so how large.
   const std::vector<double> distances =
       cameras.size() > 1 || (region && region->rotation) ? std::vector{1.0} : std::vector{0.75, 1.0, 1.35};
@@ -126,10 +126,11 @@ std::vector<Candidate> search_globally(Matcher& matcher, const SearchTarget& tar
   for (const Mat3& rotation : is_local ? orientations_near(*region->rotation, shape)
                                        : orientations(shape, kSpacingPixels * pixel_mm)) {
     for (const double distance : distances) {
-      templates.push_back({bone,
-                           target.slot,
-                           {rotation, source + distance * (focus - source) - rotation * centre},
-                           Role::kContext});
+      templates.push_back({.bone = bone,
+                           .slot = target.slot,
+                           .pose = {rotation, source + distance * (focus - source) - rotation * centre},
+                           .role = Role::kContext,
+                           .displacement = target.displacement});
     }
   }
   const std::vector<kernels::SearchPeak> peaks = find_peaks(matcher, views, templates, level, job);

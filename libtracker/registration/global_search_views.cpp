@@ -14,20 +14,6 @@ constexpr float kRadiographKnee = 0.7F;
 constexpr float kGradientFloor = 0.15F;
 constexpr float kLeastStructure = 0.2F;
 
-std::vector<int> best_pair(const std::vector<Camera>& cameras, const Vec3& focus) {
-  std::vector<int> pair{0};
-  double widest = 0.02;
-  for (int a = 0; a < std::ssize(cameras); ++a) {
-    for (int b = a + 1; b < std::ssize(cameras); ++b) {
-      const double sine = norm(cross(normalized(focus - source_position(cameras[a])),
-                                     normalized(focus - source_position(cameras[b]))));
-      if (sine > widest) pair = {a, b};
-      widest = std::max(widest, sine);
-    }
-  }
-  return pair;
-}
-
 enum Channel : std::uint8_t { kAcross, kDown, kLength, kTrust, kChannels };
 
 /// The gradient where it is trusted, less its local mean: the slopes of soft tissue would drown the bone's.
@@ -150,9 +136,9 @@ SearchViews prepare_search(Matcher& matcher, const SearchTarget& target, int lev
                            int bone_pixels) {
   const std::optional<Region>& region = target.region;
   const std::vector<Image> images = images_without(matcher, level, target.slot, target.others);
-  const std::vector<Camera>& cameras = matcher.pyramid().level(level).cameras;
+  const std::vector<Camera> cameras = displaced(matcher.pyramid().level(level).cameras, target.displacement);
   const Vec3 focus = region ? region->centre : matcher.focus();
-  const std::vector<int> chosen = best_pair(cameras, focus);
+  const std::vector<int> chosen = widest_pair(cameras, focus);
   std::vector<Camera> pair(chosen.size());
   std::ranges::transform(chosen, pair.begin(), [&](int camera) { return cameras[camera]; });
 

@@ -19,6 +19,8 @@ struct SearchTarget {
   std::vector<Hypothesis> others{};  ///< Bones that are placed already, and are taken out of the images.
   /// Makes up for what the field's rim cuts off, so that a bone that is half out scores as if it were whole.
   bool at_rim = false;
+  Displacement displacement{};
+  std::optional<int> level{};  ///< In place of the bone's coarsest.
 };
 
 /// The radiographs of one frame, prepared for the global search of kernels/global_search.h.

@@ -16,6 +16,11 @@ using gpu::Kernel;
 constexpr float kKnee = 1.5F;
 constexpr int kGradientLevels = 2;
 
+int gradients_for(const Refinement& refinement) {
+  if (refinement.level >= kGradientLevels || refinement.cost == MatchCost::kZncc) return 0;
+  return kernels::kForOpaque | (refinement.cost == MatchCost::kGradient ? kernels::kForDensity : 0);
+}
+
 const Trial* checked(const Trial& trial) {
   if (trial.views.empty() || trial.views.size() > kernels::kMaxCameras) {
     throw InputError(fmt::format("tracking takes 1 to {} cameras, and the trial has {}", kernels::kMaxCameras,
@@ -29,14 +34,49 @@ int state_of(Role role) {
   return role == Role::kMeasured ? kernels::kFitMeasured : kernels::kFitContext;
 }
 
+std::vector<Vec3> parallax_axes_of(const std::vector<Camera>& cameras, const Vec3& focus) {
+  std::vector<Vec3> axes(cameras.size());
+  if (const std::vector<int> pair = widest_pair(cameras, focus); pair.size() == 2) {
+    axes[pair[1]] = 0.5 * normalized(cross(focus - source_position(cameras[pair[0]]),
+                                           focus - source_position(cameras[pair[1]])));
+    axes[pair[0]] = -axes[pair[1]];
+  }
+  return axes;
+}
+
+Pose camera_from_world(const Camera& camera, const Displacement& displacement, std::size_t index) {
+  return displacement ? camera.camera_from_world * (*displacement)[index] : camera.camera_from_world;
+}
+
 }  // namespace
 
+std::vector<Camera> displaced(std::vector<Camera> cameras, const Displacement& displacement) {
+  for (std::size_t index = 0; index < cameras.size(); ++index)
+    cameras[index].camera_from_world = camera_from_world(cameras[index], displacement, index);
+  return cameras;
+}
+
+std::vector<int> widest_pair(const std::vector<Camera>& cameras, const Vec3& focus) {
+  std::vector<int> pair{0};
+  double widest = 0.02;
+  for (int a = 0; a < std::ssize(cameras); ++a) {
+    for (int b = a + 1; b < std::ssize(cameras); ++b) {
+      const double sine = norm(cross(normalized(focus - source_position(cameras[a])),
+                                     normalized(focus - source_position(cameras[b]))));
+      if (sine > widest) pair = {a, b};
+      widest = std::max(widest, sine);
+    }
+  }
+  return pair;
+}
+
 Matcher::Matcher(gpu::Device& device, const Trial& trial, const std::vector<int>& bones, const Vec3& focus,
-                 int wanted_slots)
+                 int wanted_slots, const std::vector<int>& helpers)
     : device_(&device),
       trial_(checked(trial)),
       focus_(focus),
-      models_(device, trial, bones, focus),
+      parallax_axes_(parallax_axes_of(trial.cameras(), focus)),
+      models_(device, trial, bones, focus, helpers),
       pyramid_(device, trial.cameras(), models_.binnings(), models_.level_count(), wanted_slots),
       drawn_{{},
              0,
@@ -63,6 +103,9 @@ void Matcher::place(std::span<const Hypothesis> hypotheses, int level) {
   for (const Hypothesis& hypothesis : hypotheses) {
     const Vec3& centre = trial_->bones[hypothesis.bone].centre;
     fits.push_back({.world_from_bone = to_kernel(hypothesis.pose, centre),
+                    .parallax = static_cast<float>(hypothesis.parallax),
+                    .measured_pose = {},
+                    .measured_parallax = 0,
                     .model = models_.index(hypothesis.bone, level),
                     .slot = hypothesis.slot,
                     .first_other = static_cast<int>(others.size()),
@@ -71,16 +114,21 @@ void Matcher::place(std::span<const Hypothesis> hypotheses, int level) {
                     .steps = 0,
                     .correlation = 0,
                     .share = 0,
-                    .detail = 0});
+                    .detail = 0,
+                    .gains = {-1}});
     others.insert(others.end(), hypothesis.others.begin(), hypothesis.others.end());
-    for (const Camera& camera : images.cameras) {
+    for (int index = 0; index < std::ssize(images.cameras); ++index) {
+      Camera camera = images.cameras[index];
+      camera.camera_from_world = camera_from_world(camera, hypothesis.displacement, index);
       const auto [width, height] = projected_size(models_.model(hypothesis.bone, level).grid, camera,
                                                   hypothesis.pose.rotation, hypothesis.pose * centre);
       const int margin = 2 * kernels::kPatchMargin + 1;
       const int growth = hypothesis.role == Role::kMoving ? 12 : 2;
-      const bool ignored = hypothesis.only_camera >= 0 && &camera != &images.cameras[hypothesis.only_camera];
+      const bool ignored = hypothesis.only_camera >= 0 && index != hypothesis.only_camera;
       const int capacity = ignored ? 0 : (width + margin + growth) * (height + margin + growth);
-      rooms.push_back({static_cast<int>(pixels), capacity});
+      rooms.push_back({static_cast<int>(pixels), capacity, to_kernel(to_affine(camera.camera_from_world)),
+                       to_kernel(parallax_axes_[index]),
+                       hypothesis.match.gains ? (*hypothesis.match.gains)[index] : -1});
       pixels += 2 * static_cast<std::size_t>(capacity);
       most_tiles = std::max(most_tiles, tiles_over(width + margin, height + margin, kernels::kTile - 2));
     }
@@ -137,6 +185,14 @@ void Matcher::refine(std::span<Hypothesis> hypotheses, const Refinement& refinem
   kernels::FitBatch& batch = drawn_.batch;
   const int groups = drawn_.patch_count * batch.groups_per_patch;
   batch.converged_mm = static_cast<float>(refinement.converged_pixels) * batch.pixel_mm;
+  batch.parallax_spring = static_cast<float>(refinement.parallax_spring);
+  batch.robust = refinement.robust && refinement.cost != MatchCost::kGradient ? 1 : 0;
+  batch.slope_removed = static_cast<float>(refinement.slope_removed);
+  batch.gradients_for = gradients_for(refinement);
+  int kinds = 0;
+  for (const Hypothesis& hypothesis : hypotheses)
+    kinds |=
+        trial_->bones[hypothesis.bone].kind == BoneKind::kOpaque ? kernels::kForOpaque : kernels::kForDensity;
   partials_.reserve(static_cast<std::size_t>(groups) * kernels::kMatchSums);
   memories_.reserve(hypotheses.size());
   linearisations_.reserve(drawn_.patch_count);
@@ -146,11 +202,12 @@ void Matcher::refine(std::span<Hypothesis> hypotheses, const Refinement& refinem
   for (int step = 1; step <= refinement.max_steps; ++step) {
     batch.round = batch.round % 1000000 + 1;
     render(refinement.level);
-    device_->launch(refinement.cost == MatchCost::kGradient && refinement.level < kGradientLevels
-                        ? Kernel::match_gradients
-                        : Kernel::match_windows,
-                    groups, batch, drawn_.fits, drawn_.others, images.device_layout, images.pixels,
-                    drawn_.rooms, drawn_.patches, drawn_.drrs, partials_);
+    for (const auto& [kernel, taken] : {std::pair(Kernel::match_gradients, batch.gradients_for),
+                                        {Kernel::match_windows, ~batch.gradients_for}}) {
+      if ((taken & kinds) == 0) continue;
+      device_->launch(kernel, groups, batch, drawn_.fits, drawn_.others, images.device_layout, images.pixels,
+                      drawn_.rooms, drawn_.patches, drawn_.drrs, partials_);
+    }
     device_->launch(Kernel::step_fits, static_cast<int>(hypotheses.size()), batch, drawn_.fits, memories_,
                     models_.on_device(), images.device_layout, drawn_.rooms, partials_, drawn_.patches,
                     linearisations_, last_busy_round_);
@@ -165,14 +222,23 @@ void Matcher::refine(std::span<Hypothesis> hypotheses, const Refinement& refinem
   for (std::size_t i = 0; i < hypotheses.size(); ++i) {
     Hypothesis& hypothesis = hypotheses[i];
     if (hypothesis.role == Role::kContext) continue;
-    if (hypothesis.role == Role::kMoving)
-      hypothesis.pose = from_kernel(fits[i].world_from_bone, trial_->bones[hypothesis.bone].centre);
+    const Vec3& centre = trial_->bones[hypothesis.bone].centre;
+    if (hypothesis.role == Role::kMoving) {
+      hypothesis.pose = from_kernel(fits[i].world_from_bone, centre);
+      hypothesis.parallax = fits[i].parallax;
+    }
     hypothesis.match = {fits[i].correlation, fits[i].share, fits[i].detail};
+    if (fits[i].gains[0] >= 0) hypothesis.match.gains = std::to_array(fits[i].gains);
     hypothesis.steps = fits[i].steps;
     if (linearisations.empty()) continue;
-    const std::span<const kernels::Linearisation> own =
-        std::span(linearisations).subspan(i * batch.camera_count, batch.camera_count);
-    hypothesis.linearisations.assign(own.begin(), own.end());
+    hypothesis.linearisations.clear();
+    for (int camera = 0; camera < batch.camera_count; ++camera) {
+      const Pose seen_by = camera_from_world(images.cameras[camera], hypothesis.displacement, camera);
+      const Pose aside{.translation = fits[i].measured_parallax * parallax_axes_[camera]};
+      hypothesis.linearisations.push_back({linearisations[i * batch.camera_count + camera],
+                                           seen_by * aside * from_kernel(fits[i].measured_pose, centre),
+                                           seen_by.rotation});
+    }
   }
 }
 

@@ -9,7 +9,13 @@
 namespace bonetrack {
 
 /// The costs that need no tuning; docs/tracking.md defines them.
-enum class MatchCost : std::uint8_t { kGradient, kZncc };
+enum class MatchCost : std::uint8_t {
+  kGradient,
+  kZncc,
+  /// Windows for a CT bone, since they leave out the slopes of what overlaps it, and gradients for an
+  /// implant, which has only its outline.
+  kByKind,
+};
 
 enum class Role : std::uint8_t {
   kMoving,
@@ -17,20 +23,38 @@ enum class Role : std::uint8_t {
   kContext,   ///< Only there to be subtracted for others.
 };
 
+/// For each camera, the attenuation that a unit of a bone's DRR stands for.
+using Gains = std::array<float, kernels::kMaxCameras>;
+
 /// How well a pose explains the images, over the cameras that see it. See kernels::Linearisation.
 struct Match {
   double correlation = 0;
   double share = 0;
   double detail = 0;
+  std::optional<Gains> gains{};
 
   /// What is reported for a pose; lower is better.
   [[nodiscard]] double cost() const { return 1 - correlation * std::sqrt(share); }
+  /// How well the part in view fits.
+  [[nodiscard]] double clarity() const { return correlation * (0.65 + 0.35 * std::clamp(detail, 0.0, 1.0)); }
   /// Ranks rival poses. Leaving the field costs, but not so much that a look-alike within it beats a bone
-  /// that is half out.
+  /// that is half out; it costs more the clearer the images, since a piece of any shaft then matches well.
   [[nodiscard]] double merit() const {
-    return correlation * std::sqrt(std::sqrt(share)) * (0.8 + 0.2 * std::clamp(detail, 0.0, 1.0));
+    return clarity() * std::pow(share, 0.15 + 0.6 * std::max(correlation - 0.6, 0.0));
   }
 };
+
+struct ViewLinearisation : kernels::Linearisation {
+  Pose camera_from_bone{};  ///< Where it holds.
+  Mat3 camera_from_axes{};  ///< Its parameters are in these axes, those of the world before the displacement.
+};
+
+/// For each camera, a motion of the world that a pose goes through before it is drawn: the correction of that
+/// camera, and the bone's travel until its exposure. Null for none.
+using Displacement = std::shared_ptr<const std::vector<Pose>>;
+
+/// The cameras that see a pose where these see it displaced.
+std::vector<Camera> displaced(std::vector<Camera> cameras, const Displacement& displacement);
 
 /// One bone at one pose in the frame of one slot.
 struct Hypothesis {
@@ -41,10 +65,13 @@ struct Hypothesis {
   std::vector<int>
       others{};          ///< The hypotheses of the same batch whose DRRs are subtracted from the radiograph.
   int only_camera = -1;  ///< If not negative, the other cameras are ignored.
+  Displacement displacement{};
+  /// By how many mm two cameras see the bone apart, across the plane of their rays. A sound rig has none.
+  double parallax = 0;
 
-  Match match{};  ///< Before the last step.
+  Match match{};  ///< Before the last step. Its gains are also where the next match starts from.
   int steps = 0;
-  std::vector<kernels::Linearisation> linearisations{};  ///< For each camera, if they were asked for.
+  std::vector<ViewLinearisation> linearisations{};  ///< For each camera, if they were asked for.
 };
 
 struct Refinement {
@@ -52,10 +79,20 @@ struct Refinement {
   int max_steps = 1;
   double converged_pixels = 0.05;  ///< A step this short is the last.
   bool with_linearisations = false;
+  double parallax_spring = 0;  ///< See kernels::FitBatch.
   /// At coarse levels windows always stand in for gradients, which slide along the slopes of soft tissue
   /// there.
-  MatchCost cost = MatchCost::kGradient;
+  MatchCost cost = MatchCost::kByKind;
+  /// Weighs each window by what the DRR leaves unexplained in it, which is the most exact from within a pixel
+  /// of the pose.
+  bool robust = false;
+  /// The share of a window's even slope that does not count. Any makes the match blind to more of the
+  /// tissue's slopes, narrows its reach, and is no longer the documented cost.
+  double slope_removed = 0;
 };
+
+/// The two cameras that see a point from the most different directions, or the first alone.
+std::vector<int> widest_pair(const std::vector<Camera>& cameras, const Vec3& focus);
 
 /// Matches bones to the frames in its pyramid. Every call works on a batch of bones, cameras and frames.
 class Matcher {
@@ -73,14 +110,17 @@ class Matcher {
   };
 
   /// `trial` must outlive it. `focus` is a point near the bones.
+  /// The levels suit `bones`; the `helpers` are only prepared at them.
   Matcher(gpu::Device& device, const Trial& trial, const std::vector<int>& bones, const Vec3& focus,
-          int wanted_slots);
+          int wanted_slots, const std::vector<int>& helpers = {});
 
   /// Moves each hypothesis towards the best pose nearby, and scores it.
   void refine(std::span<Hypothesis> hypotheses, const Refinement& refinement);
   /// Only queues the DRRs.
   const Drawn& draw(std::span<const Hypothesis> hypotheses, int level);
 
+  /// How far a camera sees a bone moved, for each mm of its parallax.
+  [[nodiscard]] const Vec3& parallax_axis(int camera) const { return parallax_axes_[camera]; }
   [[nodiscard]] gpu::Device& device() const { return *device_; }
   [[nodiscard]] const Trial& trial() const { return *trial_; }
   [[nodiscard]] const Vec3& focus() const { return focus_; }
@@ -94,6 +134,7 @@ class Matcher {
   gpu::Device* device_;
   const Trial* trial_;
   Vec3 focus_;
+  std::vector<Vec3> parallax_axes_;
   Models models_;
   Pyramid pyramid_;
   Drawn drawn_;

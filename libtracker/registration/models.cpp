@@ -59,13 +59,13 @@ kernels::Model make_model(const Bone& bone, const Shape& shape, const std::vecto
 
 }  // namespace
 
-void Models::choose_levels(const Trial& trial, const Vec3& focus) {
+void Models::choose_levels(const Trial& trial, const std::vector<int>& bones, const Vec3& focus) {
   // Pixels much finer than the voxels add noise and time, and nothing to match.
   double wanted_mm = 1e9;
   double largest = 0;
-  for (const auto& [bone, entry] : entries_) {
+  for (const int bone : bones) {
     wanted_mm = std::min(wanted_mm, 0.7 * mean_voxel_mm(*trial.bones[bone].volume));
-    largest = std::max(largest, size_of(entry.shape));
+    largest = std::max(largest, size_of(shape(bone)));
   }
   wanted_mm = std::max(wanted_mm, largest / kMostPixelsAcross);
   int smallest_image = 1 << 30;
@@ -85,18 +85,21 @@ void Models::choose_levels(const Trial& trial, const Vec3& focus) {
       ++level;
     level_count_ = std::max(level_count_, level + 1);
   }
-  const auto is_thin = [&](const auto& entry) {
-    return entry.second.shape.width_mm < kFewestPixelsWide * pixel_mm(1);
-  };
-  choice_level_ = level_count_ > 1 && std::ranges::none_of(entries_, is_thin) ? 1 : 0;
+  const auto is_thin = [&](int bone) { return shape(bone).width_mm < kFewestPixelsWide * pixel_mm(1); };
+  const auto has_one_level = [&](int bone) { return coarsest_level(bone) == 0; };
+  choice_level_ = std::ranges::any_of(bones, is_thin) || std::ranges::all_of(bones, has_one_level) ? 0 : 1;
+  for (auto& [bone, entry] : entries_) entry.coarsest_level = std::max(entry.coarsest_level, choice_level_);
 }
 
-Models::Models(gpu::Device& device, const Trial& trial, const std::vector<int>& bones, const Vec3& focus)
+Models::Models(gpu::Device& device, const Trial& trial, const std::vector<int>& main_bones, const Vec3& focus,
+               const std::vector<int>& helpers)
     : device_models_(device) {
+  std::vector<int> bones = main_bones;
+  bones.insert(bones.end(), helpers.begin(), helpers.end());
   const int count = static_cast<int>(bones.size());
   for (const int bone : bones) entries_[bone] = {};
   parallel_for(count, [&](int i) { entries_.at(bones[i]).shape = measure_shape(trial.bones.at(bones[i])); });
-  choose_levels(trial, focus);
+  choose_levels(trial, main_bones, focus);
 
   models_.resize(bones.size() * level_count_);
   std::vector<PreparedVolume> prepared(models_.size());

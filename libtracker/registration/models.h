@@ -9,8 +9,10 @@ namespace bonetrack {
 /// The bones that are matched, on a device at every level, and the levels that suit them.
 class Models {
  public:
-  /// `focus` is a point near the bones, where the size of a pixel is judged.
-  Models(gpu::Device& device, const Trial& trial, const std::vector<int>& bones, const Vec3& focus);
+  /// `focus` is a point near the bones, where the size of a pixel is judged. The levels suit `main_bones`,
+  /// whatever the `helpers` are like.
+  Models(gpu::Device& device, const Trial& trial, const std::vector<int>& main_bones, const Vec3& focus,
+         const std::vector<int>& helpers = {});
 
   [[nodiscard]] const Shape& shape(int bone) const { return entries_.at(bone).shape; }
   /// The level at which the bone is about a dozen pixels across.
@@ -37,7 +39,7 @@ class Models {
     int first_model = 0;
   };
 
-  void choose_levels(const Trial& trial, const Vec3& focus);
+  void choose_levels(const Trial& trial, const std::vector<int>& bones, const Vec3& focus);
 
   std::map<int, Entry> entries_;
   std::vector<int> binnings_;

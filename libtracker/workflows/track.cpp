@@ -7,7 +7,6 @@
 #include "libtracker/base/error.h"
 #include "libtracker/base/version.h"
 #include "libtracker/estimation/estimate.h"
-#include "libtracker/estimation/quality_flags.h"
 #include "libtracker/io/input/table.h"
 #include "libtracker/io/project/filter_file.h"
 #include "libtracker/io/tracks/track_fitting.h"
@@ -19,8 +18,6 @@
 namespace bonetrack {
 namespace {
 
-constexpr int kWindowFrames = 8;
-
 double seconds_since(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
@@ -30,29 +27,47 @@ bool has_pose(const Track& track) {
 }
 
 /// The classic methods need a start and cannot judge themselves, so the automatic one does both for them.
-TrackResult track_classically(Matcher& matcher, Plan plan, const TrackOptions& options, const Job& job) {
-  const Trial& trial = matcher.trial();
-  const TrackOptions helping{.seed = options.seed, .threads = options.threads};
-  const Job quiet{.on_warning = job.on_warning, .stop = job.stop};
+TrackResult track_classically(gpu::Device& device, const Trial& trial, Plan plan, const TrackOptions& options,
+                              const Job& job) {
+  TrackOptions helping{.fixed_cameras = true,
+                       .tolerance = options.tolerance,
+                       .seed = options.seed,
+                       .threads = options.threads};
   Plan automatic = plan;
   automatic.cost = Cost::kAuto;
+  TrackResult found;
   if (!std::ranges::all_of(plan.bones, [&](int bone) { return has_pose(plan.starts[bone]); })) {
-    const Tracks found =
-        estimate(matcher, automatic, helping, {.on_progress = job.on_progress, .stop = job.stop}).tracks;
+    found = estimate(device, trial, automatic, helping, {.on_progress = job.on_progress, .stop = job.stop});
     for (const int bone : plan.bones) {
-      if (!has_pose(plan.starts[bone])) plan.starts[bone] = found[bone];
+      if (!has_pose(plan.starts[bone])) plan.starts[bone] = found.tracks[bone];
     }
   }
-  ClassicPass pass = run_classic(matcher.device(), trial, plan, options, job);
-  automatic.starts = pass.tracks;
+  ClassicPass pass = run_classic(device, trial, plan, options, job);
+  for (const int bone : plan.bones) {
+    for (const int frame : plan.frames) {
+      if (options.keep_keys && plan.keys[bone][frame]) pass.tracks[bone][frame] = plan.keys[bone][frame];
+    }
+    automatic.starts[bone] = automatic.keys[bone] = pass.tracks[bone];
+  }
   automatic.clicks.clear();
-  const Survey survey = run_passes(matcher, automatic, helping, quiet);
-  TrackResult result{.tracks = std::move(pass.tracks)};
-  if (options.keep_keys) restore_keys(plan, result.tracks);
-  result.poses = judge_poses(trial, matcher.models(), survey, result.tracks);
+  helping.keep_keys = true;
+  TrackResult result =
+      estimate(device, trial, automatic, helping, {.on_warning = job.on_warning, .stop = job.stop});
+  result.tracks = std::move(pass.tracks);
   for (PoseReport& report : result.poses) {
     const auto cost = pass.costs.find({report.bone, report.frame});
     report.quality.cost = cost == pass.costs.end() ? std::nullopt : std::optional(cost->second);
+    if (!report.suspect() && !result.tracks[report.bone][report.frame])
+      report.quality.flag = "the method gave no pose";
+  }
+  // Judging takes the poses' places for granted, but the search that gave the starts may have had its doubts.
+  for (const PoseReport& start : found.poses) {
+    const auto own =
+        std::ranges::lower_bound(result.poses, std::pair(start.frame, start.bone), {},
+                                 [](const PoseReport& one) { return std::pair(one.frame, one.bone); });
+    if (own != result.poses.end() && own->frame == start.frame && own->bone == start.bone &&
+        !own->suspect() && comes_of_a_search(start.quality.flag))
+      own->quality.flag = start.quality.flag;
   }
   return result;
 }
@@ -206,15 +221,11 @@ TrackResult track(gpu::Device& device, const Trial& trial, const TrackOptions& o
   const auto start = std::chrono::steady_clock::now();
   const Plan plan = make_plan(trial, options, job);
   const ReadWatch watch(trial);
-  Matcher matcher(device, watch.trial(), plan.bones, plan.focus,
-                  std::min(kWindowFrames, static_cast<int>(plan.frames.size())));
-  const double setup_seconds = seconds_since(start);
-  TrackResult result = is_classic(plan.cost) ? track_classically(matcher, plan, options, job)
-                                             : estimate(matcher, plan, options, job);
+  TrackResult result = is_classic(plan.cost) ? track_classically(device, watch.trial(), plan, options, job)
+                                             : estimate(device, watch.trial(), plan, options, job);
   result.stopped = job.stopped();
   if (!result.stopped) watch.warn_if_incomplete(plan.frames, job);
-  result.setup_seconds = setup_seconds;
-  result.tracking_seconds = seconds_since(start) - setup_seconds;
+  result.tracking_seconds = seconds_since(start) - result.setup_seconds;
   return result;
 }
 

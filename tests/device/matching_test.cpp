@@ -38,6 +38,45 @@ TEST_P(Matching, BothCostsLeadToThePoseInAFewSteps) {
   }
 }
 
+TEST_P(Matching, TheHessianIsTheFiniteDifferenceOfTheGradient) {
+  const Trial trial = filmed(knobbly_trial(), {Pose{}});
+  Matcher matcher(device(), trial, {0}, {}, 1);
+  load_first_frame(matcher);
+  std::vector<Hypothesis> best(1);
+  matcher.refine(best,
+                 {.max_steps = 20, .converged_pixels = 0.01, .with_linearisations = true, .robust = true});
+  const double radius = matcher.models().shape(0).radius_mm;
+  constexpr double kStepMm = 0.05;
+  for (int k = 0; k < 6; ++k) {
+    std::vector<Hypothesis> pair(2, best.front());
+    for (const int side : {0, 1}) {
+      const Vec3 step = (2 * side - 1) * kStepMm * Mat3{}[k % 3];
+      pair[side].role = Role::kMeasured;
+      pair[side].pose = moved(best.front().pose, trial.bones[0].centre,
+                              k < 3 ? Motion{step, {}} : Motion{{}, step / radius});
+    }
+    matcher.refine(pair, {.with_linearisations = true, .robust = true});
+    double product = 0;
+    std::array<double, 2> squares{};
+    for (int row = 0; row < 6; ++row) {
+      double analytic = 0;
+      double numeric = 0;
+      for (int camera = 0; camera < 2; ++camera) {
+        const ViewLinearisation& at = best.front().linearisations[camera];
+        analytic += std::min(at.correlation, 0.95F) * at.hessian[6 * row + k];
+        numeric +=
+            (pair[0].linearisations[camera].gradient[row] - pair[1].linearisations[camera].gradient[row]) /
+            (2 * kStepMm);
+      }
+      product += analytic * numeric;
+      squares = {squares[0] + analytic * analytic, squares[1] + numeric * numeric};
+    }
+    // Gauss-Newton's Hessian leaves out what the residuals and their weights add.
+    EXPECT_GT(product / std::sqrt(squares[0] * squares[1]), 0.95) << k;
+    EXPECT_NEAR(std::sqrt(squares[1] / squares[0]), 1, 0.35) << k;
+  }
+}
+
 /// Within `reach`, the distance from each point to the nearest of `others`.
 std::vector<double> nearest_distances(const std::vector<Vec2>& points, const std::vector<Vec2>& others,
                                       double reach) {

@@ -1,2 +1,2 @@
-bonetrack_tests(estimation USES bonetrack_workflows bonetrack_synthetic bonetrack_mesh)
+bonetrack_tests(estimation USES bonetrack_workflows bonetrack_synthetic bonetrack_mesh Eigen3::Eigen)
 add_dependencies(estimation_tests bonetrack)

@@ -2,8 +2,6 @@
 
 #include "libtracker/base/random.h"
 #include "libtracker/estimation/accuracy.h"
-#include "libtracker/estimation/contact.h"
-#include "libtracker/estimation/smoother.h"
 #include "libtracker/io/tracks/track_file.h"
 #include "libtracker/registration/binning.h"
 #include "libtracker/synthetic/synthetic.h"
@@ -89,6 +87,14 @@ TEST(Tracking, ARangeIsTrackedBackwardsByEachMethodAndCost) {
   }
 }
 
+TEST(Tracking, OneBoneOfSeveralIsTrackedWhileAnotherIsOnlyDrawn) {
+  const SyntheticTrial made = synthesize(procedural_model(), {.size = 440, .motion = {.frames = 2}});
+  const TrackResult result =
+      on_cpu(made.trial, {.bones = {0}, .start = {made.start()[0], made.truth[1], {}}});
+  expect_all_good(result, made, 2);
+  EXPECT_FALSE(result.tracks[1][0]);
+}
+
 TEST(Tracking, AClickOrThreeLandmarksPlaceABone) {
   const SyntheticTrial made = forearm({.frames = 2});
   const auto sighting = [&](const Vec3& in_bone) {
@@ -157,10 +163,10 @@ TEST(Tracking, AFrameThatOneCameraRepeatsIsFlagged) {
     EXPECT_EQ(report.quality.flag.starts_with("one camera repeats"), report.frame / 2 == 2) << report.frame;
 }
 
-TEST(Tracking, AWrongCalibrationIsFlagged) {
+TEST(Tracking, AWrongCalibrationThatIsHeldIsFlagged) {
   SyntheticTrial made = drifting(5);
   made.trial.views[1].camera.intrinsics[1][2] += 4;
-  for (const PoseReport& report : on_cpu(made.trial, {.start = made.start()}).poses)
+  for (const PoseReport& report : on_cpu(made.trial, {.start = made.start(), .fixed_cameras = true}).poses)
     EXPECT_THAT(report.quality.flag, HasSubstr("camera"));
 }
 
@@ -230,46 +236,6 @@ TEST(Tracking, AStopKeepsTheFinishedFramesOfEachMethod) {
     EXPECT_EQ(accuracy_of(result, made.truth, made.trial).good, 3);
     EXPECT_FALSE(result.tracks[0][3]);
   }
-}
-
-TEST(Contact, OverlapIsEasedWhereTheImagesLeaveItOpen) {
-  const Bone ball = solid([](const Vec3& point) { return norm(point) - 10; }, 12);
-  const Trial trial = [&] {
-    Trial both = blank_trial(ball);
-    both.bones.push_back(ball);
-    return both;
-  }();
-  const auto eased_distance = [&](double distance, double information) {
-    Survey survey;
-    for (int i = 0; i < 12; ++i) {
-      survey.measurements[i / 6].resize(1);
-      survey.measurements[i / 6][0].evidence.information[i % 6][i % 6] = information;
-    }
-    Tracks tracks{{Pose{}}, {Pose{.translation = {distance, 0, 0}}}};
-    ease_contacts(trial, survey, tracks);
-    return norm(tracks[1][0].value().translation - tracks[0][0].value().translation);
-  };
-  EXPECT_NEAR(eased_distance(23, 1), 23, 1e-9);
-  EXPECT_GT(eased_distance(18, 1), 19);
-  EXPECT_LT(eased_distance(18, 1000), 18.1);
-}
-
-TEST(FitOverTime, NoiseIsSmoothedAndAnImpactStays) {
-  Random random(1);
-  std::vector<double> truth;
-  std::vector<double> noisy;
-  for (int t = 0; t <= 80; ++t) {
-    truth.push_back(3 * std::abs(t - 40) + 5 * std::sin(t / 12.0));
-    noisy.push_back(truth.back() + 0.1 * random.normal());
-  }
-  const std::vector<double> smooth = smooth_series(noisy, std::vector<double>(noisy.size(), 100));
-  const auto squares = [&](const std::vector<double>& values) {
-    double sum = 0;
-    for (std::size_t i = 0; i < truth.size(); ++i) sum += (values[i] - truth[i]) * (values[i] - truth[i]);
-    return sum;
-  };
-  EXPECT_LT(squares(smooth), 0.6 * squares(noisy));
-  EXPECT_NEAR(smooth[40], truth[40], 0.3);
 }
 
 TEST(Binning, SquaresAreSummedExactly) {

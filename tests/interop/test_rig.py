@@ -194,3 +194,18 @@ def test_a_study_writes_each_trials_calibrations_in_its_own_folder(turned, made,
         written["rotation"], blocks(made / "calibration/cam2.txt")["rotation"], atol=1e-9
     )
     assert "Tracking" not in run("study", "study.csv", "-o", "results", *CPU).stderr
+
+
+def test_poses_are_sound_only_under_their_own_rig(turned):
+    assert "; 0 suspect" in run("judge", turned, *CPU).stdout
+
+
+def test_a_turned_camera_is_said_once_and_its_written_calibrations_are_sound(turned, trial):
+    words = ["track", "trial.cfg", "--start", "truth.tra", "-o", "out.tra", "--report", "r.json", *CPU]
+    said = run(*words)
+    assert said.stderr.count("motion capture") == 1 and "does not hold them" in said.stderr
+    assert "Corrected camera" in said.stdout
+    assert [one["cause"] for one in json.loads((trial / "r.json").read_text())["findings"]] == ["calibration"]
+    assert "does not hold them" not in run(*words, "--write-calibrations", "new").stderr
+    shutil.copytree("new", "calibration", dirs_exist_ok=True)
+    assert "warning" not in run(*words).stderr

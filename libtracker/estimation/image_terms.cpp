@@ -1,0 +1,94 @@
+#include "libtracker/estimation/image_terms.h"
+
+#include <Eigen/Cholesky>
+#include <Eigen/Geometry>
+
+#include "libtracker/geometry/eigen.h"
+
+namespace bonetrack {
+namespace {
+
+ImageTerm term_of(const ViewEvidence& view, const Pose& camera_from_world, const Moment& moment,
+                  const Vec3& centre, double radius_mm) {
+  const Eigen::Matrix3d world_from_camera = to_eigen(camera_from_world.rotation).transpose();
+  TwistMatrix axes = TwistMatrix::Zero();
+  axes.topLeftCorner<3, 3>() = axes.bottomRightCorner<3, 3>() = world_from_camera;
+  const Pose seen = camera_from_world * moment.pose;
+  const Twist offset = twist_of(motion_between(view.camera_from_bone, seen, centre), radius_mm);
+  const TwistMatrix information =
+      Eigen::Map<const Eigen::Matrix<float, 6, 6>>(view.information.data()).cast<double>();
+  const Twist pull = Eigen::Map<const Eigen::Matrix<float, 6, 1>>(view.pull.data()).cast<double>();
+  const Eigen::Vector3d place = to_eigen(seen * centre);
+
+  ImageTerm term{.evidence = &view,
+                 .stencil = moment.stencil,
+                 .cost = offset.dot(0.5 * information * offset - pull),
+                 .pull = axes * (pull - information * offset),
+                 .information = axes * information * axes.transpose(),
+                 .ray = world_from_camera * place.normalized(),
+                 .camera_rates = Eigen::Matrix<double, 6, kCameraParameters>::Zero()};
+  for (int axis = 0; axis < 3; ++axis)
+    term.camera_rates.block<3, 1>(0, axis) = world_from_camera * Eigen::Vector3d::Unit(axis).cross(place);
+  term.camera_rates.block<3, 3>(3, 0) = radius_mm * world_from_camera;
+  term.camera_rates.block<3, 3>(0, 3) = world_from_camera;
+  term.camera_rates.col(6) = twist_of(moment.velocity, radius_mm);
+  return term;
+}
+
+}  // namespace
+
+Twist twist_of(const Motion& motion, double radius_mm) {
+  return (Twist() << to_eigen(motion.translation_mm), radius_mm * to_eigen(motion.rotation_radians))
+      .finished();
+}
+
+Motion motion_of(const Twist& twist, double radius_mm) {
+  return {{twist[0], twist[1], twist[2]}, Vec3{twist[3], twist[4], twist[5]} / radius_mm};
+}
+
+std::vector<std::vector<ImageTerm>> image_terms(const Evidence& evidence, const ViewGeometry& geometry,
+                                                int piece, const Trajectory& trajectory) {
+  const Survey& survey = *evidence.survey;
+  std::vector<std::vector<ImageTerm>> terms(survey.frame_count);
+  for (const Run& run : trajectory.runs) {
+    for (int measured = run.first; measured < run.end(); ++measured) {
+      for (const ViewEvidence& view : survey.measurements[piece][measured].views) {
+        const int frame = view.image + geometry.whole_frames(view.camera) - survey.first_frame;
+        if (frame < run.first || frame >= run.end()) continue;
+        terms[frame].push_back(term_of(view, geometry.camera_from_world(view.camera),
+                                       trajectory.at(frame, geometry.fraction(view.camera)),
+                                       trajectory.centre, evidence.skeleton->shape(piece).radius_mm));
+      }
+    }
+  }
+  return terms;
+}
+
+ImageTerm without_depth(ImageTerm term) {
+  const Twist along = (Twist() << term.ray, Eigen::Vector3d::Zero()).finished();
+  const Twist coupling = term.information * along;
+  const double own = along.dot(coupling) + 1e-9 * term.information.trace() + 1e-300;
+  term.pull -= coupling * (along.dot(term.pull) / own);
+  term.information -= coupling * coupling.transpose() / own;
+  return term;
+}
+
+TwistMatrix covariance_of(const TwistMatrix& information) {
+  const TwistMatrix firm = information + (1e-6 * information.trace() + 1e-9) * TwistMatrix::Identity();
+  return firm.llt().solve(TwistMatrix::Identity());
+}
+
+double misfit(std::span<const ImageTerm> terms) {
+  TwistMatrix information = TwistMatrix::Zero();
+  Twist pull = Twist::Zero();
+  double apart = 0;
+  for (const ImageTerm& term : terms) {
+    apart += term.pull.dot(covariance_of(term.information) * term.pull);
+    information += term.information;
+    pull += term.pull;
+  }
+  return std::max(apart - pull.dot(covariance_of(information) * pull), 0.0) /
+         (5.0 * static_cast<double>(terms.size()) - 6);
+}
+
+}  // namespace bonetrack

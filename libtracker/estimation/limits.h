@@ -1,0 +1,81 @@
+// Every limit of the automatic method. Lengths are in pixels of the pyramid or in sizes of the bone, so that
+// a rat's foot and a horse's behave alike. Scores and costs are logarithms of probabilities.
+#pragma once
+
+namespace bonetrack {
+
+struct FitLimits {
+  // The one score of a pose is this weight times the logarithm of its match's merit, less the costs below.
+  double image_weight = 14;  ///< A tenth more merit is then worth 1.3.
+
+  double slope_removed = 0.6;  ///< The share of each window's even slope that is left to the soft tissue.
+
+  // What a pose costs.
+  double leap_cost = 7;                ///< At most, for being far from where its motion leads.
+  double doubted_leap_cost = 0.7;      ///< The same in a search, if that motion may be a look-alike's.
+  double least_spread_lengths = 0.03;  ///< A prediction is never trusted to be better than this.
+  double first_spread_lengths = 0.15;  ///< Nor than this, until there is a motion to go by.
+  double joint_cost = 4.5;             ///< At most, for a joint that is not as it was scanned.
+  double joint_gap_widths = 0.15;      ///< By how much a joint usually opens, in widths of the thinner bone.
+  double joint_degrees = 15;           ///< By how much it usually bends.
+  double company_cost = 3;  ///< At most, for lying far from the other bones; the same for leaving their axes.
+  double overlap_cost = 15;       ///< For lying wholly within other bones.
+  double free_overlap = 0.12;     ///< The share that may, since labels are generous.
+  double parallax_pixels = 1.5;   ///< By how much the views of one bone usually miss each other.
+  double parallax_spring = 0.05;  ///< How stiffly they are held together; see kernels::FitBatch.
+
+  // When a bone is seen.
+  double least_share = 0.2;  ///< Of its edges in view.
+  double least_correlation = 0.15;
+  double lost_of_usual = 0.5;     ///< It is lost if it scores less than this share of its usual fit would.
+  double good_of_usual = 0.88;    ///< Under this share, it is looked for nearby.
+  double fair_correlation = 0.2;  ///< So it is under this, whatever came before.
+  double leap_lengths = 0.5;      ///< Further from all predictions, nothing ties it to the pose before.
+  double video_lengths = 0.07;    ///< Frames are a video if predictions are usually this good.
+
+  // Searches.
+  double nearby_lengths = 0.3;              ///< The reach of a search nearby.
+  double rival_pixels = 4;                  ///< Poses this far apart are rivals, or
+  double rival_degrees = 8;                 ///< this far rotated.
+  double clear_margin = 3;                  ///< A winner by this much is not challenged in later frames.
+  double convincing_merit = 0.5;            ///< Look-alikes seldom reach it.
+  double convincing_merit_in_a_tie = 0.62;  ///< For a winner that is not clear.
+  double convincing_of_best = 0.6;  ///< Of the best bone of its CT; under it, a joint may be bent far.
+  double convincing_of_best_if_loose = 0.8;  ///< The same for a bone that its joints do not bear out.
+  double rival_body_share = 0.75;            ///< A rival place for a whole skeleton, of the best one's merit.
+
+  // The rig.
+  double camera_degrees = 0.2;      ///< By how much a knocked camera is usually rotated, about each axis.
+  double camera_distances = 0.002;  ///< And moved, as a share of its distance from the bones.
+  double offset_frames = 1;         ///< By how much a late camera is usually late.
+  double sound_probability = 0.6;   ///< That the calibration is right, and that the timing is.
+  double bone_bias_pixels = 0.15;   ///< No bone is placed better than this, over however many frames.
+  double negligible_pixels = 0.1;   ///< A smaller correction is not applied, nor
+  double negligible_frames = 0.01;  ///< a smaller offset.
+  double in_step_frames = 0.05;     ///< With a larger one, a pose needs its neighbours.
+  double remeasure_pixels = 1;      ///< A correction that moves the views this far has them matched again.
+  int most_passes = 6;
+
+  // The uncertainty, and the flags.
+  double pixels_per_sample = 12;     ///< Neighbouring pixels share their noise and their clutter.
+  double bias_factor = 1.4;          ///< The error that both cameras share, over that in which they differ.
+  double least_misfit = 0.22;        ///< The chi-squared that noise alone leaves; a bone with less was lucky.
+  double lone_view_misfit = 1;       ///< What is assumed where no second camera tells.
+  double least_error_pixels = 0.07;  ///< In a bone's place, however large it is.
+  double suspect_of_tolerance =
+      0.7;  ///< With an uncertainty of this share, about one pose in twenty is outside.
+  double apart_of_tolerance = 0.8;  ///< Between a pose and the best fit to its own images.
+  double poor_correlation = 0.2;
+  double poor_of_usual = 0.72;
+  double poor_of_other_cameras = 0.42;
+  double disagreement_pixels = 1;  ///< Between the cameras, in the outline's place.
+  /// Between the rotations that the cameras find alone, times the root of their chi-squared. From half of it
+  /// on, the volume's mirror image is tried.
+  double twist_degrees = 8;
+  double twist_deviations = 4;    ///< Nor is a twist within this many of its own counted.
+  double mirror_margin = 0.7;     ///< By which that must win.
+  double close_margin = 1.8;      ///< A winner by less may be a look-alike.
+  double same_place_share = 0.4;  ///< Of a bone that lies within another.
+};
+
+}  // namespace bonetrack

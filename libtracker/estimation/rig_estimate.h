@@ -1,0 +1,26 @@
+// The cameras' step of the adjustment, with the poses eliminated.
+#pragma once
+
+#include "libtracker/estimation/image_terms.h"
+
+namespace bonetrack {
+
+struct RigEstimate {
+  Rig rig{};  ///< No correction where the bones do not clearly call for one.
+  std::vector<CameraReport> reports{};
+  std::vector<double> offset_variances{};  ///< Of each camera's true time offset about that of `rig`.
+};
+
+/// Images cannot tell a small move of the whole world, nor always which camera is at fault. So each account
+/// of the rig (sound, one camera knocked, all of them moved; in step or not) is weighed by how well it
+/// explains the bones' disagreement between the views, and a prior holds still whatever is left open. The
+/// poses are adjusted to `geometry`.
+RigEstimate estimate_rig(const Evidence& evidence, const ViewGeometry& geometry,
+                         const Trajectories& trajectories);
+
+/// By how far the listed bones move in the eyes of a camera between two geometries: the greatest root mean
+/// square, in mm.
+double views_moved_mm(const Skeleton& skeleton, const Trajectories& trajectories, const ViewGeometry& from,
+                      const ViewGeometry& to);
+
+}  // namespace bonetrack

@@ -1,0 +1,68 @@
+// Everything that the images say of a trial. It is small, and outlasts them.
+#pragma once
+
+#include <limits>
+#include <map>
+
+#include "libtracker/estimation/frame_faults.h"
+#include "libtracker/registration/matcher.h"
+
+namespace bonetrack {
+
+/// One camera's cost as a quadratic around a pose: x . information x / 2 - pull . x. The six parameters are
+/// the translation of the bone's centre and its rotation times its radius, in the camera's axes. So it holds
+/// whatever the rig and the timing turn out to be.
+struct ViewEvidence {
+  int camera = 0;
+  int image = 0;  ///< Its index in that camera's video.
+  Pose camera_from_bone{};
+  float correlation = 0;
+  float share = 0;
+  std::array<float, 36> information{};
+  std::array<float, 6> pull{};
+};
+
+enum class Standing : std::uint8_t {
+  kPending,  ///< The frame has not been reached.
+  kLost,     ///< Nothing in the frame looks like the piece.
+  kWeak,     ///< It fits worse than it did in the frames before.
+  kGood,
+};
+
+/// The margin of a pose that a key, a hint, or the bone that it is a part of vouches for.
+inline constexpr double kTold = std::numeric_limits<double>::infinity();
+
+/// One piece in one frame.
+struct Measurement {
+  Standing standing = Standing::kPending;
+  std::optional<Pose> pose{};  ///< For a lost piece, its best fit, if any.
+  Match choice{};              ///< At the level where rival poses are compared.
+  Match finest{};
+  /// By how much the pose's score beat that of its best rival, in a search here or in a frame that leads
+  /// here.
+  double margin = 0;
+  /// Between the rotations that the cameras find, each by itself. Measured in some frames only.
+  std::optional<double> twist_degrees{};
+  std::optional<double> mirror_margin{};  ///< By which the volume's mirror image won, where that was tried.
+  bool rescued = false;                   ///< It is not where its own motion led.
+  std::vector<ViewEvidence> views{};      ///< Of the cameras that see it.
+
+  [[nodiscard]] bool is_seen() const { return standing >= Standing::kWeak; }
+};
+
+struct Survey {
+  int first_frame = 0;
+  int frame_count = 0;
+  std::vector<std::vector<Measurement>> measurements{};  ///< By piece, and then from the first frame on.
+  FrameFaults faults{};
+  /// With Cost::kHausdorff: the poses that have the least of it, and that distance, by bone and frame.
+  std::map<std::pair<int, int>, std::pair<Pose, double>> outline_fits{};
+  std::map<std::pair<int, int>, double> key_costs{};  ///< Of held keys, by bone and frame.
+
+  [[nodiscard]] Measurement& at(int piece, int frame) { return measurements[piece][frame - first_frame]; }
+  [[nodiscard]] const Measurement& at(int piece, int frame) const {
+    return measurements[piece][frame - first_frame];
+  }
+};
+
+}  // namespace bonetrack

@@ -1,0 +1,113 @@
+#include "libtracker/estimation/uncertainty.h"
+
+#include "libtracker/base/statistics.h"
+
+namespace bonetrack {
+namespace {
+
+// Enough samples for a median, of what is measured in each frame and of what is measured in some.
+constexpr int kReachFrames = 4;
+constexpr int kTwistReachFrames = 12;
+
+/// Noise alone seldom makes one frame's chi-squared more times its usual value.
+constexpr double kUsualScatter = 3;
+
+using Samples = std::vector<std::optional<double>>;
+
+std::vector<double> around(const Samples& samples, int frame, int reach) {
+  std::vector<double> near;
+  for (int other = std::max(frame - reach, 0); other <= frame + reach && other < std::ssize(samples);
+       ++other) {
+    if (samples[other]) near.push_back(*samples[other]);
+  }
+  return near;
+}
+
+PoseError error_of(const TwistMatrix& covariance, double radius_mm) {
+  return {std::sqrt(covariance.topLeftCorner<3, 3>().trace()),
+          std::min(degrees(std::sqrt(covariance.bottomRightCorner<3, 3>().trace()) / radius_mm), 180.0)};
+}
+
+TwistMatrix information_of(std::span<const ImageTerm> terms) {
+  TwistMatrix sum = TwistMatrix::Zero();
+  for (const ImageTerm& term : terms) sum += term.information;
+  return sum;
+}
+
+/// Chi-squared for each degree of freedom, by frame.
+struct Residuals {
+  Samples between_cameras{};
+  Samples from_curve{};
+  Samples twists{};
+};
+
+Residuals residuals_of(const Evidence& evidence, const Fitted& fitted,
+                       const std::vector<std::vector<ImageTerm>>& terms) {
+  Residuals residuals{Samples(terms.size()), Samples(terms.size())};
+  for (std::size_t frame = 0; frame < terms.size(); ++frame) {
+    residuals.twists.push_back(evidence.survey->measurements[fitted.piece][frame].twist_degrees);
+    std::vector<ImageTerm> flat;
+    for (const ImageTerm& term : terms[frame]) flat.push_back(without_depth(term));
+    if (flat.size() > 1) residuals.between_cameras[frame] = misfit(flat);
+    if (flat.empty() || fitted.smoothed == nullptr) continue;
+    const Twist apart = twist_of(motion_between(fitted.unsmoothed->poses[frame],
+                                                fitted.smoothed->poses[frame], fitted.smoothed->centre),
+                                 evidence.skeleton->shape(fitted.piece).radius_mm);
+    residuals.from_curve[frame] = apart.dot(information_of(terms[frame]) * apart) / 6;
+  }
+  return residuals;
+}
+
+}  // namespace
+
+std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& geometry, const Fitted& fitted,
+                                 std::span<const double> offset_variances) {
+  const auto& [skeleton, survey, limits] = evidence;
+  const std::vector<std::vector<ImageTerm>> terms =
+      image_terms(evidence, geometry, fitted.piece, *fitted.unsmoothed);
+  const Residuals residuals = residuals_of(evidence, fitted, terms);
+  const double usual =
+      std::max(median(around(residuals.between_cameras, 0, survey->frame_count)), limits->least_misfit);
+  const double radius = skeleton->shape(fitted.piece).radius_mm;
+  TwistMatrix floor = TwistMatrix::Zero();
+  floor.diagonal().head<3>().setConstant(std::pow(limits->least_error_pixels * skeleton->pixel_mm(), 2) / 3);
+
+  std::vector<PoseDoubt> doubts(survey->frame_count);
+  for (int frame = 0; frame < survey->frame_count; ++frame) {
+    PoseDoubt& doubt = doubts[frame];
+    const TwistMatrix information = information_of(terms[frame]);
+    const TwistMatrix single = covariance_of(information);
+    TwistMatrix timing = TwistMatrix::Zero();
+    TwistMatrix each_alone = TwistMatrix::Zero();
+    doubt.cameras = static_cast<int>(terms[frame].size());
+    doubt.weakest_correlation = 1;
+    for (const ImageTerm& term : terms[frame]) {
+      const Twist rate = single * term.information * term.camera_rates.col(kCameraParameters - 1);
+      timing += offset_variances[term.evidence->camera] * rate * rate.transpose();
+      doubt.is_untimed =
+          doubt.is_untimed || (term.stencil.count == 1 &&
+                               std::abs(geometry.fraction(term.evidence->camera)) > limits->in_step_frames);
+      each_alone += covariance_of(term.information);
+      doubt.weakest_correlation = std::min<double>(doubt.weakest_correlation, term.evidence->correlation);
+    }
+    const std::vector<double> near = around(residuals.between_cameras, frame, kReachFrames);
+    const double between = near.empty() ? limits->lone_view_misfit : (median(near) + usual) / 2;
+    // A slip of a frame or two does not show in a median.
+    const double variance =
+        std::max({between, quantile(around(residuals.from_curve, frame, kReachFrames), 0.7),
+                  residuals.between_cameras[frame].value_or(0) / kUsualScatter});
+    doubt.uncertainty = error_of(
+        variance * (fitted.covariances[frame] + limits->bias_factor * single) + timing + floor, radius);
+    doubt.unsmoothed = error_of(variance * single, radius);
+    doubt.from_timing = error_of(timing, radius);
+    doubt.disagreement_pixels =
+        std::sqrt(median(near) * doubt.cameras / (sideways_information(information) + 1e-9)) /
+        skeleton->pixel_mm();
+    const double twist = median(around(residuals.twists, frame, kTwistReachFrames));
+    if (twist > limits->twist_deviations * error_of(limits->least_misfit * each_alone, radius).degrees)
+      doubt.twist_degrees = twist * std::sqrt(variance);
+  }
+  return doubts;
+}
+
+}  // namespace bonetrack

@@ -1,0 +1,162 @@
+#include <gmock/gmock.h>
+
+#include "gpu/backends.h"
+#include "libtracker/estimation/accuracy.h"
+#include "libtracker/geometry/algebra.h"
+#include "libtracker/io/volumes/tiff_volume.h"
+#include "libtracker/synthetic/limb.h"
+#include "libtracker/workflows/track.h"
+
+namespace bonetrack::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// A chain of three bones in flesh, each of a few balls with a cortex.
+LabelledCt chain() {
+  struct Ball {
+    int bone;
+    Vec3 centre;
+    double radius;
+  };
+  constexpr std::array<Ball, 12> kBalls{{{1, {22, 20, 14}, 8},
+                                         {1, {24, 21, 24}, 7},
+                                         {1, {20, 20, 34}, 9},
+                                         {1, {31, 23, 33}, 5},
+                                         {2, {22, 23, 52}, 7},
+                                         {2, {25, 31, 58}, 7},
+                                         {2, {15, 27, 58}, 5},
+                                         {2, {28, 22, 61}, 4},
+                                         {3, {23, 42, 68}, 6},
+                                         {3, {21, 49, 72}, 6},
+                                         {3, {29, 48, 69}, 4},
+                                         {3, {22, 44, 77}, 4}}};
+  LabelledCt source{.ct = {.size = {48, 66, 92}}, .names = {"first", "second", "third"}};
+  source.ct.bone_from_voxel = tiff_bone_from_voxel(66, {1.5, 1.5, 1.5});
+  for (int index = 0; index < 48 * 66 * 92; ++index) {
+    const std::div_t column = std::div(index, 48);
+    const std::div_t row = std::div(column.quot, 66);
+    const auto outside = [&](const Ball& ball) {
+      return norm(Vec3{1.0 * column.rem, 1.0 * row.rem, 1.0 * row.quot} - ball.centre) - ball.radius;
+    };
+    const Ball nearest = std::ranges::min(kBalls, {}, outside);
+    const double distance = outside(nearest);
+    const double bone = 1200 * std::exp(-std::pow(distance + 1, 2)) + (distance < -1 ? 250 : 0);
+    source.labels.push_back(static_cast<std::uint16_t>(distance < 0.5 ? nearest.bone : 0));
+    source.ct.voxels.push_back(static_cast<std::uint16_t>(distance < 6 ? 1030 + bone : 0));
+  }
+  return source;
+}
+
+SyntheticTrial limb(LimbOptions options) {
+  options.size = 256;
+  options.trim = 0;
+  options.warp_mm = 3;
+  return synthesize_limb(chain(), options).made;
+}
+
+TrackResult on_cpu(const Trial& trial, const TrackOptions& options) {
+  return track(*gpu::open_device({.backend = gpu::Backend::kCpu}), trial, options);
+}
+
+/// Only the first bone's first pose.
+Tracks one_key(const SyntheticTrial& made) {
+  Tracks start(made.truth.size(), Track(1));
+  start[0][0] = made.truth[0][0];
+  return start;
+}
+
+void expect_all_good(const TrackResult& result, const SyntheticTrial& made, int count) {
+  const Accuracy accuracy = accuracy_of(result, made.truth, made.trial);
+  EXPECT_EQ(accuracy.good, count) << "worst: " << accuracy.worst.mm << " mm, " << accuracy.worst.degrees
+                                  << " degrees";
+  EXPECT_EQ(accuracy.good_flagged, 0) << ranges_to_review(result.poses).front().flag;
+}
+
+TEST(Skeleton, IsFoundWithNoStartThoughAJointIsBentFar) {
+  const SyntheticTrial made = limb({.frames = 3, .swing_degrees = 4, .bend_degrees = -70});
+  expect_all_good(on_cpu(made.trial, {}), made, 9);
+}
+
+TEST(Skeleton, OneKeyPlacesTheRestAcrossABoneThatIsNotListed) {
+  const SyntheticTrial made = limb({.frames = 3, .bones = {0, 2}});
+  expect_all_good(on_cpu(made.trial, {.start = one_key(made)}), made, 6);
+}
+
+TEST(Skeleton, TheSameTrialAtAFifthAndAtThreeTimesTheSizeGivesTheSameResult) {
+  const SyntheticTrial made = limb({.frames = 10, .late_frames = 0.3});
+  const TrackResult result = on_cpu(made.trial, {.start = one_key(made)});
+  for (const double scale : {0.2, 3.0}) {
+    const SyntheticTrial other = limb({.frames = 10, .late_frames = 0.3, .scale = scale});
+    const TrackResult scaled = on_cpu(other.trial, {.start = one_key(other), .tolerance = {scale, 2}});
+    ASSERT_EQ(scaled.poses.size(), result.poses.size());
+    EXPECT_NEAR(scaled.cameras[1].time_offset_frames, result.cameras[1].time_offset_frames, 0.01);
+    for (std::size_t i = 0; i < result.poses.size(); ++i) {
+      const auto& [frame, bone, quality, share] = result.poses[i];
+      Pose pose = scaled.tracks[bone][frame].value();
+      pose.translation = pose.translation / scale;
+      EXPECT_TRUE(pose_error(pose, result.tracks[bone][frame].value(), made.trial.bones[bone].centre)
+                      .within(0.03, 0.15))
+          << scale;
+      EXPECT_NEAR(scaled.poses[i].quality.uncertainty.value().mm / scale / quality.uncertainty.value().mm, 1,
+                  0.2);
+      EXPECT_EQ(scaled.poses[i].suspect(), quality.suspect());
+    }
+  }
+}
+
+TEST(Skeleton, ALateCameraIsCorrectedForAndItsUncoveredFramesAreFlagged) {
+  for (const double late : {0.5, 2.0}) {
+    const SyntheticTrial made = limb({.frames = 16, .period_frames = 30, .late_frames = late});
+    const TrackResult result = on_cpu(made.trial, {.start = one_key(made)});
+    EXPECT_NEAR(result.rig.at(1).time_offset_frames, late, 0.05);
+    for (const PoseReport& report : result.poses) {
+      const bool is_covered = report.frame + 0.5 >= late;
+      EXPECT_EQ(report.suspect(), !is_covered) << report.frame << ": " << report.quality.flag;
+      EXPECT_TRUE(!is_covered || error_of(report, result, made.truth, made.trial).value().within(0.5, 1.5))
+          << report.frame;
+    }
+  }
+}
+
+TEST(Skeleton, ARotatedCalibrationLeavesTheJointsRightUnlessTheCamerasAreFixed) {
+  SyntheticTrial made = limb({.frames = 8});
+  Pose& camera_from_world = made.trial.views[1].camera.camera_from_world;
+  camera_from_world = pose_from_six({0, 0, 0, 0, 0.1, 0.3}) * camera_from_world;
+  const TrackResult result = on_cpu(made.trial, {.start = one_key(made)});
+  EXPECT_GT(result.cameras[1].correction_pixels, 1);
+  for (const PoseReport& report : result.poses) {
+    const auto joint = [&](const Tracks& tracks) {
+      return inverse(tracks[0][report.frame].value()) * tracks[report.bone][report.frame].value();
+    };
+    EXPECT_TRUE(
+        pose_error(joint(result.tracks), joint(made.truth), made.trial.bones[report.bone].centre).within());
+    EXPECT_EQ(report.quality.flag, "");
+  }
+  const TrackResult fixed = on_cpu(made.trial, {.start = one_key(made), .fixed_cameras = true});
+  EXPECT_TRUE(fixed.rig.empty());
+  EXPECT_GT(fixed.cameras[1].correction_pixels, 1);
+  for (const PoseReport& report : fixed.poses)
+    EXPECT_THAT(report.quality.flag, HasSubstr("cameras disagree"));
+}
+
+TEST(Skeleton, FlagsFollowTheTolerance) {
+  const SyntheticTrial made = limb({.frames = 2});
+  for (const PoseReport& report : on_cpu(made.trial, {.start = made.start(), .tolerance = {0.02, 2}}).poses)
+    EXPECT_THAT(report.quality.flag, HasSubstr("uncertain by"));
+}
+
+TEST(Skeleton, TheOtherSideIsFlagged) {
+  SyntheticTrial made = limb({.frames = 2});
+  for (Bone& bone : made.trial.bones) {
+    Volume mirrored = *bone.volume;
+    for (auto row = mirrored.voxels.begin(); row != mirrored.voxels.end(); row += mirrored.size[0])
+      std::reverse(row, row + mirrored.size[0]);
+    bone = make_bone(bone.name, std::move(mirrored));
+  }
+  for (const PoseReport& report : on_cpu(made.trial, {.start = made.start()}).poses)
+    EXPECT_TRUE(report.suspect()) << report.bone;
+}
+
+}  // namespace
+}  // namespace bonetrack::test
