@@ -187,7 +187,9 @@ class Cases:
             product(rigid([1, 0.3, 0.2], 0.2 * (1 + (self.seed - 1) % 4), [0, 0, 0]), camera),
         )
         trial, truth = made / "trial.cfg", made / "truth.tra"
-        rows = self.track(trial, truth, "--start", made / "start.tra", *(["--fixed-cameras"] if fixed else []))
+        rows = self.track(
+            trial, truth, "--start", made / "start.tra", *(["--fixed-cameras"] if fixed else [])
+        )
         if not fixed:
             bones = json.loads(self.run("info", trial, "--json"))["bones"]
             realign(rows, read_poses(self.folder / "out.tra"), read_poses(truth), bones)

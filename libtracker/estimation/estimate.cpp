@@ -49,9 +49,7 @@ class Estimator {
 
   TrackResult result() {
     const Skeleton& skeleton = *context_.skeleton;
-    Solution solution{
-        .unsmoothed = trajectories_,
-        .rig_is_faulty = holds_rig() && is_far(geometry_, {context_.matcher->trial(), rig_.rig})};
+    Solution solution{.unsmoothed = trajectories_, .rig_is_faulty = rig_is_faulty_};
     solution.doubts.resize(skeleton.count());
     Adjustment adjustment(evidence_, geometry_, trajectories_);
     // The priors give way at a key that is off the curve, so they must see it.
@@ -87,8 +85,8 @@ class Estimator {
  private:
   [[nodiscard]] bool holds_rig() const { return options_->fixed_cameras || options_->keep_keys; }
 
-  [[nodiscard]] bool is_far(const ViewGeometry& from, const ViewGeometry& to) const {
-    return views_moved_mm(*context_.skeleton, trajectories_, from, to) >
+  [[nodiscard]] bool is_far(const Staging& before, const Staging& after) const {
+    return views_moved_mm(*context_.skeleton, before, after) >
            context_.limits->remeasure_pixels * context_.skeleton->pixel_mm();
   }
 
@@ -99,7 +97,8 @@ class Estimator {
       if (used.whole_frames(camera) != geometry_.whole_frames(camera)) return true;
       if (!knew_motion) rig[camera].time_offset_frames -= used.fraction(camera);
     }
-    return is_far({context_.matcher->trial(), rig}, geometry_);
+    const ViewGeometry assumed(context_.matcher->trial(), rig);
+    return is_far({&assumed, &trajectories_}, {&geometry_, &trajectories_});
   }
 
   /// The poses and the rig in turn, with no priors on motion.
@@ -114,10 +113,12 @@ class Estimator {
       if (rig_.rig == geometry.rig()) break;
       const ViewGeometry before = std::exchange(geometry, {context_.matcher->trial(), rig_.rig});
       Adjustment(evidence_, geometry, trajectories).solve();
-      if (views_moved_mm(skeleton, trajectories, before, geometry) <
+      if (views_moved_mm(skeleton, {&before, &trajectories}, {&geometry, &trajectories}) <
           context_.limits->negligible_pixels * skeleton.pixel_mm())
         break;
     }
+    // With the poses of each, so that it does not count if the two only put the world elsewhere.
+    rig_is_faulty_ = holds_rig() && is_far({&geometry_, &trajectories_}, {&geometry, &trajectories});
     if (!holds_rig()) {
       geometry_ = geometry;
       trajectories_ = std::move(trajectories);
@@ -160,6 +161,7 @@ class Estimator {
   ViewGeometry geometry_;
   Trajectories trajectories_;
   RigEstimate rig_;
+  bool rig_is_faulty_ = false;
 };
 
 }  // namespace

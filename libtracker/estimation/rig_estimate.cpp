@@ -116,17 +116,6 @@ class Accounts {
   Eigen::VectorXd current_;
 };
 
-/// Calls `visit` with the trajectory and the frame of each pose of a listed bone.
-template <class Visit>
-void for_each_pose(const Skeleton& skeleton, const Trajectories& trajectories, const Visit& visit) {
-  for (const int piece : skeleton.order()) {
-    if (skeleton.kind(piece) != PieceKind::kListed) continue;
-    for (const Run& run : trajectories[piece].runs) {
-      for (int frame = run.first; frame < run.end(); ++frame) visit(trajectories[piece], frame);
-    }
-  }
-}
-
 double correction_pixels(std::span<const Vec3> centres, const Camera& camera,
                          const CameraCorrection& correction) {
   double squares = 0;
@@ -223,21 +212,28 @@ RigEstimate estimate_rig(const Evidence& evidence, const ViewGeometry& geometry,
   return estimate;
 }
 
-double views_moved_mm(const Skeleton& skeleton, const Trajectories& trajectories, const ViewGeometry& from,
-                      const ViewGeometry& to) {
+double views_moved_mm(const Skeleton& skeleton, const Staging& before, const Staging& after) {
+  const auto offset = [](const Staging& staging, int camera) {
+    return staging.geometry->whole_frames(camera) + staging.geometry->fraction(camera);
+  };
   double greatest = 0;
-  for (int camera = 0; camera < from.camera_count(); ++camera) {
-    const double frames =
-        to.whole_frames(camera) + to.fraction(camera) - from.whole_frames(camera) - from.fraction(camera);
+  for (int camera = 0; camera < before.geometry->camera_count(); ++camera) {
+    const double frames = offset(after, camera) - offset(before, camera);
     double squares = 0;
     double count = 1e-9;
-    for_each_pose(skeleton, trajectories, [&](const Trajectory& own, int frame) {
-      const Vec3 centre = own.poses[frame] * own.centre;
-      const Vec3 later = centre + frames * own.at(frame, 0).velocity.translation_mm;
-      const Vec3 move = to.camera_from_world(camera) * later - from.camera_from_world(camera) * centre;
-      squares += move.x * move.x + move.y * move.y;
-      ++count;
-    });
+    for (const int piece : skeleton.order()) {
+      const Trajectory& from = (*before.trajectories)[piece];
+      const Trajectory& to = (*after.trajectories)[piece];
+      for (int frame = 0; skeleton.kind(piece) == PieceKind::kListed && frame < std::ssize(to.poses);
+           ++frame) {
+        if (to.run_at(frame) == nullptr) continue;
+        const Vec3 later = to.poses[frame] * to.centre + frames * to.at(frame, 0).velocity.translation_mm;
+        const Vec3 move = after.geometry->camera_from_world(camera) * later -
+                          before.geometry->camera_from_world(camera) * (from.poses[frame] * from.centre);
+        squares += move.x * move.x + move.y * move.y;
+        ++count;
+      }
+    }
     greatest = std::max(greatest, std::sqrt(squares / count));
   }
   return greatest;

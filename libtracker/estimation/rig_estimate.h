@@ -18,9 +18,14 @@ struct RigEstimate {
 RigEstimate estimate_rig(const Evidence& evidence, const ViewGeometry& geometry,
                          const Trajectories& trajectories);
 
-/// By how far the listed bones move in the eyes of a camera between two geometries: the greatest root mean
-/// square, in mm.
-double views_moved_mm(const Skeleton& skeleton, const Trajectories& trajectories, const ViewGeometry& from,
-                      const ViewGeometry& to);
+/// The cameras, and poses in their world.
+struct Staging {
+  const ViewGeometry* geometry = nullptr;
+  const Trajectories* trajectories = nullptr;
+};
+
+/// By how far the listed bones move in the eyes of a camera from one staging to another with the same runs:
+/// the greatest root mean square, in mm.
+double views_moved_mm(const Skeleton& skeleton, const Staging& before, const Staging& after);
 
 }  // namespace bonetrack

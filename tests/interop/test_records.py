@@ -10,7 +10,11 @@ from projects import CPU, moved, stored
 @pytest.mark.parametrize("cost", ["auto", "gradient", "hdist"])
 def test_a_held_key_has_its_own_cost(project, trial, cost):
     def reported(mm):
-        poses = write_poses(trial / "held.tra", moved(read_poses("truth.tra"), mm))
+        held = moved(read_poses("truth.tra"), mm)
+        held[:, 1:] = float(
+            "nan"
+        )  # `track` would take the other bones out of the images, and `cost` does not.
+        poses = write_poses(trial / "held.tra", held)
         options = ["--frames", 0, "--bones", 0, "--cost", cost, *CPU]
         run(
             "track",

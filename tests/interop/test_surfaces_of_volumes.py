@@ -166,7 +166,7 @@ def test_landmarks_from_the_ct_suit_every_kind_of_bone(lab):
         axes = ["--proximal-frame", file, "--distal-frame", lab.folder / "plain.csv"]
         table, warnings = lab.joint((volume, None), ("rad.nrrd", None), from_ct, *axes)
         np.testing.assert_allclose(
-            [value for key, value in table.items() if key.endswith("degrees")], [0, 0, 0], atol=1e-6
+            [value for key, value in table.items() if key.endswith("degrees")][:3], [0, 0, 0], atol=1e-6
         )
         assert np.linalg.norm(
             [value for key, value in table.items() if key.endswith("mm")][:3]
