@@ -103,6 +103,21 @@ double Follower::margin(const FrameFit& fit, int piece, int frame) const {
   return best;
 }
 
+void Follower::expect(Expectation& expectation, int piece, int frame) {
+  const FitLimits& limits = *context_.limits;
+  const Measurement& old = survey_->at(piece, frame);
+  Work& work = work_[piece];
+  std::optional<Pose> told = start_of(piece, frame);
+  // Keys just outside the frames to track are its neighbours too.
+  if (!told && frame == plan_->frames.front()) told = start_of(piece, frame - plan_->step());
+  work.told = told.has_value();
+  if (const std::optional<Pose> predicted = histories_[piece].predict(frame))
+    work.led_to.push_back(*predicted);
+  expectation.poses = told ? std::vector{*told} : work.led_to;
+  if (old.is_seen() && old.margin >= limits.close_margin) expectation.poses.push_back(*old.pose);
+  expectation.spread_lengths = told ? limits.first_spread_lengths : histories_[piece].spread_lengths();
+}
+
 void Follower::open(FrameFit& fit, int frame) {
   const auto& [matcher, skeleton, limits, job] = context_;
   const int choice_level = matcher->models().choice_level();
@@ -110,20 +125,9 @@ void Follower::open(FrameFit& fit, int frame) {
   fit.add_shared_parallax(shared_parallax_);
   Proposals proposals;
   for (const int piece : skeleton->order()) {
-    const History& history = histories_[piece];
     const Measurement& old = survey_->at(piece, frame);
     Work& work = work_[piece];
-    Expectation& expectation = fit.expectation(piece);
-    std::optional<Pose> told = start_of(piece, frame);
-    // Keys just outside the frames to track are its neighbours too.
-    if (!told && frame == plan_->frames.front()) told = start_of(piece, frame - plan_->step());
-    if (told) expectation.poses.push_back(*told);
-    work.told = told.has_value();
-    if (const std::optional<Pose> predicted = history.predict(frame)) work.led_to.push_back(*predicted);
-    if (!told) expectation.poses = work.led_to;
-    if (old.is_seen() && old.margin >= limits->close_margin) expectation.poses.push_back(*old.pose);
-    expectation.spread_lengths = told ? limits->first_spread_lengths : history.spread_lengths();
-
+    expect(fit.expectation(piece), piece, frame);
     if (skeleton->kind(piece) == PieceKind::kHeld) {
       if (const std::optional<Pose> key = start_of(piece, frame)) fit.place(piece, {*key, {1, 1, 1}});
       continue;
@@ -132,12 +136,13 @@ void Follower::open(FrameFit& fit, int frame) {
     work.active = afresh_ || is_suspect(piece, frame);
     if (!work.active) continue;
     std::vector<Candidate>& candidates = proposals[piece];
-    if (!told && work.led_to.empty()) continue;
-    const Pose& guess = told ? *told : work.led_to.front();
+    if (!work.told && work.led_to.empty()) continue;
+    const Pose& guess = fit.expectation(piece).poses.front();
     // Coarse levels can lead a good guess astray in its weak directions.
     candidates = {{guess}, {.pose = guess, .first_level = choice_level}};
     // After an impact, a bone is nearer to where it was than to where it was heading.
-    if (!told && skeleton->kind(piece) == PieceKind::kListed) candidates.push_back({*history.last_pose()});
+    if (!work.told && skeleton->kind(piece) == PieceKind::kListed)
+      candidates.push_back({*histories_[piece].last_pose()});
   }
   fit.offer(proposals);
   for (const auto& [piece, candidates] : proposals) {
@@ -173,36 +178,43 @@ std::vector<Pose> Follower::carried_poses(const FrameFit& fit, int piece) const 
   return poses;
 }
 
+std::vector<Candidate> Follower::carried(FrameFit& fit, int piece, std::vector<Pose>& tried) {
+  const Skeleton& skeleton = *context_.skeleton;
+  const Models& models = context_.matcher->models();
+  std::vector<Pose> poses = carried_poses(fit, piece);
+  if (!poses.empty() && histories_[piece].last_good_frame()) work_[piece].led_to.push_back(poses.front());
+  const auto part = skeleton.parts().find(piece);
+  const bool is_part = part != skeleton.parts().end();
+  if (is_part && fit.leader(part->second.whole) != nullptr)
+    poses = {fit.leader(part->second.whole)->pose * part->second.whole_from_part};
+  if (fit.leader(piece) != nullptr) tried.push_back(fit.leader(piece)->pose);
+  const bool is_good = standing(fit, piece) == Standing::kGood;
+  // A bone in a tight joint can creep off in a direction that hardly costs it any fit.
+  const bool is_worth_trying =
+      !is_good || is_part || (!skeleton.joints(piece).empty() && skeleton.kind(piece) == PieceKind::kListed);
+  std::vector<Candidate> candidates;
+  for (const Pose& pose : poses) {
+    const auto is_same = [&](const Pose& other) {
+      return pose_distance(pose, other, skeleton.centre(piece), skeleton.shape(piece)) <
+             kSamePixels * models.pixel_mm(models.choice_level());
+    };
+    if (!fit.expectation(piece).poses.empty()) fit.expectation(piece).poses.push_back(pose);
+    if (!is_worth_trying || std::ranges::any_of(tried, is_same)) continue;
+    tried.push_back(pose);
+    candidates.push_back({.pose = pose, .first_level = models.choice_level()});
+    if (!is_good) candidates.push_back({pose});
+  }
+  return candidates;
+}
+
 void Follower::carry(FrameFit& fit) {
-  const auto& [matcher, skeleton, limits, job] = context_;
-  const int choice_level = matcher->models().choice_level();
-  std::vector<std::vector<Pose>> tried(skeleton->count());
+  std::vector<std::vector<Pose>> tried(context_.skeleton->count());
   for (int round = 0; round < kCarryingRounds; ++round) {
     Proposals proposals;
-    for (const int piece : skeleton->order()) {
-      Work& work = work_[piece];
-      if (!work.active || work.told) continue;
-      std::vector<Pose> poses = carried_poses(fit, piece);
-      if (!poses.empty() && histories_[piece].last_good_frame()) work.led_to.push_back(poses.front());
-      if (const auto part = skeleton->parts().find(piece);
-          part != skeleton->parts().end() && fit.leader(part->second.whole) != nullptr)
-        poses = {fit.leader(part->second.whole)->pose * part->second.whole_from_part};
-      if (fit.leader(piece) != nullptr) tried[piece].push_back(fit.leader(piece)->pose);
-      const bool is_good = standing(fit, piece) == Standing::kGood;
-      for (const Pose& pose : poses) {
-        const auto is_same = [&](const Pose& other) {
-          return pose_distance(pose, other, skeleton->centre(piece), skeleton->shape(piece)) <
-                 kSamePixels * matcher->models().pixel_mm(choice_level);
-        };
-        if (!fit.expectation(piece).poses.empty()) fit.expectation(piece).poses.push_back(pose);
-        if (std::ranges::any_of(tried[piece], is_same) ||
-            (is_good && (skeleton->joints(piece).empty() || skeleton->kind(piece) != PieceKind::kListed) &&
-             !skeleton->parts().contains(piece)))
-          continue;
-        tried[piece].push_back(pose);
-        proposals[piece].push_back({.pose = pose, .first_level = choice_level});
-        if (!is_good) proposals[piece].push_back({pose});
-      }
+    for (const int piece : context_.skeleton->order()) {
+      if (!work_[piece].active || work_[piece].told) continue;
+      if (std::vector<Candidate> some = carried(fit, piece, tried[piece]); !some.empty())
+        proposals[piece] = std::move(some);
     }
     if (proposals.empty() || fit.offer(proposals).empty()) return;
   }

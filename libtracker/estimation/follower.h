@@ -41,6 +41,9 @@ class Follower {
   [[nodiscard]] double margin(const FrameFit& fit, int piece, int frame) const;
   [[nodiscard]] std::vector<Pose> carried_poses(const FrameFit& fit, int piece) const;
 
+  void expect(Expectation& expectation, int piece, int frame);
+  /// Those of `carried_poses` that are worth trying, and are not among `tried`.
+  std::vector<Candidate> carried(FrameFit& fit, int piece, std::vector<Pose>& tried);
   void open(FrameFit& fit, int frame);
   void carry(FrameFit& fit);
   void search_near(FrameFit& fit, int frame);
