@@ -53,10 +53,10 @@ std::string doubt_about_heading(const Rows& rows) {
                      rows.lines().number(), excerpt(cells[0]));
 }
 
-Text comments_above(const Text& text, int end_line) {
+Text comments_of(const Text& text) {
   Text comments{text.file};
   int number = 1;
-  for (Lines lines(text); lines.next([](std::string_view) { return true; }) && lines.number() < end_line;) {
+  for (Lines lines(text); lines.next([](std::string_view) { return true; });) {
     if (!is_comment(lines.line())) continue;
     comments.content.append(lines.number() - number, '\n');
     comments.content += without_mark(lines.line());

@@ -18,8 +18,8 @@ std::string doubt_about_heading(const Rows& rows);
 /// Whether the line starts with #, % or //. NumPy and Octave write a header so.
 bool is_comment(std::string_view line);
 
-/// The comments before line `end_line`, without their marks, and each on the line that it had.
-Text comments_above(const Text& text, int end_line);
+/// The comments, without their marks, and each on the line that it had.
+Text comments_of(const Text& text);
 
 /// Whether the line has a name for each of `width` columns, and so is no remark.
 bool names_columns(std::string_view line, std::size_t width);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The order and the units that the lines above a track's numbers state.
+// The order and the units that a track's headings and comments state.
 
 #include <filesystem>
 #include <optional>

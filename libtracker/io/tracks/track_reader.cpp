@@ -34,7 +34,7 @@ struct Extent {
   bool jointtrack = false;
   std::string doubt{};                  ///< What a heading casts on the reading.
   bool counts_time = false;             ///< The column that is taken for the frame is headed as the time.
-  std::vector<std::string> headings{};  ///< Titles, headers and comments above the numbers.
+  std::vector<std::string> headings{};  ///< Titles and headers above the numbers, and all comments.
 };
 
 bool holds_whole_poses(std::size_t width) {
@@ -75,11 +75,12 @@ void take_heading(const Rows& rows, Extent& extent) {
   if (extent.doubt.empty()) extent.doubt = doubt_about_heading(rows);
 }
 
-/// A comment counts as a header where it names the `width` columns, and is otherwise a remark.
-void take_comments(const Text& comments, std::size_t width, Extent& extent) {
+/// A comment above `first_line` counts as a header where it names the `width` columns. Any other is a remark.
+void take_comments(const Text& comments, int first_line, std::size_t width, Extent& extent) {
   for (Rows rows(comments); rows.next();) {
     if (!is_heading(rows)) continue;
-    if (names_columns(rows.lines().line(), width) || is_jointtrack_heading(rows)) {
+    if (rows.lines().number() < first_line &&
+        (names_columns(rows.lines().line(), width) || is_jointtrack_heading(rows))) {
       take_heading(rows, extent);
     } else {
       extent.headings.emplace_back(rows.lines().line());
@@ -145,7 +146,7 @@ Extent measure(const Text& text) {
         extent.spells_out_nan = true;
     }
   }
-  if (has_values) take_comments(comments_above(text, first_line), extent.end - first, extent);
+  if (has_values) take_comments(comments_of(text), first_line, extent.end - first, extent);
   if (extent.jointtrack && !has_values && extent.row_count > 0) {
     first = 0;
     extent.end = 6;
