@@ -20,6 +20,12 @@ FUNCTION Float3 plus(Float3 a, Float3 b) {
 FUNCTION Float3 times(float scale, Float3 a) {
   return vector3(scale * a.x, scale * a.y, scale * a.z);
 }
+FUNCTION Float3 cross3(Float3 a, Float3 b) {
+  return vector3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+FUNCTION Float3 unit_along(int axis) {
+  return vector3(axis == 0 ? 1.0f : 0.0f, axis == 1 ? 1.0f : 0.0f, axis == 2 ? 1.0f : 0.0f);
+}
 FUNCTION float dot3(Float3 a, Float3 b) {
   return a.x * b.x + a.y * b.y + a.z * b.z;
 }

@@ -4,9 +4,7 @@
 /// Component `row` of a fit's parameters as a mix of the camera's, with rotations divided by the bone's
 /// radius.
 FUNCTION Float3 world_axis(Transform camera_from_world, int row, float radius_mm) {
-  const Float3 unit =
-      vector3(row % 3 == 0 ? 1.0f : 0.0f, row % 3 == 1 ? 1.0f : 0.0f, row % 3 == 2 ? 1.0f : 0.0f);
-  return times(row < 3 ? 1.0f : 1 / radius_mm, apply_linear(camera_from_world, unit));
+  return times(row < 3 ? 1.0f : 1 / radius_mm, apply_linear(camera_from_world, unit_along(row % 3)));
 }
 
 FUNCTION float along_axis(LOCAL const float* six, Float3 axis, int row) {
@@ -147,6 +145,44 @@ FUNCTION float equation_term(GLOBAL const Linearisation* linearisation, Float3 a
                             dot3(axis, vector3(h[12], h[13], h[14]))));
 }
 
+/// How a point at `arm` from the centre moves with parameter `k`, where `arm` is in radii.
+FUNCTION Float3 rate_of_point(Float3 arm, int k) {
+  const Float3 unit = unit_along(k % 3);
+  return k < 3 ? unit : cross3(unit, arm);
+}
+
+/// One tie's term of equation `k`, as information.
+FUNCTION float tie_term(GLOBAL const Tie* tie, GLOBAL const Fit* fit, float radius_mm, int k) {
+  const Transform pose = fit->world_from_bone;
+  const Transform rest = tie->rest;
+  const Float3 arm = times(1 / radius_mm, apply_linear(pose, tie->point));
+  const Float3 gap = plus(apply(rest, tie->point), times(-1, apply(pose, tie->point)));
+  Float3 bend = vector3(0, 0, 0);
+  float chord_squared = 3;
+  UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    const Float3 from = apply_linear(pose, unit_along(axis));
+    const Float3 to = apply_linear(rest, unit_along(axis));
+    bend = plus(bend, times(0.5f * radius_mm, cross3(from, to)));
+    chord_squared -= dot3(from, to);
+  }
+  const float slack_squared = tie->slack_mm * tie->slack_mm;
+  const float of_gap = tie->weight / (slack_squared + dot3(gap, gap));
+  const float of_bend =
+      tie->weight /
+      ((tie->slack_radians * tie->slack_radians + greatest(chord_squared, 0)) * radius_mm * radius_mm);
+  const int row = k % 6;
+  if (k < kPoseGradient)
+    return of_gap * dot3(rate_of_point(arm, row), rate_of_point(arm, k / 6)) +
+           (row == k / 6 && row >= 3 ? of_bend : 0);
+  if (k < kParallaxCoupling)
+    return of_gap * dot3(rate_of_point(arm, row), gap) +
+           (row >= 3 ? of_bend * dot3(unit_along(row - 3), bend) : 0);
+  // Neighbours are seen with the same parallax.
+  if (k == kParallaxCurvature) return tie->weight / slack_squared;
+  return k == kParallaxGradient ? -fit->parallax * tie->weight / slack_squared : 0;
+}
+
 /// The seventh parameter's step, with the pose eliminated. `step` gains what keeps the pose's gradient as it
 /// is.
 FUNCTION float parallax_step(FitBatch batch, float parallax, LOCAL const float* equations, float ridge,
@@ -228,8 +264,8 @@ FUNCTION float take_step(FitBatch batch, GLOBAL Fit* fit, GLOBAL FitMemory* memo
 }
 
 /// One group for each fit. While any still moves, `last_busy_round` follows the batch's round.
-KERNEL step_fits(FitBatch batch, GLOBAL Fit* fits, GLOBAL FitMemory* memories, GLOBAL const Model* models,
-                 GLOBAL const LevelCamera* cameras, GLOBAL const PatchRoom* rooms,
+KERNEL step_fits(FitBatch batch, GLOBAL Fit* fits, GLOBAL FitMemory* memories, GLOBAL const Tie* ties,
+                 GLOBAL const Model* models, GLOBAL const LevelCamera* cameras, GLOBAL const PatchRoom* rooms,
                  GLOBAL const float* partials, GLOBAL Patch* patches, GLOBAL Linearisation* linearisations,
                  GLOBAL int* last_busy_round) {
   SHARED float sums[kMaxCameras * kMatchSums];
@@ -260,9 +296,14 @@ KERNEL step_fits(FitBatch batch, GLOBAL Fit* fits, GLOBAL FitMemory* memories, G
   }
   FOR_EACH_ITEM (k, kEquations) {
     float total = 0;
-    for (int camera = first; camera < first + count; ++camera)
+    float weight = 1;
+    for (int camera = first; camera < first + count; ++camera) {
       total += linearisations[camera].share *
                equation_term(linearisations + camera, rooms[camera].parallax_axis, k);
+      weight += greatest(linearisations[camera].weight, 0) / (float)count;
+    }
+    for (int tie = 0; state == kFitMoving && tie < fit->tie_count; ++tie)
+      total += tie_term(ties + fit->first_tie + tie, fit, model->radius_mm, k) / weight;
     equations[k] = total;
   }
   BARRIER();

@@ -54,6 +54,14 @@ enum {
   kFitDone,
 };
 
+/// A spring at a joint. It lets go as it is stretched, so that it holds only what the images leave open.
+STRUCT(Tie) {
+  Transform rest;  // The fit's pose with the joint at rest.
+  Float3 point;    // The joint, in the fit's coordinates.
+  float slack_mm, slack_radians;
+  float weight;  // In the units of Linearisation::weight.
+};
+
 /// One bone in one frame on its way to the best pose nearby. Vectors of six are a translation of the centre
 /// and a rotation about it, in world axes.
 STRUCT(Fit) {
@@ -63,6 +71,7 @@ STRUCT(Fit) {
   float measured_parallax;
   int model, slot;
   int first_other, other_count;  // In the table of the fits whose DRRs are subtracted.
+  int first_tie, tie_count;
   int state;
   int steps;
   // Over the cameras, each weighted by its share in view. See Linearisation.

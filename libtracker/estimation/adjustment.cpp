@@ -28,7 +28,7 @@ Eigen::Map<Twist> twist_at(std::vector<double>& all, int frame) {
 }  // namespace
 
 Adjustment::Adjustment(const Evidence& evidence, const ViewGeometry& geometry, Trajectories& trajectories)
-    : evidence_(evidence), geometry_(&geometry), trajectories_(&trajectories) {
+    : evidence_(evidence), geometry_(&geometry), trajectories_(&trajectories), joints_(trajectories.size()) {
   for (int piece = 0; piece < evidence.skeleton->count(); ++piece)
     held_.emplace_back(evidence.survey->frame_count, evidence.skeleton->kind(piece) == PieceKind::kHeld);
 }
@@ -64,6 +64,19 @@ void Adjustment::add_images(Equations& equations, int piece) const {
   }
 }
 
+void Adjustment::add_joints(Equations& equations, int piece) const {
+  const Trajectory& trajectory = (*trajectories_)[piece];
+  for (int frame = 0; frame < std::ssize(joints_[piece]); ++frame) {
+    const auto& [around, pull, information] = joints_[piece][frame];
+    const Twist offset = twist_of(motion_between(around, trajectory.poses[frame], trajectory.centre),
+                                  evidence_.skeleton->shape(piece).radius_mm);
+    equations.cost += offset.dot(0.5 * information * offset - pull);
+    if (equations.pull.empty()) continue;
+    twist_at(equations.pull, frame) += pull - information * offset;
+    add_block(equations.information, frame, frame, information);
+  }
+}
+
 void Adjustment::add_prior(Equations& equations, const MotionPrior& prior) const {
   const MotionSeries series = series_of(*evidence_.skeleton, *trajectories_, prior);
   const std::vector<TwistMatrix>& rates = series.rates;
@@ -85,6 +98,7 @@ Adjustment::Equations Adjustment::equations_of(int piece, bool with_derivatives)
   const int size = with_derivatives ? 6 * evidence_.survey->frame_count : 0;
   Equations equations{BandMatrix(size, 6 * std::ssize(kThirdDifference) - 1), std::vector<double>(size)};
   add_images(equations, piece);
+  add_joints(equations, piece);
   for (const MotionPrior& prior : priors_) {
     if (prior.piece == piece) add_prior(equations, prior);
   }
@@ -133,7 +147,9 @@ void Adjustment::solve() {
   const double converged_mm = kConvergedPixels * skeleton.pixel_mm();
   if (priors_.empty() && !contact_) {
     parallel_for(static_cast<int>(skeleton.order().size()), [&](int index) {
-      for (int sweep = 0; sweep < kMostSweeps && step(skeleton.order()[index]) > 10 * converged_mm;) ++sweep;
+      const int piece = skeleton.order()[index];
+      if (skeleton.kind(piece) != PieceKind::kListed) return;
+      for (int sweep = 0; sweep < kMostSweeps && step(piece) > 10 * converged_mm;) ++sweep;
     });
     return;
   }

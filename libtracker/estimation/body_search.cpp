@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "libtracker/base/statistics.h"
 #include "libtracker/estimation/bone_search.h"
 
 namespace bonetrack {
@@ -32,14 +33,21 @@ double weight_of(const FrameFit& fit, int piece) {
   return fit.context().skeleton->size_mm(piece) * (is_listed(fit, piece) ? 1 : 0.5);
 }
 
+/// What a whole account is worth: its pieces' mean merit, less what it costs the listed ones to have left
+/// their motion.
 double mean_merit(const FrameFit& fit, const std::vector<int>& pieces) {
+  const auto& [matcher, skeleton, limits, job] = fit.context();
   double sum = 0;
   double weights = 0;
+  std::vector<double> costs;
   for (const int piece : pieces) {
     sum += weight_of(fit, piece) * fit.merit(piece);
     weights += weight_of(fit, piece);
+    if (is_listed(fit, piece) && fit.leader(piece) != nullptr)
+      costs.push_back(
+          motion_cost(*skeleton, piece, fit.leader(piece)->pose, fit.expectation(piece), *limits));
   }
-  return sum / weights;
+  return sum / weights * std::exp(-median(costs) / limits->image_weight);
 }
 
 /// Its joints with the neighbours that have a pose, the surest first.
@@ -170,11 +178,11 @@ class BodySearch {
   }
 
   /// A row of like bones, such as a spine, also fits one place further along. Tries that, for as long as it
-  /// fits better.
-  void slide() {
+  /// fits better. `row` is all of them as one.
+  void slide(int row) {
     const Skeleton& skeleton = *bare_.context().skeleton;
-    for (double before = 0; best_merit() > (1 + kWorthSliding) * before;) {
-      before = best_merit();
+    while (best_merit() > (1 + kWorthSliding) * slid_merit_) {
+      slid_merit_ = best_merit();
       const FrameFit best = accounts_.front();
       const auto has_twin = [&](int piece) {
         return best.leader(piece) != nullptr && !twins_of(best, piece).empty();
@@ -182,16 +190,20 @@ class BodySearch {
       const int middle =
           std::ranges::max(pieces_, {}, [&](int piece) { return has_twin(piece) ? best.merit(piece) : -1; });
       if (!has_twin(middle)) return;
-      std::vector<Candidate> found;
-      for (const Joint& joint : twins_of(best, middle)) {
-        const Vec3 step =
-            inverse(joint.other_from_own) * skeleton.centre(joint.other) - skeleton.centre(middle);
-        for (const double steps : {-1.0, 1.0})
-          found.push_back({.pose = best.leader(middle)->pose * Pose{.translation = steps * step},
-                           .parallax = best.shared_parallax() - bare_.shared_parallax()});
-        break;
+      const Joint joint = twins_of(best, middle).front();
+      const Vec3 step =
+          inverse(joint.other_from_own) * skeleton.centre(joint.other) - skeleton.centre(middle);
+      for (const double steps : {-1.0, 1.0}) {
+        const Pose pose = best.leader(middle)->pose * Pose{.translation = steps * step} *
+                          inverse(ct_from_bone(skeleton.bone(middle)));
+        // A row that is curved also lies at another angle there.
+        std::vector<Candidate> found =
+            bare_.search(row, {.region = Region{pose * skeleton.centre(row), norm(step) / 3, pose.rotation},
+                               .first_level = bare_.context().matcher->models().choice_level()});
+        found.resize(std::min<std::size_t>(found.size(), 1));
+        found.push_back({.pose = pose, .parallax = best.shared_parallax() - bare_.shared_parallax()});
+        add_seeds(row, found);
       }
-      add_seeds(middle, found);
     }
   }
 
@@ -223,6 +235,7 @@ class BodySearch {
   std::vector<int> pieces_;
   FrameFit bare_;
   double best_grown_ = 0;           ///< Before its joints were freed.
+  double slid_merit_ = 0;           ///< Of the last account that was tried further along.
   std::vector<FrameFit> accounts_;  ///< The best first.
 };
 
@@ -233,7 +246,7 @@ double search_body(FrameFit& fit, const Body& body) {
   BodySearch search(fit, body);
   const auto add = [&](int seed, const SearchScope& scope) {
     search.add_seeds(seed, search.bare().search(seed, scope));
-    search.slide();
+    if (!body.wholes.empty()) search.slide(body.wholes.front());
   };
   const auto add_wholes = [&](int finer) {
     for (const int whole : body.wholes) {

@@ -52,21 +52,22 @@ class Estimator {
     Solution solution{.unsmoothed = trajectories_, .rig_is_faulty = rig_is_faulty_};
     solution.doubts.resize(skeleton.count());
     Adjustment adjustment(evidence_, geometry_, trajectories_);
+    adjustment.add_joints();
     // The priors give way at a key that is off the curve, so they must see it.
     for_each_key([&](int bone, int index, const Pose& key) { trajectories_[bone].poses[index] = key; });
     if (options_->temporal_smoothing) adjustment.add_motion_priors();
     std::vector<Fitted> fitted;
     for (const int bone : plan_->bones)
       fitted.push_back({bone, &solution.unsmoothed[bone],
-                        options_->keep_keys ? nullptr : &trajectories_[bone], adjustment.covariances(bone)});
+                        options_->keep_keys ? nullptr : &trajectories_[bone], adjustment.covariances(bone),
+                        adjustment.joints(bone)});
     for_each_key([&](int bone, int index, const Pose& key) { adjustment.hold(bone, index, key); });
     if (options_->contact) adjustment.add_contact();
     adjustment.solve();
 
-    const std::vector<double> variances =
-        options_->fixed_cameras ? std::vector<double>(geometry_.camera_count()) : rig_.offset_variances;
-    for (const Fitted& one : fitted)
-      solution.doubts[one.piece] = doubts_of(evidence_, geometry_, one, variances);
+    const RigDoubt doubt =
+        options_->fixed_cameras ? RigDoubt{std::vector<double>(geometry_.camera_count())} : rig_.doubt;
+    for (const Fitted& one : fitted) solution.doubts[one.piece] = doubts_of(evidence_, geometry_, one, doubt);
     solution.tracks = tracks();
     TrackResult result{
         .poses = judge_poses(evidence_, solution, geometry_.camera_count(), options_->tolerance),
@@ -101,18 +102,24 @@ class Estimator {
     return is_far({&assumed, &trajectories_}, {&geometry_, &trajectories_});
   }
 
+  void fit_frames(const ViewGeometry& geometry, Trajectories& trajectories) const {
+    Adjustment adjustment(evidence_, geometry, trajectories);
+    adjustment.add_joints();
+    adjustment.solve();
+  }
+
   /// The poses and the rig in turn, with no priors on motion.
   void adjust() {
     const Skeleton& skeleton = *context_.skeleton;
     trajectories_ = trajectories_of(skeleton, survey_, *context_.limits);
-    Adjustment(evidence_, geometry_, trajectories_).solve();
+    fit_frames(geometry_, trajectories_);
     ViewGeometry geometry = geometry_;
     Trajectories trajectories = trajectories_;
     for (int step = 0; step < kMostRigSteps; ++step) {
       rig_ = estimate_rig(evidence_, geometry, trajectories);
       if (rig_.rig == geometry.rig()) break;
       const ViewGeometry before = std::exchange(geometry, {context_.matcher->trial(), rig_.rig});
-      Adjustment(evidence_, geometry, trajectories).solve();
+      fit_frames(geometry, trajectories);
       if (views_moved_mm(skeleton, {&before, &trajectories}, {&geometry, &trajectories}) <
           context_.limits->negligible_pixels * skeleton.pixel_mm())
         break;

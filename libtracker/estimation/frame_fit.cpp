@@ -94,6 +94,9 @@ void FrameFit::narrow(Posture& sets, int level, int steps, std::size_t keep, Sta
   if (!is_whole && stage != Stage::kChoosing &&
       moves([this](int piece) { return context_.skeleton->joints(piece).empty(); }))
     refinement.cost = MatchCost::kGradient;
+  for (HypothesisSet& set : sets) {
+    if (set.role == Role::kMoving) set.ties = ties_of(*skeleton, sets, set.bone, *limits);
+  }
   run_stage(*matcher, sets, skeleton->nested_volumes(), refinement, keep);
 }
 

@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Geometry>
 
+#include "libtracker/base/statistics.h"
 #include "libtracker/geometry/eigen.h"
 
 namespace bonetrack {
@@ -46,21 +47,34 @@ Motion motion_of(const Twist& twist, double radius_mm) {
   return {{twist[0], twist[1], twist[2]}, Vec3{twist[3], twist[4], twist[5]} / radius_mm};
 }
 
-std::vector<std::vector<ImageTerm>> image_terms(const Evidence& evidence, const ViewGeometry& geometry,
-                                                int piece, const Trajectory& trajectory) {
+std::vector<ImageTerm> image_terms(const Evidence& evidence, const ViewGeometry& geometry, int piece,
+                                   const Trajectory& trajectory, int frame) {
   const Survey& survey = *evidence.survey;
-  std::vector<std::vector<ImageTerm>> terms(survey.frame_count);
-  for (const Run& run : trajectory.runs) {
-    for (int measured = run.first; measured < run.end(); ++measured) {
+  std::vector<ImageTerm> terms;
+  const Run* run = trajectory.run_at(frame);
+  if (run == nullptr) return terms;
+  for (int camera = 0; camera < geometry.camera_count(); ++camera) {
+    const int image = survey.first_frame + frame - geometry.whole_frames(camera);
+    // The pass that measured it may have paired the images otherwise.
+    for (const int delay : survey.delays[camera]) {
+      const int measured = image + delay - survey.first_frame;
+      if (measured < run->first || measured >= run->end()) continue;
       for (const ViewEvidence& view : survey.measurements[piece][measured].views) {
-        const int frame = view.image + geometry.whole_frames(view.camera) - survey.first_frame;
-        if (frame < run.first || frame >= run.end()) continue;
-        terms[frame].push_back(term_of(view, geometry.camera_from_world(view.camera),
-                                       trajectory.at(frame, geometry.fraction(view.camera)),
-                                       trajectory.centre, evidence.skeleton->shape(piece).radius_mm));
+        if (view.camera == camera && view.image == image)
+          terms.push_back(term_of(view, geometry.camera_from_world(camera),
+                                  trajectory.at(frame, geometry.fraction(camera)), trajectory.centre,
+                                  evidence.skeleton->shape(piece).radius_mm));
       }
     }
   }
+  return terms;
+}
+
+std::vector<std::vector<ImageTerm>> image_terms(const Evidence& evidence, const ViewGeometry& geometry,
+                                                int piece, const Trajectory& trajectory) {
+  std::vector<std::vector<ImageTerm>> terms(evidence.survey->frame_count);
+  for (int frame = 0; frame < std::ssize(terms); ++frame)
+    terms[frame] = image_terms(evidence, geometry, piece, trajectory, frame);
   return terms;
 }
 
@@ -89,6 +103,21 @@ double misfit(std::span<const ImageTerm> terms) {
   }
   return std::max(apart - pull.dot(covariance_of(information) * pull), 0.0) /
          (5.0 * static_cast<double>(terms.size()) - 6);
+}
+
+std::optional<double> misfit_between_cameras(std::span<const ImageTerm> terms) {
+  if (terms.size() < 2) return std::nullopt;
+  std::vector<ImageTerm> flat;
+  for (const ImageTerm& term : terms) flat.push_back(without_depth(term));
+  return misfit(flat);
+}
+
+double usual_misfit(std::span<const std::vector<ImageTerm>> frames, const FitLimits& limits) {
+  std::vector<double> misfits;
+  for (const std::vector<ImageTerm>& terms : frames) {
+    if (const std::optional<double> one = misfit_between_cameras(terms)) misfits.push_back(*one);
+  }
+  return misfits.empty() ? limits.lone_view_misfit : std::max(median(misfits), limits.least_misfit);
 }
 
 }  // namespace bonetrack

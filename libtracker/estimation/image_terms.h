@@ -37,7 +37,10 @@ struct ImageTerm {
   Eigen::Matrix<double, 6, kCameraParameters> camera_rates;
 };
 
-/// The terms of one piece, by the frame that each exposure is nearest to.
+/// The terms of one piece whose exposures are nearest to a frame, which counts from the survey's first.
+std::vector<ImageTerm> image_terms(const Evidence& evidence, const ViewGeometry& geometry, int piece,
+                                   const Trajectory& trajectory, int frame);
+/// The same by frame.
 std::vector<std::vector<ImageTerm>> image_terms(const Evidence& evidence, const ViewGeometry& geometry,
                                                 int piece, const Trajectory& trajectory);
 
@@ -55,5 +58,9 @@ inline double sideways_information(const TwistMatrix& information) {
 /// What several cameras, whose depth is left open, give up to agree on one pose: a chi-squared for each
 /// degree of freedom.
 double misfit(std::span<const ImageTerm> terms);
+/// The same for a frame's terms as they are; empty unless there are several.
+std::optional<double> misfit_between_cameras(std::span<const ImageTerm> terms);
+/// By what factor a piece's errors are usually larger, in variance, than its terms say.
+double usual_misfit(std::span<const std::vector<ImageTerm>> frames, const FitLimits& limits);
 
 }  // namespace bonetrack

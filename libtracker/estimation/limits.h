@@ -24,6 +24,16 @@ struct FitLimits {
   double parallax_pixels = 1.5;   ///< By how much the views of one bone usually miss each other.
   double parallax_spring = 0.05;  ///< How stiffly they are held together; see kernels::FitBatch.
 
+  // The springs at the joints of one CT. In a refinement, their slack is a share of the usual gap and bend,
+  // and their weight is by how many times a stretch must be borne out by the images.
+  double tie_slack = 0.5;
+  double tie_weight = 2;
+  double unlisted_tie_slack = 0.3;  ///< Fragments would otherwise wander off to explain the noise.
+  double unlisted_tie_weight = 4;
+  double least_gap_pixels = 0.3;  ///< In the adjustment, no joint is taken to be tighter than this,
+  double least_bend_degrees = 1;  ///< nor stiffer.
+  double independent_joints = 2;  ///< A bone gives at all its joints at once, so they count as no more.
+
   // When a bone is seen.
   double least_share = 0.2;  ///< Of its edges in view.
   double least_correlation = 0.15;
@@ -57,8 +67,10 @@ struct FitLimits {
   int most_passes = 6;
 
   // The uncertainty, and the flags.
-  double pixels_per_sample = 12;     ///< Neighbouring pixels share their noise and their clutter.
-  double bias_factor = 1.4;          ///< The error that both cameras share, over that in which they differ.
+  double pixels_per_sample = 12;  ///< Neighbouring pixels share their noise and their clutter.
+  double bias_factor = 1.4;       ///< The error that both cameras share, over that in which they differ.
+  /// The same for what only the joints tell, since one may be loose in just the direction that is not seen.
+  double joint_bias_factor = 2;
   double least_misfit = 0.22;        ///< The chi-squared that noise alone leaves; a bone with less was lucky.
   double lone_view_misfit = 1;       ///< What is assumed where no second camera tells.
   double least_error_pixels = 0.07;  ///< In a bone's place, however large it is.

@@ -37,7 +37,7 @@ class PassRun {
         follower_(context, plan, survey, pass.afresh) {
     if (pass.backwards) std::ranges::reverse(frames_);
     for (int camera = 0; camera < pass.geometry->camera_count(); ++camera)
-      delays_.push_back(pass.geometry->whole_frames(camera));
+      survey.delays[camera].insert(delays_.emplace_back(pass.geometry->whole_frames(camera)));
   }
 
   bool run() {
@@ -97,9 +97,10 @@ class PassRun {
     if (!follower_.follow(frame, fit)) return;
     window.fits.emplace(slot, fit);
     for (const int piece : skeleton.order()) {
-      if (const Candidate* leader = fit.leader(piece))
-        window.hypotheses.push_back(fit.posture()[piece].hypothesis(
-            *leader, skeleton.kind(piece) == PieceKind::kHeld ? Role::kContext : Role::kMoving));
+      if (fit.leader(piece) == nullptr) continue;
+      window.hypotheses.push_back(fit.posture()[piece].hypothesis(
+          *fit.leader(piece), skeleton.kind(piece) == PieceKind::kHeld ? Role::kContext : Role::kMoving));
+      window.hypotheses.back().ties = ties_of(skeleton, fit.posture(), piece, *context_.limits);
     }
   }
 
@@ -176,9 +177,9 @@ class PassRun {
       Measurement& measurement = survey_->at(hypothesis.bone, frame);
       measurement.pose = hypothesis.pose;
       measurement.finest = hypothesis.match;
+      if (skeleton->kind(hypothesis.bone) != PieceKind::kListed) continue;
       measurement.views = view_evidence(hypothesis, *limits);
       for (ViewEvidence& view : measurement.views) view.image = frame - delays_[view.camera];
-      if (skeleton->kind(hypothesis.bone) != PieceKind::kListed) continue;
       if (plan_->cost == Cost::kHausdorff) {
         const auto fit = fit_outline(*matcher, window.hypotheses, i,
                                      Random(options_->seed, frame * 1024ULL + hypothesis.bone));

@@ -162,7 +162,7 @@ RigEstimate estimate_rig(const Evidence& evidence, const ViewGeometry& geometry,
                          const Trajectories& trajectories) {
   const auto& [skeleton, survey, limits] = evidence;
   const int cameras = geometry.camera_count();
-  RigEstimate estimate{geometry.rig(), std::vector<CameraReport>(cameras), std::vector<double>(cameras)};
+  RigEstimate estimate{geometry.rig(), std::vector<CameraReport>(cameras), {std::vector<double>(cameras)}};
   const std::vector<Witness> witnesses = witnesses_of(evidence, geometry, trajectories);
   if (witnesses.empty()) return estimate;
   std::vector<Vec3> points;
@@ -190,14 +190,16 @@ RigEstimate estimate_rig(const Evidence& evidence, const ViewGeometry& geometry,
   const Account any_in_step = mixture(in_step);
   const Account any_late = mixture(late);
   const Account any = mixture({any_in_step, any_late});
-  estimate.rig = rig_of(std::ranges::max(any_late.log_weight > any_in_step.log_weight ? late : in_step, {},
-                                         &Account::log_weight)
-                            .mean);
+  const Account best = std::ranges::max(any_late.log_weight > any_in_step.log_weight ? late : in_step, {},
+                                        &Account::log_weight);
+  estimate.rig = rig_of(best.mean);
   if (std::ranges::any_of(
           estimate.rig, [](const CameraCorrection& one) { return one.corrected_from_calibrated != Pose{}; }))
     hold_world_still(estimate.rig, geometry, points, focus);
+  estimate.doubt.focus = focus;
   for (int camera = 0; camera < cameras; ++camera) {
     const int time = kCameraParameters * camera + kTime;
+    estimate.doubt.strain_variance += best.variance.segment<3>(time - kTime).sum() / cameras;
     CameraCorrection& correction = estimate.rig[camera];
     CameraReport& report = estimate.reports[camera];
     report.correction_pixels = correction_pixels(points, geometry.given(camera), correction);
@@ -206,7 +208,7 @@ RigEstimate estimate_rig(const Evidence& evidence, const ViewGeometry& geometry,
     if (!std::ranges::any_of(witnesses, &Witness::is_video)) continue;
     report.time_offset_frames = any_late.mean[time];
     report.time_offset_uncertainty_frames = std::sqrt(any_late.variance[time]);
-    estimate.offset_variances[camera] =
+    estimate.doubt.offset_variances[camera] =
         any.variance[time] + std::pow(any.mean[time] - correction.time_offset_frames, 2);
   }
   return estimate;

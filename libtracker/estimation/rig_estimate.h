@@ -5,10 +5,19 @@
 
 namespace bonetrack {
 
+/// What the images leave open about a rig, as far as it harms the poses against each other.
+struct RigDoubt {
+  std::vector<double> offset_variances{};  ///< Of each camera's true time offset about the estimate.
+  /// A corrected camera may still be rotated within the plane of the sources. That stretches and shears the
+  /// world around `focus`, by a share with this variance.
+  double strain_variance = 0;
+  Vec3 focus{};
+};
+
 struct RigEstimate {
   Rig rig{};  ///< No correction where the bones do not clearly call for one.
   std::vector<CameraReport> reports{};
-  std::vector<double> offset_variances{};  ///< Of each camera's true time offset about that of `rig`.
+  RigDoubt doubt{};
 };
 
 /// Images cannot tell a small move of the whole world, nor always which camera is at fault. So each account

@@ -20,7 +20,7 @@ double joint_cost(const Skeleton& skeleton, const Posture& posture, int piece, c
     if (posture[joint.other].candidates.empty()) continue;
     const PoseError bend =
         pose_error(posture[joint.other].candidates.front().pose * joint.other_from_own, pose, joint.point);
-    const double width = std::min(skeleton.shape(piece).width_mm, skeleton.shape(joint.other).width_mm);
+    const double width = skeleton.joint_width_mm(piece, joint);
     const double unusual = heavy_tailed(bend.mm / (limits.joint_gap_widths * width)) +
                            heavy_tailed(bend.degrees / limits.joint_degrees);
     // A joint may bend a long way, but its bones stay near each other.
@@ -82,6 +82,24 @@ double place_cost(const Skeleton& skeleton, const Posture& posture, int piece, c
                                                                       candidate.pose, limits) +
          limits.overlap_cost * std::clamp(inside - limits.free_overlap, 0.0, 1.0) +
          0.5 * heavy_tailed(candidate.parallax / (limits.parallax_pixels * skeleton.pixel_mm()));
+}
+
+Ties ties_of(const Skeleton& skeleton, const Posture& posture, int piece, const FitLimits& limits) {
+  const bool is_listed = skeleton.kind(piece) != PieceKind::kUnreported;
+  std::vector<Tie> ties;
+  for (const Joint& joint : skeleton.joints(piece)) {
+    const std::vector<Candidate>& others = posture[joint.other].candidates;
+    if (others.empty() || (is_listed && skeleton.kind(joint.other) == PieceKind::kUnreported)) continue;
+    const double share = is_listed ? limits.tie_slack : limits.unlisted_tie_slack;
+    ties.push_back({others.front().pose * joint.other_from_own,
+                    joint.point,
+                    {share * limits.joint_gap_widths * skeleton.joint_width_mm(piece, joint),
+                     share * limits.joint_degrees}});
+  }
+  const double weight = is_listed ? limits.tie_weight : limits.unlisted_tie_weight;
+  if (ties.empty()) return nullptr;
+  for (Tie& tie : ties) tie.weight = weight * limits.pixels_per_sample / static_cast<double>(ties.size());
+  return std::make_shared<const std::vector<Tie>>(std::move(ties));
 }
 
 bool are_rivals(const Skeleton& skeleton, int piece, const Pose& a, const Pose& b, const FitLimits& limits) {

@@ -30,6 +30,10 @@ double motion_cost(const Skeleton& skeleton, int piece, const Pose& pose, const 
 double place_cost(const Skeleton& skeleton, const Posture& posture, int piece, const Candidate& candidate,
                   const FitLimits& limits);
 
+/// The costs of its joints as springs, for its refinement. Unlisted bone hangs on the listed, and does not
+/// pull on it.
+Ties ties_of(const Skeleton& skeleton, const Posture& posture, int piece, const FitLimits& limits);
+
 /// Whether two poses are different answers, and not the same one found twice.
 bool are_rivals(const Skeleton& skeleton, int piece, const Pose& a, const Pose& b, const FitLimits& limits);
 

@@ -39,6 +39,10 @@ class Skeleton {
   [[nodiscard]] const std::vector<Body>& bodies() const { return pieces_->bodies; }
   /// Empty unless it belongs to a body.
   [[nodiscard]] const std::vector<Joint>& joints(int piece) const { return joints_[piece]; }
+  /// That of the thinner of its two pieces.
+  [[nodiscard]] double joint_width_mm(int piece, const Joint& joint) const {
+    return std::min(shape(piece).width_mm, shape(joint.other).width_mm);
+  }
   [[nodiscard]] const std::map<int, Part>& parts() const { return parts_; }
   [[nodiscard]] const NestedVolumes& nested_volumes() const { return nested_volumes_; }
   /// Whether they are of about the same size, and so may be taken for each other.

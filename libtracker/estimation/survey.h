@@ -3,6 +3,7 @@
 
 #include <limits>
 #include <map>
+#include <set>
 
 #include "libtracker/estimation/frame_faults.h"
 #include "libtracker/registration/matcher.h"
@@ -54,6 +55,8 @@ struct Survey {
   int first_frame = 0;
   int frame_count = 0;
   std::vector<std::vector<Measurement>> measurements{};  ///< By piece, and then from the first frame on.
+  /// By camera: every whole number of frames by which a pass has taken it to be late.
+  std::vector<std::set<int>> delays = std::vector(kernels::kMaxCameras, std::set{0});
   FrameFaults faults{};
   /// With Cost::kHausdorff: the poses that have the least of it, and that distance, by bone and frame.
   std::map<std::pair<int, int>, std::pair<Pose, double>> outline_fits{};

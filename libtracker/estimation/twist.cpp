@@ -16,6 +16,7 @@ std::vector<std::optional<double>> twists_of(Matcher& matcher, std::vector<Hypot
       if (joint.linearisations[camera].share < kLeastShare || joint.linearisations.size() < 2) continue;
       alone[i].push_back(hypotheses.size());
       hypotheses.emplace_back(joint).only_camera = camera;
+      hypotheses.back().ties = nullptr;
     }
   }
   if (hypotheses.size() == twists.size()) return twists;

@@ -46,10 +46,8 @@ Residuals residuals_of(const Evidence& evidence, const Fitted& fitted,
   Residuals residuals{Samples(terms.size()), Samples(terms.size())};
   for (std::size_t frame = 0; frame < terms.size(); ++frame) {
     residuals.twists.push_back(evidence.survey->measurements[fitted.piece][frame].twist_degrees);
-    std::vector<ImageTerm> flat;
-    for (const ImageTerm& term : terms[frame]) flat.push_back(without_depth(term));
-    if (flat.size() > 1) residuals.between_cameras[frame] = misfit(flat);
-    if (flat.empty() || fitted.smoothed == nullptr) continue;
+    residuals.between_cameras[frame] = misfit_between_cameras(terms[frame]);
+    if (terms[frame].empty() || fitted.smoothed == nullptr) continue;
     const Twist apart = twist_of(motion_between(fitted.unsmoothed->poses[frame],
                                                 fitted.smoothed->poses[frame], fitted.smoothed->centre),
                                  evidence.skeleton->shape(fitted.piece).radius_mm);
@@ -61,29 +59,27 @@ Residuals residuals_of(const Evidence& evidence, const Fitted& fitted,
 }  // namespace
 
 std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& geometry, const Fitted& fitted,
-                                 std::span<const double> offset_variances) {
+                                 const RigDoubt& rig) {
   const auto& [skeleton, survey, limits] = evidence;
   const std::vector<std::vector<ImageTerm>> terms =
       image_terms(evidence, geometry, fitted.piece, *fitted.unsmoothed);
   const Residuals residuals = residuals_of(evidence, fitted, terms);
-  const double usual =
-      std::max(median(around(residuals.between_cameras, 0, survey->frame_count)), limits->least_misfit);
+  const double usual = usual_misfit(terms, *limits);
   const double radius = skeleton->shape(fitted.piece).radius_mm;
-  TwistMatrix floor = TwistMatrix::Zero();
-  floor.diagonal().head<3>().setConstant(std::pow(limits->least_error_pixels * skeleton->pixel_mm(), 2) / 3);
 
   std::vector<PoseDoubt> doubts(survey->frame_count);
   for (int frame = 0; frame < survey->frame_count; ++frame) {
     PoseDoubt& doubt = doubts[frame];
     const TwistMatrix information = information_of(terms[frame]);
-    const TwistMatrix single = covariance_of(information);
+    const TwistMatrix joints = fitted.joints.empty() ? TwistMatrix::Zero() : fitted.joints[frame].information;
+    const TwistMatrix single = covariance_of(information + joints);
     TwistMatrix timing = TwistMatrix::Zero();
     TwistMatrix each_alone = TwistMatrix::Zero();
     doubt.cameras = static_cast<int>(terms[frame].size());
     doubt.weakest_correlation = 1;
     for (const ImageTerm& term : terms[frame]) {
       const Twist rate = single * term.information * term.camera_rates.col(kCameraParameters - 1);
-      timing += offset_variances[term.evidence->camera] * rate * rate.transpose();
+      timing += rig.offset_variances[term.evidence->camera] * rate * rate.transpose();
       doubt.is_untimed =
           doubt.is_untimed || (term.stencil.count == 1 &&
                                std::abs(geometry.fraction(term.evidence->camera)) > limits->in_step_frames);
@@ -96,8 +92,15 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
     const double variance =
         std::max({between, quantile(around(residuals.from_curve, frame, kReachFrames), 0.7),
                   residuals.between_cameras[frame].value_or(0) / kUsualScatter});
-    doubt.uncertainty = error_of(
-        variance * (fitted.covariances[frame] + limits->bias_factor * single) + timing + floor, radius);
+    const TwistMatrix lasting =
+        limits->bias_factor * single + limits->joint_bias_factor * single * joints * single;
+    const Vec3 arm = fitted.unsmoothed->poses[frame] * fitted.unsmoothed->centre - rig.focus;
+    TwistMatrix covariance = variance * (fitted.covariances[frame] + lasting) + timing;
+    covariance.diagonal().head<3>().array() +=
+        (std::pow(limits->least_error_pixels * skeleton->pixel_mm(), 2) +
+         rig.strain_variance * dot(arm, arm)) /
+        3;
+    doubt.uncertainty = error_of(covariance, radius);
     doubt.unsmoothed = error_of(variance * single, radius);
     doubt.from_timing = error_of(timing, radius);
     doubt.disagreement_pixels =

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "libtracker/estimation/image_terms.h"
+#include "libtracker/estimation/joint_prior.h"
+#include "libtracker/estimation/rig_estimate.h"
 
 namespace bonetrack {
 
@@ -24,12 +25,13 @@ struct Fitted {
   const Trajectory* unsmoothed = nullptr;  ///< The poses that fit each frame's images best.
   const Trajectory* smoothed = nullptr;    ///< Null where keys have bent it.
   std::vector<TwistMatrix> covariances{};  ///< The adjustment's, by frame.
+  std::span<const JointTerm> joints{};     ///< Likewise, if it has any.
 };
 
 /// By frame. The adjustment's covariance has the size of the images' noise only up to a factor, and leaves
 /// out what the model gets wrong, which lasts and is not smoothed away. Both are sized by the residuals in
 /// the frames around: between the cameras, or between the frames and their curve if that is more.
 std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& geometry, const Fitted& fitted,
-                                 std::span<const double> offset_variances);
+                                 const RigDoubt& rig);
 
 }  // namespace bonetrack

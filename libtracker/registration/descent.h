@@ -22,6 +22,7 @@ struct HypothesisSet {
   std::vector<Candidate> candidates{};
   Role role = Role::kMoving;
   Displacement displacement{};
+  Ties ties{};
 
   [[nodiscard]] Hypothesis hypothesis(const Candidate& candidate, Role as) const {
     return {.bone = bone,
@@ -29,6 +30,7 @@ struct HypothesisSet {
             .pose = candidate.pose,
             .role = as,
             .displacement = displacement,
+            .ties = ties,
             .parallax = candidate.parallax,
             .match = candidate.match};
   }

@@ -34,6 +34,16 @@ int state_of(Role role) {
   return role == Role::kMeasured ? kernels::kFitMeasured : kernels::kFitContext;
 }
 
+/// Returns how many.
+int add_ties(std::vector<kernels::Tie>& all, const Hypothesis& hypothesis, const Vec3& centre) {
+  if (!hypothesis.ties || hypothesis.role != Role::kMoving) return 0;
+  for (const auto& [rest, point, slack, weight] : *hypothesis.ties) {
+    all.push_back({to_kernel(rest, centre), to_kernel(point - centre), static_cast<float>(slack.mm),
+                   static_cast<float>(radians(slack.degrees)), static_cast<float>(weight)});
+  }
+  return static_cast<int>(hypothesis.ties->size());
+}
+
 std::vector<Vec3> parallax_axes_of(const std::vector<Camera>& cameras, const Vec3& focus) {
   std::vector<Vec3> axes(cameras.size());
   if (const std::vector<int> pair = widest_pair(cameras, focus); pair.size() == 2) {
@@ -86,17 +96,20 @@ Matcher::Matcher(gpu::Device& device, const Trial& trial, const std::vector<int>
              gpu::Array<kernels::PatchRoom>(device),
              gpu::Array<kernels::Patch>(device),
              gpu::Array<float>(device)},
+      ties_(device),
       partials_(device),
       memories_(device),
       linearisations_(device),
       last_busy_round_(device) {
   last_busy_round_.write_one(0);
+  ties_.reserve(1);
 }
 
 void Matcher::place(std::span<const Hypothesis> hypotheses, int level) {
   const Pyramid::Level& images = pyramid_.level(level);
   std::vector<kernels::Fit> fits;
   std::vector<int> others;
+  std::vector<kernels::Tie> ties;
   std::vector<kernels::PatchRoom> rooms;
   std::size_t pixels = 0;
   int most_tiles = 1;
@@ -110,6 +123,8 @@ void Matcher::place(std::span<const Hypothesis> hypotheses, int level) {
                     .slot = hypothesis.slot,
                     .first_other = static_cast<int>(others.size()),
                     .other_count = static_cast<int>(hypothesis.others.size()),
+                    .first_tie = static_cast<int>(ties.size()),
+                    .tie_count = add_ties(ties, hypothesis, centre),
                     .state = state_of(hypothesis.role),
                     .steps = 0,
                     .correlation = 0,
@@ -150,6 +165,7 @@ void Matcher::place(std::span<const Hypothesis> hypotheses, int level) {
   batch.damping = level >= kGradientLevels ? 3e-3F : 3e-4F;
   drawn_.fits.write(fits);
   drawn_.others.write(others);
+  if (!ties.empty()) ties_.write(ties);
   drawn_.rooms.write(rooms);
   drawn_.patches.reserve(rooms.size());
   drawn_.drrs.reserve(pixels);
@@ -209,7 +225,7 @@ void Matcher::refine(std::span<Hypothesis> hypotheses, const Refinement& refinem
                       drawn_.rooms, drawn_.patches, drawn_.drrs, partials_);
     }
     device_->launch(Kernel::step_fits, static_cast<int>(hypotheses.size()), batch, drawn_.fits, memories_,
-                    models_.on_device(), images.device_layout, drawn_.rooms, partials_, drawn_.patches,
+                    ties_, models_.on_device(), images.device_layout, drawn_.rooms, partials_, drawn_.patches,
                     linearisations_, last_busy_round_);
     const bool asks =
         step % rounds_between_asking == 0 && step + rounds_between_asking / 2 < refinement.max_steps;

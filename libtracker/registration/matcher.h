@@ -56,6 +56,16 @@ using Displacement = std::shared_ptr<const std::vector<Pose>>;
 /// The cameras that see a pose where these see it displaced.
 std::vector<Camera> displaced(std::vector<Camera> cameras, const Displacement& displacement);
 
+/// See kernels::Tie.
+struct Tie {
+  Pose rest{};
+  Vec3 point{};
+  PoseError slack{};
+  double weight = 0;
+};
+/// Null for none.
+using Ties = std::shared_ptr<const std::vector<Tie>>;
+
 /// One bone at one pose in the frame of one slot.
 struct Hypothesis {
   int bone = 0;
@@ -66,6 +76,7 @@ struct Hypothesis {
       others{};          ///< The hypotheses of the same batch whose DRRs are subtracted from the radiograph.
   int only_camera = -1;  ///< If not negative, the other cameras are ignored.
   Displacement displacement{};
+  Ties ties{};
   /// By how many mm two cameras see the bone apart, across the plane of their rays. A sound rig has none.
   double parallax = 0;
 
@@ -138,6 +149,7 @@ class Matcher {
   Models models_;
   Pyramid pyramid_;
   Drawn drawn_;
+  gpu::Array<kernels::Tie> ties_;
   gpu::Array<float> partials_;
   gpu::Array<kernels::FitMemory> memories_;
   gpu::Array<kernels::Linearisation> linearisations_;

@@ -38,6 +38,25 @@ TEST_P(Matching, BothCostsLeadToThePoseInAFewSteps) {
   }
 }
 
+TEST_P(Matching, ATieHoldsWhatTheImagesLeaveOpenAndLetsGoOfAJointThatIsBentFar) {
+  const Trial trial = filmed(knobbly_trial(), {Pose{}});
+  Matcher matcher(device(), trial, {0}, {}, 1);
+  load_first_frame(matcher);
+  const Vec3& centre = trial.bones[0].centre;
+  const Vec3 ray = normalized(centre - source_position(trial.views[0].camera));
+  const auto tied_to = [&](const Pose& rest, double weight, int only_camera) {
+    std::vector<Hypothesis> one{{.only_camera = only_camera}};
+    one[0].ties = std::make_shared<const std::vector<Tie>>(1, Tie{rest, {5, -12, 3}, {1, 5}, weight});
+    matcher.refine(one, {.max_steps = 20, .converged_pixels = 0.001});
+    return one[0].pose;
+  };
+  const Pose bent = pose_from_six({0.5, 0.3, -0.4, 2, -3, 1});
+  EXPECT_TRUE(pose_error(tied_to(bent, 1e6, -1), bent, centre).within(0.02, 0.1));
+  const Pose far = pose_from_six({10, 6, -8, 40, -60, 20});
+  EXPECT_TRUE(pose_error(tied_to(far, 24, -1), tied_to(far, 0, -1), centre).within(0.1, 0.6));
+  EXPECT_NEAR(dot(tied_to({.translation = 2 * ray}, 24, 0) * centre - centre, ray), 2, 0.5);
+}
+
 TEST_P(Matching, TheHessianIsTheFiniteDifferenceOfTheGradient) {
   const Trial trial = filmed(knobbly_trial(), {Pose{}});
   Matcher matcher(device(), trial, {0}, {}, 1);

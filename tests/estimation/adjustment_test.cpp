@@ -11,12 +11,16 @@ namespace {
 
 using Path = std::function<Pose(int bone, double frame)>;
 
+Pose in_a_row(int bone) {
+  return {.translation = {0, 21.0 * bone, 0}};
+}
+
 /// Balls whose every view is measured directly: at its true pose, with some noise.
 class Measured {
  public:
   Measured(int bones, int frames, const Path& path, double noise_mm, double information,
-           const Rig& truth = {})
-      : pieces_(pieces_of_balls(bones)),
+           const Rig& truth = {}, bool of_one_ct = false)
+      : pieces_(pieces_of_balls(bones, of_one_ct)),
         matcher_(*cpu_, pieces_.trial, pieces_.listed, {}, 1),
         skeleton_(pieces_, matcher_.models(), {}),
         survey_{.frame_count = frames} {
@@ -48,13 +52,26 @@ class Measured {
   [[nodiscard]] ViewGeometry geometry(const Rig& rig = {}) const { return {pieces_.trial, rig}; }
   [[nodiscard]] double radius_mm() const { return skeleton_.shape(0).radius_mm; }
 
+  /// Leaves a bone to camera 0, which has it 4 mm too deep.
+  void hide_from_camera_1(int bone) {
+    for (int frame = 0; frame < survey_.frame_count; ++frame) {
+      std::vector<ViewEvidence>& views = survey_.measurements[bone][frame].views;
+      views.pop_back();
+      views.front().camera_from_bone.translation +=
+          4 * normalized(views.front().camera_from_bone.translation);
+    }
+  }
+
   Trajectories trajectories;
 
  private:
-  static Pieces pieces_of_balls(int count) {
+  static Pieces pieces_of_balls(int count, bool of_one_ct) {
     Pieces pieces{.trial = blank_trial(solid([](const Vec3& point) { return norm(point) - 10; }, 12))};
     pieces.trial.bones.resize(count, Bone(pieces.trial.bones.front()));
     for (int bone = 0; bone < count; ++bone) pieces.listed.push_back(bone);
+    if (!of_one_ct) return pieces;
+    for (int bone = 0; bone < count; ++bone) pieces.trial.bones[bone].bone_from_ct = inverse(in_a_row(bone));
+    pieces.bodies = {{pieces.listed}};
     return pieces;
   }
 
@@ -97,10 +114,11 @@ TEST(BandMatrix, SolvesAndInvertsWithinItsBand) {
 
 TEST(Adjustment, ThePosesDerivativesAreThoseOfFiniteDifferences) {
   const Rig rig{{}, {pose_from_six({0.3, 0, 0, 0, 0, 0.02}), 0.4}};
-  Measured made(2, 12, swaying, 0.1, 100);
+  Measured made(2, 12, [](int bone, double t) { return swaying(0, t) * in_a_row(bone); }, 0.1, 100, {}, true);
   const ViewGeometry geometry = made.geometry(rig);
   Adjustment adjustment(made.evidence(), geometry, made.trajectories);
   Adjustment(made.evidence(), geometry, made.trajectories).solve();
+  adjustment.add_joints();
   adjustment.add_motion_priors();
   for (Pose& pose : made.trajectories[1].poses) pose = moved(pose, {}, {{0.2, -0.1, 0.1}, {0.01, 0, -0.01}});
   for (const int bone : {0, 1}) {
@@ -167,6 +185,35 @@ TEST(Adjustment, NoiseIsSmoothedAndAnImpactAndAHeldKeyStay) {
   EXPECT_EQ(made.trajectories[0].poses[10], key);
 }
 
+/// The greatest error of the middle one of three balls, which one camera does not see, and the uncertainty
+/// that the adjustment gives it.
+std::pair<double, double> hidden_ball_mm(double play_mm) {
+  const Path path = [&](int bone, double t) {
+    const Vec3 play = bone == 1 ? play_mm * Vec3{std::sin(t), std::cos(t), std::sin(t / 2)} : Vec3{};
+    return swaying(0, t) * in_a_row(bone) * Pose{.translation = play};
+  };
+  Measured made(3, 20, path, 0.05, 100, {}, true);
+  made.hide_from_camera_1(1);
+  const ViewGeometry geometry = made.geometry();
+  Adjustment adjustment(made.evidence(), geometry, made.trajectories);
+  adjustment.add_joints();
+  adjustment.solve();
+  double greatest = 0;
+  for (int frame = 0; frame < 20; ++frame) {
+    greatest = std::max(greatest, pose_error(made.trajectories[1].poses[frame], path(1, frame), {}).mm);
+    for (const int seen : {0, 2})
+      EXPECT_LT(pose_error(made.trajectories[seen].poses[frame], path(seen, frame), {}).mm, 0.25) << frame;
+  }
+  return {greatest, std::sqrt(adjustment.covariances(1)[10].topLeftCorner<3, 3>().trace())};
+}
+
+TEST(Adjustment, ATightJointGivesTheDepthThatAHiddenViewCannotAndALooseOneDoesNot) {
+  const auto [error, uncertainty] = hidden_ball_mm(0);
+  EXPECT_LT(error, 0.5);
+  EXPECT_LT(uncertainty, 0.5);
+  EXPECT_GT(hidden_ball_mm(4).second, 4 * uncertainty);
+}
+
 TEST(Adjustment, OverlapIsEasedWhereTheImagesLeaveItOpen) {
   const auto eased_distance = [&](double distance, double information) {
     Measured made(
@@ -196,6 +243,7 @@ TEST(RigEstimate, ASoundRigIsLeftAsItIs) {
   Measured made(3, 40, swaying, 0.05, 400);
   const RigEstimate estimate = rig_found(made);
   EXPECT_EQ(estimate.rig, Rig(2));
+  EXPECT_EQ(estimate.doubt.strain_variance, 0);
   EXPECT_NEAR(estimate.reports[1].time_offset_frames, 0, 0.05);
 }
 
@@ -205,6 +253,8 @@ TEST(RigEstimate, AKnockedAndLateCameraIsFoundAndTheWorldStaysBetweenTheViews) {
   const RigEstimate estimate = rig_found(made);
   EXPECT_NEAR(estimate.rig[1].time_offset_frames, -0.4, 0.05);
   for (const CameraReport& report : estimate.reports) EXPECT_NEAR(report.correction_pixels, 2.5, 0.4);
+  // The angle between the cameras is hardly better known than before.
+  EXPECT_NEAR(degrees(std::sqrt(estimate.doubt.strain_variance)), 0.15, 0.1);
 }
 
 TEST(RigEstimate, MotionThatHidesTheOffsetSaysSo) {
