@@ -141,9 +141,12 @@ TEST(Headings, AStatedUnitIsHonoured) {
   EXPECT_EQ(parsed("# Translations in m\n" + format_tracks({{at(2)}})).tracks, (Tracks{{at(2000)}}));
   EXPECT_EQ(parsed("# all in cm\n2,0,0,0,0,0").tracks, (Tracks{{at(20)}}));
   for (const char* content :
-       {"2,0,0,0,0,0\n2,0,0,0,0,0\n# units: cm", "2,0,0,0,0,0\n% units: cm\n2,0,0,0,0,0"})
+       {"2,0,0,0,0,0\n2,0,0,0,0,0\n# units: cm", "2,0,0,0,0,0\n# units: cm\n2,0,0,0,0,0"})
     EXPECT_EQ(parsed(content).tracks, (Tracks{{at(20), at(20)}})) << content;
-  EXPECT_EQ(parsed("2,0,0,0,0,0\n# 3,0,0,0,0,0\n# checked").tracks, (Tracks{{at(2)}}));
+  for (const std::string footnote :
+       {"3,0,0,0,0,0", "ROM: roll, pitch, yaw, x, y, z", "Force plate origin (x, y, z in m)",
+        "RMS error of x y z rx ry rz: 0.1", "Reprojection error; units: pixels"})
+    EXPECT_EQ(parsed("2,0,0,0,0,0\n# " + footnote).tracks, (Tracks{{at(2)}})) << footnote;
   const TrackFile stated = parsed("# units: mm\n2,0,0,0,0,0", {LengthUnit::kCentimetre});
   EXPECT_EQ(stated.tracks, (Tracks{{at(2)}}));
   EXPECT_THAT(stated.warnings, ElementsAre(HasSubstr("and not in cm")));

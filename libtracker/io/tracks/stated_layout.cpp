@@ -101,6 +101,11 @@ class Statements {
     }
   }
 
+  /// Footnotes are mostly of other things, so only one that says nothing but the poses' units is followed.
+  void take_footnote(std::string_view line) {
+    if (line.size() <= kLongestRemark && is_about_units(line, true)) units_.merge(units_in(line));
+  }
+
   [[nodiscard]] StatedLayout result(LengthUnit unit, bool radians) const {
     StatedLayout stated{.order = order_};
     const std::string_view lengths = one_unit(false);
@@ -301,10 +306,11 @@ class Statements {
 
 }  // namespace
 
-StatedLayout stated_layout(const std::filesystem::path& file, std::span<const std::string> lines,
-                           PoseColumns kind, std::size_t width, LengthUnit unit, bool radians) {
+StatedLayout stated_layout(const std::filesystem::path& file, const TrackRemarks& remarks, PoseColumns kind,
+                           std::size_t width, LengthUnit unit, bool radians) {
   Statements statements(file, kind, width);
-  for (const std::string& line : lines) statements.take(line);
+  for (const std::string& line : remarks.headings) statements.take(line);
+  for (const std::string& line : remarks.footnotes) statements.take_footnote(line);
   return statements.result(unit, radians);
 }
 

@@ -22,9 +22,14 @@ struct StatedLayout {
   std::vector<std::string> doubts{};  ///< For the user: what a line hints at without stating it.
 };
 
+struct TrackRemarks {
+  std::span<const std::string> headings{};
+  std::span<const std::string> footnotes{};  ///< Comments among or below the numbers.
+};
+
 /// Of a table of `width` values, which would otherwise be read in `unit` and in `radians` or degrees. Throws
 /// InputError for what cannot be honoured, and for lines that contradict each other.
-StatedLayout stated_layout(const std::filesystem::path& file, std::span<const std::string> lines,
-                           PoseColumns kind, std::size_t width, LengthUnit unit, bool radians);
+StatedLayout stated_layout(const std::filesystem::path& file, const TrackRemarks& remarks, PoseColumns kind,
+                           std::size_t width, LengthUnit unit, bool radians);
 
 }  // namespace bonetrack

@@ -32,9 +32,10 @@ struct Extent {
   std::int64_t row_count = 0;
   bool spells_out_nan = false;
   bool jointtrack = false;
-  std::string doubt{};                  ///< What a heading casts on the reading.
-  bool counts_time = false;             ///< The column that is taken for the frame is headed as the time.
-  std::vector<std::string> headings{};  ///< Titles and headers above the numbers, and all comments.
+  std::string doubt{};                   ///< What a heading casts on the reading.
+  bool counts_time = false;              ///< The column that is taken for the frame is headed as the time.
+  std::vector<std::string> headings{};   ///< Titles, headers and comments above the numbers.
+  std::vector<std::string> footnotes{};  ///< The other comments.
 };
 
 bool holds_whole_poses(std::size_t width) {
@@ -75,12 +76,14 @@ void take_heading(const Rows& rows, Extent& extent) {
   if (extent.doubt.empty()) extent.doubt = doubt_about_heading(rows);
 }
 
-/// A comment above `first_line` counts as a header where it names the `width` columns. Any other is a remark.
+/// A comment above `first_line` counts as a header where it names the `width` columns, and is otherwise a
+/// remark.
 void take_comments(const Text& comments, int first_line, std::size_t width, Extent& extent) {
   for (Rows rows(comments); rows.next();) {
     if (!is_heading(rows)) continue;
-    if (rows.lines().number() < first_line &&
-        (names_columns(rows.lines().line(), width) || is_jointtrack_heading(rows))) {
+    if (rows.lines().number() >= first_line) {
+      extent.footnotes.emplace_back(rows.lines().line());
+    } else if (names_columns(rows.lines().line(), width) || is_jointtrack_heading(rows)) {
       take_heading(rows, extent);
     } else {
       extent.headings.emplace_back(rows.lines().line());
@@ -278,8 +281,8 @@ void follow_headings(const Text& text, Extent& extent, TrackFile& file) {
   std::vector<std::size_t>& columns = extent.header.columns;
   PoseColumns kind = layout.matrix ? PoseColumns::kMatrix : PoseColumns::kYawPitchRoll;
   if (file.origin == TrackOrigin::kJointTrack) kind = PoseColumns::kJointTrack;
-  StatedLayout stated =
-      stated_layout(text.file, extent.headings, kind, columns.size(), layout.unit, layout.radians);
+  StatedLayout stated = stated_layout(text.file, {extent.headings, extent.footnotes}, kind, columns.size(),
+                                      layout.unit, layout.radians);
   layout.unit = stated.unit.value_or(layout.unit);
   layout.radians = stated.radians.value_or(layout.radians);
   for (std::size_t& index : stated.order) index = columns[index];
