@@ -33,8 +33,8 @@ double weight_of(const FrameFit& fit, int piece) {
   return fit.context().skeleton->size_mm(piece) * (is_listed(fit, piece) ? 1 : 0.5);
 }
 
-/// What a whole account is worth: its pieces' mean merit, less what it costs the listed ones to have left
-/// their motion.
+/// What a whole account is worth: its pieces' mean merit, less what it costs the listed ones to have left a
+/// motion that is beyond doubt.
 double mean_merit(const FrameFit& fit, const std::vector<int>& pieces) {
   const auto& [matcher, skeleton, limits, job] = fit.context();
   double sum = 0;
@@ -43,11 +43,12 @@ double mean_merit(const FrameFit& fit, const std::vector<int>& pieces) {
   for (const int piece : pieces) {
     sum += weight_of(fit, piece) * fit.merit(piece);
     weights += weight_of(fit, piece);
-    if (is_listed(fit, piece) && fit.leader(piece) != nullptr)
-      costs.push_back(
-          motion_cost(*skeleton, piece, fit.leader(piece)->pose, fit.expectation(piece), *limits));
+    if (!is_listed(fit, piece) || fit.leader(piece) == nullptr) continue;
+    const Expectation& expected = fit.expectation(piece);
+    costs.push_back(
+        expected.is_doubted ? 0 : motion_cost(*skeleton, piece, fit.leader(piece)->pose, expected, *limits));
   }
-  return sum / weights * std::exp(-median(costs) / limits->image_weight);
+  return sum / weights * std::exp(-median(costs, QuantileMethod::kLower) / limits->image_weight);
 }
 
 /// Its joints with the neighbours that have a pose, the surest first.

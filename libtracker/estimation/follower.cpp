@@ -259,6 +259,8 @@ void Follower::search_joints(FrameFit& fit, int frame, const Body& body, std::ve
           return skeleton->kind(piece) == PieceKind::kListed && awaits_key(piece);
         }))
       return;
+    for (const int piece : body.pieces)
+      fit.expectation(piece).is_doubted = margin(fit, piece, frame) < limits->clear_margin;
     body_margin = search_body(fit, body);
   }
   std::vector<int> wanted = skeleton->order();

@@ -29,7 +29,7 @@ struct Spring {
   Variances variances{};
 };
 
-/// The listed and held pieces of one body.
+/// The listed pieces of one body. How far a held one can be believed is not known.
 struct Linkage {
   std::vector<int> pieces{};
   std::vector<double> misfits{};  ///< Of each; see `usual_misfit`.
@@ -40,7 +40,7 @@ Linkage linkage_of(const Evidence& evidence, const Body& body) {
   const auto& [skeleton, survey, limits] = evidence;
   Linkage linkage{body.pieces};
   std::erase_if(linkage.pieces,
-                [&](int piece) { return evidence.skeleton->kind(piece) == PieceKind::kUnreported; });
+                [&](int piece) { return evidence.skeleton->kind(piece) != PieceKind::kListed; });
   std::vector<int> counts(linkage.pieces.size());
   for (int first = 0; first < std::ssize(linkage.pieces); ++first) {
     const int piece = linkage.pieces[first];
@@ -74,10 +74,7 @@ class FrameLinkage {
       const double scale = 1 / linkage.misfits[images_.size()];
       JointTerm& own = images_.emplace_back(JointTerm{trajectories[piece].poses[frame]});
       const double radius = skeleton.shape(piece).radius_mm;
-      const double firm = skeleton.kind(piece) == PieceKind::kHeld
-                              ? 1 / std::pow(evidence.limits->bone_bias_pixels * skeleton.pixel_mm(), 2)
-                              : 0;
-      own.information.diagonal().setConstant(firm + 1 / (radius * radius));
+      own.information.diagonal().setConstant(1 / (radius * radius));
       for (const ImageTerm& term : image_terms(evidence, geometry, piece, trajectories[piece], frame)) {
         own.information += scale * term.information;
         own.pull += scale * term.pull;

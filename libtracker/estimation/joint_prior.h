@@ -12,7 +12,7 @@ struct JointTerm {
   TwistMatrix information = TwistMatrix::Zero();
 };
 
-/// By piece and frame; empty for a piece that has no joint with a listed or held bone.
+/// By piece and frame; empty for a piece that has no joint with a listed bone.
 using JointTerms = std::vector<std::vector<JointTerm>>;
 
 /// Each joint is a spring, equally stiff in all directions. So the directions that the images show tell how

@@ -11,6 +11,7 @@ constexpr int kTwistReachFrames = 12;
 
 /// Noise alone seldom makes one frame's chi-squared more times its usual value.
 constexpr double kUsualScatter = 3;
+constexpr double kClearDeviations = 3;
 
 using Samples = std::vector<std::optional<double>>;
 
@@ -32,6 +33,15 @@ TwistMatrix information_of(std::span<const ImageTerm> terms) {
   TwistMatrix sum = TwistMatrix::Zero();
   for (const ImageTerm& term : terms) sum += term.information;
   return sum;
+}
+
+/// Where a bone's own images clearly speak against what its joints say, either may be right.
+TwistMatrix overruled_by_joints(std::span<const ImageTerm> terms, double variance) {
+  Twist pull = Twist::Zero();
+  for (const ImageTerm& term : terms) pull += term.pull;
+  const Twist step = covariance_of(information_of(terms)) * pull;
+  const double by_chance = kClearDeviations * kClearDeviations * variance;
+  return (1 - by_chance / std::max(step.dot(pull), by_chance)) * step * step.transpose();
 }
 
 /// Chi-squared for each degree of freedom, by frame.
@@ -96,6 +106,7 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
         limits->bias_factor * single + limits->joint_bias_factor * single * joints * single;
     const Vec3 arm = fitted.unsmoothed->poses[frame] * fitted.unsmoothed->centre - rig.focus;
     TwistMatrix covariance = variance * (fitted.covariances[frame] + lasting) + timing;
+    if (!fitted.joints.empty()) covariance += overruled_by_joints(terms[frame], variance);
     covariance.diagonal().head<3>().array() +=
         (std::pow(limits->least_error_pixels * skeleton->pixel_mm(), 2) +
          rig.strain_variance * dot(arm, arm)) /
