@@ -16,6 +16,11 @@ endif()
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
   set_property(SOURCE ${cpu_kernels} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=thread)
 endif()
+# The address sanitizer keeps loops from vectorising, and a search then takes ten minutes. It checks the same kernel
+# source in its scalar form, on which every device test also runs.
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
+  set_property(SOURCE cpu/vector_kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
+endif()
 if(BONETRACK_OPENMP)
   set_source_files_properties(cpu/cpu_backend.cpp PROPERTIES COMPILE_FLAGS "${OpenMP_CXX_FLAGS}")
   target_link_libraries(bonetrack_gpu PRIVATE $<LINK_ONLY:OpenMP::OpenMP_CXX>)
