@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "libtracker/base/error.h"
+#include "libtracker/base/strings.h"
 #include "libtracker/io/tracks/track_fitting.h"
 #include "libtracker/io/volumes/crop_transform.h"
 #include "libtracker/platform/paths.h"
@@ -45,6 +46,11 @@ std::vector<std::size_t> bones_of_tracks(const PoseFile& poses, const std::vecto
         flag, bones.size(), count));
   };
   if (bones.size() < count) throw mismatch();
+  if (bones.size() == 1 && !poses.names.empty() &&
+      lower_case(poses.names.front()).find(lower_case(bones.front())) == std::string::npos) {
+    job.warn(fmt::format("{}: {} is taken for {}, the only bone of {}; check that they are the same",
+                         poses.file.string(), excerpt(poses.names.front()), excerpt(bones.front()), flag));
+  }
   try {
     const std::vector<int> places = places_of_bones(poses.file, count, poses.names, bones, {}, job);
     return {places.begin(), places.end()};

@@ -235,3 +235,10 @@ def test_tracks_find_their_transforms_by_any_word_of_their_names(lab, tmp_path):
     found, warnings = converted("first", "second")
     np.testing.assert_array_equal(found, wanted[::-1])
     assert "'first' is taken for 'rad'" in warnings
+
+
+@pytest.mark.parametrize(("name", "warns"), [("run1_uln", True), ("run1_rad", False), ("Rad-run1", False)])
+def test_one_transform_for_a_track_of_another_name_is_warned_of(lab, tmp_path, name, warns):
+    track = write_poses(tmp_path / f"{name}.tra", np.eye(4)[None])
+    warnings = run("convert", track, "--to-ct", lab.transforms / "rad.tfm", "-o", tmp_path / "out.tra").stderr
+    assert (f"'{name}' is taken for 'rad'" in warnings) == warns
