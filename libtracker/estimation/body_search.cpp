@@ -194,7 +194,8 @@ class BodySearch {
       const Joint joint = twins_of(best, middle).front();
       const Vec3 step =
           inverse(joint.other_from_own) * skeleton.centre(joint.other) - skeleton.centre(middle);
-      for (const double steps : {-1.0, 1.0}) {
+      for (const double steps : {-1.0, 1.0, -2.0, 2.0}) {
+        if (std::abs(steps) > 1 && best.merit(middle) >= bare_.context().limits->convincing_merit) break;
         const Pose pose = best.leader(middle)->pose * Pose{.translation = steps * step} *
                           inverse(ct_from_bone(skeleton.bone(middle)));
         // A row that is curved also lies at another angle there.
@@ -206,6 +207,19 @@ class BodySearch {
         add_seeds(row, found);
       }
     }
+  }
+
+  /// A seed's parallax is rough, and with one poor view its pieces stay with it. So the best account is also
+  /// tried without.
+  void drop_parallax() {
+    if (accounts_.empty()) return;
+    const FrameFit& best = accounts_.front();
+    const Skeleton& skeleton = *bare_.context().skeleton;
+    const int surest =
+        std::ranges::max(pieces_, {}, [&](int piece) { return weight_of(best, piece) * best.merit(piece); });
+    if (std::abs(best.shared_parallax() - bare_.shared_parallax()) > skeleton.pixel_mm() &&
+        best.leader(surest) != nullptr)
+      add_seeds(surest, {{best.leader(surest)->pose}});
   }
 
   [[nodiscard]] double best_merit() const {
@@ -263,6 +277,7 @@ double search_body(FrameFit& fit, const Body& body) {
     // At their coarsest, the slopes of tissue may have drowned the wholes.
     if (i == 0) add_wholes(1);
   }
+  search.drop_parallax();
   if (search.accounts().empty()) return 0;
   fit = search.accounts().front();
   std::vector<int> fitting = search.pieces();

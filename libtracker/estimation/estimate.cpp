@@ -86,9 +86,8 @@ class Estimator {
  private:
   [[nodiscard]] bool holds_rig() const { return options_->fixed_cameras || options_->keep_keys; }
 
-  [[nodiscard]] bool is_far(const Staging& before, const Staging& after) const {
-    return views_moved_mm(*context_.skeleton, before, after) >
-           context_.limits->remeasure_pixels * context_.skeleton->pixel_mm();
+  [[nodiscard]] double pixels_between(const Staging& before, const Staging& after) const {
+    return views_moved_mm(*context_.skeleton, before, after) / context_.skeleton->pixel_mm();
   }
 
   /// A pass that did not know the motion took each exposure for its frame's.
@@ -99,7 +98,8 @@ class Estimator {
       if (!knew_motion) rig[camera].time_offset_frames -= used.fraction(camera);
     }
     const ViewGeometry assumed(context_.matcher->trial(), rig);
-    return is_far({&assumed, &trajectories_}, {&geometry_, &trajectories_});
+    return pixels_between({&assumed, &trajectories_}, {&geometry_, &trajectories_}) >
+           context_.limits->remeasure_pixels;
   }
 
   void fit_frames(const ViewGeometry& geometry, Trajectories& trajectories) const {
@@ -120,12 +120,13 @@ class Estimator {
       if (rig_.rig == geometry.rig()) break;
       const ViewGeometry before = std::exchange(geometry, {context_.matcher->trial(), rig_.rig});
       fit_frames(geometry, trajectories);
-      if (views_moved_mm(skeleton, {&before, &trajectories}, {&geometry, &trajectories}) <
-          context_.limits->negligible_pixels * skeleton.pixel_mm())
+      if (pixels_between({&before, &trajectories}, {&geometry, &trajectories}) <
+          context_.limits->negligible_pixels)
         break;
     }
     // With the poses of each, so that it does not count if the two only put the world elsewhere.
-    rig_is_faulty_ = holds_rig() && is_far({&geometry_, &trajectories_}, {&geometry, &trajectories});
+    rig_is_faulty_ = holds_rig() && pixels_between({&geometry_, &trajectories_}, {&geometry, &trajectories}) >
+                                        context_.limits->faulty_pixels;
     if (!holds_rig()) {
       geometry_ = geometry;
       trajectories_ = std::move(trajectories);

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "libtracker/base/statistics.h"
 #include "libtracker/estimation/body_search.h"
 #include "libtracker/estimation/bone_search.h"
+#include "libtracker/estimation/parallax_search.h"
 
 namespace bonetrack {
 namespace {
@@ -13,6 +15,17 @@ constexpr int kCarryingRounds = 3;
 constexpr int kFramesOfAVideo = 12;
 /// Proposals that are closer than this are the same.
 constexpr double kSamePixels = 1;
+
+bool has_faint_body(const FrameFit& fit) {
+  const Skeleton& skeleton = *fit.context().skeleton;
+  std::vector<double> correlations;
+  for (const int piece : skeleton.order()) {
+    if (skeleton.kind(piece) == PieceKind::kListed && !skeleton.joints(piece).empty() &&
+        fit.leader(piece) != nullptr)
+      correlations.push_back(fit.leader(piece)->match.correlation);
+  }
+  return !correlations.empty() && median(correlations) < fit.context().limits->faint_correlation;
+}
 
 }  // namespace
 
@@ -115,6 +128,9 @@ void Follower::expect(Expectation& expectation, int piece, int frame) {
     work.led_to.push_back(*predicted);
   expectation.poses = told ? std::vector{*told} : work.led_to;
   if (old.is_seen() && old.margin >= limits.close_margin) expectation.poses.push_back(*old.pose);
+  const History& history = histories_[piece];
+  expectation.is_sure =
+      history.is_predictable() && !history.is_long_gone() && history.margin() >= limits.close_margin;
   expectation.spread_lengths = told ? limits.first_spread_lengths : histories_[piece].spread_lengths();
 }
 
@@ -122,6 +138,7 @@ void Follower::open(FrameFit& fit, int frame) {
   const auto& [matcher, skeleton, limits, job] = context_;
   const int choice_level = matcher->models().choice_level();
   work_.assign(skeleton->count(), {});
+  fit.set_faint(survey_->is_faint);
   fit.add_shared_parallax(shared_parallax_);
   Proposals proposals;
   for (const int piece : skeleton->order()) {
@@ -298,8 +315,13 @@ void Follower::search_alone(FrameFit& fit, const std::vector<int>& pieces) {
   if (again.size() > 1 || (again.size() == 1 && again.front() != pieces.back())) reassign(fit, again, found);
   for (const int piece : pieces) {
     if (is_unclear(piece)) search_thoroughly(fit, piece, found[piece]);
-    if (standing(fit, piece) != Standing::kLost)
-      work_[piece].searched = {fit.leader(piece)->pose, found[piece].margin};
+    if (standing(fit, piece) == Standing::kLost) continue;
+    // A look-alike that wins in one frame wins in the next too, so leads do not add up.
+    const std::optional<Pose>& followed = work_[piece].followed;
+    const bool has_kept_lead =
+        followed && !are_rivals(*skeleton, piece, *followed, fit.leader(piece)->pose, *limits);
+    work_[piece].searched = {fit.leader(piece)->pose,
+                             found[piece].margin - (has_kept_lead ? fit.expectation(piece).lead : 0)};
   }
 }
 
@@ -331,6 +353,10 @@ void Follower::search_far(FrameFit& fit, int frame) {
   std::erase_if(alone, [&](int piece) {
     return !skeleton->joints(piece).empty() || (awaits_key(piece) && !work_[piece].told);
   });
+  for (const int piece : alone) {
+    Expectation& expectation = fit.expectation(piece);
+    expectation.lead = expectation.is_doubted ? margin(fit, piece, frame) : 0;
+  }
   search_alone(fit, alone);
   if (!due.empty()) carry(fit);
 }
@@ -380,11 +406,39 @@ void Follower::doubt(int piece) {
   if (histories_[piece].margin() != kTold) histories_[piece].limit_margin(context_.limits->close_margin);
 }
 
-bool Follower::follow(int frame, FrameFit& fit) {
+void Follower::place(FrameFit& fit, int frame) {
   open(fit, frame);
   carry(fit);
   search_near(fit, frame);
   if (afresh_) search_far(fit, frame);
+}
+
+void Follower::place_first(FrameFit& fit, int frame) {
+  const FrameFit empty = fit;
+  const std::vector<History> histories = histories_;
+  const auto place_again = [&] {
+    histories_ = histories;
+    fit = empty;
+    place(fit, frame);
+  };
+  place(fit, frame);
+  if (const std::optional<double> parallax = search_parallax(fit)) {
+    shared_parallax_ = *parallax;
+    place_again();
+  }
+  if (!survey_->is_faint && has_faint_body(fit)) {
+    survey_->is_faint = true;
+    place_again();
+  }
+}
+
+bool Follower::follow(int frame, FrameFit& fit) {
+  if (afresh_ &&
+      std::ranges::none_of(histories_, [](const History& one) { return one.last_pose().has_value(); })) {
+    place_first(fit, frame);
+  } else {
+    place(fit, frame);
+  }
   // Its searches may have been cut short.
   return !context_.job->stopped() && commit(fit, frame);
 }

@@ -50,6 +50,9 @@ class Follower {
   void search_far(FrameFit& fit, int frame);
   void search_joints(FrameFit& fit, int frame, const Body& body, std::vector<int> due);
   void search_alone(FrameFit& fit, const std::vector<int>& pieces);
+  void place(FrameFit& fit, int frame);
+  /// The same before any piece has been seen, when the rig may be far off.
+  void place_first(FrameFit& fit, int frame);
   bool commit(FrameFit& fit, int frame);
 
   FitContext context_;

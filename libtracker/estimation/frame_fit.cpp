@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "libtracker/base/statistics.h"
+#include "libtracker/estimation/disagreement.h"
 
 namespace bonetrack {
 namespace {
@@ -81,7 +82,7 @@ void FrameFit::narrow(Posture& sets, int level, int steps, std::size_t keep, Sta
                         .max_steps = steps,
                         .converged_pixels = steps > kSteps ? kConvergedPixels / 2 : kConvergedPixels,
                         .parallax_spring = stage == Stage::kRough ? 0 : limits->parallax_spring,
-                        .slope_removed = limits->slope_removed};
+                        .slope_removed = is_faint_ ? limits->faint_slope_removed : limits->slope_removed};
   const auto moves = [&](auto is_of_kind) {
     return std::ranges::any_of(
         sets, [&](const HypothesisSet& set) { return set.role == Role::kMoving && is_of_kind(set.bone); });
@@ -91,6 +92,7 @@ void FrameFit::narrow(Posture& sets, int level, int steps, std::size_t keep, Sta
       moves([this](int piece) { return context_.skeleton->kind(piece) == PieceKind::kUnused; });
   if (!is_whole && (level > matcher->models().choice_level() || stage == Stage::kRough))
     refinement.slope_removed = 0;
+  if (is_whole && is_faint_) refinement.slope_removed = 1;
   if (!is_whole && stage != Stage::kChoosing &&
       moves([this](int piece) { return context_.skeleton->joints(piece).empty(); }))
     refinement.cost = MatchCost::kGradient;
@@ -120,6 +122,29 @@ std::vector<int> FrameFit::offer(const Proposals& proposals) {
   return replaced;
 }
 
+std::pair<Candidate, double> FrameFit::winner_of(int piece, std::vector<Candidate> candidates) const {
+  const FitLimits& limits = *context_.limits;
+  const auto rivals = [&](const Candidate& a, const Candidate& b) {
+    return are_rivals(*context_.skeleton, piece, a.pose, b.pose, limits);
+  };
+  const auto score_of = [&](const Candidate& one) { return score(piece, one); };
+  const Candidate first = std::ranges::max(candidates, {}, score_of);
+  double margin = -image_score(kWorthALook, limits);
+  const double least = score_of(first) - margin - limits.disagreement_cost;
+  std::erase_if(candidates, [&](const Candidate& one) { return score_of(one) < least; });
+  if (std::ranges::none_of(candidates, [&](const Candidate& one) { return rivals(first, one); }))
+    return {first, margin};
+
+  std::vector<double> scores = disagreements_of(context_, posture_, piece, candidates);
+  for (std::size_t i = 0; i < scores.size(); ++i)
+    scores[i] = score_of(candidates[i]) - disagreement_cost(scores[i], limits);
+  const auto best = std::ranges::max_element(scores) - scores.begin();
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    if (rivals(candidates[best], candidates[i])) margin = std::min(margin, scores[best] - scores[i]);
+  }
+  return {candidates[best], margin};
+}
+
 std::map<int, double> FrameFit::decide(const Proposals& proposals) {
   const int choice_level = context_.matcher->models().choice_level();
   Posture sets = trying(proposals, true);
@@ -130,13 +155,8 @@ std::map<int, double> FrameFit::decide(const Proposals& proposals) {
   for (const int piece : context_.skeleton->order()) {
     std::vector<Candidate>& candidates = sets[piece].candidates;
     if (!proposals.contains(piece) || candidates.empty()) continue;
-    const Candidate best =
-        std::ranges::max(candidates, {}, [&](const Candidate& one) { return score(piece, one); });
-    double& margin = margins[piece] = -image_score(kWorthALook, *context_.limits);
-    for (const Candidate& other : candidates) {
-      if (are_rivals(*context_.skeleton, piece, best.pose, other.pose, *context_.limits))
-        margin = std::min(margin, score(piece, best) - score(piece, other));
-    }
+    const auto [best, margin] = winner_of(piece, candidates);
+    margins[piece] = margin;
     place(piece, best);
     candidates = {best};
     sets[piece].role = Role::kMeasured;

@@ -46,6 +46,9 @@ class FrameFit {
     posture_[piece].displacement = std::move(displacement);
   }
 
+  /// Matches are comparable only with those of the same setting. See FitLimits::faint_slope_removed.
+  void set_faint(bool is_faint) { is_faint_ = is_faint; }
+
   /// The parallax that all pieces share, which each has its own on top of.
   [[nodiscard]] double shared_parallax() const { return shared_parallax_; }
   void add_shared_parallax(double mm);
@@ -70,12 +73,15 @@ class FrameFit {
   enum class Stage : std::uint8_t { kRough, kSearching, kChoosing };
 
   [[nodiscard]] Posture trying(const Proposals& proposals, bool with_leaders) const;
+  /// Of rivals at the finest level, and by how much it beats the next.
+  [[nodiscard]] std::pair<Candidate, double> winner_of(int piece, std::vector<Candidate> candidates) const;
   void narrow(Posture& sets, int level, int steps, std::size_t keep, Stage stage = Stage::kChoosing) const;
 
   FitContext context_;
   Posture posture_;
   std::vector<Expectation> expectations_;
   double shared_parallax_ = 0;
+  bool is_faint_ = false;
 };
 
 }  // namespace bonetrack

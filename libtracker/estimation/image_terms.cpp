@@ -78,6 +78,21 @@ std::vector<std::vector<ImageTerm>> image_terms(const Evidence& evidence, const 
   return terms;
 }
 
+std::vector<ImageTerm> terms_where_measured(const Skeleton& skeleton, int piece, const Pose& pose,
+                                            std::span<const ViewEvidence> views) {
+  std::vector<ImageTerm> terms;
+  for (const ViewEvidence& view : views)
+    terms.push_back(term_of(view, view.camera_from_bone * inverse(pose), {.pose = pose},
+                            skeleton.centre(piece), skeleton.shape(piece).radius_mm));
+  return terms;
+}
+
+TwistMatrix information_of(std::span<const ImageTerm> terms) {
+  TwistMatrix sum = TwistMatrix::Zero();
+  for (const ImageTerm& term : terms) sum += term.information;
+  return sum;
+}
+
 ImageTerm without_depth(ImageTerm term) {
   const Twist along = (Twist() << term.ray, Eigen::Vector3d::Zero()).finished();
   const Twist coupling = term.information * along;
@@ -110,6 +125,11 @@ std::optional<double> misfit_between_cameras(std::span<const ImageTerm> terms) {
   std::vector<ImageTerm> flat;
   for (const ImageTerm& term : terms) flat.push_back(without_depth(term));
   return misfit(flat);
+}
+
+double disagreement_mm(std::span<const ImageTerm> terms, double misfit) {
+  return std::sqrt(misfit * static_cast<double>(terms.size()) /
+                   (sideways_information(information_of(terms)) + 1e-9));
 }
 
 double usual_misfit(std::span<const std::vector<ImageTerm>> frames, const FitLimits& limits) {

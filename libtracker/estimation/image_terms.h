@@ -44,7 +44,12 @@ std::vector<ImageTerm> image_terms(const Evidence& evidence, const ViewGeometry&
 std::vector<std::vector<ImageTerm>> image_terms(const Evidence& evidence, const ViewGeometry& geometry,
                                                 int piece, const Trajectory& trajectory);
 
-/// The same with the distance along the ray left open. One view tells that only by the bone's size, which a
+/// The terms of views that were all measured at one pose, whatever displaced each.
+std::vector<ImageTerm> terms_where_measured(const Skeleton& skeleton, int piece, const Pose& pose,
+                                            std::span<const ViewEvidence> views);
+TwistMatrix information_of(std::span<const ImageTerm> terms);
+
+/// A term with the distance along the ray left open. One view tells that only by the bone's size, which a
 /// generous label or a blurred CT gets wrong.
 ImageTerm without_depth(ImageTerm term);
 
@@ -60,6 +65,8 @@ inline double sideways_information(const TwistMatrix& information) {
 double misfit(std::span<const ImageTerm> terms);
 /// The same for a frame's terms as they are; empty unless there are several.
 std::optional<double> misfit_between_cameras(std::span<const ImageTerm> terms);
+/// By how much a misfit of that size has the cameras miss each other in placing the outline.
+double disagreement_mm(std::span<const ImageTerm> terms, double misfit);
 /// By what factor a piece's errors are usually larger, in variance, than its terms say.
 double usual_misfit(std::span<const std::vector<ImageTerm>> frames, const FitLimits& limits);
 

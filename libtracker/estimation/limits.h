@@ -9,9 +9,12 @@ struct FitLimits {
   double image_weight = 14;  ///< A tenth more merit is then worth 1.3.
 
   double slope_removed = 0.6;  ///< The share of each window's even slope that is left to the soft tissue.
+  double faint_slope_removed = 0.85;  ///< The same for a skeleton that is faint within it,
+  double faint_correlation = 0.45;    ///< as when most of its bones correlate less than this.
 
   // What a pose costs.
   double leap_cost = 7;                ///< At most, for being far from where its motion leads.
+  double sure_leap_cost = 12;          ///< The same, if that has just been followed and is no look-alike's.
   double doubted_leap_cost = 0.7;      ///< The same in a search, if that motion may be a look-alike's.
   double least_spread_lengths = 0.03;  ///< A prediction is never trusted to be better than this.
   double first_spread_lengths = 0.15;  ///< Nor than this, until there is a motion to go by.
@@ -19,10 +22,12 @@ struct FitLimits {
   double joint_gap_widths = 0.15;      ///< By how much a joint usually opens, in widths of the thinner bone.
   double joint_degrees = 15;           ///< By how much it usually bends.
   double company_cost = 3;  ///< At most, for lying far from the other bones; the same for leaving their axes.
-  double overlap_cost = 15;       ///< For lying wholly within other bones.
-  double free_overlap = 0.12;     ///< The share that may, since labels are generous.
-  double parallax_pixels = 1.5;   ///< By how much the views of one bone usually miss each other.
-  double parallax_spring = 0.05;  ///< How stiffly they are held together; see kernels::FitBatch.
+  double overlap_cost = 15;                 ///< For lying wholly within other bones.
+  double free_overlap = 0.12;               ///< The share that may, since labels are generous.
+  double parallax_pixels = 1.5;             ///< By how much the views of one bone usually miss each other.
+  double usual_disagreement_pixels = 0.15;  ///< By how much they pull its outline apart.
+  double disagreement_cost = 4;             ///< At most, for pulling it further.
+  double parallax_spring = 0.05;            ///< How stiffly they are held together; see kernels::FitBatch.
 
   // The springs at the joints of one CT. In a refinement, their slack is a share of the usual gap and bend,
   // and their weight is by how many times a stretch must be borne out by the images.
@@ -63,7 +68,9 @@ struct FitLimits {
   double negligible_pixels = 0.1;   ///< A smaller correction is not applied, nor
   double negligible_frames = 0.01;  ///< a smaller offset.
   double in_step_frames = 0.05;     ///< With a larger one, a pose needs its neighbours.
-  double remeasure_pixels = 1;      ///< A correction that moves the views this far has them matched again.
+  double remeasure_pixels = 0.4;    ///< A correction that moves the views this far has them matched again.
+  double faulty_pixels = 1;         ///< A rig that is held, and needs this much, has all its poses flagged.
+  double widest_knock = 4;          ///< How far a search goes for the parallax, in usual rotations.
   int most_passes = 6;
 
   // The uncertainty, and the flags.
@@ -72,6 +79,7 @@ struct FitLimits {
   /// The same for what only the joints tell, since one may be loose in just the direction that is not seen.
   double joint_bias_factor = 2;
   double least_misfit = 0.22;        ///< The chi-squared that noise alone leaves; a bone with less was lucky.
+  double chance_misfit = 0.45;       ///< In a single frame, it seldom leaves more.
   double lone_view_misfit = 1;       ///< What is assumed where no second camera tells.
   double least_error_pixels = 0.07;  ///< In a bone's place, however large it is.
   double suspect_of_tolerance =
@@ -84,10 +92,11 @@ struct FitLimits {
   /// Between the rotations that the cameras find alone, times the root of their chi-squared. From half of it
   /// on, the volume's mirror image is tried.
   double twist_degrees = 8;
-  double twist_deviations = 4;    ///< Nor is a twist within this many of its own counted.
-  double mirror_margin = 0.7;     ///< By which that must win.
-  double close_margin = 1.8;      ///< A winner by less may be a look-alike.
-  double same_place_share = 0.4;  ///< Of a bone that lies within another.
+  double twist_deviations = 4;                  ///< Nor is a twist within this many of its own counted.
+  double mirror_margin = 0.7;                   ///< By which that must win.
+  double close_margin = 1.8;                    ///< A winner by less may be a look-alike.
+  double same_place_share = 0.4;                ///< Of a bone that lies within another.
+  double same_place_share_if_convincing = 0.7;  ///< The same for bones of one CT that both fit convincingly.
 };
 
 }  // namespace bonetrack

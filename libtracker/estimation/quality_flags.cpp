@@ -131,7 +131,13 @@ class Judge {
       return "the cameras disagree on most bones, and were not corrected; track without fixed cameras, or "
              "mend the calibration and the timing";
     // A bone that sits in its joints is the right one, however poorly one view shows its rotation.
-    const bool is_twisted = doubt.twist_degrees > limits_->twist_degrees && skeleton_->joints(bone).empty();
+    // Nor is a part fitted with the rest of its whole taken out, so the whole's twist is its own.
+    const auto part = skeleton_->parts().find(bone);
+    const bool is_in_whole =
+        part != skeleton_->parts().end() && !solution_->doubts[part->second.whole].empty();
+    const bool is_twisted = solution_->doubts[is_in_whole ? part->second.whole : bone][frame].twist_degrees >
+                                limits_->twist_degrees &&
+                            skeleton_->joints(bone).empty();
     if (doubt.disagreement_pixels > limits_->disagreement_pixels || is_twisted)
       return "the cameras disagree on where the bone is; check that its outline fits in each, and that the "
              "volume is this bone's";
@@ -178,8 +184,13 @@ class Judge {
         return fmt::format("{}{}, which is of the same size; confirm it with a key or a click in one frame",
                            kChangedPlaces, skeleton_->bone(other).name);
       const Pose& other_pose = solution_->unsmoothed[other].poses[frame];
+      const bool both_convince = std::min(survey_->measurements[bone][frame].finest.correlation,
+                                          survey_->measurements[other][frame].finest.correlation) >=
+                                 limits_->convincing_merit_in_a_tie;
       if (std::max(skeleton_->overlap(bone, pose, other, other_pose),
-                   skeleton_->overlap(other, other_pose, bone, pose)) > limits_->same_place_share)
+                   skeleton_->overlap(other, other_pose, bone, pose)) >
+          (both_convince && !skeleton_->joints(bone).empty() ? limits_->same_place_share_if_convincing
+                                                             : limits_->same_place_share))
         return fmt::format(
             "it is in the same place as {}, so one of them is wrong; place that one and track again",
             skeleton_->bone(other).name);

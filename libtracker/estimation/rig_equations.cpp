@@ -149,7 +149,10 @@ RigEquations rig_equations(std::span<const Witness> witnesses, const Eigen::Vect
     sum.pull += own.pull;
     sum.velocity_noise += own.velocity_noise;
   }
-  // Only the share of the velocities that is not noise tells the time.
+  return sum;
+}
+
+RigEquations without_velocity_noise(RigEquations sum) {
   for (Eigen::Index camera = 0; camera < sum.velocity_noise.size(); ++camera) {
     const Eigen::Index time = kCameraParameters * (camera + 1) - 1;
     const double share =

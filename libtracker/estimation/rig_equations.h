@@ -28,4 +28,8 @@ struct RigEquations {
 /// little off throughout, by `bias_mm` at least, so that one bone's flaw is not taken for a camera's.
 RigEquations rig_equations(std::span<const Witness> witnesses, const Eigen::VectorXd& step, double bias_mm);
 
+/// Only the share of the velocities that is not noise tells the time. That noise is judged by what the views
+/// still disagree on, so `sum` must come of a step that has removed the rig's own faults.
+RigEquations without_velocity_noise(RigEquations sum);
+
 }  // namespace bonetrack

@@ -184,6 +184,7 @@ RigEstimate estimate_rig(const Evidence& evidence, const ViewGeometry& geometry,
       rig_equations(witnesses, Eigen::VectorXd::Zero(Eigen::Index{kCameraParameters} * cameras), bias_mm);
   for (int round = 0; round < kReweightings; ++round)
     equations = rig_equations(witnesses, accounts.freest_step(equations), bias_mm);
+  equations = without_velocity_noise(std::move(equations));
 
   const std::vector<Account> in_step = accounts.by_calibration(equations, false);
   const std::vector<Account> late = accounts.by_calibration(equations, true);
@@ -206,7 +207,8 @@ RigEstimate estimate_rig(const Evidence& evidence, const ViewGeometry& geometry,
     if (std::abs(correction.time_offset_frames) < limits->negligible_frames)
       correction.time_offset_frames = 0;
     if (!std::ranges::any_of(witnesses, &Witness::is_video)) continue;
-    report.time_offset_frames = any_late.mean[time];
+    // Most rigs are in step, but the uncertainty is what the images alone leave open.
+    report.time_offset_frames = any.mean[time];
     report.time_offset_uncertainty_frames = std::sqrt(any_late.variance[time]);
     estimate.doubt.offset_variances[camera] =
         any.variance[time] + std::pow(any.mean[time] - correction.time_offset_frames, 2);

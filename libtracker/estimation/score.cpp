@@ -12,10 +12,12 @@ double heavy_tailed(double deviations) {
   return std::log1p(deviations * deviations);
 }
 
-/// That of its best joint, since the neighbour at another may be the one that is wrong.
+/// That of its best joint, since the neighbour at another may be the one that is wrong. Unlisted bone is
+/// placed from the listed, and so follows it to a wrong place too: it counts only for half.
 double joint_cost(const Skeleton& skeleton, const Posture& posture, int piece, const Pose& pose,
                   const FitLimits& limits) {
   std::optional<double> least;
+  std::optional<double> least_of_listed;
   for (const Joint& joint : skeleton.joints(piece)) {
     if (posture[joint.other].candidates.empty()) continue;
     const PoseError bend =
@@ -27,7 +29,11 @@ double joint_cost(const Skeleton& skeleton, const Posture& posture, int piece, c
     const double cost =
         std::min(unusual, limits.joint_cost) + heavy_tailed(bend.mm / skeleton.size_mm(joint.other));
     least = std::min(least.value_or(cost), cost);
+    if (skeleton.kind(joint.other) != PieceKind::kUnreported)
+      least_of_listed = std::min(least_of_listed.value_or(cost), cost);
   }
+  if (least && least_of_listed && skeleton.kind(piece) == PieceKind::kListed)
+    return (*least + *least_of_listed) / 2;
   return least.value_or(0);
 }
 
@@ -64,7 +70,8 @@ double image_score(double merit, const FitLimits& limits) {
 double motion_cost(const Skeleton& skeleton, int piece, const Pose& pose, const Expectation& expectation,
                    const FitLimits& limits) {
   if (expectation.poses.empty()) return 0;
-  double least = expectation.is_doubted ? limits.doubted_leap_cost : limits.leap_cost;
+  double least = expectation.is_sure ? limits.sure_leap_cost : limits.leap_cost;
+  if (expectation.is_doubted) least = limits.doubted_leap_cost + expectation.lead;
   for (const Pose& expected : expectation.poses)
     least = std::min(least, 2 * heavy_tailed(skeleton.lengths_between(piece, expected, pose) /
                                              expectation.spread_lengths));
@@ -82,6 +89,10 @@ double place_cost(const Skeleton& skeleton, const Posture& posture, int piece, c
                                                                       candidate.pose, limits) +
          limits.overlap_cost * std::clamp(inside - limits.free_overlap, 0.0, 1.0) +
          0.5 * heavy_tailed(candidate.parallax / (limits.parallax_pixels * skeleton.pixel_mm()));
+}
+
+double disagreement_cost(double pixels, const FitLimits& limits) {
+  return std::min(2 * heavy_tailed(pixels / limits.usual_disagreement_pixels), limits.disagreement_cost);
 }
 
 Ties ties_of(const Skeleton& skeleton, const Posture& posture, int piece, const FitLimits& limits) {

@@ -15,7 +15,9 @@ struct Expectation {
   std::vector<Pose>
       poses{};  ///< Where its own motion leads, its neighbour's, or a key. None if it is unknown.
   double spread_lengths = 1;  ///< By how much it usually misses them.
+  bool is_sure = false;       ///< They continue a steady motion that has no close rival.
   bool is_doubted = false;    ///< They may be a look-alike's, and a search is to challenge them.
+  double lead = 0;            ///< By which they have won earlier searches, and must now be beaten.
 };
 
 /// What a match is worth.
@@ -29,6 +31,9 @@ double motion_cost(const Skeleton& skeleton, int piece, const Pose& pose, const 
 /// other.
 double place_cost(const Skeleton& skeleton, const Posture& posture, int piece, const Candidate& candidate,
                   const FitLimits& limits);
+
+/// What it costs for cameras that pull its outline apart; see `disagreements_of`.
+double disagreement_cost(double pixels, const FitLimits& limits);
 
 /// The costs of its joints as springs, for its refinement. Unlisted bone hangs on the listed, and does not
 /// pull on it.

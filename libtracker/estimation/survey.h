@@ -58,6 +58,7 @@ struct Survey {
   /// By camera: every whole number of frames by which a pass has taken it to be late.
   std::vector<std::set<int>> delays = std::vector(kernels::kMaxCameras, std::set{0});
   FrameFaults faults{};
+  bool is_faint = false;  ///< See FitLimits::faint_correlation.
   /// With Cost::kHausdorff: the poses that have the least of it, and that distance, by bone and frame.
   std::map<std::pair<int, int>, std::pair<Pose, double>> outline_fits{};
   std::map<std::pair<int, int>, double> key_costs{};  ///< Of held keys, by bone and frame.

@@ -29,12 +29,6 @@ PoseError error_of(const TwistMatrix& covariance, double radius_mm) {
           std::min(degrees(std::sqrt(covariance.bottomRightCorner<3, 3>().trace()) / radius_mm), 180.0)};
 }
 
-TwistMatrix information_of(std::span<const ImageTerm> terms) {
-  TwistMatrix sum = TwistMatrix::Zero();
-  for (const ImageTerm& term : terms) sum += term.information;
-  return sum;
-}
-
 /// Where a bone's own images clearly speak against what its joints say, either may be right.
 TwistMatrix overruled_by_joints(std::span<const ImageTerm> terms, double variance) {
   Twist pull = Twist::Zero();
@@ -114,9 +108,7 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
     doubt.uncertainty = error_of(covariance, radius);
     doubt.unsmoothed = error_of(variance * single, radius);
     doubt.from_timing = error_of(timing, radius);
-    doubt.disagreement_pixels =
-        std::sqrt(median(near) * doubt.cameras / (sideways_information(information) + 1e-9)) /
-        skeleton->pixel_mm();
+    doubt.disagreement_pixels = disagreement_mm(terms[frame], median(near)) / skeleton->pixel_mm();
     const double twist = median(around(residuals.twists, frame, kTwistReachFrames));
     if (twist > limits->twist_deviations * error_of(limits->least_misfit * each_alone, radius).degrees)
       doubt.twist_degrees = twist * std::sqrt(variance);

@@ -22,10 +22,28 @@ void spread(std::vector<float>& masses, const Vec3& voxel, double mass) {
   }
 }
 
+/// How far from `middle` the parts' furthest voxel lies.
+double reach_of(std::span<const PlacedVolume> parts, const Vec3& middle) {
+  double reach = 1e-6;
+  for (const auto& [volume, common_from_bone] : parts) {
+    const Affine common_from_voxel = to_affine(common_from_bone) * volume->bone_from_voxel;
+    for (int page = 0; page < volume->size[2]; ++page) {
+      for (int row = 0; row < volume->size[1]; ++row) {
+        for (int column = 0; column < volume->size[0]; ++column) {
+          if (volume->at(column, row, page) > 0)
+            reach =
+                std::max(reach, norm(common_from_voxel * Vec3{1.0 * column, 1.0 * row, 1.0 * page} - middle));
+        }
+      }
+    }
+  }
+  return reach;
+}
+
 }  // namespace
 
 Volume composite(std::span<const PlacedVolume> parts, const Vec3& middle, double radius_mm) {
-  const double voxel_mm = 2 * radius_mm / (kVoxelsAcross - 3);
+  const double voxel_mm = 2 * std::min(radius_mm, reach_of(parts, middle)) / (kVoxelsAcross - 3);
   const Vec3 half = (kVoxelsAcross - 1) / 2.0 * Vec3{1, 1, 1};
   Volume whole{.size = {kVoxelsAcross, kVoxelsAcross, kVoxelsAcross},
                .bone_from_voxel = {diagonal({voxel_mm, voxel_mm, voxel_mm}), middle - voxel_mm * half}};
