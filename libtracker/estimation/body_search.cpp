@@ -11,6 +11,7 @@ namespace {
 constexpr std::size_t kSeedsOfOneSearch = 4;
 constexpr std::size_t kMostSeedBones = 4;
 constexpr std::size_t kProposingNeighbours = 2;
+constexpr std::size_t kAlsoRan = 3;
 constexpr double kWorthSliding = 0.02;
 constexpr int kMostWaves = 8;
 
@@ -117,6 +118,14 @@ bool is_convincing(const FrameFit& fit, const Body& body, int piece) {
   return fit.merit(piece) >= std::max(share * best, limits->fair_correlation);
 }
 
+/// Those finalists of a wide search that stand out from its also-rans, which show what clutter alone yields.
+std::vector<Candidate> above_chance(std::vector<Candidate> finalists, const FitLimits& limits) {
+  if (finalists.size() <= kAlsoRan) return finalists;
+  const double least = image_score(finalists[kAlsoRan].merit(), limits) + limits.close_margin;
+  std::erase_if(finalists, [&](const Candidate& one) { return image_score(one.merit(), limits) < least; });
+  return finalists;
+}
+
 /// Whether most of the body is in the same place in both.
 bool agree(const FrameFit& a, const FrameFit& b, const std::vector<int>& pieces) {
   double balance = 0;
@@ -162,7 +171,8 @@ class BodySearch {
   }
 
   void add_seeds(int seed, std::vector<Candidate> found) {
-    found.resize(std::min(found.size(), kSeedsOfOneSearch));
+    const std::size_t most = bare_.is_faint() ? 2 * kSeedsOfOneSearch : kSeedsOfOneSearch;
+    found.resize(std::min(found.size(), most));
     for (const Candidate& candidate : found) {
       if (bare_.context().job->stopped()) return;
       FrameFit grown = grown_from(bare_, pieces_, seed, candidate);
@@ -209,17 +219,32 @@ class BodySearch {
     }
   }
 
+  /// Such a row also fits fairly well end for end, or rolled over. If that may be what was found, tries the
+  /// other ways up.
+  void flip(int row) {
+    const auto& [matcher, skeleton, limits, job] = bare_.context();
+    const std::optional<int> piece = surest();
+    if (!piece || margin() >= limits->clear_margin) return;
+    const Pose pose = accounts_.front().leader(*piece)->pose * inverse(ct_from_bone(skeleton->bone(*piece)));
+    const Shape& shape = skeleton->shape(row);
+    for (const Vec3& axis : shape.axes.rows) {
+      const Mat3 rotation = pose.rotation * rotation_from_vector(std::numbers::pi * axis);
+      std::vector<Candidate> found =
+          bare_.search(row, {.region = Region{pose * skeleton->centre(row), shape.length_mm, rotation},
+                             .first_level = std::max(matcher->models().coarsest_level(row) - 1, matcher->models().choice_level())});
+      found.resize(std::min<std::size_t>(found.size(), 2));
+      add_seeds(row, found);
+    }
+    slide(row);
+  }
+
   /// A seed's parallax is rough, and with one poor view its pieces stay with it. So the best account is also
   /// tried without.
   void drop_parallax() {
-    if (accounts_.empty()) return;
-    const FrameFit& best = accounts_.front();
-    const Skeleton& skeleton = *bare_.context().skeleton;
-    const int surest =
-        std::ranges::max(pieces_, {}, [&](int piece) { return weight_of(best, piece) * best.merit(piece); });
-    if (std::abs(best.shared_parallax() - bare_.shared_parallax()) > skeleton.pixel_mm() &&
-        best.leader(surest) != nullptr)
-      add_seeds(surest, {{best.leader(surest)->pose}});
+    const std::optional<int> piece = surest();
+    if (piece && std::abs(accounts_.front().shared_parallax() - bare_.shared_parallax()) >
+                     bare_.context().skeleton->pixel_mm())
+      add_seeds(*piece, {{accounts_.front().leader(*piece)->pose}});
   }
 
   [[nodiscard]] double best_merit() const {
@@ -247,6 +272,14 @@ class BodySearch {
   [[nodiscard]] const std::vector<FrameFit>& accounts() const { return accounts_; }
 
  private:
+  /// The piece that says most for the best account.
+  [[nodiscard]] std::optional<int> surest() const {
+    if (accounts_.empty()) return std::nullopt;
+    const FrameFit& best = accounts_.front();
+    const int piece = std::ranges::max(pieces_, {}, [&](int one) { return weight_of(best, one) * best.merit(one); });
+    return best.leader(piece) != nullptr ? std::optional(piece) : std::nullopt;
+  }
+
   std::vector<int> pieces_;
   FrameFit bare_;
   double best_grown_ = 0;           ///< Before its joints were freed.
@@ -277,6 +310,7 @@ double search_body(FrameFit& fit, const Body& body) {
     // At their coarsest, the slopes of tissue may have drowned the wholes.
     if (i == 0) add_wholes(1);
   }
+  if (!body.wholes.empty()) search.flip(body.wholes.front());
   search.drop_parallax();
   if (search.accounts().empty()) return 0;
   fit = search.accounts().front();
@@ -308,7 +342,7 @@ std::map<int, double> articulate(FrameFit& fit, const Body& body, const std::vec
     if (is_convincing(fit, body, piece) || !is_listed(fit, piece)) continue;
     const Vec3& joint = joints.front().point;
     const double reach = norm(skeleton->centre(piece) - joint) + skeleton->size_mm(joints.front().other);
-    rivals[piece] = fit.search(piece, {Region{rest * joint, reach}});
+    rivals[piece] = above_chance(fit.search(piece, {Region{rest * joint, reach}}), *limits);
     spread(fit, wanted, fit.offer({{piece, rivals[piece]}}));
   }
 

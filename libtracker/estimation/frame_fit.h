@@ -48,6 +48,7 @@ class FrameFit {
 
   /// Matches are comparable only with those of the same setting. See FitLimits::faint_slope_removed.
   void set_faint(bool is_faint) { is_faint_ = is_faint; }
+  [[nodiscard]] bool is_faint() const { return is_faint_; }
 
   /// The parallax that all pieces share, which each has its own on top of.
   [[nodiscard]] double shared_parallax() const { return shared_parallax_; }

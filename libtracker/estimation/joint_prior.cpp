@@ -12,11 +12,6 @@ namespace {
 constexpr int kRounds = 6;
 /// The springs are sized on so many frames.
 constexpr int kSampledFrames = 24;
-/// The usual joint counts as this share of them, and as a part of one frame at the least.
-constexpr double kUsualShare = 0.02;
-constexpr double kUsualFrames = 0.3;
-/// Student's degrees of freedom: a spring lets go of a bone that has slipped.
-constexpr double kTails = 6;
 
 /// A joint's gap in mm, and its bend in radians.
 using Variances = Eigen::Array2d;
@@ -68,7 +63,7 @@ class FrameLinkage {
  public:
   FrameLinkage(const Evidence& evidence, const ViewGeometry& geometry, const Trajectories& trajectories,
                const Linkage& linkage, int frame)
-      : linkage_(&linkage) {
+      : linkage_(&linkage), tails_(evidence.limits->joint_tails) {
     const Skeleton& skeleton = *evidence.skeleton;
     for (const int piece : linkage.pieces) {
       const double scale = 1 / linkage.misfits[images_.size()];
@@ -123,7 +118,7 @@ class FrameLinkage {
                          .sum();
       }
       stretch.squares = {squares.head<3>().mean(), squares.tail<3>().mean()};
-      stretch.grip = ((kTails + 3) / (kTails + 3 * stretch.squares / stretch.spring->variances)).min(1.0);
+      stretch.grip = ((tails_ + 3) / (tails_ + 3 * stretch.squares / stretch.spring->variances)).min(1.0);
     }
   }
 
@@ -178,6 +173,7 @@ class FrameLinkage {
   }
 
   const Linkage* linkage_;
+  double tails_;
   std::vector<JointTerm> images_;
   std::vector<Stretch> stretches_;
   Eigen::VectorXd mean_;
@@ -201,7 +197,7 @@ void size_springs(const Evidence& evidence, const ViewGeometry& geometry, const 
     for (const FrameLinkage& one : sample) one.add_squares(sums, counts);
     for (std::size_t index = 0; index < sums.size(); ++index) {
       Spring& spring = linkage.springs[index];
-      const double usual = std::max(kUsualShare * counts[index], kUsualFrames);
+      const double usual = std::max(evidence.limits->usual_joint_share * counts[index], evidence.limits->usual_joint_frames);
       spring.variances = ((sums[index] + usual * spring.usual) / (counts[index] + usual)).max(least);
     }
   }

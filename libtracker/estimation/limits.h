@@ -38,6 +38,9 @@ struct FitLimits {
   double least_gap_pixels = 0.3;  ///< In the adjustment, no joint is taken to be tighter than this,
   double least_bend_degrees = 1;  ///< nor stiffer.
   double independent_joints = 2;  ///< A bone gives at all its joints at once, so they count as no more.
+  double joint_tails = 6;  ///< Student's degrees of freedom: a spring lets go of a bone that has slipped.
+  double usual_joint_share = 0.02;  ///< In sizing a spring, the usual joint counts as this share of the frames,
+  double usual_joint_frames = 0.3;  ///< and as this part of one at the least.
 
   // When a bone is seen.
   double least_share = 0.2;  ///< Of its edges in view.
@@ -80,6 +83,8 @@ struct FitLimits {
   double joint_bias_factor = 2;
   double least_misfit = 0.22;        ///< The chi-squared that noise alone leaves; a bone with less was lucky.
   double chance_misfit = 0.45;       ///< In a single frame, it seldom leaves more.
+  double usual_scatter = 3;  ///< Nor does it make a frame's more times the usual one.
+  double clear_deviations = 3;  ///< By which a bone's own images must speak against its joints to count.
   double lone_view_misfit = 1;       ///< What is assumed where no second camera tells.
   double least_error_pixels = 0.07;  ///< In a bone's place, however large it is.
   double suspect_of_tolerance =
@@ -87,6 +92,7 @@ struct FitLimits {
   double apart_of_tolerance = 0.8;  ///< Between a pose and the best fit to its own images.
   double poor_correlation = 0.2;
   double poor_of_usual = 0.72;
+  double least_drop_if_jointed = 0.15;  ///< From its usual correlation, for a bone of a CT to be flagged.
   double poor_of_other_cameras = 0.42;
   double disagreement_pixels = 1;  ///< Between the cameras, in the outline's place.
   /// Between the rotations that the cameras find alone, times the root of their chi-squared. From half of it

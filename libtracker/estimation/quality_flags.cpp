@@ -153,7 +153,10 @@ class Judge {
     if (correlation < limits_->poor_correlation)
       return "the bone fits the images poorly; check the pose, and that the volume is this bone's and of "
              "this side";
-    if (correlation < limits_->poor_of_usual * contexts_[bone].usual_correlation)
+    const double usual = contexts_[bone].usual_correlation;
+    // The clutter before a faint bone alone changes its correlation by such a share.
+    const double least_drop = skeleton_->joints(bone).empty() ? 0 : limits_->least_drop_if_jointed;
+    if (correlation < std::min(limits_->poor_of_usual * usual, usual - least_drop))
       return "the bone fits much worse than in other frames, as when it has slipped or is hidden; place it "
              "here and track again";
     const PoseError apart = pose_error(*solution_->tracks[bone][survey_->first_frame + frame],
@@ -208,6 +211,8 @@ class Judge {
                                  limits_->suspect_of_tolerance * tolerance_.degrees))
       return {};
     const char* cause = "the bone is small, round or overlapped; check its outline";
+    if (survey_->measurements[bone][frame].finest.share < 0.5)
+      cause = "most of the bone is out of view; check its outline";
     if (doubt.from_timing.mm > mm / 2)
       cause = "the motion does not show whether the cameras are in step; if you know that they are, fix them";
     if (camera_count_ == 1) cause = "one camera shows depth poorly; allow more with the tolerance";

@@ -9,10 +9,6 @@ namespace {
 constexpr int kReachFrames = 4;
 constexpr int kTwistReachFrames = 12;
 
-/// Noise alone seldom makes one frame's chi-squared more times its usual value.
-constexpr double kUsualScatter = 3;
-constexpr double kClearDeviations = 3;
-
 using Samples = std::vector<std::optional<double>>;
 
 std::vector<double> around(const Samples& samples, int frame, int reach) {
@@ -30,12 +26,25 @@ PoseError error_of(const TwistMatrix& covariance, double radius_mm) {
 }
 
 /// Where a bone's own images clearly speak against what its joints say, either may be right.
-TwistMatrix overruled_by_joints(std::span<const ImageTerm> terms, double variance) {
+TwistMatrix overruled_by_joints(std::span<const ImageTerm> terms, double variance, const FitLimits& limits) {
   Twist pull = Twist::Zero();
   for (const ImageTerm& term : terms) pull += term.pull;
   const Twist step = covariance_of(information_of(terms)) * pull;
-  const double by_chance = kClearDeviations * kClearDeviations * variance;
+  const double by_chance = limits.clear_deviations * limits.clear_deviations * variance;
   return (1 - by_chance / std::max(step.dot(pull), by_chance)) * step * step.transpose();
+}
+
+/// By frame: how many times more of the bone is usually in view, and 1 at the least.
+std::vector<double> shortfalls_of(std::span<const Measurement> measurements) {
+  std::vector<double> shares;
+  for (const Measurement& one : measurements) {
+    if (one.is_seen()) shares.push_back(one.finest.share);
+  }
+  const double usual = quantile(shares, 2.0 / 3);
+  std::vector<double> shortfalls;
+  for (const Measurement& one : measurements)
+    shortfalls.push_back(one.finest.share > 0 ? std::max(usual / one.finest.share, 1.0) : 1);
+  return shortfalls;
 }
 
 /// Chi-squared for each degree of freedom, by frame.
@@ -70,6 +79,7 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
   const Residuals residuals = residuals_of(evidence, fitted, terms);
   const double usual = usual_misfit(terms, *limits);
   const double radius = skeleton->shape(fitted.piece).radius_mm;
+  const std::vector<double> shortfalls = shortfalls_of(survey->measurements[fitted.piece]);
 
   std::vector<PoseDoubt> doubts(survey->frame_count);
   for (int frame = 0; frame < survey->frame_count; ++frame) {
@@ -95,12 +105,13 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
     // A slip of a frame or two does not show in a median.
     const double variance =
         std::max({between, quantile(around(residuals.from_curve, frame, kReachFrames), 0.7),
-                  residuals.between_cameras[frame].value_or(0) / kUsualScatter});
+                  residuals.between_cameras[frame].value_or(0) / limits->usual_scatter});
     const TwistMatrix lasting =
         limits->bias_factor * single + limits->joint_bias_factor * single * joints * single;
     const Vec3 arm = fitted.unsmoothed->poses[frame] * fitted.unsmoothed->centre - rig.focus;
-    TwistMatrix covariance = variance * (fitted.covariances[frame] + lasting) + timing;
-    if (!fitted.joints.empty()) covariance += overruled_by_joints(terms[frame], variance);
+    // What is left of a bone at the rim may be round, and the grain of its volume hides that from the Hessian.
+    TwistMatrix covariance = variance * std::pow(shortfalls[frame], 2) * (fitted.covariances[frame] + lasting) + timing;
+    if (!fitted.joints.empty()) covariance += overruled_by_joints(terms[frame], variance, *limits);
     covariance.diagonal().head<3>().array() +=
         (std::pow(limits->least_error_pixels * skeleton->pixel_mm(), 2) +
          rig.strain_variance * dot(arm, arm)) /

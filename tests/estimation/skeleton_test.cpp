@@ -1,11 +1,14 @@
 #include <gmock/gmock.h>
 
+#include <numeric>
+
 #include "gpu/backends.h"
 #include "libtracker/estimation/accuracy.h"
 #include "libtracker/geometry/algebra.h"
 #include "libtracker/io/volumes/tiff_volume.h"
-#include "libtracker/synthetic/limb.h"
+#include "libtracker/synthetic/limb_files.h"
 #include "libtracker/workflows/track.h"
+#include "tests/support/files.h"
 
 namespace bonetrack::test {
 namespace {
@@ -73,6 +76,18 @@ void expect_all_good(const TrackResult& result, const SyntheticTrial& made, int 
   EXPECT_EQ(accuracy.good_flagged, 0) << ranges_to_review(result.poses).front().flag;
 }
 
+/// Against the first bone, since a corrected rig leaves the world's place open.
+void expect_good_joints(const TrackResult& result, const SyntheticTrial& made) {
+  for (const PoseReport& report : result.poses) {
+    const auto joint = [&](const Tracks& tracks) {
+      return inverse(tracks[0][report.frame].value()) * tracks[report.bone][report.frame].value();
+    };
+    EXPECT_TRUE(
+        pose_error(joint(result.tracks), joint(made.truth), made.trial.bones[report.bone].centre).within());
+    EXPECT_EQ(report.quality.flag, "");
+  }
+}
+
 TEST(Skeleton, IsFoundWithNoStartThoughAJointIsBentFar) {
   const SyntheticTrial made = limb({.frames = 3, .swing_degrees = 4, .bend_degrees = -70});
   expect_all_good(on_cpu(made.trial, {}), made, 9);
@@ -125,19 +140,21 @@ TEST(Skeleton, ARotatedCalibrationLeavesTheJointsRightUnlessTheCamerasAreFixed) 
   camera_from_world = pose_from_six({0, 0, 0, 0, 0.1, 0.3}) * camera_from_world;
   const TrackResult result = on_cpu(made.trial, {.start = one_key(made)});
   EXPECT_GT(result.cameras[1].correction_pixels, 1);
-  for (const PoseReport& report : result.poses) {
-    const auto joint = [&](const Tracks& tracks) {
-      return inverse(tracks[0][report.frame].value()) * tracks[report.bone][report.frame].value();
-    };
-    EXPECT_TRUE(
-        pose_error(joint(result.tracks), joint(made.truth), made.trial.bones[report.bone].centre).within());
-    EXPECT_EQ(report.quality.flag, "");
-  }
+  expect_good_joints(result, made);
   const TrackResult fixed = on_cpu(made.trial, {.start = one_key(made), .fixed_cameras = true});
   EXPECT_TRUE(fixed.rig.empty());
   EXPECT_GT(fixed.cameras[1].correction_pixels, 1);
   for (const PoseReport& report : fixed.poses)
     EXPECT_THAT(report.quality.flag, HasSubstr("cameras disagree"));
+}
+
+TEST(Skeleton, IsFoundWithNoStartThoughAKnockPartsTheViewsFurtherThanARefinementReaches) {
+  SyntheticTrial made = limb({.frames = 3});
+  Pose& camera_from_world = made.trial.views[1].camera.camera_from_world;
+  camera_from_world = pose_from_six({0, 0, 0, 0, 0, 0.7}) * camera_from_world;
+  const TrackResult result = on_cpu(made.trial, {});
+  EXPECT_GT(result.cameras[1].correction_pixels, 4);
+  expect_good_joints(result, made);
 }
 
 TEST(Skeleton, FlagsFollowTheTolerance) {
@@ -156,6 +173,17 @@ TEST(Skeleton, TheOtherSideIsFlagged) {
   }
   for (const PoseReport& report : on_cpu(made.trial, {.start = made.start()}).poses)
     EXPECT_TRUE(report.suspect()) << report.bone;
+}
+
+TEST(RealData, SlowlyAWholeFootIsFoundWithNoStart) {
+  SKIP_WITHOUT_REAL_DATA();
+  const LabelledCt foot = read_labelled_ct({real_data("foot/ct.nrrd"), real_data("foot/bones.seg.nrrd")}, {});
+  LimbOptions options{.frames = 10, .bones = std::vector<int>(14), .joint = {{0, 2}}, .late_frames = 0.5};
+  std::iota(options.bones.begin(), options.bones.end(), 0);
+  const SyntheticTrial made = synthesize_limb(foot, options).made;
+  const Accuracy accuracy = accuracy_of(on_cpu(made.trial, {.first_frame = 1}), made.truth, made.trial);
+  EXPECT_GE(accuracy.good, 0.95 * 14 * 9);
+  EXPECT_LE(accuracy.good_flagged, 0.1 * accuracy.good);
 }
 
 }  // namespace
