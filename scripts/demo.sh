@@ -1,15 +1,17 @@
 #!/usr/bin/env bash
-# Makes a synthetic trial in build/demo and tracks it, with no starting pose. Where there is a display, shows it.
+# Makes a synthetic limb in build/demo, with one camera half a frame late, and tracks it with no starting pose.
+# Where there is a display, shows it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 scripts/build.sh default programs
 
+project=build/demo/trial.bonetrack
 set -x
-build/bin/bonetrack synth -o build/demo
-build/bin/bonetrack track build/demo/trial.cfg -o build/demo/out.tra --truth build/demo/truth.tra
+build/bin/bonetrack synth --limb --joint radius,carpal --late 0.5 -o build/demo
+build/bin/bonetrack track $project -o $project --truth build/demo/truth.tra
 set +x
 
-window=(build/bin/bonetrack-gui build/demo/trial.cfg --poses build/demo/out.tra)
+window=(build/bin/bonetrack-gui "$project")
 if [[ ! -x ${window[0]} ]]; then
   echo "This build has no window." >&2
 elif [[ -n ${DISPLAY:-}${WAYLAND_DISPLAY:-} ]]; then

@@ -131,7 +131,7 @@ void check_folder(const fs::path& folder, const Arguments& arguments) {
     names = {kMarkerName, "trial.cfg", "truth.tra", "start.tra", "calibration", "volumes"};
     for (int camera = 1; camera <= kMaxCameras; ++camera) names.push_back(fmt::format("cam{}", camera));
   }
-  if (arguments.has("--ct") && !is_marked(folder, limb_marker()))
+  if (wants_limb(arguments) && !is_marked(folder, limb_marker()))
     names.insert(names.end(), kLimbFiles.begin(), kLimbFiles.end());
   for (const std::string& name : names) {
     if (is_present(folder / name)) {
@@ -163,7 +163,7 @@ void run_synth(const Arguments& arguments) {
   const fs::path folder = arguments.path("--output");
   check_kind_of_trial(arguments);
   check_folder(folder, arguments);
-  if (arguments.has("--ct")) return run_limb(arguments, folder);
+  if (wants_limb(arguments)) return run_limb(arguments, folder);
   SynthOptions options = read_options(arguments);
   SynthModel model = read_model(arguments, options);
   for (const int bone : options.bones) move_to_tiff_axes(model.trial.bones[bone], model.poses[bone]);
@@ -198,7 +198,7 @@ Command synth_command() {
       .summary = "Make a synthetic trial with its true poses",
       .details =
           "Writes DIR/trial.cfg, truth.tra, and start.tra with the first frame's poses.\n"
-          "With --ct it makes a whole limb, soft tissue included, and also writes trial.bonetrack.\n"
+          "With --ct or --limb it makes a whole limb, soft tissue included, and also writes trial.bonetrack.\n"
           "Disturbances: " +
           disturbance_list() + ".",
       .options = {{.name = "-o,--output",

@@ -6,6 +6,7 @@
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/limits.h"
 #include "libtracker/io/input/table.h"
+#include "libtracker/synthetic/procedural_ct.h"
 #include "libtracker/workflows/selection.h"
 
 namespace bonetrack::cli {
@@ -59,6 +60,7 @@ std::vector<int> parse_label_values(const std::string& text) {
 }
 
 LabelledCt read_source(const Arguments& arguments) {
+  if (!arguments.has("--ct")) return procedural_ct();
   LimbSource source{.ct = arguments.path("--ct"), .labels = arguments.path("--labels")};
   if (arguments.has("--voxel-size")) source.voxel_size = parse_voxel_size(arguments.text("--voxel-size"));
   if (arguments.has("--soft-labels"))
@@ -76,9 +78,10 @@ LabelledCt read_source(const Arguments& arguments) {
 
 std::vector<Option> limb_options() {
   std::vector<Option> options{
-      {.name = "--ct",
-       .kind = Kind::kPath,
-       .help = "Make a whole limb from this CT, in Hounsfield units; the options below need it"},
+      {.name = "--limb",
+       .kind = Kind::kFlag,
+       .help = "Make a whole limb from a procedural CT; the options below need this or --ct"},
+      {.name = "--ct", .kind = Kind::kPath, .help = "Make a whole limb from this CT, in Hounsfield units"},
       {.name = "--labels", .kind = Kind::kPath, .help = "The CT's label map; each label is a bone"},
       {.name = "--voxel-size", .help = "In mm, where both are TIFF stacks", .value_name = "X,Y,Z"},
       {.name = "--soft-labels", .help = "The values of labels that are no bones", .value_name = "1:24,51"},
@@ -104,19 +107,27 @@ std::vector<Option> limb_options() {
   return options;
 }
 
+bool wants_limb(const Arguments& arguments) {
+  return arguments.has("--limb") || arguments.has("--ct");
+}
+
 void check_kind_of_trial(const Arguments& arguments) {
   if (arguments.has("--ct") != arguments.has("--labels"))
     throw InputError("--ct and --labels go together: a CT, and the label map of its bones");
-  if (!arguments.has("--ct")) {
+  for (const char* flag : {"--voxel-size", "--soft-labels", "--names"}) {
+    if (arguments.has(flag) && !arguments.has("--ct"))
+      throw InputError(fmt::format("{} describes a CT; give --ct and --labels too", flag));
+  }
+  if (!wants_limb(arguments)) {
     for (const Option& option : limb_options()) {
       if (arguments.has(option.name))
-        throw InputError(fmt::format("{} is for a whole limb; give --ct and --labels too", option.name));
+        throw InputError(fmt::format("{} is for a whole limb; give --ct and --labels too, or --limb", option.name));
     }
     return;
   }
   for (const char* flag : {"--from", "--poses", "--bone-count", "--cameras", "--preset", "--peak-mm",
                            "--peak-degrees", "--placement", "--impact", "--without", "--with"}) {
-    if (arguments.has(flag)) throw InputError(fmt::format("{} does not go with --ct; leave it out", flag));
+    if (arguments.has(flag)) throw InputError(fmt::format("{} does not go with a whole limb; leave it out", flag));
   }
 }
 

@@ -266,6 +266,18 @@ TEST_F(LimbCommand, ReadsSignedHounsfieldUnitsAndNeverMirrorsThem) {
             image(synthesize_limb(source, small()).made.trial, 0, 2));
 }
 
+TEST_F(LimbCommand, MakesAProceduralLimbWithNoCt) {
+  const test::Outcome outcome = test::run_bonetrack(
+      {"synth", "--limb", "--size", "96", "--frames", "2", "-o", folder / "a", "--bones", "radius,carpal"});
+  ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
+  const Trial trial = load_trial(folder / "a/trial.bonetrack", {});
+  ASSERT_EQ(trial.bones.size(), 2U);
+  EXPECT_EQ(trial.bones[1].name, "carpal");
+  EXPECT_NE(trial.bones[0].scan, nullptr);
+  EXPECT_THAT(test::run_bonetrack({"synth", "--limb", "-o", folder / "a", "--names", "a"}).err,
+              HasSubstr("--names describes a CT"));
+}
+
 TEST_F(LimbCommand, ReplacesOnlyItsOwnFiles) {
   ASSERT_EQ(test::run_bonetrack({"synth", "--size", "96", "--frames", "1", "-o", folder / "a"}).exit_code, 0);
   const auto project = folder.write("a/trial.bonetrack", "a day's work");
@@ -277,7 +289,7 @@ TEST_F(LimbCommand, ReplacesOnlyItsOwnFiles) {
 }
 
 TEST_F(LimbCommand, SaysWhatIsWrongWithARequest) {
-  EXPECT_THAT(synth("a", {"--impact"}).err, HasSubstr("--impact does not go with --ct"));
+  EXPECT_THAT(synth("a", {"--impact"}).err, HasSubstr("--impact does not go with a whole limb"));
   EXPECT_THAT(synth("a", {"--joint", "label1"}).err, HasSubstr("two bones"));
   EXPECT_THAT(synth("a", {"--joint", "label1,label1"}).err, HasSubstr("two different bones"));
   EXPECT_THAT(synth("a", {"--names", "a,b"}).err, HasSubstr("2 names for 3 bones"));
