@@ -16,6 +16,12 @@ constexpr int kFramesOfAVideo = 12;
 /// Proposals that are closer than this are the same.
 constexpr double kSamePixels = 1;
 
+double total_merit(const FrameFit& fit) {
+  double sum = 0;
+  for (const int piece : fit.context().skeleton->order()) sum += fit.merit(piece);
+  return sum;
+}
+
 bool has_faint_body(const FrameFit& fit) {
   const Skeleton& skeleton = *fit.context().skeleton;
   std::vector<double> correlations;
@@ -302,6 +308,7 @@ void Follower::search_alone(FrameFit& fit, const std::vector<int>& pieces) {
     return histories_[piece].margin() < limits->clear_margin &&
            (fit.merit(piece) < enough || found[piece].margin < limits->close_margin);
   };
+  const FrameFit before = fit;
   for (const int piece : pieces) {
     found[piece] = search_everywhere(fit, piece);
     if (piece == skeleton->order().front() && !histories_[piece].last_pose() && !is_unclear(piece))
@@ -315,6 +322,11 @@ void Follower::search_alone(FrameFit& fit, const std::vector<int>& pieces) {
   if (again.size() > 1 || (again.size() == 1 && again.front() != pieces.back())) reassign(fit, again, found);
   for (const int piece : pieces) {
     if (is_unclear(piece)) search_thoroughly(fit, piece, found[piece]);
+    // While something hides a bone that has once won, its look-alikes fit better, but none stands out.
+    if (fit.expectation(piece).lead >= limits->close_margin && found[piece].margin < limits->close_margin) {
+      fit.place(piece, *before.leader(piece));
+      continue;
+    }
     if (standing(fit, piece) == Standing::kLost) continue;
     // A look-alike that wins in one frame wins in the next too, so leads do not add up.
     const std::optional<Pose>& followed = work_[piece].followed;
@@ -423,8 +435,10 @@ void Follower::place_first(FrameFit& fit, int frame) {
   };
   place(fit, frame);
   if (const std::optional<double> parallax = search_parallax(fit)) {
+    std::pair without(*this, fit);
     shared_parallax_ = *parallax;
     place_again();
+    if (total_merit(fit) < total_merit(without.second)) std::tie(*this, fit) = std::move(without);
   }
   if (!survey_->is_faint && has_faint_body(fit)) {
     survey_->is_faint = true;

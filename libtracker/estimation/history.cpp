@@ -83,7 +83,10 @@ Standing History::judge(const Match& match, double cost) const {
 bool History::is_search_due(Standing standing, bool in_video) {
   const bool is_lost = standing == Standing::kLost;
   const int first_wait = is_lost ? kLongestCoast : kFirstWaitIfSeen;
-  int wait = (in_video && !seen_.empty() ? first_wait : 1) << std::min(searches_, kMostDoublings);
+  // A pose that no search has borne out is most likely a look-alike's, and each frame is a new chance.
+  const bool is_unrooted = in_video && !is_lost && margin_ < limits_->close_margin;
+  int wait = (in_video && !seen_.empty() ? first_wait : 1)
+             << std::min(is_unrooted ? searches_ / 2 : searches_, kMostDoublings);
   if (!in_video) wait = std::max(wait / 4, 1);
   if (is_lost) wait = std::min(wait, kLongestWaitIfLost);
   if (++frames_in_doubt_ < wait) return false;

@@ -39,7 +39,7 @@ class History {
   [[nodiscard]] Standing judge(const Match& match, double cost) const;
 
   /// Whether the whole image is to be searched in this frame, in which its pose is in doubt. Each search
-  /// doubles the wait for the next, until it is found for sure. In a video it is most likely only hidden for
+  /// or two doubles the wait for the next, until it is found for sure. In a video it is most likely only hidden for
   /// a while.
   bool is_search_due(Standing standing, bool in_video);
 

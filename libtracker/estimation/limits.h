@@ -101,6 +101,7 @@ struct FitLimits {
   double twist_deviations = 4;                  ///< Nor is a twist within this many of its own counted.
   double mirror_margin = 0.7;                   ///< By which that must win.
   double close_margin = 1.8;                    ///< A winner by less may be a look-alike.
+  double nearly_all_flagged = 0.8;  ///< If more of a bone's poses are flagged, so are the rest.
   double same_place_share = 0.4;                ///< Of a bone that lies within another.
   double same_place_share_if_convincing = 0.7;  ///< The same for bones of one CT that both fit convincingly.
 };

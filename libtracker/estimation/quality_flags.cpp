@@ -245,15 +245,28 @@ void flag_short_gaps(std::vector<PoseReport>& reports) {
 }
 
 /// The same for a whole bone, over the poses that were measured.
-void flag_minorities(std::vector<PoseReport>& reports, const Judge& judge, int first_frame) {
-  std::map<int, int> balance;
+void flag_minorities(std::vector<PoseReport>& reports, const Judge& judge, const Evidence& evidence) {
+  struct Counts {
+    int measured = 0;
+    int misfits = 0;
+    int flagged = 0;
+  };
+  std::map<int, Counts> counts;
   for (const PoseReport& report : reports) {
-    if (report.quality.cost)
-      balance[report.bone] += judge.is_misfit(report.bone, report.frame - first_frame) ? 1 : -1;
+    if (!report.quality.cost || evidence.survey->faults.at(report.frame) != FrameFault::kNone) continue;
+    Counts& own = counts[report.bone];
+    ++own.measured;
+    own.misfits += judge.is_misfit(report.bone, report.frame - evidence.survey->first_frame) ? 1 : 0;
+    own.flagged += report.suspect() ? 1 : 0;
   }
   for (PoseReport& report : reports) {
-    if (!report.suspect() && balance[report.bone] > 0)
+    if (report.suspect()) continue;
+    const Counts& own = counts[report.bone];
+    if (2 * own.misfits > own.measured) {
       report.quality.flag = "the bone does not fit in most frames; check its volume and the calibration";
+    } else if (own.flagged > evidence.limits->nearly_all_flagged * own.measured) {
+      report.quality.flag = "the bone is doubtful in nearly all other frames; review this one with them";
+    }
   }
 }
 
@@ -280,7 +293,7 @@ std::vector<PoseReport> judge_poses(const Evidence& evidence, const Solution& so
     }
   }
   flag_short_gaps(reports);
-  flag_minorities(reports, judge, survey.first_frame);
+  flag_minorities(reports, judge, evidence);
   return reports;
 }
 
