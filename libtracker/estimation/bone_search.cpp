@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::size_t kMostNeighbours = 3;
 constexpr std::size_t kFlippedFinalists = 4;
+constexpr int kRolls = 12;
 constexpr int kMirrorRolls = 16;
 
 void append(std::vector<Candidate>& all, const std::vector<Candidate>& more) {
@@ -44,6 +45,23 @@ std::vector<Candidate> flipped(const FrameFit& fit, int piece, std::span<const C
     }
   }
   return flips;
+}
+
+/// The coarse levels hardly show how a shaft is rolled, so an also-ran may be the bone in its right place. These
+/// are the finalists that fit better in another roll. Only the finest level can rank them.
+std::vector<Candidate> rolled(const FrameFit& fit, int piece, std::span<const Candidate> finalists) {
+  const auto& [matcher, skeleton, limits, job] = fit.context();
+  std::vector<Candidate> better;
+  for (const Candidate& finalist : finalists) {
+    std::vector<Candidate> rolls;
+    for (int i = 1; i < kRolls; ++i) {
+      const Vec3 rotation = 2 * std::numbers::pi * i / kRolls * (finalist.pose.rotation * skeleton->shape(piece).axes[0]);
+      rolls.push_back({moved(finalist.pose, skeleton->centre(piece), {{}, rotation})});
+    }
+    const std::vector<Candidate> found = fit.best_of(piece, rolls, {.first_level = matcher->models().choice_level()});
+    if (!found.empty() && found.front().merit() > finalist.merit()) better.push_back(found.front());
+  }
+  return better;
 }
 
 /// Volumes that were cropped from one CT have lost their place in it, but not their axes.
@@ -104,6 +122,10 @@ Found search_everywhere(FrameFit& fit, int piece) {
   append(found.finalists, fit.best_of(piece, flipped(fit, piece, found.finalists), {}));
   append(found.finalists, search_as_scanned(fit, piece));
   found.margin = decide_among(fit, piece, found.finalists);
+  if (found.margin < fit.context().limits->unrivalled_margin) {
+    append(found.finalists, rolled(fit, piece, found.finalists));
+    found.margin = decide_among(fit, piece, found.finalists);
+  }
   return found;
 }
 

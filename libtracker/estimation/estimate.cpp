@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "libtracker/base/statistics.h"
 #include "libtracker/estimation/adjustment.h"
 #include "libtracker/estimation/passes.h"
 #include "libtracker/estimation/quality_flags.h"
@@ -24,6 +25,7 @@ class Estimator {
                 .frame_count = static_cast<int>(plan.frames.size())},
         evidence_{context.skeleton, &survey_, context.limits},
         geometry_(context.matcher->trial(), options.rig) {
+    survey_.parallaxes.resize(survey_.frame_count);
     survey_.measurements.resize(context.skeleton->count());
     for (const int piece : context.skeleton->order()) survey_.measurements[piece].resize(survey_.frame_count);
   }
@@ -34,16 +36,18 @@ class Estimator {
   /// Each pass is followed by the adjustment. While that moves the views, all is matched again; then a pass
   /// the other way tries what is still suspect.
   void survey() {
-    bool afresh = true;
+    Pass pass{.trajectories = &trajectories_};
     for (int index = 0; index < context_.limits->most_passes; ++index) {
       const ViewGeometry used = geometry_;
       const bool knew_motion = !trajectories_.empty();
-      const bool changed =
-          run_pass(context_, *plan_, *options_, {index % 2 == 1, afresh, &used, &trajectories_}, survey_);
-      if (changed || index == 0) adjust();
+      pass.geometry = &used;
+      if (run_pass(context_, *plan_, *options_, pass, survey_) || index == 0) adjust();
       const bool moved = views_have_moved(used, knew_motion);
-      if (context_.job->stopped() || (!afresh && !moved)) return;
-      afresh = moved;
+      const bool has_strayed = !moved && !rig_is_faulty_ && !pass.trusts_rig && has_needless_parallax();
+      if (context_.job->stopped() || (!pass.afresh && !moved)) return;
+      pass.backwards = !pass.backwards;
+      pass.afresh = moved || has_strayed;
+      pass.trusts_rig = !moved && (pass.trusts_rig || has_strayed);
     }
   }
 
@@ -100,6 +104,14 @@ class Estimator {
     const ViewGeometry assumed(context_.matcher->trial(), rig);
     return pixels_between({&assumed, &trajectories_}, {&geometry_, &trajectories_}) >
            context_.limits->remeasure_pixels;
+  }
+
+  /// Where one view shows little, the parallax that the pieces share strays, and drags them along the other's
+  /// rays. To be asked of a rig that needs no correction.
+  [[nodiscard]] bool has_needless_parallax() const {
+    std::vector<double> pixels;
+    for (const float mm : survey_.parallaxes) pixels.push_back(std::abs(mm) / context_.skeleton->pixel_mm());
+    return quantile(pixels, 0.75) > context_.limits->stray_parallax_pixels;
   }
 
   void fit_frames(const ViewGeometry& geometry, Trajectories& trajectories) const {

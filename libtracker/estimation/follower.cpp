@@ -35,8 +35,8 @@ bool has_faint_body(const FrameFit& fit) {
 
 }  // namespace
 
-Follower::Follower(const FitContext& context, const Plan& plan, Survey& survey, bool afresh)
-    : context_(context), plan_(&plan), survey_(&survey), afresh_(afresh) {
+Follower::Follower(const FitContext& context, const Plan& plan, Survey& survey, const Pass& pass)
+    : context_(context), plan_(&plan), survey_(&survey), afresh_(pass.afresh), trusts_rig_(pass.trusts_rig) {
   for (int piece = 0; piece < context.skeleton->count(); ++piece)
     histories_.emplace_back(*context.skeleton, piece, *context.limits);
 }
@@ -323,7 +323,8 @@ void Follower::search_alone(FrameFit& fit, const std::vector<int>& pieces) {
   for (const int piece : pieces) {
     if (is_unclear(piece)) search_thoroughly(fit, piece, found[piece]);
     // While something hides a bone that has once won, its look-alikes fit better, but none stands out.
-    if (fit.expectation(piece).lead >= limits->close_margin && found[piece].margin < limits->close_margin) {
+    if (fit.expectation(piece).lead >= limits->close_margin && found[piece].margin < limits->close_margin &&
+        standing(before, piece) == Standing::kWeak) {
       fit.place(piece, *before.leader(piece));
       continue;
     }
@@ -408,8 +409,11 @@ bool Follower::commit(FrameFit& fit, int frame) {
       fitting.push_back(piece);
     histories_[piece].add(frame, old, miss);
   }
-  fit.share_parallax(fitting);
-  shared_parallax_ = fit.shared_parallax();
+  if (!trusts_rig_) {
+    fit.share_parallax(fitting);
+    shared_parallax_ = fit.shared_parallax();
+  }
+  survey_->parallaxes[frame - survey_->first_frame] = static_cast<float>(fit.shared_parallax());
   just_moved_ = std::move(moved);
   return changed;
 }
@@ -434,7 +438,7 @@ void Follower::place_first(FrameFit& fit, int frame) {
     place(fit, frame);
   };
   place(fit, frame);
-  if (const std::optional<double> parallax = search_parallax(fit)) {
+  if (const std::optional<double> parallax = trusts_rig_ ? std::nullopt : search_parallax(fit)) {
     std::pair without(*this, fit);
     shared_parallax_ = *parallax;
     place_again();

@@ -4,6 +4,7 @@
 
 #include "libtracker/estimation/frame_fit.h"
 #include "libtracker/estimation/history.h"
+#include "libtracker/estimation/passes.h"
 
 namespace bonetrack {
 
@@ -12,9 +13,8 @@ namespace bonetrack {
 /// for.
 class Follower {
  public:
-  /// With `afresh`, every piece is fitted in every frame. Otherwise only the suspect ones are tried again,
-  /// and the whole image is not searched. `plan` and `survey` must outlive it.
-  Follower(const FitContext& context, const Plan& plan, Survey& survey, bool afresh);
+  /// `plan` and `survey` must outlive it.
+  Follower(const FitContext& context, const Plan& plan, Survey& survey, const Pass& pass);
 
   /// Must be asked of every frame in turn. If it says yes, `follow` comes next.
   bool wants(int frame);
@@ -59,6 +59,7 @@ class Follower {
   const Plan* plan_;
   Survey* survey_;
   bool afresh_;
+  bool trusts_rig_;
   std::vector<History> histories_;
   std::vector<Work> work_;
   std::set<int> just_moved_;  ///< Pieces whose pose in the pass's previous frame may break with this frame's.

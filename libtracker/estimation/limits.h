@@ -56,6 +56,7 @@ struct FitLimits {
   double rival_pixels = 4;                  ///< Poses this far apart are rivals, or
   double rival_degrees = 8;                 ///< this far rotated.
   double clear_margin = 3;                  ///< A winner by this much is not challenged in later frames.
+  double unrivalled_margin = 4;  ///< With less, a search's also-rans are tried in every roll.
   double convincing_merit = 0.5;            ///< Look-alikes seldom reach it.
   double convincing_merit_in_a_tie = 0.62;  ///< For a winner that is not clear.
   double convincing_of_best = 0.6;  ///< Of the best bone of its CT; under it, a joint may be bent far.
@@ -72,6 +73,7 @@ struct FitLimits {
   double negligible_frames = 0.01;  ///< a smaller offset.
   double in_step_frames = 0.05;     ///< With a larger one, a pose needs its neighbours.
   double remeasure_pixels = 0.4;    ///< A correction that moves the views this far has them matched again.
+  double stray_parallax_pixels = 0.7;  ///< So does this much parallax, in a quarter of the frames of a sound rig.
   double faulty_pixels = 1;         ///< A rig that is held, and needs this much, has all its poses flagged.
   double widest_knock = 4;          ///< How far a search goes for the parallax, in usual rotations.
   int most_passes = 6;

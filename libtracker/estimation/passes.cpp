@@ -34,7 +34,7 @@ class PassRun {
         pass_(pass),
         survey_(&survey),
         frames_(plan.frames),
-        follower_(context, plan, survey, pass.afresh) {
+        follower_(context, plan, survey, pass) {
     if (pass.backwards) std::ranges::reverse(frames_);
     for (int camera = 0; camera < pass.geometry->camera_count(); ++camera)
       survey.delays[camera].insert(delays_.emplace_back(pass.geometry->whole_frames(camera)));

@@ -7,7 +7,10 @@ namespace bonetrack {
 
 struct Pass {
   bool backwards = false;  ///< Against the order of the plan.
-  bool afresh = true;      ///< See Follower.
+  /// Every piece is fitted in every frame. Otherwise only the suspect ones are tried again, and the whole image
+  /// is not searched.
+  bool afresh = true;
+  bool trusts_rig = false;  ///< Otherwise the pieces hand a parallax on from frame to frame.
   const ViewGeometry* geometry = nullptr;
   /// From the passes before, for a camera that exposes between the frames. Empty in the first, which alone
   /// reports its progress.

@@ -57,6 +57,7 @@ struct Survey {
   std::vector<std::vector<Measurement>> measurements{};  ///< By piece, and then from the first frame on.
   /// By camera: every whole number of frames by which a pass has taken it to be late.
   std::vector<std::set<int>> delays = std::vector(kernels::kMaxCameras, std::set{0});
+  std::vector<float> parallaxes{};  ///< By frame: the one that its pieces shared, in mm.
   FrameFaults faults{};
   bool is_faint = false;  ///< See FitLimits::faint_correlation.
   /// With Cost::kHausdorff: the poses that have the least of it, and that distance, by bone and frame.
