@@ -198,7 +198,8 @@ Command synth_command() {
       .summary = "Make a synthetic trial with its true poses",
       .details =
           "Writes DIR/trial.cfg, truth.tra, and start.tra with the first frame's poses.\n"
-          "With --ct or --limb it makes a whole limb, soft tissue included, and also writes trial.bonetrack.\n"
+          "With --ct or --limb it makes a whole limb, soft tissue included, and also writes "
+          "trial.bonetrack.\n"
           "Disturbances: " +
           disturbance_list() + ".",
       .options = {{.name = "-o,--output",

@@ -121,13 +121,15 @@ void check_kind_of_trial(const Arguments& arguments) {
   if (!wants_limb(arguments)) {
     for (const Option& option : limb_options()) {
       if (arguments.has(option.name))
-        throw InputError(fmt::format("{} is for a whole limb; give --ct and --labels too, or --limb", option.name));
+        throw InputError(
+            fmt::format("{} is for a whole limb; give --ct and --labels too, or --limb", option.name));
     }
     return;
   }
   for (const char* flag : {"--from", "--poses", "--bone-count", "--cameras", "--preset", "--peak-mm",
                            "--peak-degrees", "--placement", "--impact", "--without", "--with"}) {
-    if (arguments.has(flag)) throw InputError(fmt::format("{} does not go with a whole limb; leave it out", flag));
+    if (arguments.has(flag))
+      throw InputError(fmt::format("{} does not go with a whole limb; leave it out", flag));
   }
 }
 

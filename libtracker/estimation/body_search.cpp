@@ -231,7 +231,8 @@ class BodySearch {
       const Mat3 rotation = pose.rotation * rotation_from_vector(std::numbers::pi * axis);
       std::vector<Candidate> found =
           bare_.search(row, {.region = Region{pose * skeleton->centre(row), shape.length_mm, rotation},
-                             .first_level = std::max(matcher->models().coarsest_level(row) - 1, matcher->models().choice_level())});
+                             .first_level = std::max(matcher->models().coarsest_level(row) - 1,
+                                                     matcher->models().choice_level())});
       found.resize(std::min<std::size_t>(found.size(), 2));
       add_seeds(row, found);
     }
@@ -276,7 +277,8 @@ class BodySearch {
   [[nodiscard]] std::optional<int> surest() const {
     if (accounts_.empty()) return std::nullopt;
     const FrameFit& best = accounts_.front();
-    const int piece = std::ranges::max(pieces_, {}, [&](int one) { return weight_of(best, one) * best.merit(one); });
+    const int piece =
+        std::ranges::max(pieces_, {}, [&](int one) { return weight_of(best, one) * best.merit(one); });
     return best.leader(piece) != nullptr ? std::optional(piece) : std::nullopt;
   }
 

@@ -47,18 +47,20 @@ std::vector<Candidate> flipped(const FrameFit& fit, int piece, std::span<const C
   return flips;
 }
 
-/// The coarse levels hardly show how a shaft is rolled, so an also-ran may be the bone in its right place. These
-/// are the finalists that fit better in another roll. Only the finest level can rank them.
+/// The coarse levels hardly show how a shaft is rolled, so an also-ran may be the bone in its right place.
+/// These are the finalists that fit better in another roll. Only the finest level can rank them.
 std::vector<Candidate> rolled(const FrameFit& fit, int piece, std::span<const Candidate> finalists) {
   const auto& [matcher, skeleton, limits, job] = fit.context();
   std::vector<Candidate> better;
   for (const Candidate& finalist : finalists) {
     std::vector<Candidate> rolls;
     for (int i = 1; i < kRolls; ++i) {
-      const Vec3 rotation = 2 * std::numbers::pi * i / kRolls * (finalist.pose.rotation * skeleton->shape(piece).axes[0]);
+      const Vec3 rotation =
+          2 * std::numbers::pi * i / kRolls * (finalist.pose.rotation * skeleton->shape(piece).axes[0]);
       rolls.push_back({moved(finalist.pose, skeleton->centre(piece), {{}, rotation})});
     }
-    const std::vector<Candidate> found = fit.best_of(piece, rolls, {.first_level = matcher->models().choice_level()});
+    const std::vector<Candidate> found =
+        fit.best_of(piece, rolls, {.first_level = matcher->models().choice_level()});
     if (!found.empty() && found.front().merit() > finalist.merit()) better.push_back(found.front());
   }
   return better;

@@ -197,7 +197,8 @@ void size_springs(const Evidence& evidence, const ViewGeometry& geometry, const 
     for (const FrameLinkage& one : sample) one.add_squares(sums, counts);
     for (std::size_t index = 0; index < sums.size(); ++index) {
       Spring& spring = linkage.springs[index];
-      const double usual = std::max(evidence.limits->usual_joint_share * counts[index], evidence.limits->usual_joint_frames);
+      const double usual =
+          std::max(evidence.limits->usual_joint_share * counts[index], evidence.limits->usual_joint_frames);
       spring.variances = ((sums[index] + usual * spring.usual) / (counts[index] + usual)).max(least);
     }
   }

@@ -39,7 +39,8 @@ struct FitLimits {
   double least_bend_degrees = 1;  ///< nor stiffer.
   double independent_joints = 2;  ///< A bone gives at all its joints at once, so they count as no more.
   double joint_tails = 6;  ///< Student's degrees of freedom: a spring lets go of a bone that has slipped.
-  double usual_joint_share = 0.02;  ///< In sizing a spring, the usual joint counts as this share of the frames,
+  double usual_joint_share =
+      0.02;  ///< In sizing a spring, the usual joint counts as this share of the frames,
   double usual_joint_frames = 0.3;  ///< and as this part of one at the least.
 
   // When a bone is seen.
@@ -56,7 +57,7 @@ struct FitLimits {
   double rival_pixels = 4;                  ///< Poses this far apart are rivals, or
   double rival_degrees = 8;                 ///< this far rotated.
   double clear_margin = 3;                  ///< A winner by this much is not challenged in later frames.
-  double unrivalled_margin = 4;  ///< With less, a search's also-rans are tried in every roll.
+  double unrivalled_margin = 4;             ///< With less, a search's also-rans are tried in every roll.
   double convincing_merit = 0.5;            ///< Look-alikes seldom reach it.
   double convincing_merit_in_a_tie = 0.62;  ///< For a winner that is not clear.
   double convincing_of_best = 0.6;  ///< Of the best bone of its CT; under it, a joint may be bent far.
@@ -73,9 +74,10 @@ struct FitLimits {
   double negligible_frames = 0.01;  ///< a smaller offset.
   double in_step_frames = 0.05;     ///< With a larger one, a pose needs its neighbours.
   double remeasure_pixels = 0.4;    ///< A correction that moves the views this far has them matched again.
-  double stray_parallax_pixels = 0.7;  ///< So does this much parallax, in a quarter of the frames of a sound rig.
-  double faulty_pixels = 1;         ///< A rig that is held, and needs this much, has all its poses flagged.
-  double widest_knock = 4;          ///< How far a search goes for the parallax, in usual rotations.
+  double stray_parallax_pixels =
+      0.7;                   ///< So does this much parallax, in a quarter of the frames of a sound rig.
+  double faulty_pixels = 1;  ///< A rig that is held, and needs this much, has all its poses flagged.
+  double widest_knock = 4;   ///< How far a search goes for the parallax, in usual rotations.
   int most_passes = 6;
 
   // The uncertainty, and the flags.
@@ -85,8 +87,8 @@ struct FitLimits {
   double joint_bias_factor = 2;
   double least_misfit = 0.22;        ///< The chi-squared that noise alone leaves; a bone with less was lucky.
   double chance_misfit = 0.45;       ///< In a single frame, it seldom leaves more.
-  double usual_scatter = 3;  ///< Nor does it make a frame's more times the usual one.
-  double clear_deviations = 3;  ///< By which a bone's own images must speak against its joints to count.
+  double usual_scatter = 3;          ///< Nor does it make a frame's more times the usual one.
+  double clear_deviations = 3;       ///< By which a bone's own images must speak against its joints to count.
   double lone_view_misfit = 1;       ///< What is assumed where no second camera tells.
   double least_error_pixels = 0.07;  ///< In a bone's place, however large it is.
   double suspect_of_tolerance =
@@ -103,7 +105,7 @@ struct FitLimits {
   double twist_deviations = 4;                  ///< Nor is a twist within this many of its own counted.
   double mirror_margin = 0.7;                   ///< By which that must win.
   double close_margin = 1.8;                    ///< A winner by less may be a look-alike.
-  double nearly_all_flagged = 0.8;  ///< If more of a bone's poses are flagged, so are the rest.
+  double nearly_all_flagged = 0.8;              ///< If more of a bone's poses are flagged, so are the rest.
   double same_place_share = 0.4;                ///< Of a bone that lies within another.
   double same_place_share_if_convincing = 0.7;  ///< The same for bones of one CT that both fit convincingly.
 };

@@ -44,7 +44,8 @@ std::optional<double> search_parallax(const FrameFit& fit) {
   const double pixel_mm = matcher->models().pixel_mm(matcher->models().coarsest_level(piece));
   const int steps = std::min(static_cast<int>(std::ceil(widest_mm / (kStepPixels * pixel_mm))), kMostSteps);
 
-  // Among so many tries, a faint bone or a look-alike always finds some parallax at which the clutter suits it better.
+  // Among so many tries, a faint bone or a look-alike always finds some parallax at which the clutter suits
+  // it better.
   double least_score = std::max(
       image_score(with_more_parallax(bare, piece, now.pose, 0).merit(piece), *limits) + limits->close_margin,
       image_score(limits->convincing_merit_in_a_tie, *limits));

@@ -7,8 +7,8 @@ namespace bonetrack {
 
 struct Pass {
   bool backwards = false;  ///< Against the order of the plan.
-  /// Every piece is fitted in every frame. Otherwise only the suspect ones are tried again, and the whole image
-  /// is not searched.
+  /// Every piece is fitted in every frame. Otherwise only the suspect ones are tried again, and the whole
+  /// image is not searched.
   bool afresh = true;
   bool trusts_rig = false;  ///< Otherwise the pieces hand a parallax on from frame to frame.
   const ViewGeometry* geometry = nullptr;

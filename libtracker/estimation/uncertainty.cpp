@@ -109,8 +109,10 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
     const TwistMatrix lasting =
         limits->bias_factor * single + limits->joint_bias_factor * single * joints * single;
     const Vec3 arm = fitted.unsmoothed->poses[frame] * fitted.unsmoothed->centre - rig.focus;
-    // What is left of a bone at the rim may be round, and the grain of its volume hides that from the Hessian.
-    TwistMatrix covariance = variance * std::pow(shortfalls[frame], 2) * (fitted.covariances[frame] + lasting) + timing;
+    // What is left of a bone at the rim may be round, and the grain of its volume hides that from the
+    // Hessian.
+    TwistMatrix covariance =
+        variance * std::pow(shortfalls[frame], 2) * (fitted.covariances[frame] + lasting) + timing;
     if (!fitted.joints.empty()) covariance += overruled_by_joints(terms[frame], variance, *limits);
     covariance.diagonal().head<3>().array() +=
         (std::pow(limits->least_error_pixels * skeleton->pixel_mm(), 2) +

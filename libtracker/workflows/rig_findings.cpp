@@ -56,7 +56,8 @@ Finding timing_finding(const Trial& trial, const std::vector<CameraReport>& meas
   const double frames = std::abs(camera.time_offset_frames);
   const auto& uncertainty = camera.time_offset_uncertainty_frames;
   const std::string amount =
-      fmt::format("{:.2f}{} frames {}", frames, uncertainty ? fmt::format(" +/- {:.2f}", std::max(*uncertainty, 0.01)) : "",
+      fmt::format("{:.2f}{} frames {}", frames,
+                  uncertainty ? fmt::format(" +/- {:.2f}", std::max(*uncertainty, 0.01)) : "",
                   camera.time_offset_frames > 0 ? "late" : "early");
   const std::string cause =
       std::abs(frames - 0.5) <= kNearHalfFrames
