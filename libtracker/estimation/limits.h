@@ -39,9 +39,10 @@ struct FitLimits {
   double least_bend_degrees = 1;  ///< nor stiffer.
   double independent_joints = 2;  ///< A bone gives at all its joints at once, so they count as no more.
   double joint_tails = 6;  ///< Student's degrees of freedom: a spring lets go of a bone that has slipped.
-  double usual_joint_share =
-      0.02;  ///< In sizing a spring, the usual joint counts as this share of the frames,
-  double usual_joint_frames = 0.3;  ///< and as this part of one at the least.
+  /// In sizing a spring, the usual joint counts as this share of the frames, and as this part of one at
+  /// least.
+  double usual_joint_share = 0.02;
+  double usual_joint_frames = 0.3;
 
   // When a bone is seen.
   double least_share = 0.2;  ///< Of its edges in view.
@@ -74,8 +75,8 @@ struct FitLimits {
   double negligible_frames = 0.01;  ///< a smaller offset.
   double in_step_frames = 0.05;     ///< With a larger one, a pose needs its neighbours.
   double remeasure_pixels = 0.4;    ///< A correction that moves the views this far has them matched again.
-  double stray_parallax_pixels =
-      0.7;                   ///< So does this much parallax, in a quarter of the frames of a sound rig.
+  /// So does this much parallax, in a quarter of the frames of a sound rig.
+  double stray_parallax_pixels = 0.7;
   double faulty_pixels = 1;  ///< A rig that is held, and needs this much, has all its poses flagged.
   double widest_knock = 4;   ///< How far a search goes for the parallax, in usual rotations.
   int most_passes = 6;
@@ -91,8 +92,8 @@ struct FitLimits {
   double clear_deviations = 3;       ///< By which a bone's own images must speak against its joints to count.
   double lone_view_misfit = 1;       ///< What is assumed where no second camera tells.
   double least_error_pixels = 0.07;  ///< In a bone's place, however large it is.
-  double suspect_of_tolerance =
-      0.7;  ///< With an uncertainty of this share, about one pose in twenty is outside.
+  /// With an uncertainty of this share, about one pose in twenty is outside.
+  double suspect_of_tolerance = 0.7;
   double apart_of_tolerance = 0.8;  ///< Between a pose and the best fit to its own images.
   double poor_correlation = 0.2;
   double poor_of_usual = 0.72;
