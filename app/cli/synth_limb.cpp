@@ -114,6 +114,8 @@ bool wants_limb(const Arguments& arguments) {
 void check_kind_of_trial(const Arguments& arguments) {
   if (arguments.has("--ct") != arguments.has("--labels"))
     throw InputError("--ct and --labels go together: a CT, and the label map of its bones");
+  if (arguments.has("--limb") && arguments.has("--ct"))
+    throw InputError("--limb makes its own CT; leave it out to use --ct");
   for (const char* flag : {"--voxel-size", "--soft-labels", "--names"}) {
     if (arguments.has(flag) && !arguments.has("--ct"))
       throw InputError(fmt::format("{} describes a CT; give --ct and --labels too", flag));

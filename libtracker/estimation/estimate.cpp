@@ -4,6 +4,7 @@
 
 #include "libtracker/base/statistics.h"
 #include "libtracker/estimation/adjustment.h"
+#include "libtracker/estimation/neighbouring_frames.h"
 #include "libtracker/estimation/passes.h"
 #include "libtracker/estimation/quality_flags.h"
 #include "libtracker/estimation/rig_estimate.h"
@@ -14,6 +15,8 @@ namespace {
 constexpr int kWindowFrames = 8;
 /// The rig's step is linear, and a late camera's is not.
 constexpr int kMostRigSteps = 4;
+/// A velocity takes three frames, also at the end of a trial.
+constexpr int kMotionReachFrames = 2;
 
 class Estimator {
  public:
@@ -54,6 +57,7 @@ class Estimator {
   TrackResult result() {
     const Skeleton& skeleton = *context_.skeleton;
     Solution solution{.unsmoothed = trajectories_, .rig_is_faulty = rig_is_faulty_};
+    solution.rig_is_unchecked = context_.job->stopped() && frames_to_borrow() > 0 && !holds_rig();
     solution.doubts.resize(skeleton.count());
     Adjustment adjustment(evidence_, geometry_, trajectories_);
     adjustment.add_joints();
@@ -85,6 +89,26 @@ class Estimator {
             fit == survey_.outline_fits.end() ? std::nullopt : std::optional(fit->second.second);
     }
     return result;
+  }
+
+  /// At each end of a run that is too short for its rig; 0 if it is not.
+  [[nodiscard]] int frames_to_borrow() const {
+    const FitLimits& limits = *context_.limits;
+    const auto followed =
+        std::ranges::count_if(survey_.measurements[plan_->bones.front()],
+                              [](const Measurement& one) { return one.standing != Standing::kPending; });
+    for (int camera = 0; camera < geometry_.camera_count(); ++camera) {
+      const CameraReport& measured = rig_.reports[camera];
+      const bool is_faulty = measured.correction_pixels >= limits.faulty_pixels ||
+                             std::abs(measured.time_offset_frames) > limits.in_step_frames;
+      if (!holds_rig() && is_faulty && followed <= limits.timing_reach_frames)
+        return limits.timing_reach_frames;
+    }
+    for (int camera = 0; camera < geometry_.camera_count(); ++camera) {
+      if (std::abs(geometry_.fraction(camera)) > limits.in_step_frames && followed <= kMotionReachFrames)
+        return kMotionReachFrames;
+    }
+    return 0;
   }
 
  private:
@@ -184,10 +208,10 @@ class Estimator {
   bool rig_is_faulty_ = false;
 };
 
-}  // namespace
-
-TrackResult estimate(gpu::Device& device, const Trial& trial, const Plan& plan, const TrackOptions& options,
-                     const Job& job, const FitLimits& limits) {
+/// With the frames that it would like to borrow.
+std::pair<TrackResult, int> estimate_once(gpu::Device& device, const Trial& trial, const Plan& plan,
+                                          const TrackOptions& options, const Job& job,
+                                          const FitLimits& limits) {
   const auto start = std::chrono::steady_clock::now();
   const Pieces pieces = pieces_of(trial, plan);
   Matcher matcher(device, pieces.trial, pieces.listed, plan.focus,
@@ -198,7 +222,27 @@ TrackResult estimate(gpu::Device& device, const Trial& trial, const Plan& plan, 
   estimator.survey();
   TrackResult result = estimator.result();
   result.setup_seconds = setup.count();
-  return result;
+  return {std::move(result), estimator.frames_to_borrow()};
+}
+
+}  // namespace
+
+TrackResult estimate(gpu::Device& device, const Trial& trial, const Plan& plan, const TrackOptions& options,
+                     const Job& job, const FitLimits& limits) {
+  auto [result, reach] = estimate_once(device, trial, plan, options, job, limits);
+  const std::optional<Plan> wide = widened(plan, reach, trial.frame_count());
+  if (!wide || job.stopped()) return std::move(result);
+
+  TrackOptions quiet = options;
+  quiet.on_pose = {};
+  TrackResult again = estimate_once(device, trial, *wide, quiet, {.stop = job.stop}, limits).first;
+  if (job.stopped()) {
+    for (PoseReport& report : result.poses) report.quality.flag = kStoppedFlag;
+    return std::move(result);
+  }
+  narrow(again, plan);
+  again.setup_seconds += result.setup_seconds;
+  return again;
 }
 
 }  // namespace bonetrack

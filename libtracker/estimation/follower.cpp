@@ -36,7 +36,12 @@ bool has_faint_body(const FrameFit& fit) {
 }  // namespace
 
 Follower::Follower(const FitContext& context, const Plan& plan, Survey& survey, const Pass& pass)
-    : context_(context), plan_(&plan), survey_(&survey), afresh_(pass.afresh), trusts_rig_(pass.trusts_rig) {
+    : context_(context),
+      plan_(&plan),
+      survey_(&survey),
+      afresh_(pass.afresh),
+      trusts_rig_(pass.trusts_rig),
+      is_first_(pass.trajectories->empty()) {
   for (int piece = 0; piece < context.skeleton->count(); ++piece)
     histories_.emplace_back(*context.skeleton, piece, *context.limits);
 }
@@ -444,7 +449,7 @@ void Follower::place_first(FrameFit& fit, int frame) {
     place_again();
     if (total_merit(fit) < total_merit(without.second)) std::tie(*this, fit) = std::move(without);
   }
-  if (!survey_->is_faint && has_faint_body(fit)) {
+  if (is_first_ && !survey_->is_faint && has_faint_body(fit)) {
     survey_->is_faint = true;
     place_again();
   }

@@ -60,6 +60,7 @@ class Follower {
   Survey* survey_;
   bool afresh_;
   bool trusts_rig_;
+  bool is_first_;
   std::vector<History> histories_;
   std::vector<Work> work_;
   std::set<int> just_moved_;  ///< Pieces whose pose in the pass's previous frame may break with this frame's.

@@ -79,6 +79,8 @@ struct FitLimits {
   double stray_parallax_pixels = 0.7;
   double faulty_pixels = 1;  ///< A rig that is held, and needs this much, has all its poses flagged.
   double widest_knock = 4;   ///< How far a search goes for the parallax, in usual rotations.
+  int timing_reach_frames =
+      6;  ///< A run no longer than this borrows as many at each end to measure a faulty rig.
   int most_passes = 6;
 
   // The uncertainty, and the flags.

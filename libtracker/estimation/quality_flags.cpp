@@ -81,7 +81,7 @@ class Judge {
   /// The first reason that holds; empty if none does.
   [[nodiscard]] std::string flag(int bone, int frame) const {
     const Measurement& measurement = survey_->measurements[bone][frame];
-    if (measurement.standing == Standing::kPending) return "the run was stopped before this pose was checked";
+    if (measurement.standing == Standing::kPending || solution_->rig_is_unchecked) return kStoppedFlag;
     if (std::string reason = of_images(survey_->faults.at(survey_->first_frame + frame)); !reason.empty())
       return reason;
     if (!measurement.is_seen()) {
@@ -127,9 +127,13 @@ class Judge {
     if (mirror_margin(bone, frame) > limits_->mirror_margin)
       return "the volume's mirror image fits the cameras better; check that it is of this side of the body, "
              "and its flip";
+    if (doubt.is_untimed)
+      return "the cameras expose at different moments, and the bone's motion between them is not known; "
+             "track it with its neighbouring frames";
     if (solution_->rig_is_faulty)
-      return "the cameras disagree on most bones, and were not corrected; track without fixed cameras, or "
-             "mend the calibration and the timing";
+      return "the cameras disagree on most bones, and were not corrected; track the whole trial with no "
+             "fixed "
+             "cameras or kept keys, or mend the calibration and the timing";
     // A bone that sits in its joints is the right one, however poorly one view shows its rotation.
     // Nor is a part fitted with the rest of its whole taken out, so the whole's twist is its own.
     const auto part = skeleton_->parts().find(bone);
@@ -203,9 +207,6 @@ class Judge {
 
   [[nodiscard]] std::string of_uncertainty(int bone, int frame) const {
     const PoseDoubt& doubt = solution_->doubts[bone][frame];
-    if (doubt.is_untimed)
-      return "the cameras expose at different moments, and the bone's motion between them is not known; "
-             "track it with its neighbouring frames";
     const auto& [mm, angle] = doubt.uncertainty;
     if (doubt.uncertainty.within(limits_->suspect_of_tolerance * tolerance_.mm,
                                  limits_->suspect_of_tolerance * tolerance_.degrees))
@@ -216,8 +217,8 @@ class Judge {
     if (doubt.from_timing.mm > mm / 2)
       cause = "the motion does not show whether the cameras are in step; if you know that they are, fix them";
     if (camera_count_ == 1) cause = "one camera shows depth poorly; allow more with the tolerance";
-    return fmt::format("the images leave the pose uncertain by {:.1f} mm and {:.1f} degrees, since {}", mm,
-                       angle, cause);
+    return fmt::format("the images leave the pose uncertain by {:.{}f} mm and {:.1f} degrees, since {}", mm,
+                       mm < 0.5 ? 2 : 1, angle, cause);
   }
 
   const Skeleton* skeleton_;

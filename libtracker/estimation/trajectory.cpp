@@ -78,6 +78,12 @@ Trajectories trajectories_of(const Skeleton& skeleton, const Survey& survey, con
     for (const Measurement& measurement : survey.measurements[piece])
       own.poses.push_back(measurement.pose.value_or(Pose{}));
     own.runs = runs_of(skeleton, survey, piece, limits);
+    // In its own lengths, a small bone misses by more than the large one that carries it.
+    for (Run& run : own.runs) {
+      if (run.is_video || run.count < 3) continue;
+      const std::optional<int> larger = neighbour_of(skeleton, trajectories, piece, run);
+      run.is_video = larger && trajectories[*larger].run_at(run.first)->is_video;
+    }
   }
   return trajectories;
 }

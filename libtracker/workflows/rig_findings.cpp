@@ -15,6 +15,7 @@ constexpr double kSoundFrames = 0.05;
 constexpr double kNearHalfFrames = 0.1;
 
 constexpr const char* kCorrected = "The poses are corrected for it";
+constexpr const char* kOrOutOfStep = ", unless the cameras are out of step, which only a video would show";
 constexpr const char* kUncorrected =
     "The poses are not corrected for it, which takes a run of the automatic method over the whole track, "
     "with "
@@ -43,7 +44,7 @@ std::vector<double> mending_offsets(const Trial& trial, const std::vector<Camera
       offset -= camera.time_offset_frames;
       // Cameras on one clock are whole or half frames apart.
       const double half = std::round(2 * offset) / 2;
-      if (std::abs(offset - half) < least_offset(camera)) offset = half;
+      if (std::abs(offset - half) < least_offset(camera) && least_offset(camera) <= 0.25) offset = half;
     }
     offsets.push_back(std::round(100 * offset) / 100 + 0.0);
   }
@@ -91,10 +92,11 @@ Finding calibration_finding(const Trial& trial, const std::vector<CameraReport>&
       .camera = index,
       .seen = fmt::format(
           "the views agree only if camera {}'s image moves by {:.1f} pixels. A source or a detector has "
-          "probably moved since the calibration. {}. Images cannot tell which camera moved, so the world's "
+          "probably moved since the calibration{}. {}. Images cannot tell which camera moved, so the world's "
           "place is in doubt by about {:.2g} mm, which matters for a link to motion capture and not for "
           "joint motion",
-          index, pixels, is_corrected ? kCorrected : kUncorrected, mm),
+          index, pixels, worst->time_offset_uncertainty_frames ? "" : kOrOutOfStep,
+          is_corrected ? kCorrected : kUncorrected, mm),
       .remedy =
           "Calibrate again, or use the corrected calibrations; `bonetrack track` and `export` write them "
           "with --write-calibrations DIR"};

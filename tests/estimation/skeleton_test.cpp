@@ -134,6 +134,31 @@ TEST(Skeleton, ALateCameraIsCorrectedForAndItsUncoveredFramesAreFlagged) {
   }
 }
 
+TEST(Skeleton, OneFrameBorrowsItsNeighboursToMeasureALateCameraOrToCorrectForIt) {
+  const SyntheticTrial made = limb({.frames = 24, .period_frames = 30, .late_frames = 1.5});
+  TrackOptions options{.first_frame = 15, .last_frame = 15, .start = made.truth};
+  const TrackResult measured = on_cpu(made.trial, options);
+  EXPECT_NEAR(measured.rig.at(1).time_offset_frames, 1.5, 0.05);
+  options.rig = measured.rig;
+  options.fixed_cameras = true;
+  for (const TrackResult& result : {measured, on_cpu(made.trial, options)}) {
+    EXPECT_EQ(result.poses.size(), 3U);
+    EXPECT_FALSE(result.tracks[0][14] || result.tracks[0][16]);
+    expect_all_good(result, made, 3);
+  }
+}
+
+TEST(Skeleton, ARunThatIsStoppedBeforeItCanTellALateCameraFromAKnockedOneIsFlagged) {
+  const SyntheticTrial made = limb({.frames = 24, .period_frames = 30, .late_frames = 2});
+  std::stop_source stop;
+  const TrackResult result =
+      track(*gpu::open_device({.backend = gpu::Backend::kCpu}), made.trial,
+            {.first_frame = 15, .start = made.truth},
+            {.on_progress = [&](auto&&...) { stop.request_stop(); }, .stop = stop.get_token()});
+  ASSERT_FALSE(result.poses.empty());
+  for (const PoseReport& report : result.poses) EXPECT_TRUE(report.suspect());
+}
+
 TEST(Skeleton, ARotatedCalibrationLeavesTheJointsRightUnlessTheCamerasAreFixed) {
   SyntheticTrial made = limb({.frames = 8});
   Pose& camera_from_world = made.trial.views[1].camera.camera_from_world;
