@@ -46,17 +46,22 @@ std::vector<std::size_t> bones_of_tracks(const PoseFile& poses, const std::vecto
         flag, bones.size(), count));
   };
   if (bones.size() < count) throw mismatch();
-  if (bones.size() == 1 && !poses.names.empty() &&
-      lower_case(poses.names.front()).find(lower_case(bones.front())) == std::string::npos) {
-    job.warn(fmt::format("{}: {} is taken for {}, the only bone of {}; check that they are the same",
-                         poses.file.string(), excerpt(poses.names.front()), excerpt(bones.front()), flag));
-  }
   try {
     const std::vector<int> places = places_of_bones(poses.file, count, poses.names, bones, {}, job);
     return {places.begin(), places.end()};
   } catch (const InputError&) {
     throw mismatch();  // Its own advice is for the poses of a trial.
   }
+}
+
+/// One bone is taken for the track whatever their names.
+void warn_of_other_name(const PoseFile& poses, const std::vector<std::string>& bones, const std::string& flag,
+                        const Job& job) {
+  if (bones.size() != 1 || poses.names.empty() || named_bone(poses.names.front(), bones) ||
+      lower_case(poses.names.front()).find(lower_case(bones.front())) != std::string::npos)
+    return;
+  job.warn(fmt::format("{}: {} is taken for {}, the only bone of {}; check that they are the same",
+                       poses.file.string(), excerpt(poses.names.front()), excerpt(bones.front()), flag));
 }
 
 /// `bone_from_ct` for each track.
@@ -72,6 +77,7 @@ std::vector<Pose> transforms_of(const PoseFile& poses, const std::vector<fs::pat
       files.add_input(given[bone], "a file of " + flag);
       transforms.push_back(read_bone_from_ct(given[bone], job));
     }
+    warn_of_other_name(poses, names, flag, job);
     return transforms;
   }
   const Snapshot trial = files.project(given.front(), job);
@@ -88,6 +94,7 @@ std::vector<Pose> transforms_of(const PoseFile& poses, const std::vector<fs::pat
     }
     transforms.push_back(*bone.bone_from_ct);
   }
+  warn_of_other_name(poses, names, flag, job);
   return transforms;
 }
 
