@@ -124,7 +124,9 @@ Found search_everywhere(FrameFit& fit, int piece) {
   append(found.finalists, fit.best_of(piece, flipped(fit, piece, found.finalists), {}));
   append(found.finalists, search_as_scanned(fit, piece));
   found.margin = decide_among(fit, piece, found.finalists);
-  if (found.margin < fit.context().limits->unrivalled_margin) {
+  // A winner that is in doubt anyway would only be given better look-alikes.
+  const FitLimits& limits = *fit.context().limits;
+  if (found.margin >= limits.close_margin && found.margin < limits.unrivalled_margin) {
     append(found.finalists, rolled(fit, piece, found.finalists));
     found.margin = decide_among(fit, piece, found.finalists);
   }

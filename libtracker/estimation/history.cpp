@@ -14,6 +14,8 @@ constexpr int kLongestCoast = 3;
 constexpr int kFirstWaitIfSeen = 6;
 constexpr int kLongestWaitIfLost = 16;
 constexpr int kMostDoublings = 8;
+constexpr int kTriesIfAlone = 6;
+constexpr int kTriesIfJointed = 2;
 
 void remember(std::deque<double>& values, double value) {
   values.push_back(value);
@@ -83,10 +85,12 @@ Standing History::judge(const Match& match, double cost) const {
 bool History::is_search_due(Standing standing, bool in_video) {
   const bool is_lost = standing == Standing::kLost;
   const int first_wait = is_lost ? kLongestCoast : kFirstWaitIfSeen;
-  // A pose that no search has borne out is most likely a look-alike's, and each frame is a new chance.
+  // A pose that no search has borne out is most likely a look-alike's, and a half-hidden bone stands out in
+  // few frames. A whole skeleton takes longer to search for.
   const bool is_unrooted = in_video && !is_lost && margin_ < limits_->close_margin;
+  const int tries = skeleton_->joints(piece_).empty() ? kTriesIfAlone : kTriesIfJointed;
   int wait = (in_video && !seen_.empty() ? first_wait : 1)
-             << std::min(is_unrooted ? searches_ / 2 : searches_, kMostDoublings);
+             << std::min(is_unrooted ? searches_ / tries : searches_, kMostDoublings);
   if (!in_video) wait = std::max(wait / 4, 1);
   if (is_lost) wait = std::min(wait, kLongestWaitIfLost);
   if (++frames_in_doubt_ < wait) return false;

@@ -38,8 +38,8 @@ class History {
   /// Against how it usually fits. Something can always be fitted, so a pose that costs must fit the better.
   [[nodiscard]] Standing judge(const Match& match, double cost) const;
 
-  /// Whether the whole image is to be searched in this frame, in which its pose is in doubt. Each search
-  /// or two doubles the wait for the next, until it is found for sure. In a video it is most likely only
+  /// Whether the whole image is to be searched in this frame, in which its pose is in doubt. Searches
+  /// double the wait for the next, until it is found for sure. In a video it is most likely only
   /// hidden for a while.
   bool is_search_due(Standing standing, bool in_video);
 
