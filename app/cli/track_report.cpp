@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "libtracker/io/tracks/track_fitting.h"
 #include "libtracker/workflows/rig_findings.h"
 
 namespace bonetrack::cli {
@@ -15,10 +16,10 @@ constexpr std::size_t kMostRangesShown = 20;
 
 std::string review_text(const Trial& trial, const std::vector<PoseReport>& poses) {
   std::string text;
-  const std::vector<ReviewRange> ranges = ranges_to_review(poses);
+  const std::vector<ReviewRange> ranges = ranges_to_read(poses);
   for (const ReviewRange& range : std::span(ranges).first(std::min(ranges.size(), kMostRangesShown))) {
-    text +=
-        fmt::format("  Review {}, {}: {}\n", trial.bones[range.bone].name, frames_text(range), range.flag);
+    text += fmt::format("  Review {}, {}: {}\n", bone_text(range, bone_names(trial)), frames_text(range),
+                        range.flag);
   }
   if (ranges.size() > kMostRangesShown)
     text += fmt::format("  and {} more ranges, which a report lists\n", ranges.size() - kMostRangesShown);

@@ -119,14 +119,14 @@ void search_at_click(FrameFit& fit, int piece, const Vec3& click) {
   decide_among(fit, piece, found);
 }
 
-Found search_everywhere(FrameFit& fit, int piece) {
+Found search_everywhere(FrameFit& fit, int piece, bool in_video) {
   Found found{fit.search(piece, {})};
   append(found.finalists, fit.best_of(piece, flipped(fit, piece, found.finalists), {}));
   append(found.finalists, search_as_scanned(fit, piece));
   found.margin = decide_among(fit, piece, found.finalists);
-  // A winner that is in doubt anyway would only be given better look-alikes.
+  // In a video, later frames challenge a winner that is in doubt.
   const FitLimits& limits = *fit.context().limits;
-  if (found.margin >= limits.close_margin && found.margin < limits.unrivalled_margin) {
+  if ((!in_video || found.margin >= limits.close_margin) && found.margin < limits.unrivalled_margin) {
     append(found.finalists, rolled(fit, piece, found.finalists));
     found.margin = decide_among(fit, piece, found.finalists);
   }

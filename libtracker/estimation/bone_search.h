@@ -15,7 +15,7 @@ struct Found {
 };
 
 void search_at_click(FrameFit& fit, int piece, const Vec3& click);
-Found search_everywhere(FrameFit& fit, int piece);
+Found search_everywhere(FrameFit& fit, int piece, bool in_video);
 /// Also at the field's rim, and beside the other bones.
 void search_thoroughly(FrameFit& fit, int piece, Found& found);
 

@@ -59,7 +59,8 @@ class Estimator {
     Solution solution{.unsmoothed = trajectories_, .rig_is_faulty = rig_is_faulty_};
     solution.rig_is_unchecked = context_.job->stopped() && frames_to_borrow() > 0 && !holds_rig();
     solution.doubts.resize(skeleton.count());
-    Adjustment adjustment(evidence_, geometry_, trajectories_);
+    const ViewGeometry geometry = rig_is_faulty_ ? geometry_.with_open_parallax() : geometry_;
+    Adjustment adjustment(evidence_, geometry, trajectories_);
     adjustment.add_joints();
     // The priors give way at a key that is off the curve, so they must see it.
     for_each_key([&](int bone, int index, const Pose& key) { trajectories_[bone].poses[index] = key; });
@@ -135,7 +136,8 @@ class Estimator {
   [[nodiscard]] bool has_needless_parallax() const {
     std::vector<double> pixels;
     for (const float mm : survey_.parallaxes) pixels.push_back(std::abs(mm) / context_.skeleton->pixel_mm());
-    return quantile(pixels, 0.75) > context_.limits->stray_parallax_pixels;
+    return quantile(pixels, 1 - context_.limits->stray_parallax_share) >
+           context_.limits->stray_parallax_pixels;
   }
 
   void fit_frames(const ViewGeometry& geometry, Trajectories& trajectories) const {
@@ -166,6 +168,9 @@ class Estimator {
     if (!holds_rig()) {
       geometry_ = geometry;
       trajectories_ = std::move(trajectories);
+    } else if (rig_is_faulty_) {
+      trajectories_ = trajectories_of(skeleton, survey_, *context_.limits);
+      fit_frames(geometry_.with_open_parallax(), trajectories_);
     }
     for (const int piece : skeleton.order()) {
       for (int index = 0; index < survey_.frame_count; ++index) {

@@ -66,17 +66,17 @@ struct FitLimits {
   double rival_body_share = 0.75;            ///< A rival place for a whole skeleton, of the best one's merit.
 
   // The rig.
-  double camera_degrees = 0.2;      ///< By how much a knocked camera is usually rotated, about each axis.
-  double camera_distances = 0.002;  ///< And moved, as a share of its distance from the bones.
-  double offset_frames = 1;         ///< By how much a late camera is usually late.
-  double sound_probability = 0.6;   ///< That the calibration is right, and that the timing is.
-  double bone_bias_pixels = 0.15;   ///< No bone is placed better than this, over however many frames.
-  double negligible_pixels = 0.1;   ///< A smaller correction is not applied, nor
-  double negligible_frames = 0.01;  ///< a smaller offset.
-  double in_step_frames = 0.05;     ///< With a larger one, a pose needs its neighbours.
-  double remeasure_pixels = 0.4;    ///< A correction that moves the views this far has them matched again.
-  /// So does this much parallax, in a quarter of the frames of a sound rig.
-  double stray_parallax_pixels = 0.7;
+  double camera_degrees = 0.2;         ///< By how much a knocked camera is usually rotated, about each axis.
+  double camera_distances = 0.002;     ///< And moved, as a share of its distance from the bones.
+  double offset_frames = 1;            ///< By how much a late camera is usually late.
+  double sound_probability = 0.6;      ///< That the calibration is right, and that the timing is.
+  double bone_bias_pixels = 0.15;      ///< No bone is placed better than this, over however many frames.
+  double negligible_pixels = 0.1;      ///< A smaller correction is not applied, nor
+  double negligible_frames = 0.01;     ///< a smaller offset.
+  double in_step_frames = 0.05;        ///< With a larger one, a pose needs its neighbours.
+  double remeasure_pixels = 0.4;       ///< A correction that moves the views this far has them matched again.
+  double stray_parallax_pixels = 0.7;  ///< So does this much parallax on a sound rig,
+  double stray_parallax_share = 0.25;  ///< in this share of the frames.
   double faulty_pixels = 1;  ///< A rig that is held, and needs this much, has all its poses flagged.
   double widest_knock = 4;   ///< How far a search goes for the parallax, in usual rotations.
   int timing_reach_frames =
@@ -97,6 +97,7 @@ struct FitLimits {
   /// With an uncertainty of this share, about one pose in twenty is outside.
   double suspect_of_tolerance = 0.7;
   double apart_of_tolerance = 0.8;  ///< Between a pose and the best fit to its own images.
+  double half_seen_share = 0.5;     ///< With less in view, that is named as the cause of an uncertainty.
   double poor_correlation = 0.2;
   double poor_of_usual = 0.72;
   double least_drop_if_jointed = 0.15;  ///< From its usual correlation, for a bone of a CT to be flagged.

@@ -48,7 +48,7 @@ class PassRun {
     if (pass_.afresh)
       reader.emplace(matcher->trial(), frames_, options_->threads,
                      matcher->device().info().is_gpu ? 3 * slots : 0, matcher->models().binnings(), delays_);
-    if (is_first()) matcher->pyramid().set_fields(find_fields(matcher->trial(), options_->threads));
+    if (pass_.is_first()) matcher->pyramid().set_fields(find_fields(matcher->trial(), options_->threads));
     bool changed = false;
     for (int next = 0; next < total && !job->stopped();) {
       if (!follower_.wants(frames_[next])) {
@@ -60,10 +60,10 @@ class PassRun {
       if (!pass_.afresh)
         reader.emplace(matcher->trial(), std::vector(window.frames.begin(), window.frames.end()),
                        options_->threads, 0, matcher->models().binnings(), delays_);
-      load(window, reader->take(count, is_first() ? *job : Job{}, !is_first() || next > 0));
+      load(window, reader->take(count, pass_.is_first() ? *job : Job{}, !pass_.is_first() || next > 0));
       for (int slot = 0; slot < count && !job->stopped(); ++slot) {
         if (slot == 0 || follower_.wants(window.frames[slot])) follow(window, slot);
-        if (is_first()) job->progress(next + slot + 1, total);
+        if (pass_.is_first()) job->progress(next + slot + 1, total);
       }
       changed = changed || !window.hypotheses.empty();
       finish(window);
@@ -73,8 +73,6 @@ class PassRun {
   }
 
  private:
-  [[nodiscard]] bool is_first() const { return pass_.trajectories->empty(); }
-
   void load(const Window& window, std::vector<FrameSet> sets) {
     const int first = context_.matcher->trial().first_frame();
     const int recorded = context_.matcher->trial().frame_count();

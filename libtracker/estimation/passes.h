@@ -15,6 +15,8 @@ struct Pass {
   /// From the passes before, for a camera that exposes between the frames. Empty in the first, which alone
   /// reports its progress.
   const Trajectories* trajectories = nullptr;
+
+  [[nodiscard]] bool is_first() const { return trajectories->empty(); }
 };
 
 /// Goes through the frames a window at a time: the coarse levels frame by frame, then the finest for the

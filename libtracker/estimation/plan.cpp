@@ -63,6 +63,11 @@ Vec3 focus_of(const Trial& trial, const Tracks& tracks) {
   return count > 0 ? sum / count : common_focus(cameras);
 }
 
+std::optional<Pose> Plan::start_of(int piece, int frame) const {
+  const bool exists = piece < std::ssize(starts) && frame >= 0 && frame < std::ssize(starts[piece]);
+  return exists ? starts[piece][frame] : std::nullopt;
+}
+
 Plan make_plan(const Trial& trial, const TrackOptions& options, const Job& job) {
   const int frame_count = trial.frame_count();
   if (frame_count == 0) throw InputError("the trial has no frames");

@@ -16,6 +16,11 @@ struct Plan {
   Vec3 focus{};  ///< A point near the bones.
 
   [[nodiscard]] int step() const { return frames.front() <= frames.back() ? 1 : -1; }
+  /// Empty also for a piece or a frame that the trial does not have.
+  [[nodiscard]] std::optional<Pose> start_of(int piece, int frame) const;
+  [[nodiscard]] bool is_hinted(int piece, int frame) const {
+    return start_of(piece, frame) || clicks.contains({piece, frame});
+  }
 };
 
 /// Throws InputError.

@@ -130,10 +130,7 @@ class Judge {
     if (doubt.is_untimed)
       return "the cameras expose at different moments, and the bone's motion between them is not known; "
              "track it with its neighbouring frames";
-    if (solution_->rig_is_faulty)
-      return "the cameras disagree on most bones, and were not corrected; track the whole trial with no "
-             "fixed "
-             "cameras or kept keys, or mend the calibration and the timing";
+    if (solution_->rig_is_faulty) return kFaultyRigFlag;
     // A bone that sits in its joints is the right one, however poorly one view shows its rotation.
     // Nor is a part fitted with the rest of its whole taken out, so the whole's twist is its own.
     const auto part = skeleton_->parts().find(bone);
@@ -212,7 +209,7 @@ class Judge {
                                  limits_->suspect_of_tolerance * tolerance_.degrees))
       return {};
     const char* cause = "the bone is small, round or overlapped; check its outline";
-    if (survey_->measurements[bone][frame].finest.share < 0.5)
+    if (survey_->measurements[bone][frame].finest.share < limits_->half_seen_share)
       cause = "most of the bone is out of view; check its outline";
     if (doubt.from_timing.mm > mm / 2)
       cause = "the motion does not show whether the cameras are in step; if you know that they are, fix them";

@@ -24,10 +24,20 @@ class ViewGeometry {
   [[nodiscard]] Displacement displacement(const Skeleton& skeleton, const Trajectories& trajectories,
                                           int piece, int frame) const;
 
+  /// For a faulty rig that may not be corrected: two views may miss each other across the plane of their rays
+  /// at no cost. They would otherwise meet by rotating the bone.
+  [[nodiscard]] ViewGeometry with_open_parallax() const {
+    ViewGeometry open = *this;
+    open.is_parallax_open_ = true;
+    return open;
+  }
+  [[nodiscard]] bool is_parallax_open() const { return is_parallax_open_; }
+
  private:
   std::vector<Camera> given_;
   std::vector<double> stated_offsets_;
   Rig rig_;
+  bool is_parallax_open_ = false;
 };
 
 }  // namespace bonetrack

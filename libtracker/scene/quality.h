@@ -25,6 +25,11 @@ struct PoseQuality {
   bool operator==(const PoseQuality&) const = default;
 };
 
+/// The one flag that speaks of the trial, and not of a bone. A list of what to review gives it once.
+inline constexpr const char* kFaultyRigFlag =
+    "the cameras disagree on most bones, and were not corrected; track the whole trial with no fixed cameras "
+    "or kept keys, or mend the calibration and the timing";
+
 /// The quality of a pose that has to be judged again, because `cause`.
 PoseQuality unchecked_because(const std::string& cause);
 
@@ -48,6 +53,14 @@ struct ReviewRange {
 
 std::vector<ReviewRange> ranges_to_review(const std::vector<PoseReport>& poses);
 
+/// The bone of a stretch that stands for all of them.
+inline constexpr int kEveryBone = -1;
+
+/// The same for a reader: where several bones have kFaultyRigFlag, that is one stretch, which comes first.
+std::vector<ReviewRange> ranges_to_read(std::vector<PoseReport> poses);
+
+/// One of `names`, or "every bone".
+std::string bone_text(const ReviewRange& range, const std::vector<std::string>& names);
 /// Such as "frame 4" or "frames 4:9".
 std::string frames_text(const ReviewRange& range);
 

@@ -64,9 +64,9 @@ TrackUpdate run_as_autoscoper(gpu::Device& device, const BatchWork& work, const 
 TrackUpdate run_automatic(gpu::Device& device, const BatchWork& work, const TrackOptions& options,
                           const Job& job) {
   Tracked tracked = track_from(device, work.trial, work.track, options, job);
-  for (const ReviewRange& range : ranges_to_review(tracked.result.poses)) {
-    job.warn(fmt::format("review {} in frames {} to {}: {}", work.trial.bones[range.bone].name, range.first,
-                         range.last, range.flag));
+  for (const ReviewRange& range : ranges_to_read(tracked.result.poses)) {
+    job.warn(fmt::format("review {} in frames {} to {}: {}", bone_text(range, bone_names(work.trial)),
+                         range.first, range.last, range.flag));
   }
   return std::move(tracked.update);
 }

@@ -98,8 +98,9 @@ std::string summary(const Subject& subject) {
   html += "<h2>Frames to review</h2>\n";
   if (subject.review.empty()) return html + "<p>No pose is flagged as suspect.</p>\n";
   html += "<table>" + row({"Bone", "Where", "Why"}, "th");
-  for (const ReviewRange& range : subject.review)
-    html += row({bone_label(subject.trial, range.bone), frames_text(range), escaped(range.flag)});
+  for (const ReviewRange& range : ranges_to_read(subject.record.poses))
+    html += row({range.bone == kEveryBone ? bone_text(range, {}) : bone_label(subject.trial, range.bone),
+                 frames_text(range), escaped(range.flag)});
   return html + "</table>\n";
 }
 

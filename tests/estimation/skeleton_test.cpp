@@ -1,80 +1,13 @@
-#include <gmock/gmock.h>
-
 #include <numeric>
 
-#include "gpu/backends.h"
-#include "libtracker/estimation/accuracy.h"
 #include "libtracker/geometry/algebra.h"
-#include "libtracker/io/volumes/tiff_volume.h"
-#include "libtracker/synthetic/limb_files.h"
-#include "libtracker/workflows/track.h"
+#include "tests/estimation/small_limb.h"
 #include "tests/support/files.h"
 
 namespace bonetrack::test {
 namespace {
 
 using testing::HasSubstr;
-
-/// A chain of three bones in flesh, each of a few balls with a cortex.
-LabelledCt chain() {
-  struct Ball {
-    int bone;
-    Vec3 centre;
-    double radius;
-  };
-  constexpr std::array<Ball, 12> kBalls{{{1, {22, 20, 14}, 8},
-                                         {1, {24, 21, 24}, 7},
-                                         {1, {20, 20, 34}, 9},
-                                         {1, {31, 23, 33}, 5},
-                                         {2, {22, 23, 52}, 7},
-                                         {2, {25, 31, 58}, 7},
-                                         {2, {15, 27, 58}, 5},
-                                         {2, {28, 22, 61}, 4},
-                                         {3, {23, 42, 68}, 6},
-                                         {3, {21, 49, 72}, 6},
-                                         {3, {29, 48, 69}, 4},
-                                         {3, {22, 44, 77}, 4}}};
-  LabelledCt source{.ct = {.size = {48, 66, 92}}, .names = {"first", "second", "third"}};
-  source.ct.bone_from_voxel = tiff_bone_from_voxel(66, {1.5, 1.5, 1.5});
-  for (int index = 0; index < 48 * 66 * 92; ++index) {
-    const std::div_t column = std::div(index, 48);
-    const std::div_t row = std::div(column.quot, 66);
-    const auto outside = [&](const Ball& ball) {
-      return norm(Vec3{1.0 * column.rem, 1.0 * row.rem, 1.0 * row.quot} - ball.centre) - ball.radius;
-    };
-    const Ball nearest = std::ranges::min(kBalls, {}, outside);
-    const double distance = outside(nearest);
-    const double bone = 1200 * std::exp(-std::pow(distance + 1, 2)) + (distance < -1 ? 250 : 0);
-    source.labels.push_back(static_cast<std::uint16_t>(distance < 0.5 ? nearest.bone : 0));
-    source.ct.voxels.push_back(static_cast<std::uint16_t>(distance < 6 ? 1030 + bone : 0));
-  }
-  return source;
-}
-
-SyntheticTrial limb(LimbOptions options) {
-  options.size = 256;
-  options.trim = 0;
-  options.warp_mm = 3;
-  return synthesize_limb(chain(), options).made;
-}
-
-TrackResult on_cpu(const Trial& trial, const TrackOptions& options) {
-  return track(*gpu::open_device({.backend = gpu::Backend::kCpu}), trial, options);
-}
-
-/// Only the first bone's first pose.
-Tracks one_key(const SyntheticTrial& made) {
-  Tracks start(made.truth.size(), Track(1));
-  start[0][0] = made.truth[0][0];
-  return start;
-}
-
-void expect_all_good(const TrackResult& result, const SyntheticTrial& made, int count) {
-  const Accuracy accuracy = accuracy_of(result, made.truth, made.trial);
-  EXPECT_EQ(accuracy.good, count) << "worst: " << accuracy.worst.mm << " mm, " << accuracy.worst.degrees
-                                  << " degrees";
-  EXPECT_EQ(accuracy.good_flagged, 0) << ranges_to_review(result.poses).front().flag;
-}
 
 /// Against the first bone, since a corrected rig leaves the world's place open.
 void expect_good_joints(const TrackResult& result, const SyntheticTrial& made) {
@@ -171,6 +104,10 @@ TEST(Skeleton, ARotatedCalibrationLeavesTheJointsRightUnlessTheCamerasAreFixed) 
   EXPECT_GT(fixed.cameras[1].correction_pixels, 1);
   for (const PoseReport& report : fixed.poses)
     EXPECT_THAT(report.quality.flag, HasSubstr("cameras disagree"));
+  EXPECT_EQ(ranges_to_review(fixed.poses).size(), 3U);
+  EXPECT_THAT(ranges_to_read(fixed.poses),
+              testing::ElementsAre(testing::FieldsAre(kEveryBone, 0, 7, kFaultyRigFlag)));
+  EXPECT_LT(accuracy_of(fixed, made.truth, made.trial).median.degrees, 1);
 }
 
 TEST(Skeleton, IsFoundWithNoStartThoughAKnockPartsTheViewsFurtherThanARefinementReaches) {
