@@ -85,7 +85,7 @@ std::vector<Candidate> search_as_scanned(const FrameFit& fit, int piece) {
 
 }  // namespace
 
-bool search_nearby(FrameFit& fit, int piece, const Pose& around) {
+bool search_nearby(FrameFit& fit, int piece, const Pose& around, bool is_start) {
   const Skeleton& skeleton = *fit.context().skeleton;
   const Shape& shape = skeleton.shape(piece);
   const double reach = fit.context().limits->nearby_lengths;
@@ -94,9 +94,16 @@ bool search_nearby(FrameFit& fit, int piece, const Pose& around) {
   const std::optional<Pose> before =
       fit.leader(piece) != nullptr ? std::optional(fit.leader(piece)->pose) : std::nullopt;
   // Without a motion to go by, a shaft may as well have come to rest further along itself.
-  if (before && fit.expectation(piece).spread_lengths > fit.context().limits->video_lengths) {
-    for (const double share : {-0.5, -0.25, 0.25, 0.5})
-      found.push_back({*before * Pose{.translation = share * reach * shape.length_mm * shape.axes[0]}});
+  if (fit.expectation(piece).spread_lengths > fit.context().limits->video_lengths) {
+    std::vector<Pose> places;
+    if (before) places.push_back(*before);
+    // Nothing but a rough start leads to it, and the search may have put it on the right line only.
+    if (is_start && !found.empty() && found.front().merit() > fit.merit(piece))
+      places.push_back(found.front().pose);
+    for (const Pose& place : places) {
+      for (const double share : {-0.5, -0.25, 0.25, 0.5})
+        found.push_back({place * Pose{.translation = share * reach * shape.length_mm * shape.axes[0]}});
+    }
   }
   decide_among(fit, piece, found);
   return fit.leader(piece) != nullptr &&

@@ -5,8 +5,9 @@
 
 namespace bonetrack {
 
-/// Around a pose, by up to some twenty degrees. Returns whether the bone has moved.
-bool search_nearby(FrameFit& fit, int piece, const Pose& around);
+/// Around a pose, by up to some twenty degrees. `is_start` says that a key or a hint gave it. Returns whether
+/// the bone has moved.
+bool search_nearby(FrameFit& fit, int piece, const Pose& around, bool is_start = false);
 
 /// The finalists of a search stay rivals in the next for the same bone.
 struct Found {

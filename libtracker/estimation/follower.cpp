@@ -111,8 +111,12 @@ bool Follower::commit(FrameState& state) {
       const std::optional<Pose>& followed = state.work[piece].followed;
       fresh.rescued = !followed || are_rivals(*skeleton, piece, *followed, leader->pose, *limits);
     }
+    // A look-alike that is wholly in view would otherwise spread back over a bone that was followed to the
+    // rim.
+    const bool is_outranked = !pass_.afresh && old.is_seen() && old.margin >= limits->clear_margin &&
+                              fresh.margin < limits->close_margin;
     const bool is_new =
-        fresh.is_seen() &&
+        fresh.is_seen() && !is_outranked &&
         (!old.is_seen() || pose_distance(*old.pose, *fresh.pose, skeleton->centre(piece),
                                          skeleton->shape(piece)) > 2 * kSamePixels * skeleton->pixel_mm());
     if (old.rescued || is_new) moved.insert(piece);

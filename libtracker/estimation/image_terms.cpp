@@ -36,18 +36,17 @@ ImageTerm term_of(const ViewEvidence& view, const Pose& camera_from_world, const
   return term;
 }
 
-/// Each view gives way by as much as the other is the surer.
+/// Either camera may be the one at fault, so both give way by as much.
 void leave_parallax_open(std::span<ImageTerm> terms) {
   if (terms.size() != 2) return;
   const Twist across =
       (Twist() << terms[0].ray.cross(terms[1].ray).normalized(), Eigen::Vector3d::Zero()).finished();
-  const double first = across.dot(terms[0].information * across) + 1e-9;
-  const double second = across.dot(terms[1].information * across) + 1e-9;
-  const double parallax = across.dot(terms[0].pull) / first - across.dot(terms[1].pull) / second;
-  for (const auto& [term, share] : {std::pair(&terms[0], second), {&terms[1], -first}}) {
-    const Twist step = parallax * share / (first + second) * across;
-    term->cost += step.dot(0.5 * term->information * step - term->pull);
-    term->pull -= term->information * step;
+  Twist step = across * across.dot(terms[0].pull - terms[1].pull) /
+               (across.dot(information_of(terms) * across) + 1e-9);
+  for (ImageTerm& term : terms) {
+    term.cost += step.dot(0.5 * term.information * step - term.pull);
+    term.pull -= term.information * step;
+    step = -step;
   }
 }
 

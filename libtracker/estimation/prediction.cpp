@@ -140,7 +140,8 @@ void search_near(FrameState& state, int piece) {
   const bool by_itself =
       work.told || work.led_to.empty() ||
       (history.is_predictable() && std::abs(history.last_good_frame().value_or(-9) - state.frame) == 1);
-  if (search_nearby(fit, piece, by_itself ? Pose(expected.front()) : Pose(work.led_to.back()))) carry(state);
+  if (search_nearby(fit, piece, by_itself ? Pose(expected.front()) : Pose(work.led_to.back()), work.told))
+    carry(state);
 }
 
 }  // namespace

@@ -107,17 +107,21 @@ class Judge {
     return contexts_[bone].margins[frame] >= limits_->close_margin;
   }
 
-  /// The bones of one CT are all of the same side.
+  /// The bones of one CT are all of the same side, and so most likely are those of one trial.
   [[nodiscard]] double mirror_margin(int bone, int frame) const {
-    std::vector<double> margins;
-    for (const Body& body : skeleton_->bodies()) {
-      if (std::ranges::find(body.pieces, bone) == body.pieces.end()) continue;
-      for (const int piece : body.pieces) {
+    const auto margins_of = [&](const std::vector<int>& pieces) {
+      std::vector<double> margins;
+      for (const int piece : pieces) {
         if (skeleton_->kind(piece) == PieceKind::kListed)
           margins.push_back(contexts_[piece].mirror_margins[frame]);
       }
+      return margins;
+    };
+    for (const Body& body : skeleton_->bodies()) {
+      if (std::ranges::find(body.pieces, bone) != body.pieces.end()) return median(margins_of(body.pieces));
     }
-    return margins.empty() ? contexts_[bone].mirror_margins[frame] : median(margins);
+    return std::max(contexts_[bone].mirror_margins[frame],
+                    median(margins_of(skeleton_->order()), QuantileMethod::kLower));
   }
 
   [[nodiscard]] std::string of_cameras(int bone, int frame) const {

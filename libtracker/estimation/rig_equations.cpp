@@ -53,6 +53,7 @@ Witness witness_of(const Evidence& evidence, const ViewGeometry& geometry, int p
       term.pull /= scale;
     }
   }
+  witness.speed_mm = path_mm / static_cast<double>(std::max<std::size_t>(all.size(), 1));
   witness.independent_frames = std::min(2 + 6 * path_mm / evidence.skeleton->size_mm(piece),
                                         static_cast<double>(witness.frames.size()));
   return witness;
@@ -127,6 +128,20 @@ RigEquations equations_of(const Witness& witness, const Eigen::VectorXd& step, d
           all.pull(kept) - gain * all.pull(biases), all.velocity_noise};
 }
 
+/// As other tissue slides over a bone, its bias changes, and may by chance keep step with its velocity. So
+/// each bone has a time offset of its own in each camera, which moves it by about its bias; this eliminates
+/// those.
+void allow_own_offsets(RigEquations& equations, double speed_mm, double bias_mm) {
+  for (Eigen::Index time = 2 * kCameraParameters - 1; time < equations.pull.size();
+       time += kCameraParameters) {
+    const Eigen::VectorXd coupling = equations.information.col(time);
+    const double firmness = coupling[time] + std::pow(speed_mm / bias_mm, 2) + 1e-300;
+    equations.pull -= coupling * (equations.pull[time] / firmness);
+    equations.information -= coupling * coupling.transpose() / firmness;
+    equations.velocity_noise[time / kCameraParameters] *= 1 - coupling[time] / firmness;
+  }
+}
+
 }  // namespace
 
 std::vector<Witness> witnesses_of(const Evidence& evidence, const ViewGeometry& geometry,
@@ -144,7 +159,8 @@ RigEquations rig_equations(std::span<const Witness> witnesses, const Eigen::Vect
   RigEquations sum{Eigen::MatrixXd::Zero(step.size(), step.size()), Eigen::VectorXd::Zero(step.size()),
                    Eigen::VectorXd::Zero(step.size() / kCameraParameters)};
   for (const Witness& witness : witnesses) {
-    const RigEquations own = equations_of(witness, step, bias_mm);
+    RigEquations own = equations_of(witness, step, bias_mm);
+    allow_own_offsets(own, witness.speed_mm, bias_mm);
     sum.information += own.information;
     sum.pull += own.pull;
     sum.velocity_noise += own.velocity_noise;

@@ -12,6 +12,7 @@ struct Witness {
   /// Its errors last from frame to frame, and change only as it moves: this many frames are as good as all.
   double independent_frames = 1;
   bool is_video = false;
+  double speed_mm = 0;  ///< The mean, per frame.
 };
 
 std::vector<Witness> witnesses_of(const Evidence& evidence, const ViewGeometry& geometry,
