@@ -54,6 +54,8 @@ void run_track(const Arguments& arguments) {
   if (in_place) tracked.update.background = without_locks(*start);
   const fs::path written = output.save(tracked.update, result.stopped, run.tools.job);
   calibrations.save(tracked.rig, result.stopped, run.tools.job);
+  if (calibrations.is_wanted() && options.fixed_cameras && !tracked.rig)
+    run.tools.job.warn("under --fixed-cameras, --write-calibrations writes the cameras as they were given");
   if (arguments.has("--report")) {
     const std::chrono::duration<double> total = std::chrono::steady_clock::now() - began;
     write_record(arguments.path("--report"), tracked, truth, trial, total.count());

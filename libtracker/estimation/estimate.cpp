@@ -46,7 +46,7 @@ class Estimator {
       pass.geometry = &used;
       if (run_pass(context_, *plan_, *options_, pass, survey_) || index == 0) adjust();
       const bool moved = views_have_moved(used, knew_motion);
-      const bool has_strayed = !moved && !rig_is_faulty_ && !pass.trusts_rig && has_needless_parallax();
+      const bool has_strayed = !moved && !is_rig_faulty() && !pass.trusts_rig && has_needless_parallax();
       if (context_.job->stopped() || (!pass.afresh && !moved)) return;
       pass.backwards = !pass.backwards;
       pass.afresh = moved || has_strayed;
@@ -56,10 +56,10 @@ class Estimator {
 
   TrackResult result() {
     const Skeleton& skeleton = *context_.skeleton;
-    Solution solution{.unsmoothed = trajectories_, .rig_is_faulty = rig_is_faulty_};
+    Solution solution{.unsmoothed = trajectories_, .rig_is_faulty = is_rig_faulty()};
     solution.rig_is_unchecked = context_.job->stopped() && frames_to_borrow() > 0 && !holds_rig();
     solution.doubts.resize(skeleton.count());
-    const ViewGeometry geometry = rig_is_faulty_ ? geometry_.with_open_parallax() : geometry_;
+    const ViewGeometry geometry = is_rig_faulty() ? geometry_.with_open_parallax() : geometry_;
     Adjustment adjustment(evidence_, geometry, trajectories_);
     adjustment.add_joints();
     // The priors give way at a key that is off the curve, so they must see it.
@@ -74,9 +74,10 @@ class Estimator {
     if (options_->contact) adjustment.add_contact();
     adjustment.solve();
 
-    const RigDoubt doubt =
+    RigDoubt doubt =
         options_->fixed_cameras ? RigDoubt{std::vector<double>(geometry_.camera_count())} : rig_.doubt;
-    for (const Fitted& one : fitted) solution.doubts[one.piece] = doubts_of(evidence_, geometry_, one, doubt);
+    doubt.place_variance = std::pow(faulty_pixels_ * skeleton.pixel_mm(), 2);
+    for (const Fitted& one : fitted) solution.doubts[one.piece] = doubts_of(evidence_, geometry, one, doubt);
     solution.tracks = tracks();
     TrackResult result{
         .poses = judge_poses(evidence_, solution, geometry_.camera_count(), options_->tolerance),
@@ -113,6 +114,7 @@ class Estimator {
   }
 
  private:
+  [[nodiscard]] bool is_rig_faulty() const { return faulty_pixels_ > 0; }
   [[nodiscard]] bool holds_rig() const { return options_->fixed_cameras || options_->keep_keys; }
 
   [[nodiscard]] double pixels_between(const Staging& before, const Staging& after) const {
@@ -163,12 +165,13 @@ class Estimator {
         break;
     }
     // With the poses of each, so that it does not count if the two only put the world elsewhere.
-    rig_is_faulty_ = holds_rig() && pixels_between({&geometry_, &trajectories_}, {&geometry, &trajectories}) >
-                                        context_.limits->faulty_pixels;
+    const double pixels =
+        holds_rig() ? pixels_between({&geometry_, &trajectories_}, {&geometry, &trajectories}) : 0;
+    faulty_pixels_ = pixels > context_.limits->faulty_pixels ? pixels : 0;
     if (!holds_rig()) {
       geometry_ = geometry;
       trajectories_ = std::move(trajectories);
-    } else if (rig_is_faulty_) {
+    } else if (is_rig_faulty()) {
       trajectories_ = trajectories_of(skeleton, survey_, *context_.limits);
       fit_frames(geometry_.with_open_parallax(), trajectories_);
     }
@@ -210,7 +213,7 @@ class Estimator {
   ViewGeometry geometry_;
   Trajectories trajectories_;
   RigEstimate rig_;
-  bool rig_is_faulty_ = false;
+  double faulty_pixels_ = 0;  ///< The correction that a faulty rig needs and may not have; otherwise 0.
 };
 
 /// With the frames that it would like to borrow.

@@ -50,13 +50,13 @@ Context context_of(std::span<const Measurement> measurements, const Trajectory& 
 std::string of_images(FrameFault fault) {
   switch (fault) {
     case FrameFault::kUnreadable:
-      return "a camera's frame could not be read; check its file";
+      return std::string(kOfFrame) + "could not be read; check its file";
     case FrameFault::kBlank:
-      return "a camera's frame is blank, as when its X-rays were off; leave the frame out";
+      return std::string(kOfFrame) + "is blank, as when its X-rays were off; leave the frame out";
     case FrameFault::kRepeated:
       return "one camera repeats a frame, and is out of step with the others there; leave the frame out";
     case FrameFault::kUncovered:
-      return "a camera that is out of step has no image of this moment; leave the frame out";
+      return kUncoveredFlag;
     case FrameFault::kNone:
       break;
   }
@@ -107,30 +107,34 @@ class Judge {
     return contexts_[bone].margins[frame] >= limits_->close_margin;
   }
 
-  /// The bones of one CT are all of the same side, and so most likely are those of one trial.
-  [[nodiscard]] double mirror_margin(int bone, int frame) const {
-    const auto margins_of = [&](const std::vector<int>& pieces) {
-      std::vector<double> margins;
-      for (const int piece : pieces) {
-        if (skeleton_->kind(piece) == PieceKind::kListed)
-          margins.push_back(contexts_[piece].mirror_margins[frame]);
-      }
-      return margins;
-    };
-    for (const Body& body : skeleton_->bodies()) {
-      if (std::ranges::find(body.pieces, bone) != body.pieces.end()) return median(margins_of(body.pieces));
+  /// Whether most of the listed ones among these fit better as mirror images.
+  [[nodiscard]] bool are_mirrored(const std::vector<int>& pieces, int frame, QuantileMethod method) const {
+    std::vector<double> margins;
+    for (const int piece : pieces) {
+      if (skeleton_->kind(piece) == PieceKind::kListed)
+        margins.push_back(contexts_[piece].mirror_margins[frame]);
     }
-    return std::max(contexts_[bone].mirror_margins[frame],
-                    median(margins_of(skeleton_->order()), QuantileMethod::kLower));
+    return median(margins, method) > limits_->mirror_margin;
+  }
+
+  /// The bones of one CT are all of the same side, and so most likely are those of one trial.
+  [[nodiscard]] std::string of_side(int bone, int frame) const {
+    if (solution_->tracks.size() > 1 && are_mirrored(skeleton_->order(), frame, QuantileMethod::kLower))
+      return kOtherSideFlag;
+    std::vector<int> company{bone};
+    for (const Body& body : skeleton_->bodies()) {
+      if (std::ranges::find(body.pieces, bone) != body.pieces.end()) company = body.pieces;
+    }
+    if (!are_mirrored(company, frame, QuantileMethod::kLinear)) return {};
+    return "the volume's mirror image fits the cameras better; check that it is of this side of the body, "
+           "and its flip";
   }
 
   [[nodiscard]] std::string of_cameras(int bone, int frame) const {
     const PoseDoubt& doubt = solution_->doubts[bone][frame];
     if (doubt.cameras < 2 && camera_count_ > 1)
       return "only one camera sees the bone, so its depth is a guess; check it in the 3D view";
-    if (mirror_margin(bone, frame) > limits_->mirror_margin)
-      return "the volume's mirror image fits the cameras better; check that it is of this side of the body, "
-             "and its flip";
+    if (std::string reason = of_side(bone, frame); !reason.empty()) return reason;
     if (doubt.is_untimed)
       return "the cameras expose at different moments, and the bone's motion between them is not known; "
              "track it with its neighbouring frames";

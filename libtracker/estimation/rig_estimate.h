@@ -12,6 +12,7 @@ struct RigDoubt {
   /// world around `focus`, by a share with this variance.
   double strain_variance = 0;
   Vec3 focus{};
+  double place_variance = 0;  ///< In square mm, of each pose under a faulty rig that is held.
 };
 
 struct RigEstimate {

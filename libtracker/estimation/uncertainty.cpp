@@ -116,7 +116,7 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
     if (!fitted.joints.empty()) covariance += overruled_by_joints(terms[frame], variance, *limits);
     covariance.diagonal().head<3>().array() +=
         (std::pow(limits->least_error_pixels * skeleton->pixel_mm(), 2) +
-         rig.strain_variance * dot(arm, arm)) /
+         rig.strain_variance * dot(arm, arm) + rig.place_variance) /
         3;
     doubt.uncertainty = error_of(covariance, radius);
     doubt.unsmoothed = error_of(variance * single, radius);

@@ -10,6 +10,17 @@ namespace {
 
 constexpr const char* kUnchecked = "unchecked: ";
 
+bool is_of_trial(const std::string& flag) {
+  return flag == kFaultyRigFlag || flag == kUncoveredFlag || flag == kOtherSideFlag;
+}
+
+bool go_together(const std::string& a, const std::string& b) {
+  const auto stands_alone = [](const std::string& flag) {
+    return is_of_trial(flag) || flag.starts_with(kOfFrame);
+  };
+  return a == b || !(stands_alone(a) || stands_alone(b));
+}
+
 }  // namespace
 
 bool PoseQuality::unchecked() const {
@@ -25,7 +36,8 @@ std::vector<ReviewRange> ranges_to_review(const std::vector<PoseReport>& poses) 
   for (const PoseReport& report : poses) {
     if (!report.suspect()) continue;
     std::vector<ReviewRange>& ranges = by_bone[report.bone];
-    if (ranges.empty() || ranges.back().last + 1 != report.frame)
+    if (ranges.empty() || ranges.back().last + 1 != report.frame ||
+        !go_together(ranges.back().flag, report.quality.flag))
       ranges.push_back({report.bone, report.frame, report.frame, report.quality.flag});
     ranges.back().last = report.frame;
   }
@@ -34,20 +46,25 @@ std::vector<ReviewRange> ranges_to_review(const std::vector<PoseReport>& poses) 
   return all;
 }
 
-std::vector<ReviewRange> ranges_to_read(std::vector<PoseReport> poses) {
-  const auto is_of_rig = [](const PoseReport& report) { return report.quality.flag == kFaultyRigFlag; };
-  std::vector<PoseReport> of_rig;
-  std::ranges::copy_if(poses, std::back_inserter(of_rig), is_of_rig);
-  if (std::ranges::all_of(of_rig, [&](const PoseReport& one) { return one.bone == of_rig.front().bone; }))
-    return ranges_to_review(poses);
-  std::erase_if(poses, is_of_rig);
-  std::vector<ReviewRange> ranges = ranges_to_review(poses);
-  ranges.insert(ranges.begin(), {kEveryBone, of_rig.front().frame, of_rig.back().frame, kFaultyRigFlag});
+std::vector<ReviewRange> ranges_to_read(const std::vector<PoseReport>& poses) {
+  std::vector<ReviewRange> ranges;
+  std::vector<ReviewRange> of_bones;
+  for (const ReviewRange& range : ranges_to_review(poses)) {
+    const auto said = std::ranges::find_if(ranges, [&](const ReviewRange& other) {
+      return other.first == range.first && other.last == range.last && other.flag == range.flag;
+    });
+    if (said != ranges.end()) {
+      said->bone = kSeveralBones;
+    } else {
+      (is_of_trial(range.flag) ? ranges : of_bones).push_back(range);
+    }
+  }
+  ranges.insert(ranges.end(), of_bones.begin(), of_bones.end());
   return ranges;
 }
 
 std::string bone_text(const ReviewRange& range, const std::vector<std::string>& names) {
-  return range.bone == kEveryBone ? "every bone" : names.at(range.bone);
+  return range.bone == kSeveralBones ? "the tracked bones" : names.at(range.bone);
 }
 
 std::string frames_text(const ReviewRange& range) {

@@ -25,10 +25,17 @@ struct PoseQuality {
   bool operator==(const PoseQuality&) const = default;
 };
 
-/// The one flag that speaks of the trial, and not of a bone. A list of what to review gives it once.
+/// The flags that speak of the trial, and not of a bone.
 inline constexpr const char* kFaultyRigFlag =
     "the cameras disagree on most bones, and were not corrected; track the whole trial with no fixed cameras "
     "or kept keys, or mend the calibration and the timing";
+inline constexpr const char* kUncoveredFlag =
+    "a camera that is out of step has no image of this moment; leave the frame out";
+inline constexpr const char* kOtherSideFlag =
+    "most volumes fit the cameras better as mirror images; check that they are of this side of the body, and "
+    "their flip";
+/// How the flags of a faulty image begin.
+inline constexpr const char* kOfFrame = "a camera's frame ";
 
 /// The quality of a pose that has to be judged again, because `cause`.
 PoseQuality unchecked_because(const std::string& cause);
@@ -51,15 +58,16 @@ struct ReviewRange {
   std::string flag{};  ///< That of its first frame.
 };
 
+/// A fault of the trial or of an image has a stretch of its own.
 std::vector<ReviewRange> ranges_to_review(const std::vector<PoseReport>& poses);
 
-/// The bone of a stretch that stands for all of them.
-inline constexpr int kEveryBone = -1;
+/// The bone of a stretch that stands for several.
+inline constexpr int kSeveralBones = -1;
 
-/// The same for a reader: where several bones have kFaultyRigFlag, that is one stretch, which comes first.
-std::vector<ReviewRange> ranges_to_read(std::vector<PoseReport> poses);
+/// The same for a reader: a fault of the trial is given once for the bones that share its stretch, and first.
+std::vector<ReviewRange> ranges_to_read(const std::vector<PoseReport>& poses);
 
-/// One of `names`, or "every bone".
+/// One of `names`, or "the tracked bones".
 std::string bone_text(const ReviewRange& range, const std::vector<std::string>& names);
 /// Such as "frame 4" or "frames 4:9".
 std::string frames_text(const ReviewRange& range);

@@ -99,7 +99,7 @@ std::string summary(const Subject& subject) {
   if (subject.review.empty()) return html + "<p>No pose is flagged as suspect.</p>\n";
   html += "<table>" + row({"Bone", "Where", "Why"}, "th");
   for (const ReviewRange& range : ranges_to_read(subject.record.poses))
-    html += row({range.bone == kEveryBone ? bone_text(range, {}) : bone_label(subject.trial, range.bone),
+    html += row({range.bone == kSeveralBones ? bone_text(range, {}) : bone_label(subject.trial, range.bone),
                  frames_text(range), escaped(range.flag)});
   return html + "</table>\n";
 }

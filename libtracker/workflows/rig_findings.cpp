@@ -68,14 +68,18 @@ Finding timing_finding(const Trial& trial, const std::vector<CameraReport>& meas
   const bool is_corrected =
       offset != 0 && std::abs(offset - camera.time_offset_frames) < least_offset(camera);
   const std::vector<double> offsets = mending_offsets(trial, measured);
+  const bool is_in_doubt = !is_corrected && std::ranges::any_of(measured, is_miscalibrated);
   return {.cause = "out-of-step",
           .camera = index,
           .seen = fmt::format("camera {} is {} against camera 0. {}. {}", index, amount, cause,
                               is_corrected ? kCorrected : kUncorrected),
-          .remedy = fmt::format(
-              "To state it, give camera {} the frame offset {}; `bonetrack new --from TRIAL` takes "
-              "that as --frame-offset {}",
-              index, offsets[index], fmt::join(offsets, " --frame-offset "))};
+          .remedy =
+              is_in_doubt
+                  ? "Make that run before you state an offset, since a faulty calibration can pass for one"
+                  : fmt::format(
+                        "To state it, give camera {} the frame offset {}; `bonetrack new --from TRIAL` takes "
+                        "that as --frame-offset {}",
+                        index, offsets[index], fmt::join(offsets, " --frame-offset "))};
 }
 
 Finding calibration_finding(const Trial& trial, const std::vector<CameraReport>& measured,
@@ -97,9 +101,10 @@ Finding calibration_finding(const Trial& trial, const std::vector<CameraReport>&
           "joint motion",
           index, pixels, worst->time_offset_uncertainty_frames ? "" : kOrOutOfStep,
           is_corrected ? kCorrected : kUncorrected, mm),
-      .remedy =
-          "Calibrate again, or use the corrected calibrations; `bonetrack track` and `export` write them "
-          "with --write-calibrations DIR"};
+      .remedy = is_corrected ? "Calibrate again, or use the corrected calibrations; `bonetrack track` and "
+                               "`export` write them with --write-calibrations DIR"
+                             : "Calibrate again, or make that run, which writes corrected calibrations with "
+                               "--write-calibrations DIR"};
 }
 
 }  // namespace

@@ -30,10 +30,11 @@ TEST(BandMatrix, SolvesAndInvertsWithinItsBand) {
     EXPECT_NEAR(inverse.at(std::min(row, 4), std::max(row, 4)), column[row], 1e-12);
 }
 
-TEST(Adjustment, ThePosesDerivativesAreThoseOfFiniteDifferences) {
+void expect_finite_differences(bool with_open_parallax) {
   const Rig rig{{}, {pose_from_six({0.3, 0, 0, 0, 0, 0.02}), 0.4}};
   Measured made(2, 12, [](int bone, double t) { return swaying(0, t) * in_a_row(bone); }, 0.1, 100, {}, true);
-  const ViewGeometry geometry = made.geometry(rig);
+  const ViewGeometry geometry =
+      with_open_parallax ? made.geometry(rig).with_open_parallax() : made.geometry(rig);
   Adjustment adjustment(made.evidence(), geometry, made.trajectories);
   Adjustment(made.evidence(), geometry, made.trajectories).solve();
   adjustment.add_joints();
@@ -56,6 +57,11 @@ TEST(Adjustment, ThePosesDerivativesAreThoseOfFiniteDifferences) {
       pose = before;
     }
   }
+}
+
+TEST(Adjustment, ThePosesDerivativesAreThoseOfFiniteDifferences) {
+  expect_finite_differences(false);
+  expect_finite_differences(true);
 }
 
 TEST(Adjustment, TheCamerasDerivativesAreThoseOfFiniteDifferences) {
@@ -173,6 +179,14 @@ TEST(RigEstimate, AKnockedAndLateCameraIsFoundAndTheWorldStaysBetweenTheViews) {
   for (const CameraReport& report : estimate.reports) EXPECT_NEAR(report.correction_pixels, 2.5, 0.4);
   // The angle between the cameras is hardly better known than before.
   EXPECT_NEAR(degrees(std::sqrt(estimate.doubt.strain_variance)), 0.15, 0.1);
+}
+
+TEST(RigEstimate, ASmallOffsetIsBelievedOfManyBonesAndNotOfOne) {
+  const auto slowly = [](int bone, double t) { return swaying(bone, t / 2); };
+  Measured one(1, 40, slowly, 0.02, 400, {{}, {{}, 0.2}});
+  EXPECT_EQ(rig_found(one).rig[1].time_offset_frames, 0);
+  Measured many(12, 40, slowly, 0.02, 400, {{}, {{}, 0.2}});
+  EXPECT_NEAR(rig_found(many).rig[1].time_offset_frames, 0.2, 0.05);
 }
 
 TEST(RigEstimate, MotionThatHidesTheOffsetSaysSo) {

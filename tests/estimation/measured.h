@@ -62,6 +62,8 @@ class Measured {
     }
   }
 
+  Measurement& at(int bone, int frame) { return survey_.at(bone, frame); }
+
   Trajectories trajectories;
 
  private:

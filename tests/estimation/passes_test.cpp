@@ -75,6 +75,29 @@ TEST(Passes, AParallaxThatASoundRigDoesNotNeedHasAllMatchedAgain) {
   }
 }
 
+TEST(Passes, InARetryAPoseThatNothingVouchesForReplacesNoneThatAKeyLedTo) {
+  const SyntheticTrial made = limb({.frames = 2});
+  FirstFrame first(made.trial, {});
+  const Trajectories some(1);
+  for (const double margin : {kTold, 0.0}) {
+    Survey survey{.frame_count = 2, .parallaxes = {0, 0}};
+    survey.measurements.resize(first.skeleton.count(), std::vector<Measurement>(2));
+    for (int bone = 0; bone < 3; ++bone) {
+      survey.at(bone, 1) = {Standing::kGood, made.truth[bone][1], {0.7, 1, 1}};
+      survey.at(bone, 0) = {Standing::kGood, made.truth[bone][0], {0.7, 1, 1}};
+    }
+    const Pose astray = Pose{.translation = {0, 0, 25}} * made.truth[0][0].value();
+    survey.at(0, 0) = {.standing = Standing::kWeak, .pose = astray, .choice = {0.3, 1, 1}, .margin = margin};
+    Follower follower(first.context(), first.plan, survey,
+                      {.backwards = true, .afresh = false, .trajectories = &some});
+    FrameFit fit(first.context(), 0);
+    ASSERT_FALSE(follower.wants(1));
+    ASSERT_TRUE(follower.wants(0));
+    follower.follow(0, fit);
+    EXPECT_EQ(survey.at(0, 0).pose == astray, margin == kTold);
+  }
+}
+
 TEST(Passes, ARivalThatIsACompromiseBetweenTheViewsIsPulledApart) {
   SyntheticTrial made = limb({.frames = 1});
   const auto pixels = [&] {

@@ -106,7 +106,7 @@ TEST(Skeleton, ARotatedCalibrationLeavesTheJointsRightUnlessTheCamerasAreFixed) 
     EXPECT_THAT(report.quality.flag, HasSubstr("cameras disagree"));
   EXPECT_EQ(ranges_to_review(fixed.poses).size(), 3U);
   EXPECT_THAT(ranges_to_read(fixed.poses),
-              testing::ElementsAre(testing::FieldsAre(kEveryBone, 0, 7, kFaultyRigFlag)));
+              testing::ElementsAre(testing::FieldsAre(kSeveralBones, 0, 7, kFaultyRigFlag)));
   EXPECT_LT(accuracy_of(fixed, made.truth, made.trial).median.degrees, 1);
 }
 
