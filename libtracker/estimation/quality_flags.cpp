@@ -250,12 +250,14 @@ void flag_short_gaps(std::vector<PoseReport>& reports) {
   }
 }
 
-/// The same for a whole bone, over the poses that were measured.
+/// The same for a whole bone, over the poses that were measured, and for the whole trial.
 void flag_minorities(std::vector<PoseReport>& reports, const Judge& judge, const Evidence& evidence) {
   struct Counts {
     int measured = 0;
     int misfits = 0;
     int flagged = 0;
+
+    [[nodiscard]] bool is_misfit() const { return 2 * misfits > measured; }
   };
   std::map<int, Counts> counts;
   for (const PoseReport& report : reports) {
@@ -265,13 +267,19 @@ void flag_minorities(std::vector<PoseReport>& reports, const Judge& judge, const
     own.misfits += judge.is_misfit(report.bone, report.frame - evidence.survey->first_frame) ? 1 : 0;
     own.flagged += report.suspect() ? 1 : 0;
   }
+  const bool most_misfit =
+      2 * std::ranges::count_if(counts, [](const auto& bone) { return bone.second.is_misfit(); }) >
+      std::ssize(counts);
   for (PoseReport& report : reports) {
     if (report.suspect()) continue;
     const Counts& own = counts[report.bone];
-    if (2 * own.misfits > own.measured) {
+    if (own.is_misfit()) {
       report.quality.flag = "the bone does not fit in most frames; check its volume and the calibration";
     } else if (own.flagged > evidence.limits->nearly_all_flagged * own.measured) {
       report.quality.flag = "the bone is doubtful in nearly all other frames; review this one with them";
+    } else if (most_misfit) {
+      report.quality.flag =
+          "most other bones do not fit, so this one may only seem to; check the calibration";
     }
   }
 }

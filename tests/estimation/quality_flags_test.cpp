@@ -29,6 +29,14 @@ TEST(QualityFlags, IfMostVolumesAreOfTheOtherSideAllAreFlagged) {
   EXPECT_EQ(judged(made, 1)[2].quality.flag, kOtherSideFlag);
 }
 
+TEST(QualityFlags, ABoneThatPassesIsFlaggedIfMostOthersDoNotFit) {
+  Measured made(3, 1, swaying, 0, 100);
+  made.at(0, 0).finest.correlation = 0.1;
+  EXPECT_EQ(judged(made, 1)[2].quality.flag, "");
+  made.at(1, 0).finest.correlation = 0.1;
+  EXPECT_THAT(judged(made, 1)[2].quality.flag, testing::HasSubstr("most other bones do not fit"));
+}
+
 TEST(QualityFlags, TheFewPosesThatPassAreFlaggedIfNearlyAllOthersAre) {
   const Measured made(1, 20, swaying, 0, 100);
   EXPECT_THAT(judged(made, 3).front().quality.flag, testing::HasSubstr("nearly all other frames"));
