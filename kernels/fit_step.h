@@ -207,9 +207,31 @@ FUNCTION float parallax_step(FitBatch batch, float parallax, LOCAL const float* 
   return change;
 }
 
+/// One camera shows depth only by the bone's size, so a step along its ray is to count for as much as it moves
+/// the outline. A translation t then stands for t + deep (deep . t).
+FUNCTION Float3 depth_stretch(Transform camera_from_world, Float3 centre_in_camera, float radius_mm) {
+  const float distance = sqrtf(dot3(centre_in_camera, centre_in_camera)) + 1e-6f;
+  const Float3 ray = vector3(dot3(apply_linear(camera_from_world, unit_along(0)), centre_in_camera),
+                             dot3(apply_linear(camera_from_world, unit_along(1)), centre_in_camera),
+                             dot3(apply_linear(camera_from_world, unit_along(2)), centre_in_camera));
+  return times(sqrtf(greatest(0.5f * distance / radius_mm - 1, 0)) / distance, ray);
+}
+
+FUNCTION void stretch_three(LOCAL float* first, int stride, Float3 deep) {
+  const float along = dot3(deep, vector3(first[0], first[stride], first[2 * stride]));
+  first[0] += along * deep.x;
+  first[stride] += along * deep.y;
+  first[2 * stride] += along * deep.z;
+}
+
+FUNCTION void stretch_equations(LOCAL float* equations, Float3 deep) {
+  for (int row = 0; row < 7; ++row) stretch_three(equations + 6 * row, 1, deep);
+  for (int column = 0; column < 6; ++column) stretch_three(equations + column, 6, deep);
+}
+
 /// Returns the step's length in mm.
 FUNCTION float take_step(FitBatch batch, GLOBAL Fit* fit, GLOBAL FitMemory* memory,
-                         LOCAL const float* equations, float radius_mm) {
+                         LOCAL const float* equations, float radius_mm, Float3 deep) {
   float curvature[36];
   float step[6];
   UNROLL
@@ -255,7 +277,8 @@ FUNCTION float take_step(FitBatch batch, GLOBAL Fit* fit, GLOBAL FitMemory* memo
   }
 
   Transform pose = fit->world_from_bone;
-  const Float3 centre = plus(pose.offset, vector3(step[0], step[1], step[2]));
+  const Float3 translation = vector3(step[0], step[1], step[2]);
+  const Float3 centre = plus(pose.offset, plus(translation, times(dot3(deep, translation), deep)));
   pose = compose(rigid_motion(times(1 / radius_mm, vector3(step[3], step[4], step[5])), centre), pose);
   pose.offset = centre;
   fit->world_from_bone = pose;
@@ -321,8 +344,13 @@ KERNEL step_fits(FitBatch batch, GLOBAL Fit* fits, GLOBAL FitMemory* memories, G
     fit->detail = detail / share;
     fit->measured_pose = fit->world_from_bone;
     fit->measured_parallax = fit->parallax;
+    Float3 deep = vector3(0, 0, 0);
+    if (state == kFitMoving && batch.camera_count == 1) {
+      deep = depth_stretch(rooms[first].camera_from_world, patches[first].view.centre, model->radius_mm);
+      stretch_equations(equations, deep);
+    }
     if (state == kFitMoving &&
-        take_step(batch, fit, memories + GROUP_ID, equations, model->radius_mm) > batch.converged_mm) {
+        take_step(batch, fit, memories + GROUP_ID, equations, model->radius_mm, deep) > batch.converged_mm) {
       *last_busy_round = batch.round;
     } else {
       fit->state = kFitDone;

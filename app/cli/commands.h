@@ -6,6 +6,7 @@ namespace bonetrack::cli {
 
 // Each is defined in the file of its name, and listed in main.cpp.
 Command track_command();
+Command check_command();
 Command judge_command();
 Command cost_command();
 Command render_command();

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "libtracker/base/error.h"
+#include "libtracker/base/shell_word.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/process.h"
 
@@ -13,12 +14,6 @@ namespace {
 
 /// Slurm's default MaxArraySize allows no more.
 constexpr std::size_t kMostTasks = 1000;
-
-std::string shell_word(const std::string& text) {
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return word + "'";
-}
 
 /// Slurm expands the whole path of a log, with its folders.
 std::string log_pattern(const std::filesystem::path& folder) {

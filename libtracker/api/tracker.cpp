@@ -9,6 +9,7 @@
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/batch_scorer.h"
 #include "libtracker/workflows/calibration_output.h"
+#include "libtracker/workflows/check.h"
 #include "libtracker/workflows/costs.h"
 #include "libtracker/workflows/drawn_poses.h"
 #include "libtracker/workflows/held_project.h"
@@ -105,7 +106,7 @@ TrackResult TrackerAccess::track(Tracker& tracker, const TrackOptions& options, 
     const bonetrack::TrackResult found = bonetrack::track(*state.device, trial, own, own_job);
 
     const SharedRig rig = rig_found(found, own, chosen);
-    const std::vector<bonetrack::Finding> findings = rig_findings(trial, found.cameras, rig);
+    const std::vector<bonetrack::Finding> findings = bare_findings(trial, found, rig);
     for (const bonetrack::Finding& finding : findings) own_job.warn(finding.text());
     calibrations.save(rig, found.stopped, own_job);
     if (!calibrations.is_wanted() && rig != given)

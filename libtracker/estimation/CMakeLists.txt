@@ -1,2 +1,2 @@
-bonetrack_library(estimation PUBLIC bonetrack_registration PRIVATE bonetrack_segmentation Eigen3::Eigen fmt::fmt Threads::Threads)
+bonetrack_library(estimation PUBLIC bonetrack_registration PRIVATE bonetrack_mesh bonetrack_segmentation Eigen3::Eigen fmt::fmt Threads::Threads)
 target_compile_definitions(bonetrack_estimation PRIVATE EIGEN_DONT_PARALLELIZE)

@@ -322,6 +322,18 @@ double search_body(FrameFit& fit, const Body& body) {
   return search.margin();
 }
 
+void search_body_briefly(FrameFit& fit, const Body& body) {
+  BodySearch search(fit, body);
+  std::vector<int> seeds = body.wholes;
+  seeds.push_back(search.pieces().front());
+  for (const int seed : seeds) {
+    std::vector<Candidate> found = search.bare().search(seed, {});
+    found.resize(std::min<std::size_t>(found.size(), 2));
+    search.add_seeds(seed, found);
+  }
+  if (!search.accounts().empty()) fit = search.accounts().front();
+}
+
 std::map<int, double> articulate(FrameFit& fit, const Body& body, const std::vector<int>& wanted) {
   const auto& [matcher, skeleton, limits, job] = fit.context();
   spread(fit, wanted, body.pieces);

@@ -47,6 +47,26 @@ std::vector<Candidate> flipped(const FrameFit& fit, int piece, std::span<const C
   return flips;
 }
 
+/// One view hardly tells a tilt towards the source from one away from it. So the mirror image of a pose in
+/// the plane across the ray looks the same, and for a bone that is nearly symmetric that is a pose too.
+std::vector<Candidate> reflected(const FrameFit& fit, int piece, std::span<const Candidate> finalists) {
+  const Skeleton& skeleton = *fit.context().skeleton;
+  const Shape& shape = skeleton.shape(piece);
+  const auto mirror = [](const Vec3& normal) {
+    return from_rows(Mat3{}[0] - 2 * normal.x * normal, Mat3{}[1] - 2 * normal.y * normal, Mat3{}[2] - 2 * normal.z * normal);
+  };
+  std::vector<Candidate> poses;
+  if (!shape.lone_source) return poses;
+  for (const Candidate& finalist : finalists.first(std::min(finalists.size(), kFlippedFinalists))) {
+    const Vec3 place = finalist.pose * skeleton.centre(piece);
+    for (const Vec3& axis : shape.axes.rows) {
+      const Mat3 rotation = mirror(normalized(place - *shape.lone_source)) * finalist.pose.rotation * mirror(axis);
+      poses.push_back({{rotation, place - rotation * skeleton.centre(piece)}});
+    }
+  }
+  return poses;
+}
+
 /// The coarse levels hardly show how a shaft is rolled, so an also-ran may be the bone in its right place.
 /// These are the finalists that fit better in another roll. Only the finest level can rank them.
 std::vector<Candidate> rolled(const FrameFit& fit, int piece, std::span<const Candidate> finalists) {
@@ -129,6 +149,7 @@ void search_at_click(FrameFit& fit, int piece, const Vec3& click) {
 Found search_everywhere(FrameFit& fit, int piece, bool in_video) {
   Found found{fit.search(piece, {})};
   append(found.finalists, fit.best_of(piece, flipped(fit, piece, found.finalists), {}));
+  append(found.finalists, reflected(fit, piece, found.finalists));
   append(found.finalists, search_as_scanned(fit, piece));
   found.margin = decide_among(fit, piece, found.finalists);
   // In a video, later frames challenge a winner that is in doubt.

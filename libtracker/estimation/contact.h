@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libtracker/estimation/depth_field.h"
+#include "libtracker/mesh/depth_field.h"
 #include "libtracker/estimation/image_terms.h"
 
 namespace bonetrack {

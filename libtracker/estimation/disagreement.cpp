@@ -23,7 +23,7 @@ std::vector<double> disagreements_of(const FitContext& context, const Posture& p
 
   std::vector<double> pixels;
   for (const Hypothesis& hypothesis : std::span(hypotheses).first(rivals.size())) {
-    const std::vector<ViewEvidence> views = view_evidence(hypothesis, *limits);
+    const std::vector<ViewEvidence> views = view_evidence(hypothesis, skeleton->centre(piece), *limits);
     const std::vector<ImageTerm> terms = terms_where_measured(*skeleton, piece, hypothesis.pose, views);
     const double excess = misfit_between_cameras(terms).value_or(0) - limits->chance_misfit;
     pixels.push_back(disagreement_mm(terms, std::max(excess, 0.0)) / skeleton->pixel_mm());

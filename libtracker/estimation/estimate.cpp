@@ -4,6 +4,7 @@
 
 #include "libtracker/base/statistics.h"
 #include "libtracker/estimation/adjustment.h"
+#include "libtracker/estimation/appearance.h"
 #include "libtracker/estimation/neighbouring_frames.h"
 #include "libtracker/estimation/passes.h"
 #include "libtracker/estimation/quality_flags.h"
@@ -17,6 +18,8 @@ constexpr int kWindowFrames = 8;
 constexpr int kMostRigSteps = 4;
 /// A velocity takes three frames, also at the end of a trial.
 constexpr int kMotionReachFrames = 2;
+
+using GoesOn = std::function<bool(const Survey& so_far)>;
 
 class Estimator {
  public:
@@ -37,21 +40,26 @@ class Estimator {
   ~Estimator() = default;
 
   /// Each pass is followed by the adjustment. While that moves the views, all is matched again; then a pass
-  /// the other way tries what is still suspect.
-  void survey() {
-    Pass pass{.trajectories = &trajectories_};
+  /// the other way tries what is still suspect. Returns false if `goes_on` has ended it after the first frames.
+  bool survey(const GoesOn& goes_on) {
+    bool is_given_up = false;
+    Pass pass{.trajectories = &trajectories_, .goes_on = [&] { return !(is_given_up = goes_on && !goes_on(survey_)); }};
     for (int index = 0; index < context_.limits->most_passes; ++index) {
       const ViewGeometry used = geometry_;
       const bool knew_motion = !trajectories_.empty();
       pass.geometry = &used;
-      if (run_pass(context_, *plan_, *options_, pass, survey_) || index == 0) adjust();
+      const bool changed = run_pass(context_, *plan_, *options_, pass, survey_);
+      if (is_given_up) return false;
+      pass.goes_on = {};
+      if (changed || index == 0) adjust();
       const bool moved = views_have_moved(used, knew_motion);
       const bool has_strayed = !moved && !is_rig_faulty() && !pass.trusts_rig && has_needless_parallax();
-      if (context_.job->stopped() || (!pass.afresh && !moved)) return;
+      if (context_.job->stopped() || (!pass.afresh && !moved)) break;
       pass.backwards = !pass.backwards;
       pass.afresh = moved || has_strayed;
       pass.trusts_rig = !moved && (pass.trusts_rig || has_strayed);
     }
+    return true;
   }
 
   TrackResult result() {
@@ -83,6 +91,9 @@ class Estimator {
         .poses = judge_poses(evidence_, solution, geometry_.camera_count(), options_->tolerance),
         .cameras = rig_.reports};
     result.tracks = std::move(solution.tracks);
+    result.apparent_sizes.assign(result.tracks.size(), 1);
+    for (const int bone : plan_->bones)
+      result.apparent_sizes[bone] = apparent_size(evidence_, geometry_, bone, solution.unsmoothed[bone]);
     if (geometry_.rig() != Rig(geometry_.camera_count())) result.rig = geometry_.rig();
     for (PoseReport& report : result.poses) {
       const auto fit = survey_.outline_fits.find({report.bone, report.frame});
@@ -216,10 +227,14 @@ class Estimator {
   double faulty_pixels_ = 0;  ///< The correction that a faulty rig needs and may not have; otherwise 0.
 };
 
-/// With the frames that it would like to borrow.
-std::pair<TrackResult, int> estimate_once(gpu::Device& device, const Trial& trial, const Plan& plan,
-                                          const TrackOptions& options, const Job& job,
-                                          const FitLimits& limits) {
+struct Attempt {
+  TrackResult result{};
+  int frames_to_borrow = 0;
+};
+
+/// Empty if it was given up.
+std::optional<Attempt> attempt(gpu::Device& device, const Trial& trial, const Plan& plan, const TrackOptions& options, const Job& job,
+                                          const FitLimits& limits, const GoesOn& goes_on = {}) {
   const auto start = std::chrono::steady_clock::now();
   const Pieces pieces = pieces_of(trial, plan);
   Matcher matcher(device, pieces.trial, pieces.listed, plan.focus,
@@ -227,30 +242,47 @@ std::pair<TrackResult, int> estimate_once(gpu::Device& device, const Trial& tria
   const Skeleton skeleton(pieces, matcher.models(), plan);
   const std::chrono::duration<double> setup = std::chrono::steady_clock::now() - start;
   Estimator estimator({&matcher, &skeleton, &limits, &job}, plan, options);
-  estimator.survey();
+  if (!estimator.survey(goes_on)) return std::nullopt;
   TrackResult result = estimator.result();
   result.setup_seconds = setup.count();
-  return {std::move(result), estimator.frames_to_borrow()};
+  return Attempt{std::move(result), estimator.frames_to_borrow()};
+}
+
+TrackResult with_borrowed_frames(Attempt first, gpu::Device& device, const Trial& trial, const Plan& plan, TrackOptions options,
+                     const Job& job, const FitLimits& limits) {
+  const std::optional<Plan> wide = widened(plan, first.frames_to_borrow, trial.frame_count());
+  if (!wide || job.stopped()) return std::move(first.result);
+
+  options.on_pose = {};
+  TrackResult again = attempt(device, trial, *wide, options, {.stop = job.stop}, limits).value().result;
+  if (job.stopped()) {
+    for (PoseReport& report : first.result.poses) report.quality.flag = kStoppedFlag;
+    return std::move(first.result);
+  }
+  narrow(again, plan);
+  again.setup_seconds += first.result.setup_seconds;
+  return again;
 }
 
 }  // namespace
 
 TrackResult estimate(gpu::Device& device, const Trial& trial, const Plan& plan, const TrackOptions& options,
                      const Job& job, const FitLimits& limits) {
-  auto [result, reach] = estimate_once(device, trial, plan, options, job, limits);
-  const std::optional<Plan> wide = widened(plan, reach, trial.frame_count());
-  if (!wide || job.stopped()) return std::move(result);
-
-  TrackOptions quiet = options;
-  quiet.on_pose = {};
-  TrackResult again = estimate_once(device, trial, *wide, quiet, {.stop = job.stop}, limits).first;
-  if (job.stopped()) {
-    for (PoseReport& report : result.poses) report.quality.flag = kStoppedFlag;
-    return std::move(result);
+  Appearance appearance = options.finds_appearance ? given_appearance(trial, plan.bones) : Appearance{};
+  Trial seen = with_appearance(trial, appearance);
+  // Most trials are as they are loaded, and pay nothing for the doubt.
+  std::optional<Attempt> first = attempt(device, seen, plan, options, job, limits, [&](const Survey& so_far) {
+    if (!options.finds_appearance || job.stopped() || is_borne_out(trial, plan, so_far, limits)) return true;
+    const Appearance found = find_appearance(device, trial, plan, limits, job);
+    return job.stopped() || std::exchange(appearance, found) == found;
+  });
+  if (!first) {
+    seen = with_appearance(trial, appearance);
+    first = attempt(device, seen, plan, options, job, limits);
   }
-  narrow(again, plan);
-  again.setup_seconds += result.setup_seconds;
-  return again;
+  TrackResult result = with_borrowed_frames(std::move(first.value()), device, seen, plan, options, job, limits);
+  result.appearance = std::move(appearance);
+  return result;
 }
 
 }  // namespace bonetrack

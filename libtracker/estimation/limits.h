@@ -65,6 +65,15 @@ struct FitLimits {
   double convincing_of_best_if_loose = 0.8;  ///< The same for a bone that its joints do not bear out.
   double rival_body_share = 0.75;            ///< A rival place for a whole skeleton, of the best one's merit.
 
+  // Polarity and material are tried the other way unless the first frames correlate this well.
+  double plain_polarity_correlation = 0.55;  ///< Some bone, in each camera.
+  double plain_metal_correlation = 0.6;      ///< Each mesh, in each camera.
+  double least_telling_merit = 0.3;  ///< A fit with less speaks for no way of reading a trial.
+
+  // One camera.
+  double lone_size_error = 0.004;  ///< The share by which a bone's size is usually off, and so its distance.
+  double depth_tolerances = 20;  ///< Along the ray, so many times the tolerance are allowed.
+
   // The rig.
   double camera_degrees = 0.2;         ///< By how much a knocked camera is usually rotated, about each axis.
   double camera_distances = 0.002;     ///< And moved, as a share of its distance from the bones.

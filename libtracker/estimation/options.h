@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "gpu/device.h"
@@ -17,6 +18,14 @@ enum class Method : std::uint8_t { kAuto, kSwarm, kSimplex };
 /// Under Method::kAuto, kAuto is kZncc for a CT bone and kGradient for an implant; under the others it is
 /// kNcc. The classic costs go with the classic methods alone, and the rest with Method::kAuto.
 enum class Cost : std::uint8_t { kAuto, kGradient, kZncc, kNcc, kSad, kHausdorff };
+
+/// What the images show of that which a trial leaves open.
+struct Appearance {
+  std::set<int> inverted{};  ///< The cameras in whose images bone is bright.
+  std::map<int, BoneKind> materials{};  ///< By bone; a natural bone is kDensity.
+
+  bool operator==(const Appearance&) const = default;
+};
 
 struct TrackOptions {
   Method method = Method::kAuto;
@@ -37,6 +46,7 @@ struct TrackOptions {
   bool fixed_cameras = false;  ///< The cameras stay as given, with `rig`.
   PoseError tolerance{1, 2};   ///< A pose that is likely to be further off than this is flagged.
 
+  bool finds_appearance = true;  ///< Otherwise polarity and material are as stated.
   bool temporal_smoothing = true;
   bool contact = false;  ///< The soft penalty on bones that pass through each other.
   std::uint64_t seed = 1;
@@ -57,6 +67,10 @@ struct TrackResult {
   std::vector<PoseReport> poses{};  ///< For each frame and bone that was worked on, by frame.
   Rig rig{};                        ///< That the poses belong to; empty for the cameras as given.
   std::vector<CameraReport> cameras{};
+  Appearance appearance{};
+  /// By bone: how large it looks over how large it is, from the depth at which each camera alone would have
+  /// it. 1 where that is not known.
+  std::vector<double> apparent_sizes{};
   bool stopped = false;         ///< On request; the frames that were finished are there.
   double setup_seconds = 0;     ///< Preparing the bones.
   double tracking_seconds = 0;  ///< The rest, waiting for frames included.

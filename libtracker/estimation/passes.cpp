@@ -67,6 +67,7 @@ class PassRun {
       }
       changed = changed || !window.hypotheses.empty();
       finish(window);
+      if (next == 0 && pass_.goes_on && !pass_.goes_on()) break;
       next += count;
     }
     return changed;
@@ -176,7 +177,7 @@ class PassRun {
       measurement.pose = hypothesis.pose;
       measurement.finest = hypothesis.match;
       if (skeleton->kind(hypothesis.bone) != PieceKind::kListed) continue;
-      measurement.views = view_evidence(hypothesis, *limits);
+      measurement.views = view_evidence(hypothesis, skeleton->centre(hypothesis.bone), *limits);
       for (ViewEvidence& view : measurement.views) view.image = frame - delays_[view.camera];
       if (plan_->cost == Cost::kHausdorff) {
         const auto fit = fit_outline(*matcher, window.hypotheses, i,

@@ -23,15 +23,6 @@ bool is_empty(const Bone& bone) {
   return std::ranges::none_of(bone.volume->voxels, [](std::uint16_t value) { return value > 0; });
 }
 
-/// Masked copies of one stack share their grid, and so their coordinates.
-bool may_share_ct(const Bone& a, const Bone& b) {
-  if (a.kind != BoneKind::kDensity || b.kind != BoneKind::kDensity) return false;
-  if (a.scan || b.scan) return a.scan == b.scan;
-  if (a.bone_from_ct || b.bone_from_ct) return a.bone_from_ct && b.bone_from_ct;
-  return a.volume->size == b.volume->size &&
-         a.volume->bone_from_voxel.linear == b.volume->bone_from_voxel.linear;
-}
-
 /// Files that have lost their origin seem to share a CT, but lie within each other.
 void drop_overlapping(const Trial& trial, std::vector<int>& bones) {
   std::vector<Shape> shapes(bones.size());
@@ -118,6 +109,22 @@ std::vector<int> Pieces::helpers() const {
   all.insert(all.end(), unreported.begin(), unreported.end());
   for (const Body& body : bodies) all.insert(all.end(), body.wholes.begin(), body.wholes.end());
   return all;
+}
+
+bool may_share_ct(const Bone& a, const Bone& b) {
+  if (a.kind != BoneKind::kDensity || b.kind != BoneKind::kDensity) return false;
+  if (a.scan || b.scan) return a.scan == b.scan;
+  if (a.bone_from_ct || b.bone_from_ct) return a.bone_from_ct && b.bone_from_ct;
+  return a.volume->size == b.volume->size &&
+         a.volume->bone_from_voxel.linear == b.volume->bone_from_voxel.linear;
+}
+
+Pieces listed_pieces_of(const Trial& trial, const Plan& plan) {
+  Pieces pieces{.trial = trial, .listed = plan.bones, .bodies = bodies_of(trial, plan.bones)};
+  for (Body& body : pieces.bodies) std::erase_if(body.pieces, [&](int piece) { return !has(plan.bones, piece); });
+  std::erase_if(pieces.bodies, [](const Body& body) { return body.pieces.size() < 2; });
+  for (Body& body : pieces.bodies) add_wholes(pieces, body, plan.focus);
+  return pieces;
 }
 
 Pieces pieces_of(const Trial& trial, const Plan& plan) {

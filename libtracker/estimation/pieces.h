@@ -26,6 +26,11 @@ struct Pieces {
 };
 
 Pieces pieces_of(const Trial& trial, const Plan& plan);
+/// With nothing drawn but the plan's bones.
+Pieces listed_pieces_of(const Trial& trial, const Plan& plan);
+
+/// Masked copies of one stack share their grid, and so their coordinates.
+bool may_share_ct(const Bone& a, const Bone& b);
 
 inline Pose ct_from_bone(const Bone& bone) {
   return inverse(bone.bone_from_ct.value_or(Pose{}));

@@ -16,6 +16,12 @@ constexpr double kNoiseDeviations = 2;
 // Stored flags are recognised by these beginnings.
 constexpr const char* kLookAlike = "it may be a look-alike";
 constexpr const char* kChangedPlaces = "it may have changed places with ";
+constexpr const char* kUncertain = "the images leave the pose uncertain by ";
+constexpr const char* kUncertainInOneView = "one view leaves the pose uncertain by ";
+constexpr const char* kOutOfView = "the bone is out of view";
+constexpr const char* kSeenOnce = "only one camera sees the bone";
+constexpr const char* kBetween = "it lies between doubtful frames; review it with them";
+constexpr const char* kNearlyAll = "the bone is doubtful in nearly all other frames; review this one with them";
 
 /// What the rest of its track says of the poses of one bone.
 struct Context {
@@ -86,7 +92,7 @@ class Judge {
       return reason;
     if (!measurement.is_seen()) {
       return measurement.pose && measurement.choice.share < 1.5 * limits_->least_share
-                 ? "the bone is out of view"
+                 ? kOutOfView
                  : "the bone was not found, and may be hidden; if you can see it, place it in this frame and "
                    "track again";
     }
@@ -133,7 +139,7 @@ class Judge {
   [[nodiscard]] std::string of_cameras(int bone, int frame) const {
     const PoseDoubt& doubt = solution_->doubts[bone][frame];
     if (doubt.cameras < 2 && camera_count_ > 1)
-      return "only one camera sees the bone, so its depth is a guess; check it in the 3D view";
+      return std::string(kSeenOnce) + ", so its depth is a guess; check it in the 3D view";
     if (std::string reason = of_side(bone, frame); !reason.empty()) return reason;
     if (doubt.is_untimed)
       return "the cameras expose at different moments, and the bone's motion between them is not known; "
@@ -168,9 +174,10 @@ class Judge {
     if (correlation < std::min(limits_->poor_of_usual * usual, usual - least_drop))
       return "the bone fits much worse than in other frames, as when it has slipped or is hidden; place it "
              "here and track again";
-    const PoseError apart = pose_error(*solution_->tracks[bone][survey_->first_frame + frame],
-                                       solution_->unsmoothed[bone].poses[frame], skeleton_->centre(bone));
-    const PoseError& noise = solution_->doubts[bone][frame].unsmoothed;
+    const PoseError apart = apparent_error(*solution_->tracks[bone][survey_->first_frame + frame],
+                                       solution_->unsmoothed[bone].poses[frame], skeleton_->centre(bone), skeleton_->shape(bone));
+    const PoseDoubt& doubt = solution_->doubts[bone][frame];
+    const PoseError noise{doubt.by_ray ? doubt.by_ray->across_mm : doubt.unsmoothed.mm, doubt.unsmoothed.degrees};
     if (apart.within(
             std::max(limits_->apart_of_tolerance * tolerance_.mm, kNoiseDeviations * noise.mm),
             std::max(limits_->apart_of_tolerance * tolerance_.degrees, kNoiseDeviations * noise.degrees)))
@@ -213,7 +220,8 @@ class Judge {
   [[nodiscard]] std::string of_uncertainty(int bone, int frame) const {
     const PoseDoubt& doubt = solution_->doubts[bone][frame];
     const auto& [mm, angle] = doubt.uncertainty;
-    if (doubt.uncertainty.within(limits_->suspect_of_tolerance * tolerance_.mm,
+    const double weighed_mm = doubt.by_ray ? std::max(doubt.by_ray->across_mm, doubt.by_ray->along_mm / limits_->depth_tolerances) : mm;
+    if (PoseError{weighed_mm, angle}.within(limits_->suspect_of_tolerance * tolerance_.mm,
                                  limits_->suspect_of_tolerance * tolerance_.degrees))
       return {};
     const char* cause = "the bone is small, round or overlapped; check its outline";
@@ -221,8 +229,9 @@ class Judge {
       cause = "most of the bone is out of view; check its outline";
     if (doubt.from_timing.mm > mm / 2)
       cause = "the motion does not show whether the cameras are in step; if you know that they are, fix them";
-    if (camera_count_ == 1) cause = "one camera shows depth poorly; allow more with the tolerance";
-    return fmt::format("the images leave the pose uncertain by {:.{}f} mm and {:.1f} degrees, since {}", mm,
+    if (doubt.by_ray)
+      return fmt::format("{}{:.1f} mm across the ray, {:.0f} mm along it and {:.1f} degrees, since {}", kUncertainInOneView, doubt.by_ray->across_mm, doubt.by_ray->along_mm, angle, cause);
+    return fmt::format("{}{:.{}f} mm and {:.1f} degrees, since {}", kUncertain, mm,
                        mm < 0.5 ? 2 : 1, angle, cause);
   }
 
@@ -242,7 +251,7 @@ void flag_short_gaps(std::vector<PoseReport>& reports) {
     if (report.suspect()) {
       std::vector<PoseReport*>& between = since_flag[report.bone];
       for (std::size_t i = 0; between.size() <= kLongestReprieve && i < between.size(); ++i)
-        between[i]->quality.flag = "it lies between doubtful frames; review it with them";
+        between[i]->quality.flag = kBetween;
       between.clear();
     } else if (since_flag.contains(report.bone)) {
       since_flag[report.bone].push_back(&report);
@@ -271,7 +280,7 @@ void flag_minorities(std::vector<PoseReport>& reports, const Judge& judge, const
     if (2 * own.misfits > own.measured) {
       report.quality.flag = "the bone does not fit in most frames; check its volume and the calibration";
     } else if (own.flagged > evidence.limits->nearly_all_flagged * own.measured) {
-      report.quality.flag = "the bone is doubtful in nearly all other frames; review this one with them";
+      report.quality.flag = kNearlyAll;
     }
   }
 }
@@ -296,11 +305,17 @@ std::vector<PoseReport> judge_poses(const Evidence& evidence, const Solution& so
       report.share_in_view = measurement.finest.share;
       report.quality.cost = key == survey.key_costs.end() ? measurement.finest.cost() : key->second;
       report.quality.uncertainty = solution.doubts[bone][index].uncertainty;
+      report.ray_uncertainty = solution.doubts[bone][index].by_ray;
     }
   }
   flag_short_gaps(reports);
   flag_minorities(reports, judge, evidence);
   return reports;
+}
+
+bool may_come_of_setup(const std::string& flag) {
+  const auto harmless = {kUncertain, kUncertainInOneView, kOutOfView, kSeenOnce, kBetween, kNearlyAll, kOfFrame, kUncoveredFlag, kStoppedFlag};
+  return !flag.empty() && std::ranges::none_of(harmless, [&](const char* start) { return flag.starts_with(start); });
 }
 
 bool comes_of_a_search(const std::string& flag) {

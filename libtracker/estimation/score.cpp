@@ -88,7 +88,11 @@ double place_cost(const Skeleton& skeleton, const Posture& posture, int piece, c
   return (skeleton.joints(piece).empty() ? company_cost : joint_cost)(skeleton, posture, piece,
                                                                       candidate.pose, limits) +
          limits.overlap_cost * std::clamp(inside - limits.free_overlap, 0.0, 1.0) +
-         0.5 * heavy_tailed(candidate.parallax / (limits.parallax_pixels * skeleton.pixel_mm()));
+         parallax_cost(skeleton, candidate, limits);
+}
+
+double parallax_cost(const Skeleton& skeleton, const Candidate& candidate, const FitLimits& limits) {
+  return 0.5 * heavy_tailed(candidate.parallax / (limits.parallax_pixels * skeleton.pixel_mm()));
 }
 
 double disagreement_cost(double pixels, const FitLimits& limits) {
@@ -114,7 +118,7 @@ Ties ties_of(const Skeleton& skeleton, const Posture& posture, int piece, const 
 }
 
 bool are_rivals(const Skeleton& skeleton, int piece, const Pose& a, const Pose& b, const FitLimits& limits) {
-  return !pose_error(a, b, skeleton.centre(piece))
+  return !apparent_error(a, b, skeleton.centre(piece), skeleton.shape(piece))
               .within(limits.rival_pixels * skeleton.pixel_mm(), limits.rival_degrees);
 }
 

@@ -32,6 +32,9 @@ double motion_cost(const Skeleton& skeleton, int piece, const Pose& pose, const 
 double place_cost(const Skeleton& skeleton, const Posture& posture, int piece, const Candidate& candidate,
                   const FitLimits& limits);
 
+/// The last of those.
+double parallax_cost(const Skeleton& skeleton, const Candidate& candidate, const FitLimits& limits);
+
 /// What it costs for cameras that pull its outline apart; see `disagreements_of`.
 double disagreement_cost(double pixels, const FitLimits& limits);
 

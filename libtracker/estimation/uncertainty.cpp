@@ -1,6 +1,7 @@
 #include "libtracker/estimation/uncertainty.h"
 
 #include "libtracker/base/statistics.h"
+#include "libtracker/geometry/eigen.h"
 
 namespace bonetrack {
 namespace {
@@ -8,6 +9,7 @@ namespace {
 // Enough samples for a median, of what is measured in each frame and of what is measured in some.
 constexpr int kReachFrames = 4;
 constexpr int kTwistReachFrames = 12;
+constexpr int kSizedFrames = 40;
 
 using Samples = std::vector<std::optional<double>>;
 
@@ -118,6 +120,12 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
         (std::pow(limits->least_error_pixels * skeleton->pixel_mm(), 2) +
          rig.strain_variance * dot(arm, arm) + rig.place_variance) /
         3;
+    if (geometry.camera_count() == 1) {
+      const Eigen::Vector3d ray = to_eigen(arm + rig.focus - source_position(geometry.given(0)));
+      covariance.topLeftCorner<3, 3>() += std::pow(limits->lone_size_error, 2) * ray * ray.transpose();
+      const double along = ray.dot(covariance.topLeftCorner<3, 3>() * ray) / ray.squaredNorm();
+      doubt.by_ray = {std::sqrt(std::max(covariance.topLeftCorner<3, 3>().trace() - along, 0.0)), std::sqrt(along)};
+    }
     doubt.uncertainty = error_of(covariance, radius);
     doubt.unsmoothed = error_of(variance * single, radius);
     doubt.from_timing = error_of(timing, radius);
@@ -127,6 +135,24 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
       doubt.twist_degrees = twist * std::sqrt(variance);
   }
   return doubts;
+}
+
+double apparent_size(const Evidence& evidence, const ViewGeometry& geometry, int piece, const Trajectory& trajectory) {
+  std::vector<double> sizes;
+  const int frames = evidence.survey->frame_count;
+  for (int frame = 0; frame < frames; frame += 1 + frames / kSizedFrames) {
+    const std::vector<ImageTerm> terms = image_terms(evidence, geometry, piece, trajectory, frame);
+    if (terms.size() < 2) continue;
+    double pull = 0;
+    double information = 1e-9;
+    for (const ImageTerm& term : terms) {
+      const Twist nearer = (Twist() << -norm(term.evidence->camera_from_bone * trajectory.centre) * term.ray, Eigen::Vector3d::Zero()).finished();
+      pull += nearer.dot(term.pull);
+      information += nearer.dot(term.information * nearer);
+    }
+    sizes.push_back(1 + pull / information);
+  }
+  return sizes.empty() ? 1 : median(sizes);
 }
 
 }  // namespace bonetrack

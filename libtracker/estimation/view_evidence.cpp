@@ -12,7 +12,7 @@ constexpr float kDamping = 3e-4F;
 
 }  // namespace
 
-std::vector<ViewEvidence> view_evidence(const Hypothesis& hypothesis, const FitLimits& limits) {
+std::vector<ViewEvidence> view_evidence(const Hypothesis& hypothesis, const Vec3& centre, const FitLimits& limits) {
   using Matrix = Eigen::Matrix<float, 6, 6>;
   using Vector = Eigen::Matrix<float, 6, 1>;
   std::vector<ViewEvidence> views;
@@ -29,8 +29,12 @@ std::vector<ViewEvidence> view_evidence(const Hypothesis& hypothesis, const FitL
     if (!hessian.allFinite()) continue;
     ViewEvidence& view = views.emplace_back(ViewEvidence{camera, 0, linearisation.camera_from_bone,
                                                          linearisation.correlation, linearisation.share});
+    // With one camera the depth is left to the bone's size, however little that tells.
+    Matrix damping = Matrix::Identity();
+    const Eigen::Vector3f ray = to_eigen(normalized(linearisation.camera_from_bone * centre)).cast<float>();
+    if (hypothesis.linearisations.size() == 1) damping.topLeftCorner<3, 3>() -= ray * ray.transpose();
     Eigen::Map<Matrix>(view.information.data()) =
-        scale * correlation * (hessian + kDamping * hessian.trace() / 6 * Matrix::Identity());
+        scale * correlation * (hessian + kDamping * hessian.trace() / 6 * damping);
     Eigen::Map<Vector>(view.pull.data()) = scale * axes * Eigen::Map<const Vector>(linearisation.gradient);
   }
   return views;

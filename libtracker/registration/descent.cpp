@@ -5,13 +5,19 @@
 namespace bonetrack {
 namespace {
 
+Vec3 apparent_translation(const Vec3& from, const Vec3& to, const Shape& shape) {
+  if (!shape.lone_source) return to - from;
+  const Vec3 ray = 0.5 * (from + to) - *shape.lone_source;
+  return to - from - (1 - std::min(shape.radius_mm / norm(ray), 1.0)) * dot(to - from, ray) / dot(ray, ray) * ray;
+}
+
 void keep_best(std::vector<Candidate>& candidates, std::size_t keep, const Vec3& centre, const Shape& shape,
                double apart_mm) {
   // One shaft matches at every roll, which must not crowd out other places.
   const auto lie_together = [&](const Pose& a, const Pose& b) {
     const Vec3 half = shape.half_extents.x * shape.axes[0];
-    return std::max(norm(a * (centre + half) - b * (centre + half)),
-                    norm(a * (centre - half) - b * (centre - half))) < 0.12 * shape.length_mm;
+    return std::max(norm(apparent_translation(a * (centre + half), b * (centre + half), shape)),
+                    norm(apparent_translation(a * (centre - half), b * (centre - half), shape))) < 0.12 * shape.length_mm;
   };
   const std::ptrdiff_t crowd = keep >= 12
                                    ? std::max<std::ptrdiff_t>(static_cast<std::ptrdiff_t>(keep) / 16, 3)
@@ -32,8 +38,12 @@ void keep_best(std::vector<Candidate>& candidates, std::size_t keep, const Vec3&
 
 }  // namespace
 
+PoseError apparent_error(const Pose& a, const Pose& b, const Vec3& centre, const Shape& shape) {
+  return {norm(apparent_translation(b * centre, a * centre, shape)), pose_error(a, b, centre).degrees};
+}
+
 double pose_distance(const Pose& a, const Pose& b, const Vec3& centre, const Shape& shape) {
-  const Vec3 translation = a * centre - b * centre;
+  const Vec3 translation = apparent_translation(b * centre, a * centre, shape);
   // The chord of the rotation between them, from the trace.
   const double chord_squared = 3 - dot(a.rotation[0], b.rotation[0]) - dot(a.rotation[1], b.rotation[1]) -
                                dot(a.rotation[2], b.rotation[2]);

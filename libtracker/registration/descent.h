@@ -50,7 +50,9 @@ void link_hypotheses(const Matcher& matcher, std::span<Hypothesis> hypotheses, s
 void run_stage(Matcher& matcher, std::span<HypothesisSet> hypothesis_sets,
                const NestedVolumes& nested_volumes, const Refinement& refinement, std::size_t keep);
 
-/// How far apart two poses put a bone's points, in mm.
+/// `pose_error`, with the translation as it shows; see Shape::lone_source.
+PoseError apparent_error(const Pose& a, const Pose& b, const Vec3& centre, const Shape& shape);
+/// How far apart two poses put a bone's points, in mm, likewise.
 double pose_distance(const Pose& a, const Pose& b, const Vec3& centre, const Shape& shape);
 
 }  // namespace bonetrack

@@ -151,7 +151,7 @@ std::vector<Candidate> search_globally(Matcher& matcher, const SearchTarget& tar
       return pose_distance(better.pose, pose, centre, shape) < apart_mm;
     };
     const auto shares_place = [&](const Candidate& better) {
-      return norm(better.pose * centre - pose * centre) < kPlaceLengths * shape.length_mm;
+      return apparent_error(better.pose, pose, centre, shape).mm < kPlaceLengths * shape.length_mm;
     };
     if (std::ranges::count_if(candidates, shares_place) < kMostInOnePlace &&
         std::ranges::none_of(candidates, is_near))

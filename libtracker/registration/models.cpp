@@ -99,6 +99,9 @@ Models::Models(gpu::Device& device, const Trial& trial, const std::vector<int>& 
   const int count = static_cast<int>(bones.size());
   for (const int bone : bones) entries_[bone] = {};
   parallel_for(count, [&](int i) { entries_.at(bones[i]).shape = measure_shape(trial.bones.at(bones[i])); });
+  for (auto& [bone, entry] : entries_) {
+    if (trial.views.size() == 1) entry.shape.lone_source = source_position(trial.views.front().camera);
+  }
   choose_levels(trial, main_bones, focus);
 
   models_.resize(bones.size() * level_count_);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace bonetrack {
 
@@ -11,9 +13,11 @@ struct Finding {
   std::optional<int> camera{};
   std::optional<int> bone{};
   std::string seen{};    ///< What was seen, and what it means for the result.
-  std::string remedy{};  ///< What to do.
+  std::string remedy{};  ///< What to do: a command if there is a `change`, and otherwise words.
+  /// The options of `bonetrack new` that mend it, and all else that was found with it.
+  std::map<std::string, std::vector<std::string>> change{};
 
-  [[nodiscard]] std::string text() const { return seen + ". " + remedy; }
+  [[nodiscard]] std::string text() const { return seen + (change.empty() ? ". " : "; mend it with: ") + remedy; }
 };
 
 }  // namespace bonetrack

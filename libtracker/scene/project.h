@@ -21,6 +21,10 @@ namespace bonetrack {
 inline constexpr std::array<const char*, 3> kPairingNames{"auto", "position", "number"};
 inline constexpr std::array<const char*, 3> kNameDashNames{"auto", "minus", "separator"};
 
+/// What a mesh or a mask is drawn as.
+enum class Material : std::uint8_t { kAuto, kBone, kMetal };
+inline constexpr std::array<const char*, 3> kMaterialNames{"auto", "bone", "metal"};
+
 struct CameraSource {
   std::filesystem::path calibration{};
   LengthUnit calibration_unit = LengthUnit::kMillimetre;
@@ -34,6 +38,10 @@ struct CameraSource {
   FilterSettings filters{};
   bool distorted = false;  ///< The images still need undistorting, even if their names say otherwise.
   NameDash name_dash = NameDash::kAuto;
+  bool flip_vertical = false;
+  std::optional<bool> invert{};  ///< Whether bone is bright. Unset: as the file says, or as the images show.
+  /// Of the calibrated camera, in its own axes: three translations in mm, then yaw, pitch and roll.
+  std::array<double, 6> move{};
   bool operator==(const CameraSource&) const = default;
 };
 
@@ -62,6 +70,8 @@ struct BoneSource {
   LengthUnit mesh_unit = LengthUnit::kMillimetre;  ///< Of `file`, if that is a mesh, and of `surface`.
   /// Places the volume as version 0.1 did where that differs from ITK, so that poses of that time stay true.
   bool legacy_placement = false;
+  std::optional<Material> material{};  ///< Unset: a mesh is metal, and a mask is drawn as it is stored.
+  int background = 0;  ///< Taken off every voxel.
   bool operator==(const BoneSource&) const = default;
 };
 

@@ -83,7 +83,7 @@ class Merger {
           using Source = CameraSource;
           members(camera, versions, what, &Source::calibration, &Source::calibration_unit, &Source::video,
                   &Source::frame_offset, &Source::mirror, &Source::lookup_table, &Source::apply_lens,
-                  &Source::filters, &Source::distorted, &Source::name_dash);
+                  &Source::filters, &Source::distorted, &Source::name_dash, &Source::flip_vertical, &Source::invert, &Source::move);
         });
     result.bones = items<BoneSource>(
         {&all[0]->bones, &all[1]->bones, &all[2]->bones}, "bone",
@@ -91,7 +91,7 @@ class Merger {
           using Source = BoneSource;
           members(bone, versions, what, &Source::name, &Source::file, &Source::voxel_size, &Source::flip,
                   &Source::label, &Source::surface, &Source::pivot, &Source::series, &Source::mesh_unit,
-                  &Source::legacy_placement);
+                  &Source::legacy_placement, &Source::material, &Source::background);
           members(bone, versions, "", &Source::colour, &Source::shown, &Source::locked, &Source::tracked);
         });
   }

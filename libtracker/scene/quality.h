@@ -40,12 +40,19 @@ inline constexpr const char* kOfFrame = "a camera's frame ";
 /// The quality of a pose that has to be judged again, because `cause`.
 PoseQuality unchecked_because(const std::string& cause);
 
+/// A translation as one camera sees it.
+struct RayError {
+  double across_mm = 0;
+  double along_mm = 0;
+};
+
 /// What the tracker says of one bone in one frame.
 struct PoseReport {
   int frame = 0;
   int bone = 0;
   PoseQuality quality{};
   double share_in_view = 0;
+  std::optional<RayError> ray_uncertainty{};  ///< In a trial of one camera.
 
   [[nodiscard]] bool suspect() const { return quality.suspect(); }
 };

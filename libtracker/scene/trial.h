@@ -38,6 +38,8 @@ struct Bone {
   Reading reading{};
   /// The whole CT that a label cut it from, in the bone's coordinate system. Bones of one CT share it.
   std::shared_ptr<const Volume> scan{};
+  /// Its volume is a solid, and the automatic method is to find whether that is bone or metal.
+  bool is_material_open = false;
 };
 
 /// A bone with its centre filled in.

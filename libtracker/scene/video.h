@@ -29,7 +29,7 @@ struct VideoDecisions {
   std::string undistortion{};
   bool lens_applied = false;
   std::string polarity{};
-  bool polarity_stated = false;  ///< The file says how its values follow the X-ray intensity.
+  bool polarity_stated = false;  ///< The file or the user says how its values follow the X-ray intensity.
   int frame_offset = 0;          ///< The whole frames of the stated one.
   int first_image = 0;           ///< Which of the recording's images is frame 0, or the next after it.
   std::optional<std::int64_t> first_number{};  ///< The number of frame 0 in the recording's own count.

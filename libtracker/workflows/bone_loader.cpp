@@ -15,6 +15,7 @@
 #include "libtracker/io/volumes/crop_transform.h"
 #include "libtracker/io/volumes/image_stack.h"
 #include "libtracker/io/volumes/scan_file.h"
+#include "libtracker/mesh/material.h"
 #include "libtracker/segmentation/labels.h"
 #include "libtracker/workflows/bone_surface_file.h"
 
@@ -60,6 +61,20 @@ Scan read_ct(const BoneSource& source, const Job& job) {
                                stated ? fmt::format(" {:.5g},{:.5g},{:.5g}, as ImageJ noted in it", stated->x,
                                                     stated->y, stated->z)
                                       : ""));
+}
+
+Scan read_densities(const BoneSource& source, const Job& job) {
+  Scan scan = read_ct(source, job);
+  for (std::uint16_t& value : std::span(scan.values).first(source.background > 0 ? scan.values.size() : 0))
+    value = static_cast<std::uint16_t>(std::max(value - source.background, 0));
+  return scan;
+}
+
+void give_material(const BoneSource& source, Bone& bone) {
+  if (!source.material || (bone.kind != BoneKind::kOpaque && !is_mask(*bone.volume))) return;
+  bone.is_material_open = source.material == Material::kAuto;
+  if (source.material == Material::kBone) bone = as_natural_bone(std::move(bone));
+  if (source.material == Material::kMetal) bone = as_metal(std::move(bone));
 }
 
 Scan read_labels(const BoneSource& ct, const fs::path& file, const Job& job) {
@@ -119,7 +134,7 @@ std::string lay_on_ct(const BoneSource& source, const Scan& ct, Scan& labels, co
 /// The bones at `indices`, which share one CT.
 void load_from_ct(std::span<const BoneSource> sources, const std::vector<std::size_t>& indices,
                   std::vector<Bone>& bones, const Job& job) {
-  const Scan ct = read_ct(sources[indices.front()], job);
+  const Scan ct = read_densities(sources[indices.front()], job);
   std::map<fs::path, std::vector<std::size_t>> by_map;
   for (const std::size_t index : indices) {
     if (sources[index].label) {
@@ -154,8 +169,8 @@ void load_from_ct(std::span<const BoneSource> sources, const std::vector<std::si
 }
 
 bool share_ct(const BoneSource& a, const BoneSource& b) {
-  return std::tie(a.file, a.series, a.legacy_placement, a.voxel_size, a.flip) ==
-         std::tie(b.file, b.series, b.legacy_placement, b.voxel_size, b.flip);
+  return std::tie(a.file, a.series, a.legacy_placement, a.voxel_size, a.flip, a.background) ==
+         std::tie(b.file, b.series, b.legacy_placement, b.voxel_size, b.flip, b.background);
 }
 
 /// Those of a folder, without the CT. Empty for a label map, which may be a folder of slices.
@@ -205,6 +220,14 @@ void declare(OptionTable& table, BoneFileSettings& settings) {
   table.add(settings.legacy_placement,
             {.name = "--legacy-placement",
              .help = "Place and read volumes as version 0.1 did, for poses that it made"});
+  table.add(settings.material,
+            {.name = "--material",
+             .help = "What meshes and masks are drawn as (default: what the project says, or auto, as the images show)",
+             .choices = {kMaterialNames.begin(), kMaterialNames.end()}});
+}
+
+Material material_named(const std::string& name) {
+  return static_cast<Material>(std::find(kMaterialNames.begin(), kMaterialNames.end(), name) - kMaterialNames.begin());
 }
 
 void apply(const BoneFileSettings& settings, BoneSource& bone) {
@@ -215,6 +238,7 @@ void apply(const BoneFileSettings& settings, BoneSource& bone) {
   if (settings.series && !mesh && !is_scan_name(bone.file) && !is_image_stack(bone.file))
     bone.series = *settings.series;
   if (settings.legacy_placement && placement_may_differ(bone)) bone.legacy_placement = true;
+  if (settings.material) bone.material = material_named(*settings.material);
 }
 
 std::vector<Bone> load_bones(std::span<const BoneSource> sources, const Job& job) {
@@ -237,7 +261,7 @@ std::vector<Bone> load_bones(std::span<const BoneSource> sources, const Job& job
     if (is_mesh_file(source.file)) {
       bone = load_mesh_bone(source.file, source.mesh_unit);
     } else if (!bone.volume) {
-      Scan stack = read_ct(source, own);
+      Scan stack = read_densities(source, own);
       Volume volume{stack.size, std::move(stack.values), stack.full_scale, stack.patient_from_voxel};
       bone = bone_of(source, stack, std::move(volume), own);
     }
@@ -245,6 +269,7 @@ std::vector<Bone> load_bones(std::span<const BoneSource> sources, const Job& job
     bone.file = source.file;
     bone.pivot = source.pivot;
     if (!source.surface.empty()) load_surface(source.surface, source.mesh_unit, bone, own);
+    give_material(source, bone);
   });
   return bones;
 }

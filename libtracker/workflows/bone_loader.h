@@ -15,11 +15,15 @@ struct BoneFileSettings {
   std::optional<std::string> mesh_unit{};
   std::optional<std::string> series{};
   bool legacy_placement = false;
+  std::optional<std::string> material{};
   bool operator==(const BoneFileSettings&) const = default;
 };
 void declare(OptionTable& table, BoneFileSettings& settings);
 /// Each setting goes to a bone that has a file of its kind.
 void apply(const BoneFileSettings& settings, BoneSource& bone);
+
+/// One of `kMaterialNames`.
+Material material_named(const std::string& name);
 
 /// Reads each bone's stack of images, scan or mesh. A CT that several bones are cut from is read once, and
 /// only one CT and one label map are in memory at a time.

@@ -6,7 +6,7 @@
 
 #include "libtracker/base/error.h"
 #include "libtracker/base/strings.h"
-#include "libtracker/io/calibration/calibration_file.h"
+#include "libtracker/workflows/view_loader.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/rig_findings.h"
@@ -50,7 +50,7 @@ CalibrationOutput::CalibrationOutput(fs::path folder, const Loaded& loaded, RunF
     if (view != nullptr) entry.camera = view->camera;
     if (index >= loaded.project.cameras.size()) continue;
     const CameraSource& source = loaded.project.cameras[index];
-    const Calibration given = read_calibration(source.calibration, source.calibration_unit);
+    const Calibration given = calibration_of(source);
     if (view == nullptr) entry.camera = given.camera;
     if (entry.camera.width == 0) loaded.require_videos("a calibration that states no image size");
     entry.unit = source.calibration_unit;

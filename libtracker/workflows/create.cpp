@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "libtracker/base/error.h"
+#include "libtracker/io/input/table.h"
 #include "libtracker/io/project/cfg_file.h"
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/io/volumes/image_stack.h"
@@ -19,6 +20,38 @@ namespace bonetrack {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// A flag that names a camera.
+struct Switch {
+  const char* flag;
+  const char* help;
+  void (*set)(CameraSource& camera);
+};
+constexpr std::array<Switch, 6> kSwitches{
+    {{"--mirror", "Swap left and right in this camera's images", [](CameraSource& camera) { camera.mirror = true; }},
+     {"--no-mirror", "Take back --mirror", [](CameraSource& camera) { camera.mirror = false; }},
+     {"--flip-vertical", "Swap top and bottom in this camera's images", [](CameraSource& camera) { camera.flip_vertical = true; }},
+     {"--no-flip-vertical", "Take back --flip-vertical", [](CameraSource& camera) { camera.flip_vertical = false; }},
+     {"--invert", "Bone is bright in this camera's images (default: as they show)", [](CameraSource& camera) { camera.invert = true; }},
+     {"--no-invert", "Bone is dark in them", [](CameraSource& camera) { camera.invert = false; }}}};
+
+CameraSource& camera_at(std::vector<CameraSource>& cameras, int index, const std::string& flag) {
+  if (index < std::ssize(cameras)) return cameras[index];
+  throw InputError(fmt::format("{} {}: the cameras are 0 to {}", flag, index, cameras.size() - 1));
+}
+
+void move_camera(const std::string& text, std::vector<CameraSource>& cameras) {
+  const std::size_t colon = text.find(':');
+  std::vector<std::string> words = split_list(text.substr(colon + 1));
+  words.insert(words.begin(), text.substr(0, colon));
+  std::vector<double> numbers;
+  for (const std::string& word : words) {
+    if (const std::optional<double> number = parse_number(word); number && std::abs(*number) < 1e4) numbers.push_back(*number);
+  }
+  if (words.size() != 7 || numbers.size() != 7 || numbers[0] != std::abs(std::round(numbers[0])))
+    throw InputError(fmt::format("--move-camera {}: give a camera and six numbers, as in 1:0,0,0,0,0,0.2", text));
+  std::copy(numbers.begin() + 1, numbers.end(), camera_at(cameras, static_cast<int>(numbers[0]), "--move-camera").move.begin());
+}
 
 /// The values of an option that comes once for each of `count` things, or not at all.
 template <class Value>
@@ -38,6 +71,14 @@ void add_cameras(const CreateSettings& settings, std::vector<CameraSource>& came
   if (replaces_videos(settings)) {
     const auto videos = one_each(settings.videos, "--video", cameras.size(), "cameras");
     for (std::size_t index = 0; index < videos.size(); ++index) cameras[index].video = videos[index];
+    return;
+  }
+  if (!settings.from.empty() && settings.videos.empty()) {
+    const auto files = one_each(settings.calibrations, "--calibration", cameras.size(), "cameras");
+    for (std::size_t index = 0; index < files.size(); ++index) {
+      cameras[index].calibration = files[index];
+      cameras[index].move = {};
+    }
     return;
   }
   if (settings.calibrations.size() != settings.videos.size() || cameras.size() + settings.videos.size() == 0)
@@ -69,11 +110,11 @@ Loaded open_source(const CreateSettings& settings, RunFiles& files, const Job& j
 }
 
 void correct_cameras(const CreateSettings& settings, std::vector<CameraSource>& cameras) {
-  for (const int camera : settings.mirrored) {
-    if (camera >= std::ssize(cameras))
-      throw InputError(fmt::format("--mirror {}: the cameras are 0 to {}", camera, cameras.size() - 1));
-    cameras[camera].mirror = true;
+  for (const auto& [flag, help, set] : kSwitches) {
+    if (!settings.switches.contains(flag)) continue;
+    for (const int camera : settings.switches.at(flag)) set(camera_at(cameras, camera, flag));
   }
+  for (const std::string& move : settings.moves) move_camera(move, cameras);
   if (settings.undistorted && settings.distorted)
     throw InputError("give --undistorted or --distorted, not both");
   const auto offsets = one_each(settings.frame_offsets, "--frame-offset", cameras.size(), "cameras");
@@ -89,12 +130,9 @@ void correct_cameras(const CreateSettings& settings, std::vector<CameraSource>& 
   }
 }
 
-/// Those of --bone, and then the CT.
-std::vector<BoneSource> bones_from_files(const CreateSettings& settings) {
-  std::vector<BoneSource> bones;
-  for (const fs::path& file : settings.bones)
-    bones.push_back({.name = default_bone_name(file), .file = file});
-  if (!settings.ct.empty()) bones.push_back({.file = settings.ct});
+void describe_volumes(const CreateSettings& settings, std::span<BoneSource> bones) {
+  const auto backgrounds = one_each(settings.backgrounds, "--background", bones.size(), "bones", true);
+  for (std::size_t index = 0; index < backgrounds.size(); ++index) bones[index].background = backgrounds[index];
   const auto tiffs = std::ranges::count_if(bones, is_image_stack, &BoneSource::file);
   const auto sizes = one_each(settings.voxel_sizes, "--voxel-size", tiffs, "TIFF volumes", true);
   const auto flips = one_each(settings.flips, "--flip", tiffs, "TIFF volumes", true);
@@ -106,12 +144,16 @@ std::vector<BoneSource> bones_from_files(const CreateSettings& settings) {
     if (!flips.empty()) table.set("--flip", {flips[tiff]});
     ++tiff;
   }
-  return bones;
 }
 
 void add_bones(const CreateSettings& settings, std::vector<BoneSource>& bones) {
   const auto old = std::ssize(bones);
-  std::ranges::move(bones_from_files(settings), std::back_inserter(bones));
+  for (const fs::path& file : settings.bones)
+    bones.push_back({.name = default_bone_name(file), .file = file, .material = Material::kAuto});
+  if (!settings.ct.empty()) bones.push_back({.file = settings.ct, .material = Material::kAuto});
+  // What is said of files is meant for the new bones, if there are any.
+  const auto meant = [&] { return std::span(bones).subspan(old == std::ssize(bones) ? 0 : old); };
+  describe_volumes(settings, meant());
   if (settings.ct.empty() != settings.labels.empty())
     throw InputError(
         "--ct and --labels go together; a volume that holds one bone alone is given with --bone");
@@ -120,8 +162,7 @@ void add_bones(const CreateSettings& settings, std::vector<BoneSource>& bones) {
     bones.pop_back();
     std::ranges::move(bones_from_labels(ct, settings.labels), std::back_inserter(bones));
   }
-  // What is said of files is meant for the new bones, if there are any.
-  for (BoneSource& bone : std::span(bones).subspan(old == std::ssize(bones) ? 0 : old))
+  for (BoneSource& bone : meant())
     apply(settings.trial.bone_files, bone);
   if (bones.empty()) throw InputError("give the bones with --bone, or with --ct and --labels");
   if (!settings.names) return;
@@ -149,7 +190,7 @@ void declare(OptionTable& table, CreateSettings& settings) {
   };
   add(settings.from, "--from", "TRIAL", "Start from this .cfg or project, which may be the output");
   constexpr const char* kEachCamera = "; once for each camera";
-  table.add(settings.calibrations, option_of<CameraSource>("--calibration", kEachCamera));
+  table.add(settings.calibrations, option_of<CameraSource>("--calibration", "; once for each camera. With --from and no --video, in place of its calibrations"));
   table.add(
       settings.videos,
       option_of<CameraSource>(
@@ -161,9 +202,10 @@ void declare(OptionTable& table, CreateSettings& settings) {
   add(settings.labels, "--labels", "PATH",
       "The CT's label map, or a folder of masks; each label becomes a bone");
   add(settings.names, "--names", "a,b", "The names of all the bones, in order");
-  Option mirrored = option_of<CameraSource>("--mirror");
-  mirrored.least = 0;  // Here it names the camera.
-  table.add(settings.mirrored, mirrored);
+  table.add(settings.backgrounds, option_of<BoneSource>("--background", "; once for all, or once for each"));
+  for (const auto& [flag, help, set] : kSwitches)
+    table.add(settings.switches[flag], {.name = flag, .help = help, .value_name = "CAMERA", .least = 0});
+  add(settings.moves, "--move-camera", "CAMERA:X,Y,Z,YAW,PITCH,ROLL", "Correct a calibration by this motion in the camera's own axes, in mm and degrees");
   table.add(settings.frame_offsets, option_of<CameraSource>("--frame-offset", kEachCamera));
   table.add(settings.lookup_tables, option_of<CameraSource>("--lookup-table", kEachCamera));
   table.add(settings.undistorted, option_of<CameraSource>("--undistorted"));
@@ -179,8 +221,22 @@ void declare(OptionTable& table, CreateSettings& settings) {
 Trial load_changed(Project& project, const Job& job) {
   Trial trial = load_trial(project, job);
   for (NamedTrack& track : project.tracks) track.set_bone_count(static_cast<int>(project.bones.size()));
+  // A CT has no use for a material.
+  for (std::size_t bone = 0; bone < project.bones.size(); ++bone) {
+    std::optional<Material>& material = project.bones[bone].material;
+    if (material == Material::kAuto && !trial.bones[bone].is_material_open) material.reset();
+  }
   follow_inputs(project, job);
   return trial;
+}
+
+void change_project(const CreateSettings& settings, Project& project, RunFiles& files, const Job& job) {
+  add_cameras(settings, project.cameras);
+  correct_cameras(settings, project.cameras);
+  add_bones(settings, project.bones);
+  TrialSettings rest = settings.trial;
+  rest.bone_files = {};
+  apply(rest, project, files, job);
 }
 
 Loaded create_project(const fs::path& file, const CreateSettings& settings, RunFiles& files, const Job& job) {
@@ -207,12 +263,7 @@ Loaded create_project(const fs::path& file, const CreateSettings& settings, RunF
                ": its frame offsets and frame rate are taken over; if those of the new videos differ, give "
                "--frame-offset and --frame-rate");
   }
-  add_cameras(settings, project.cameras);
-  correct_cameras(settings, project.cameras);
-  add_bones(settings, project.bones);
-  TrialSettings rest = settings.trial;
-  rest.bone_files = {};
-  apply(rest, project, files, job);
+  change_project(settings, project, files, job);
   apply(FilterFiles{settings.filters}, project, files);
   loaded.trial = load_changed(project, job);
   if (!settings.poses.empty()) {

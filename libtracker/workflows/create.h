@@ -15,7 +15,10 @@ struct CreateSettings {
   std::filesystem::path ct{};
   std::filesystem::path labels{};
   std::optional<std::string> names{};
-  std::vector<int> mirrored{};
+  std::vector<int> backgrounds{};
+  /// By flag: the cameras that it names.
+  std::map<std::string, std::vector<int>> switches{};
+  std::vector<std::string> moves{};
   std::vector<double> frame_offsets{};
   std::vector<std::filesystem::path> lookup_tables{};
   bool undistorted = false;
@@ -28,6 +31,9 @@ struct CreateSettings {
   PoseFileSettings reading{};  ///< Of `poses`.
 };
 void declare(OptionTable& table, CreateSettings& settings);
+
+/// What `create_project` does to a project in memory, short of its filters and poses.
+void change_project(const CreateSettings& settings, Project& project, RunFiles& files, const Job& job);
 
 /// Makes a project, or changes the one of `settings.from`, opens and checks all its files, and saves it as
 /// `file`.

@@ -106,6 +106,8 @@ Facts describe_camera(const CameraSource& source, const View* view) {
       .text("video", utf8_from_path(source.video));
   if (source.frame_offset != 0) facts.number("frame_offset", source.frame_offset);
   if (source.mirror) facts.flag("mirror", true);
+  if (source.flip_vertical) facts.flag("flip_vertical", true);
+  if (source.move != SixNumbers{}) facts.numbers("move", values(source.move));
   if (!source.lookup_table.empty()) facts.text("lookup_table", utf8_from_path(source.lookup_table));
   if (view != nullptr) {
     const Calibration calibration = read_calibration(source.calibration);
@@ -132,6 +134,8 @@ Facts describe_bone(const BoneSource& source, const Bone* bone) {
   if (source.label)
     facts.text("label_map", utf8_from_path(source.label->file)).number("label", source.label->value);
   if (source.flip != std::array<bool, 3>{}) facts.numbers("flip", values(source.flip));
+  if (source.background != 0) facts.number("background", source.background);
+  if (source.material && (source.material != Material::kAuto || (bone != nullptr && bone->is_material_open))) facts.text("material", kMaterialNames.at(static_cast<std::size_t>(*source.material)));
   if (bone == nullptr) return facts;
   facts.text("kind", bone->kind == BoneKind::kOpaque ? "opaque" : "density")
       .numbers("voxels", values(bone->volume->size))

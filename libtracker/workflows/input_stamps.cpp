@@ -8,7 +8,7 @@
 
 #include "libtracker/base/error.h"
 #include "libtracker/geometry/rigid_matrix.h"
-#include "libtracker/io/calibration/calibration_file.h"
+#include "libtracker/workflows/view_loader.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/meshes/mesh_file.h"
 #include "libtracker/io/volumes/scan_file.h"
@@ -78,7 +78,7 @@ std::string stamp_with_voxels(const fs::path& file, std::uintmax_t most_bytes) {
 
 /// Of its numbers, so that it does not matter how the text was saved.
 std::string stamp_of_calibration(const CameraSource& source) {
-  const Calibration calibration = read_calibration(source.calibration, source.calibration_unit);
+  const Calibration calibration = calibration_of(source);
   std::vector<double> numbers;
   for (const double value : matrix_from_pose(calibration.camera.camera_from_world, true))
     numbers.push_back(value);
@@ -93,7 +93,7 @@ std::string stamp_of_calibration(const CameraSource& source) {
 class Stamper {
  public:
   Stamps camera(const CameraSource& source, Pairing pairing) {
-    Stamps stamps{{"mirroring", source.mirror ? "on" : "off"},
+    Stamps stamps{{"mirroring", std::string(source.mirror ? "on" : "off") + (source.flip_vertical ? ", upside down" : "")},
                   {kPairingStamp, kPairingNames.at(static_cast<std::size_t>(pairing))},
                   {"order_of_images", kNameDashNames.at(static_cast<std::size_t>(source.name_dash))},
                   {"undistortion", source.distorted ? "always" : "by name"}};
@@ -109,6 +109,7 @@ class Stamper {
         {"voxel_size", fmt::format("{:g} {:g} {:g}", size.x, size.y, size.z)},
         {"flip", fmt::format("{:d}", fmt::join(source.flip, ""))},
         {"series", source.series},
+        {"background", std::to_string(source.background)},
         {"unit", symbol_of(is_mesh_file(source.file) ? source.mesh_unit : LengthUnit::kMillimetre)}};
     // Whether the older placement matters is known only once the file is there.
     if (is_present(source.file))

@@ -121,6 +121,18 @@ std::vector<Finding> rig_findings(const Trial& trial, const std::vector<CameraRe
   return findings;
 }
 
+void state_correction(const Finding& finding, const Trial& trial, const std::vector<CameraReport>& measured,
+                      const SharedRig& applied, Project& project) {
+  if (finding.cause == "out-of-step") {
+    project.cameras.at(finding.camera.value()).frame_offset = mending_offsets(trial, measured)[finding.camera.value()];
+    return;
+  }
+  for (int camera = 0; camera < std::ssize(project.cameras); ++camera) {
+    SixNumbers& move = project.cameras[camera].move;
+    move = six_from_pose(correction_of(applied, camera).corrected_from_calibrated * pose_from_six(move));
+  }
+}
+
 bool is_sound(const SharedRig& rig) {
   return !rig || std::ranges::none_of(*rig, [](const CameraCorrection& camera) {
     return is_out_of_step(camera.measured) || is_miscalibrated(camera.measured);

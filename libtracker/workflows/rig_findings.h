@@ -5,7 +5,7 @@
 
 #include "libtracker/base/job.h"
 #include "libtracker/scene/finding.h"
-#include "libtracker/scene/track_store.h"
+#include "libtracker/scene/project.h"
 #include "libtracker/scene/trial.h"
 
 namespace bonetrack {
@@ -14,6 +14,10 @@ namespace bonetrack {
 /// is the rig that the run's poses have.
 std::vector<Finding> rig_findings(const Trial& trial, const std::vector<CameraReport>& measured,
                                   const SharedRig& applied);
+
+/// Makes the project say what one of those findings has measured.
+void state_correction(const Finding& finding, const Trial& trial, const std::vector<CameraReport>& measured,
+                      const SharedRig& applied, Project& project);
 
 /// Whether the correction is so small that its poses may be used with the cameras as given.
 bool is_sound(const SharedRig& rig);

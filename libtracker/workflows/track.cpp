@@ -10,6 +10,7 @@
 #include "libtracker/io/input/table.h"
 #include "libtracker/io/project/filter_file.h"
 #include "libtracker/io/tracks/track_fitting.h"
+#include "libtracker/workflows/check.h"
 #include "libtracker/workflows/read_watch.h"
 #include "libtracker/workflows/rig_findings.h"
 
@@ -31,6 +32,7 @@ TrackResult track_classically(gpu::Device& device, const Trial& trial, Plan plan
                               const Job& job) {
   TrackOptions helping{.fixed_cameras = true,
                        .tolerance = options.tolerance,
+                       .finds_appearance = false,
                        .seed = options.seed,
                        .threads = options.threads};
   Plan automatic = plan;
@@ -100,6 +102,27 @@ TrackRecord record_of(const Trial& trial, const TrackResult& result, const gpu::
           .stopped = result.stopped,
           .bones = bone_names(trial),
           .poses = result.poses};
+}
+
+std::vector<Finding> findings_of(gpu::Device& device, const Trial& trial, const Tracked& tracked, const TrackOptions& options,
+                                 const RunPlace& place, const Job& job) {
+  if (place.loaded == nullptr || place.loaded->project.cameras.empty())
+    return bare_findings(trial, tracked.result, tracked.rig);
+  std::vector<Finding> checked;
+  if (!options.fixed_cameras && !options.keep_keys && calls_for_check(*place.loaded, tracked.result))
+    checked = check_setup(device, *place.loaded, options, job);
+  return checked.empty() ? findings_of_run(*place.loaded, tracked.result, tracked.rig) : checked;
+}
+
+void tell_of_materials(const Trial& trial, const Appearance& appearance, const Job& job) {
+  for (const auto& [kind, word] : {std::pair(BoneKind::kDensity, "bone"), {BoneKind::kOpaque, "metal"}}) {
+    std::vector<std::string> names;
+    for (const auto& [bone, found] : appearance.materials) {
+      if (found == kind) names.push_back(trial.bones[bone].name);
+    }
+    if (!names.empty())
+      job.warn(fmt::format("by the images, {} {} drawn as {}; to state that, give --material {}", fmt::join(names, ", "), names.size() == 1 ? "is" : "are", word, word));
+  }
 }
 
 void tell_of_rig(const Tracked& tracked, const SharedRig& held, const Job& job) {
@@ -224,6 +247,7 @@ TrackResult track(gpu::Device& device, const Trial& trial, const TrackOptions& o
   TrackResult result = is_classic(plan.cost) ? track_classically(device, watch.trial(), plan, options, job)
                                              : estimate(device, watch.trial(), plan, options, job);
   result.stopped = job.stopped();
+  tell_of_materials(trial, result.appearance, job);
   if (!result.stopped) watch.warn_if_incomplete(plan.frames, job);
   result.tracking_seconds = seconds_since(start) - result.setup_seconds;
   return result;
@@ -284,7 +308,7 @@ Tracked track_from(gpu::Device& device, const Trial& trial, const std::optional<
   tracked.record = record_of(trial, tracked.result, device);
   tracked.record.settings = *settings;
   tracked.record.cameras = tracked.result.cameras;
-  tracked.record.findings = rig_findings(trial, tracked.result.cameras, tracked.rig);
+  tracked.record.findings = findings_of(device, trial, tracked, options, place, job);
   if (place.tells_of_rig) tell_of_rig(tracked, place.held.value_or(nullptr), job);
   return tracked;
 }

@@ -4,7 +4,7 @@
 #include "libtracker/estimation/options.h"
 #include "libtracker/io/tracks/track_report.h"
 #include "libtracker/scene/track_merge.h"
-#include "libtracker/workflows/options.h"
+#include "libtracker/workflows/open.h"
 #include "libtracker/workflows/run_rig.h"
 #include "libtracker/workflows/selection.h"
 
@@ -28,7 +28,7 @@ bool is_classic(Cost cost);
 /// ncc.
 TrackOptions resolved(TrackOptions options);
 
-/// The main job. Throws InputError, and gpu::DeviceError.
+/// The main job. It warns of the materials that it has found. Throws InputError, and gpu::DeviceError.
 TrackResult track(gpu::Device& device, const Trial& trial, const TrackOptions& options, const Job& job = {});
 
 /// Sets the bones and the frames.
@@ -54,6 +54,9 @@ struct RunPlace {
   /// Whether the findings are also warnings. They never are under a held rig that is not sound, since the
   /// run that found it has given them.
   bool tells_of_rig = true;
+  /// The trial with its files, if it has any. Findings then have the command that mends them, and a trial that
+  /// fits badly is checked.
+  const Loaded* loaded = nullptr;
 };
 
 /// Tracks from `start`, if there is one, in place of the options' own. Keys that are kept bring their

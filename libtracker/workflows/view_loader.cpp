@@ -65,6 +65,13 @@ void add_undistortion(const CameraSource& source, const Calibration& calibration
 
 }  // namespace
 
+Calibration calibration_of(const CameraSource& source) {
+  Calibration calibration = read_calibration(source.calibration, source.calibration_unit);
+  if (source.move != SixNumbers{})
+    calibration.camera.camera_from_world = pose_from_six(source.move) * calibration.camera.camera_from_world;
+  return calibration;
+}
+
 Recording open_recording(const std::filesystem::path& path, const Job& job, NameDash dash) {
   if (!is_present(path))
     throw InputError(path, "no such folder or file; correct the path of this video in the trial");
@@ -97,7 +104,7 @@ std::vector<View> load_views(std::span<const CameraSource> sources, Pairing pair
   std::vector<CameraRecording> cameras;
   for (const CameraSource& source : sources) {
     Calibration& calibration =
-        calibrations.emplace_back(read_calibration(source.calibration, source.calibration_unit));
+        calibrations.emplace_back(calibration_of(source));
     cameras.push_back({source.video, open_recording(source.video, job, source.name_dash),
                        whole_frames(source.frame_offset)});
     calibration.camera = checked_camera(source, calibration, cameras.back().recording.shape);
@@ -108,10 +115,14 @@ std::vector<View> load_views(std::span<const CameraSource> sources, Pairing pair
     const CameraSource& source = sources[index];
     const std::shared_ptr<const Video> video = paired_video(cameras[index], std::move(paired[index]));
     VideoCorrections corrections{
-        .mirror = source.mirror, .frame_rate = frame_rate, .decisions = video->decisions()};
+        .changes = {source.invert.value_or(false), source.mirror, source.flip_vertical}, .frame_rate = frame_rate, .decisions = video->decisions()};
     if (frame_rate) {
       corrections.decisions.frame_rate_source = "the user";
       corrections.decisions.playback_rate = false;
+    }
+    if (source.invert) {
+      corrections.decisions.polarity = *source.invert ? "inverted, as stated" : "not inverted, as stated";
+      corrections.decisions.polarity_stated = true;
     }
     add_undistortion(source, calibrations[index], cameras[index].recording, corrections, job);
     views.push_back({calibrations[index].camera, corrected(video, std::move(corrections)), source.filters,

@@ -3,11 +3,15 @@
 #include <span>
 
 #include "libtracker/base/job.h"
+#include "libtracker/io/calibration/calibration_file.h"
 #include "libtracker/io/images/recording.h"
 #include "libtracker/scene/project.h"
 #include "libtracker/scene/trial.h"
 
 namespace bonetrack {
+
+/// In mm, and moved as the source says.
+Calibration calibration_of(const CameraSource& source);
 
 /// A folder of images, an image file, X-ray DICOM or a video file.
 Recording open_recording(const std::filesystem::path& path, const Job& job, NameDash dash = NameDash::kAuto);

@@ -2,19 +2,8 @@
 
 #include <utility>
 
-#include "libtracker/io/images/samples.h"
-
 namespace bonetrack {
 namespace {
-
-Frame mirrored(const Frame& frame) {
-  Frame result = blank_frame(frame.width, frame.height, frame.white);
-  std::size_t index = 0;
-  for (int y = 0; y < frame.height; ++y) {
-    for (int x = frame.width - 1; x >= 0; --x) set_sample(result, index++, frame.at(x, y));
-  }
-  return result;
-}
 
 class CorrectedVideo final : public Video {
  public:
@@ -30,7 +19,7 @@ class CorrectedVideo final : public Video {
 
   [[nodiscard]] std::shared_ptr<const Frame> read(int index) const override {
     std::shared_ptr<const Frame> frame = video_->read(index);
-    if (corrections_.mirror) frame = std::make_shared<const Frame>(mirrored(*frame));
+    if (corrections_.changes != ImageChanges{}) frame = std::make_shared<const Frame>(changed(*frame, corrections_.changes));
     if (corrections_.undistortion)
       frame = std::make_shared<const Frame>(remapped(*frame, *corrections_.undistortion));
     return frame;

@@ -160,7 +160,7 @@ class ProjectReader {
 
   void add_camera(const JsonValue& object) {
     allow_only(object, {"calibration", "calibration_unit", "video", "frame_offset", "mirror", "lookup_table",
-                        "apply_lens", "distorted", "name_dash", "filters"});
+                        "apply_lens", "distorted", "name_dash", "filters", "flip_vertical", "invert", "move"});
     CameraSource camera{.calibration = path(object["calibration"]), .video = path(object["video"])};
     if (const auto unit = object.find("calibration_unit")) {
       if (unit->text() != "mm" && unit->text() != "cm") unit->fail("must be mm or cm");
@@ -169,6 +169,9 @@ class ProjectReader {
     if (const auto offset = object.find("frame_offset"))
       camera.frame_offset = offset->number(-kMaxFrames, kMaxFrames);
     if (const auto mirror = object.find("mirror")) camera.mirror = mirror->boolean();
+    if (const auto flip = object.find("flip_vertical")) camera.flip_vertical = flip->boolean();
+    if (const auto invert = object.find("invert")) camera.invert = invert->boolean();
+    if (const auto move = object.find("move")) std::ranges::copy(move->numbers(6), camera.move.begin());
     if (const auto table = object.find("lookup_table")) camera.lookup_table = path(*table);
     if (const auto lens = object.find("apply_lens")) camera.apply_lens = lens->boolean();
     if (const auto distorted = object.find("distorted")) camera.distorted = distorted->boolean();
@@ -180,7 +183,7 @@ class ProjectReader {
 
   void add_bone(const JsonValue& object) {
     allow_only(object, {"name", "file", "voxel_size", "flip", "label", "surface", "pivot", "colour", "shown",
-                        "locked", "tracked", "series", "mesh_unit", "legacy_placement"});
+                        "locked", "tracked", "series", "mesh_unit", "legacy_placement", "material", "background"});
     BoneSource bone{.file = path(object["file"])};
     const std::optional<JsonValue> name = object.find("name");
     bone.name = name ? name->text() : default_bone_name(bone.file);
@@ -218,6 +221,8 @@ class ProjectReader {
       if (unit->text() != symbol_of(bone.mesh_unit)) unit->fail("must be mm, cm or m");
     }
     if (const auto legacy = object.find("legacy_placement")) bone.legacy_placement = legacy->boolean();
+    if (const auto material = object.find("material")) bone.material = choice<Material>(*material, kMaterialNames);
+    if (const auto background = object.find("background")) bone.background = background->integer(0, 65535);
   }
 
   /// One track while it is read.

@@ -66,6 +66,9 @@ Json camera_json(const CameraSource& camera, const fs::path& file) {
               {"frame_offset", offset_json(camera.frame_offset)},
               {"mirror", camera.mirror},
               {"apply_lens", camera.apply_lens}};
+  if (camera.flip_vertical) object["flip_vertical"] = true;
+  if (camera.invert) object["invert"] = *camera.invert;
+  if (camera.move != std::array<double, 6>{}) object["move"] = camera.move;
   if (camera.distorted) object["distorted"] = true;
   if (camera.name_dash != NameDash::kAuto)
     object["name_dash"] = kNameDashNames.at(static_cast<std::size_t>(camera.name_dash));
@@ -95,6 +98,8 @@ Json bone_json(const BoneSource& bone, const fs::path& file) {
   if (!bone.series.empty()) object["series"] = bone.series;
   if (bone.mesh_unit != LengthUnit::kMillimetre) object["mesh_unit"] = symbol_of(bone.mesh_unit);
   if (bone.legacy_placement) object["legacy_placement"] = true;
+  if (bone.material) object["material"] = kMaterialNames.at(static_cast<std::size_t>(*bone.material));
+  if (bone.background != 0) object["background"] = bone.background;
   return object;
 }
 

@@ -30,6 +30,11 @@ Json poses_json(const TrackRecord& record) {
     item["in_view"] = std::round(1000 * pose.share_in_view) / 1000;
     item["suspect"] = pose.suspect();
     item["reason"] = pose.quality.flag;
+    if (record.cameras.size() == 1) {
+      const std::optional<RayError>& ray = pose.ray_uncertainty;
+      item["uncertainty_across_mm"] = rounded(ray ? std::optional(ray->across_mm) : std::nullopt);
+      item["uncertainty_along_mm"] = rounded(ray ? std::optional(ray->along_mm) : std::nullopt);
+    }
     if (!record.errors.empty()) add_error(item, "error", record.errors.at(items.size()));
     items.push_back(std::move(item));
   }
@@ -53,6 +58,18 @@ Json index_json(std::optional<int> index) {
   return index ? Json(*index) : Json();
 }
 
+Json findings_json(const std::vector<Finding>& findings) {
+  Json items = Json::array();
+  for (const Finding& finding : findings) {
+    items.push_back({{"cause", finding.cause},
+                     {"camera", index_json(finding.camera)},
+                     {"bone", index_json(finding.bone)},
+                     {"remedy", finding.remedy},
+                     {"seen", finding.seen}});
+  }
+  return items;
+}
+
 Finding parse_finding(const JsonValue& object) {
   Finding finding{
       .cause = object["cause"].text(), .seen = object["seen"].text(), .remedy = object["remedy"].text()};
@@ -70,6 +87,10 @@ CameraReport parse_camera_report(const JsonValue& object) {
     report.time_offset_uncertainty_frames = uncertainty->number(0, std::numeric_limits<double>::max());
   if (const auto pixels = object.find("correction_pixels")) report.correction_pixels = pixels->number(0);
   return report;
+}
+
+std::string format_findings(const std::vector<Finding>& findings) {
+  return format_json({{"findings", findings_json(findings)}});
 }
 
 std::string format_record(const TrackRecord& record) {
@@ -94,14 +115,7 @@ std::string format_record(const TrackRecord& record) {
          {"time_offset_uncertainty_frames", rounded(camera.time_offset_uncertainty_frames)},
          {"correction_pixels", rounded(camera.correction_pixels)}});
   }
-  root["findings"] = Json::array();
-  for (const Finding& finding : record.findings) {
-    root["findings"].push_back({{"cause", finding.cause},
-                                {"camera", index_json(finding.camera)},
-                                {"bone", index_json(finding.bone)},
-                                {"remedy", finding.remedy},
-                                {"seen", finding.seen}});
-  }
+  root["findings"] = findings_json(record.findings);
   root["poses"] = poses_json(record);
   return format_json(root);
 }

@@ -29,6 +29,8 @@ struct TrackRecord {
   std::vector<Finding> findings{};
 };
 
+/// A report's `findings` alone.
+std::string format_findings(const std::vector<Finding>& findings);
 std::string format_record(const TrackRecord& record);
 TrackRecord read_record(const std::filesystem::path& file);
 

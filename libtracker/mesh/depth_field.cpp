@@ -1,4 +1,4 @@
-#include "libtracker/estimation/depth_field.h"
+#include "libtracker/mesh/depth_field.h"
 
 #include <algorithm>
 
@@ -63,6 +63,10 @@ DepthField::DepthField(const Volume& volume)
 
 double DepthField::depth(const Vec3& point) const {
   return sample(depths_, voxel_from_bone_ * point) / kStepsPerMm;
+}
+
+double DepthField::depth_of_voxel(std::size_t index) const {
+  return depths_.voxels[index] / kStepsPerMm;
 }
 
 Vec3 DepthField::slope(const Vec3& point) const {

@@ -11,6 +11,7 @@ class DepthField {
 
   /// In mm; 0 outside.
   [[nodiscard]] double depth(const Vec3& point) const;
+  [[nodiscard]] double depth_of_voxel(std::size_t index) const;
   /// The direction in which the depth grows, per mm.
   [[nodiscard]] Vec3 slope(const Vec3& point) const;
   [[nodiscard]] const std::vector<Vec3>& surface() const { return surface_; }

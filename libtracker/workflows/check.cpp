@@ -1,0 +1,317 @@
+#include "libtracker/workflows/check.h"
+
+#include <algorithm>
+
+#include "libtracker/base/error.h"
+#include "libtracker/base/statistics.h"
+#include "libtracker/estimation/appearance.h"
+#include "libtracker/estimation/estimate.h"
+#include "libtracker/estimation/glance.h"
+#include "libtracker/estimation/size_fit.h"
+#include "libtracker/io/meshes/mesh_file.h"
+#include "libtracker/workflows/mistakes.h"
+#include "libtracker/workflows/remedy.h"
+#include "libtracker/workflows/rig_findings.h"
+
+namespace bonetrack {
+namespace {
+
+/// Enough motion to tell a late camera from a knocked one.
+constexpr int kStretchFrames = 24;
+constexpr int kSizedFrames = 3;
+constexpr std::size_t kSizedBones = 3;
+constexpr int kMostGrossMistakes = 3;
+/// For the progress.
+constexpr int kUsualSteps = 40;
+
+/// A bone fits badly if this share of its poses speaks of the set-up, and a trial if this share of its bones does.
+constexpr double kBadPoses = 0.6;
+constexpr double kBadBones = 0.25;
+/// Voxel sizes are wrong if they are off by this share, and the right ones take away this share of the cost.
+constexpr double kSizeError = 0.018;
+constexpr double kSizeGain = 0.02;
+/// The share of the cost that the other way with the lens must take away.
+constexpr double kLensGain = 0.01;
+
+std::vector<int> bad_bones(const TrackResult& result) {
+  std::map<int, double> balances;
+  for (const PoseReport& report : result.poses)
+    balances[report.bone] += (may_come_of_setup(report.quality.flag) ? 1 : 0) - kBadPoses;
+  std::vector<int> bones;
+  for (const auto& [bone, balance] : balances) {
+    if (balance > 0) bones.push_back(bone);
+  }
+  return bones;
+}
+
+/// A bone that was not found costs 1.
+double mean_cost(const TrackResult& result) {
+  double sum = 0;
+  for (const PoseReport& report : result.poses) sum += report.quality.cost.value_or(1);
+  return sum / static_cast<double>(std::max<std::size_t>(result.poses.size(), 1));
+}
+
+Tracks trusted_poses(const TrackResult& result) {
+  Tracks tracks = result.tracks;
+  for (const PoseReport& report : result.poses) {
+    if (may_come_of_setup(report.quality.flag)) tracks[report.bone][report.frame].reset();
+  }
+  return tracks;
+}
+
+void state_rig(const Loaded& loaded, const TrackResult& result, const SharedRig& applied, Project& mended, std::vector<Finding>& findings) {
+  for (Finding finding : rig_findings(loaded.trial, result.cameras, applied)) {
+    if (!result.rig.empty() && is_same_rig(applied, shared_rig(result.rig))) {
+      state_correction(finding, loaded.trial, result.cameras, applied, mended);
+      finding.remedy.clear();
+    }
+    findings.push_back(std::move(finding));
+  }
+}
+
+/// What a remedy starts from: the flags that the trial was opened with are not in its file.
+const Project& stored(const Loaded& loaded) {
+  return loaded.snapshot ? loaded.snapshot->project : loaded.project;
+}
+
+/// The trial as far as it has been mended, and how it then tracks.
+class Check {
+ public:
+  Check(gpu::Device& device, const Loaded& given, const TrackOptions& options, const Job& job)
+      : device_(&device), job_(&job), quiet_{.stop = job.stop}, now_{given.project, given.trial},
+        options_{.bones = options.bones, .start = options.start, .finds_appearance = false, .threads = options.threads} {
+    const Plan plan = make_plan(now_.trial, options_, {});
+    options_.bones = plan.bones;
+    const int count = std::min(kStretchFrames, now_.trial.frame_count() - now_.trial.first_frame());
+    frame_ = std::max(frame_to_try(plan), now_.trial.first_frame());
+    options_.first_frame = std::clamp(frame_ - count / 2, now_.trial.first_frame(), now_.trial.frame_count() - count);
+    options_.last_frame = *options_.first_frame + count - 1;
+  }
+
+  void run() {
+    // These leave nothing to search with, so they come first.
+    while (mend_likeliest(mistakes_of_files(now_), options_.bones, false)) options_.start.clear();
+    mend_polarity();
+    bool has_tried_cameras = glance_at(now_, options_.bones, options_.start).merit < limits_.convincing_merit;
+    if (has_tried_cameras) mend_gross(options_.bones, true);
+    for (int round = 1; round < kMostGrossMistakes; ++round) {
+      const std::vector<int> bad = bad_bones(result());
+      const bool with_cameras = !std::exchange(has_tried_cameras, true) && 2 * bad.size() > options_.bones.size();
+      if (bad.empty() || !mend_gross(bad, with_cameras)) break;
+    }
+    mend_lens();
+    mend_sizes();
+    if (job_->stopped()) return;
+    state_rig(now_, result(), shared_rig(result().rig), now_.project, findings_);
+    name_wrong_bones();
+  }
+
+  /// One for each cause, camera and bone, in the words of the last.
+  [[nodiscard]] std::vector<Finding> findings(const Project& given) const {
+    std::vector<Finding> all;
+    for (const Finding& finding : findings_) {
+      const auto same = std::ranges::find_if(all, [&](const Finding& other) {
+        return other.cause == finding.cause && other.camera == finding.camera && other.bone == finding.bone;
+      });
+      (same == all.end() ? all.emplace_back() : *same) = finding;
+    }
+    give_remedy(all, given, now_.project);
+    return all;
+  }
+
+ private:
+  void step() {
+    job_->progress(steps_, std::max(steps_ + 1, kUsualSteps));
+    ++steps_;
+  }
+
+  [[nodiscard]] Trial as_drawn(const Loaded& loaded) const { return with_appearance(loaded.trial, {.materials = materials_}); }
+
+  Sight glance_at(const Loaded& loaded, const std::vector<int>& bones, const Tracks& start = {}) {
+    step();
+    const Trial trial = as_drawn(loaded);
+    return Glance(*device_, trial, leading_bones(trial, bones), start, limits_, quiet_).look(trial, frame_);
+  }
+
+  TrackResult tracked(const Loaded& loaded, const Tracks& start) {
+    step();
+    const Trial trial = as_drawn(loaded);
+    TrackOptions options = options_;
+    options.start = start;
+    options.first_frame = std::clamp(options.first_frame.value(), trial.first_frame(), trial.frame_count() - 1);
+    options.last_frame = std::clamp(options.last_frame.value(), trial.first_frame(), trial.frame_count() - 1);
+    TrackResult result = estimate(*device_, trial, make_plan(trial, options, {}), options, quiet_);
+    return result;
+  }
+
+  const TrackResult& result() {
+    if (!result_) result_ = tracked(now_, options_.start);
+    return *result_;
+  }
+
+  void accept(const Mistake& mistake, Loaded loaded, std::optional<TrackResult> result) {
+    now_ = std::move(loaded);
+    result_ = std::move(result);
+    findings_.insert(findings_.end(), mistake.findings.begin(), mistake.findings.end());
+  }
+
+  void mend_polarity() {
+    step();
+    const Appearance found = find_appearance(*device_, now_.trial, make_plan(now_.trial, options_, {}), limits_, quiet_, true);
+    materials_ = found.materials;
+    const Mistake mistake = polarity_mistake(now_, found.inverted);
+    accept(mistake, mended(now_, mistake), {});
+  }
+
+  /// Takes the mistake with which the leading ones of `bones` are found clearly best. With `must_track`, only
+  /// if they can then be followed too, since among many tries a faint bone finds some that suit the clutter.
+  bool mend_likeliest(const std::vector<Mistake>& mistakes, const std::vector<int>& bones, bool must_track) {
+    if (mistakes.empty()) return false;
+    const Trial trial = as_drawn(now_);
+    const std::vector<int> leading = leading_bones(trial, bones);
+    Glance glance(*device_, trial, leading, {}, limits_, quiet_);
+    const auto score_of = [&](const Sight& sight) { return image_score(sight.merit, limits_) - sight.parallax_cost; };
+    double least = std::max(score_of(glance.look(trial, frame_)) + limits_.mirror_margin, image_score(limits_.least_telling_merit, limits_));
+    std::optional<std::pair<const Mistake*, Loaded>> best;
+    for (const Mistake& mistake : mistakes) {
+      if (job_->stopped()) return false;
+      try {
+        Loaded loaded = mended(now_, mistake);
+        const bool is_drawn_alike = mistake.stretched.empty() && loaded.project.bones == now_.project.bones &&
+                                    loaded.project.cameras.front().calibration_unit == now_.project.cameras.front().calibration_unit;
+        if (is_drawn_alike) step();
+        const double score = score_of(is_drawn_alike ? glance.look(loaded.trial, frame_) : glance_at(loaded, leading));
+        if (score <= least) continue;
+        least = score;
+        best.emplace(&mistake, std::move(loaded));
+      } catch (const InputError&) {
+        continue;  // As when the cameras' images differ in size, and so cannot have been swapped.
+      }
+    }
+    if (!best) return false;
+    std::optional<TrackResult> after = must_track ? std::optional(tracked(best->second, {})) : std::nullopt;
+    if (after && !is_cure(*after, leading)) return false;
+    options_.start.clear();
+    accept(*best->first, std::move(best->second), std::move(after));
+    return true;
+  }
+
+  /// Whether most of these bones now fit, or at least all fit far better than before.
+  bool is_cure(const TrackResult& after, const std::vector<int>& bones) {
+    const std::vector<int> bad = bad_bones(after);
+    const auto still_bad = std::ranges::count_if(bones, [&](int bone) { return std::ranges::count(bad, bone) > 0; });
+    const auto gain = [&] { return image_score(1 - mean_cost(after), limits_) - image_score(1 - mean_cost(result()), limits_); };
+    return 2 * still_bad < std::ssize(bones) ? (!result_ || gain() > 0) : gain() > limits_.clear_margin;
+  }
+
+  bool mend_gross(const std::vector<int>& bones, bool with_cameras) {
+    const int largest = leading_bones(now_.trial, bones).front();
+    if (!tried_.insert({largest, findings_.size()}).second && !with_cameras) return false;
+    std::vector<Mistake> mistakes = mistakes_of_volumes(now_, bones_stated_alike(now_, largest, bones));
+    if (with_cameras) std::ranges::move(mistakes_of_cameras(now_, frame_), std::back_inserter(mistakes));
+    return mend_likeliest(mistakes, bones, true);
+  }
+
+  void mend_lens() {
+    for (const Mistake& mistake : mistakes_of_lenses(now_)) {
+      const Loaded loaded = mended(now_, mistake);
+      TrackResult after = tracked(loaded, trusted_poses(result()));
+      if (mean_cost(after) < (1 - kLensGain) * mean_cost(result())) accept(mistake, loaded, std::move(after));
+    }
+  }
+
+  void mend_size(const std::vector<int>& bones) {
+    step();
+    Trial trial = as_drawn(now_);
+    std::vector<int> frames;
+    for (int i = 0; i < kSizedFrames; ++i) {
+      const int frame = result().poses[(2 * i + 1) * result().poses.size() / (2 * kSizedFrames)].frame;
+      if (frames.empty() || frames.back() != frame) frames.push_back(frame);
+    }
+    for (int camera = 0; camera < std::ssize(result().rig); ++camera)
+      trial.views[camera].camera = corrected(trial.views[camera].camera, result().rig[camera]);
+    std::vector<int> leading = leading_bones(trial, bones);
+    leading.resize(std::min(leading.size(), kSizedBones));
+    const SizeFit fit = fit_size(*device_, trial, leading, result().tracks, frames, limits_, quiet_);
+    if (fit.gain < kSizeGain || std::max(std::abs(fit.in_slices - 1), std::abs(fit.between_slices - 1)) < kSizeError) return;
+    const Mistake mistake = size_mistake(now_, bones, fit.in_slices, fit.between_slices);
+    const Loaded loaded = mended(now_, mistake);
+    TrackResult after = tracked(loaded, {});
+    if (is_cure(after, leading) && mean_cost(after) < mean_cost(result())) accept(mistake, loaded, std::move(after));
+  }
+
+  void mend_sizes() {
+    std::vector<int> left = options_.bones;
+    std::erase_if(left, [&](int bone) { return is_mesh_file(now_.project.bones[bone].file); });
+    while (now_.trial.views.size() > 1 && !left.empty() && !result().poses.empty() && !job_->stopped()) {
+      const std::vector<int> alike = bones_stated_alike(now_, left.front(), left);
+      mend_size(alike);
+      std::erase_if(left, [&](int bone) { return std::ranges::count(alike, bone) > 0; });
+    }
+  }
+
+  /// Not one among the others of its CT that fit, since that is only hard to see.
+  void name_wrong_bones() {
+    const std::vector<int> bad = bad_bones(result());
+    for (const int bone : bad) {
+      const auto vouches = [&](int other) {
+        return std::ranges::count(bad, other) == 0 && may_share_ct(now_.trial.bones[bone], now_.trial.bones[other]);
+      };
+      if (std::ranges::none_of(options_.bones, vouches)) findings_.push_back(wrong_bone(now_, bone));
+    }
+  }
+
+  gpu::Device* device_;
+  const Job* job_;
+  Job quiet_;
+  FitLimits limits_;
+  Loaded now_;
+  TrackOptions options_;  ///< For the stretch that is tracked.
+  int frame_ = 0;         ///< That is glanced at.
+  std::map<int, BoneKind> materials_;
+  std::optional<TrackResult> result_;
+  std::vector<Finding> findings_;
+  std::set<std::pair<int, std::size_t>> tried_;  ///< The bones whose volumes were, each with the findings until then.
+  int steps_ = 0;
+};
+
+}  // namespace
+
+std::vector<Finding> check_setup(gpu::Device& device, const Loaded& loaded, const TrackOptions& options, const Job& job) {
+  loaded.require_videos("a check");
+  if (loaded.project.cameras.empty()) throw InputError("a check needs the trial's files; open it from a .cfg or a project");
+  Check check(device, loaded, options, job);
+  check.run();
+  return job.stopped() ? std::vector<Finding>() : check.findings(stored(loaded));
+}
+
+bool calls_for_check(const Loaded& loaded, const TrackResult& result) {
+  if (loaded.project.cameras.empty() || result.stopped) return false;
+  std::map<int, double> by_bone;
+  for (const PoseReport& report : result.poses) by_bone[report.bone] = result.apparent_sizes.at(report.bone);
+  std::vector<double> sizes;
+  for (const auto& [bone, size] : by_bone) {
+    if (!is_mesh_file(loaded.project.bones[bone].file)) sizes.push_back(size - 1);
+  }
+  const auto is_knocked = [](const Finding& finding) { return finding.cause == "calibration"; };
+  return static_cast<double>(bad_bones(result).size()) >= kBadBones * static_cast<double>(by_bone.size()) ||
+         std::abs(median(sizes)) > kSizeError / 2 ||
+         (std::ranges::any_of(rig_findings(loaded.trial, result.cameras, nullptr), is_knocked) && !mistakes_of_lenses(loaded).empty());
+}
+
+std::vector<Finding> findings_of_run(const Loaded& loaded, const TrackResult& result, const SharedRig& applied) {
+  Mistake mistake = polarity_mistake(loaded, result.appearance.inverted);
+  state_rig(loaded, result, applied, mistake.mended, mistake.findings);
+  give_remedy(mistake.findings, stored(loaded), mistake.mended);
+  return mistake.findings;
+}
+
+std::vector<Finding> bare_findings(const Trial& trial, const TrackResult& result, const SharedRig& applied) {
+  std::vector<Finding> findings =
+      polarity_mistake({{.cameras = std::vector<CameraSource>(trial.views.size())}}, result.appearance.inverted).findings;
+  for (Finding& finding : findings) finding.remedy = "Invert the images for them";
+  std::ranges::move(rig_findings(trial, result.cameras, applied), std::back_inserter(findings));
+  return findings;
+}
+
+}  // namespace bonetrack

@@ -1,0 +1,23 @@
+// Naming the mistakes of a trial's set-up.
+#pragma once
+
+#include "libtracker/estimation/options.h"
+#include "libtracker/scene/finding.h"
+#include "libtracker/workflows/open.h"
+
+namespace bonetrack {
+
+/// Tries the likely mistakes on a few frames, and returns those that the images bear out, the likeliest
+/// first; none if it was stopped. Of `options` the bones, the start and the threads count. Throws InputError.
+std::vector<Finding> check_setup(gpu::Device& device, const Loaded& loaded, const TrackOptions& options, const Job& job);
+
+/// Whether a run gives cause for that.
+bool calls_for_check(const Loaded& loaded, const TrackResult& result);
+
+/// What a run has itself found of the images' polarity and of the rig, with the command that states it.
+std::vector<Finding> findings_of_run(const Loaded& loaded, const TrackResult& result, const SharedRig& applied);
+
+/// The same for a trial that has no files, with remedies in words.
+std::vector<Finding> bare_findings(const Trial& trial, const TrackResult& result, const SharedRig& applied);
+
+}  // namespace bonetrack
