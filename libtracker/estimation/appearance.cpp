@@ -52,6 +52,7 @@ std::set<int> find_inversion(gpu::Device& device, std::span<const Trial> reading
     Glance glance(device, reading, leading_bones(reading, plan.bones), plan.starts, limits, job);
     for (std::size_t i = 0; i < inversions.size() && !job.stopped(); ++i) {
       merits[i] = std::max(merits[i], glance.look(with_appearance(reading, {inversions[i]}), frame_to_try(plan)).merit);
+      if (merits.front() >= limits.convincing_merit_in_a_tie) return {};
     }
   }
   const auto best = std::ranges::max_element(merits);
@@ -103,15 +104,19 @@ Appearance find_appearance(gpu::Device& device, const Trial& trial, const Plan& 
   std::vector<int> open;
   for (const auto& [bone, kind] : appearance.materials) open.push_back(bone);
   std::vector<Sight> sights;
-  for (const Trial& reading : readings)
+  for (const Trial& reading : readings) {
+    const auto is_plain = [&](int bone) { return sights.front().merit_of(bone) >= limits.plain_metal_correlation; };
+    if (!sights.empty() && std::ranges::all_of(open, is_plain)) return appearance;
     sights.push_back(Glance(device, reading, open, plan.starts, limits, job)
                          .look(with_appearance(reading, {appearance.inverted}), frame_to_try(plan)));
+  }
   for (auto& [bone, kind] : appearance.materials) {
     const double metal = sights[0].merit_of(bone);
     const double natural = sights[1].merit_of(bone);
-    // One that the glance has missed is most likely of the same stuff as the others.
-    const bool is_natural = std::max(metal, natural) >= limits.least_telling_merit ? natural > metal : sights[1].merit > sights[0].merit;
-    kind = is_natural ? BoneKind::kDensity : BoneKind::kOpaque;
+    // Metal is never faint. One that the glance has missed is most likely of the same stuff as the others.
+    const bool is_seen = std::max(metal, natural) >= limits.least_telling_merit;
+    const bool is_metal = is_seen ? metal > natural : sights[0].merit > std::max(sights[1].merit, limits.least_telling_merit);
+    kind = is_metal ? BoneKind::kOpaque : BoneKind::kDensity;
   }
   return appearance;
 }

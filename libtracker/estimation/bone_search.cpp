@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "libtracker/estimation/reflection.h"
+
 namespace bonetrack {
 namespace {
 
@@ -43,28 +45,9 @@ std::vector<Candidate> flipped(const FrameFit& fit, int piece, std::span<const C
       const Vec3 rotation = std::numbers::pi * (finalist.pose.rotation * half_turns);
       flips.push_back({moved(finalist.pose, fit.context().skeleton->centre(piece), {{}, rotation})});
     }
+    append(flips, reflections_of(*fit.context().skeleton, piece, finalist.pose));
   }
   return flips;
-}
-
-/// One view hardly tells a tilt towards the source from one away from it. So the mirror image of a pose in
-/// the plane across the ray looks the same, and for a bone that is nearly symmetric that is a pose too.
-std::vector<Candidate> reflected(const FrameFit& fit, int piece, std::span<const Candidate> finalists) {
-  const Skeleton& skeleton = *fit.context().skeleton;
-  const Shape& shape = skeleton.shape(piece);
-  const auto mirror = [](const Vec3& normal) {
-    return from_rows(Mat3{}[0] - 2 * normal.x * normal, Mat3{}[1] - 2 * normal.y * normal, Mat3{}[2] - 2 * normal.z * normal);
-  };
-  std::vector<Candidate> poses;
-  if (!shape.lone_source) return poses;
-  for (const Candidate& finalist : finalists.first(std::min(finalists.size(), kFlippedFinalists))) {
-    const Vec3 place = finalist.pose * skeleton.centre(piece);
-    for (const Vec3& axis : shape.axes.rows) {
-      const Mat3 rotation = mirror(normalized(place - *shape.lone_source)) * finalist.pose.rotation * mirror(axis);
-      poses.push_back({{rotation, place - rotation * skeleton.centre(piece)}});
-    }
-  }
-  return poses;
 }
 
 /// The coarse levels hardly show how a shaft is rolled, so an also-ran may be the bone in its right place.
@@ -130,6 +113,18 @@ bool search_nearby(FrameFit& fit, int piece, const Pose& around, bool is_start) 
          (!before || are_rivals(skeleton, piece, *before, fit.leader(piece)->pose, *fit.context().limits));
 }
 
+double search_widely(FrameFit& fit, int piece, const Pose& start) {
+  const auto& [matcher, skeleton, limits, job] = fit.context();
+  const Models& models = matcher->models();
+  Region region{start * skeleton->centre(piece), limits->wide_lengths * skeleton->shape(piece).length_mm, start.rotation};
+  std::vector<Candidate> found;
+  // At the coarsest level a faint bone drowns in the slopes of what overlaps it.
+  for (int level = models.coarsest_level(piece); level >= std::max(models.coarsest_level(piece) - 1, models.choice_level()); --level)
+    append(found, fit.search(piece, {.region = region, .first_level = level, .is_crowded = true}));
+  fit.expectation(piece).spread_lengths = limits->wide_lengths;
+  return decide_among(fit, piece, found);
+}
+
 void search_at_click(FrameFit& fit, int piece, const Vec3& click) {
   const Shape& shape = fit.context().skeleton->shape(piece);
   fit.remove(piece);
@@ -149,7 +144,6 @@ void search_at_click(FrameFit& fit, int piece, const Vec3& click) {
 Found search_everywhere(FrameFit& fit, int piece, bool in_video) {
   Found found{fit.search(piece, {})};
   append(found.finalists, fit.best_of(piece, flipped(fit, piece, found.finalists), {}));
-  append(found.finalists, reflected(fit, piece, found.finalists));
   append(found.finalists, search_as_scanned(fit, piece));
   found.margin = decide_among(fit, piece, found.finalists);
   // In a video, later frames challenge a winner that is in doubt.

@@ -11,7 +11,7 @@ TrackResult estimate(gpu::Device& device, const Trial& trial, const Plan& plan, 
                      const Job& job, const FitLimits& limits = {});
 
 /// Whether a flag says that the bone does not fit, and not merely that the images show it poorly.
-bool may_come_of_setup(const std::string& flag);
+bool may_come_of_setup(const PoseQuality& quality, const FitLimits& limits = {});
 
 /// Whether a flag names a rival pose, which judging a held key can neither find nor rule out.
 bool comes_of_a_search(const std::string& flag);

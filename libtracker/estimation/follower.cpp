@@ -6,6 +6,7 @@
 #include "libtracker/estimation/parallax_search.h"
 #include "libtracker/estimation/prediction.h"
 #include "libtracker/estimation/reacquisition.h"
+#include "libtracker/estimation/reflection.h"
 
 namespace bonetrack {
 namespace {
@@ -73,6 +74,7 @@ FrameState Follower::placed(int frame, const FrameFit& empty) const {
   state.fit.add_shared_parallax(shared_parallax_);
   place_as_predicted(state);
   if (pass_.afresh) reacquire(state);
+  weigh_reflections(state);
   return state;
 }
 
@@ -108,6 +110,7 @@ bool Follower::commit(FrameState& state) {
     if (leader != nullptr) {
       fresh.pose = leader->pose;
       fresh.choice = leader->match;
+      fresh.reflection = state.work[piece].reflection;
       const std::optional<Pose>& followed = state.work[piece].followed;
       fresh.rescued = !followed || are_rivals(*skeleton, piece, *followed, leader->pose, *limits);
     }

@@ -4,6 +4,7 @@
 
 #include "libtracker/base/statistics.h"
 #include "libtracker/estimation/disagreement.h"
+#include "libtracker/estimation/reflection.h"
 
 namespace bonetrack {
 namespace {
@@ -125,7 +126,9 @@ std::vector<int> FrameFit::offer(const Proposals& proposals) {
 std::pair<Candidate, double> FrameFit::winner_of(int piece, std::vector<Candidate> candidates) const {
   const FitLimits& limits = *context_.limits;
   const auto rivals = [&](const Candidate& a, const Candidate& b) {
-    return are_rivals(*context_.skeleton, piece, a.pose, b.pose, limits);
+    // A reflection is weighed over several frames.
+    return are_rivals(*context_.skeleton, piece, a.pose, b.pose, limits) &&
+           !(context_.skeleton->joints(piece).empty() && is_reflection(*context_.skeleton, piece, a.pose, b.pose, limits));
   };
   const auto score_of = [&](const Candidate& one) { return score(piece, one); };
   const Candidate first = std::ranges::max(candidates, {}, score_of);
@@ -166,6 +169,12 @@ std::map<int, double> FrameFit::decide(const Proposals& proposals) {
   return margins;
 }
 
+std::vector<Candidate> FrameFit::at_finest(int piece, const std::vector<Candidate>& others) const {
+  Posture sets = trying({{piece, others}}, true);
+  for (int level = context_.matcher->models().choice_level() + 1; level >= 0; --level) narrow(sets, level, 10, kAll);
+  return sets[piece].candidates;
+}
+
 std::vector<Candidate> FrameFit::search(int piece, const SearchScope& scope) const {
   const HypothesisSet& own = posture_[piece];
   SearchTarget target{piece, own.slot, scope.region, {}, scope.at_rim, own.displacement, scope.first_level};
@@ -178,7 +187,7 @@ std::vector<Candidate> FrameFit::search(int piece, const SearchScope& scope) con
   }
   std::size_t count = scope.region ? 300 : 800;
   if (scope.region && scope.region->rotation)
-    count = scope.region->radius_mm < context_.skeleton->shape(piece).length_mm ? kFew : 150;
+    count = scope.region->radius_mm < context_.skeleton->shape(piece).length_mm && !scope.is_crowded ? kFew : 150;
   return best_of(piece, search_globally(*context_.matcher, target, count, *context_.job), scope);
 }
 

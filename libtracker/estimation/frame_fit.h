@@ -23,6 +23,7 @@ struct SearchScope {
   std::optional<int> first_level{};
   std::optional<int> last_level{};
   std::size_t finalists = 8;
+  bool is_crowded = false;  ///< Look-alikes are many, however small the region.
 };
 
 /// The pieces of one frame on their way to the poses that score best. Each is matched with the others taken
@@ -62,6 +63,9 @@ class FrameFit {
   /// The same for proposals that are refined already, and at the finest level, where look-alikes differ most.
   /// Returns, by piece, by how much the winner beat its best rival.
   std::map<int, double> decide(const Proposals& proposals);
+
+  /// The piece's leader and these, refined to the finest level; the best first.
+  [[nodiscard]] std::vector<Candidate> at_finest(int piece, const std::vector<Candidate>& others) const;
 
   /// The few best poses of a global search, the best first.
   [[nodiscard]] std::vector<Candidate> search(int piece, const SearchScope& scope) const;

@@ -18,6 +18,7 @@ struct PieceWork {
   std::vector<Pose> led_to{};  ///< By its own motion or its neighbour's.
   std::optional<Pose> followed{};
   std::optional<std::pair<Pose, double>> searched{};  ///< The winner of a search, and its margin.
+  std::optional<Reflection> reflection{};
 };
 
 /// A copy is a rival way through the frame.

@@ -72,6 +72,12 @@ bool History::is_predictable() const {
          median<double>({misses_.begin(), misses_.end()}, QuantileMethod::kLower) < limits_->video_lengths;
 }
 
+bool History::keeps_side(double margin) {
+  const double lead = limits_->reflection_memory * side_lead_ + std::min(margin, limits_->mirror_margin);
+  side_lead_ = std::min(std::abs(lead), limits_->close_margin);
+  return lead >= 0;
+}
+
 Standing History::judge(const Match& match, double cost) const {
   const double share_of_usual = clarities_.empty() ? 1 : match.clarity() / usual(clarities_);
   if (match.share < limits_->least_share || match.correlation < limits_->least_correlation ||

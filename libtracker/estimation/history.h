@@ -35,6 +35,10 @@ class History {
   [[nodiscard]] double margin() const { return margin_; }
   void limit_margin(double most) { margin_ = std::min(margin_, most); }
 
+  /// Adds a frame's margin over the reflection to what the frames before have said, and returns whether they
+  /// still speak for the pose. If not, it is taken to have changed over.
+  bool keeps_side(double margin);
+
   /// Against how it usually fits. Something can always be fitted, so a pose that costs must fit the better.
   [[nodiscard]] Standing judge(const Match& match, double cost) const;
 
@@ -52,6 +56,7 @@ class History {
   std::deque<double> misses_;
   std::optional<int> last_good_frame_;
   double margin_ = 0;
+  double side_lead_ = 0;
   int frames_unseen_ = 0;
   int frames_in_doubt_ = 0;
   int searches_ = 0;

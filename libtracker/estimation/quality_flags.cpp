@@ -6,6 +6,7 @@
 
 #include "libtracker/base/statistics.h"
 #include "libtracker/estimation/estimate.h"
+#include "libtracker/estimation/reflection.h"
 
 namespace bonetrack {
 namespace {
@@ -18,6 +19,9 @@ constexpr const char* kLookAlike = "it may be a look-alike";
 constexpr const char* kChangedPlaces = "it may have changed places with ";
 constexpr const char* kUncertain = "the images leave the pose uncertain by ";
 constexpr const char* kUncertainInOneView = "one view leaves the pose uncertain by ";
+constexpr const char* kReflection = "its mirror-image pose, ";
+constexpr const char* kMirrored = "the volume's mirror image fits the cameras better; check that it is of this side of the body, "
+           "and its flip";
 constexpr const char* kOutOfView = "the bone is out of view";
 constexpr const char* kSeenOnce = "only one camera sees the bone";
 constexpr const char* kBetween = "it lies between doubtful frames; review it with them";
@@ -132,8 +136,7 @@ class Judge {
       if (std::ranges::find(body.pieces, bone) != body.pieces.end()) company = body.pieces;
     }
     if (!are_mirrored(company, frame, QuantileMethod::kLinear)) return {};
-    return "the volume's mirror image fits the cameras better; check that it is of this side of the body, "
-           "and its flip";
+    return kMirrored;
   }
 
   [[nodiscard]] std::string of_cameras(int bone, int frame) const {
@@ -191,6 +194,9 @@ class Judge {
     if (!is_rooted(bone, frame))
       return fmt::format(
           "{}: another place fits almost as well; confirm it with a key or a click in one frame", kLookAlike);
+    if (const std::optional<Reflection>& rival = survey_->measurements[bone][frame].reflection;
+        rival && rival->degrees > tolerance_.degrees && !beats_reflection(survey_->measurements[bone], frame, *limits_))
+      return fmt::format("{}{:.0f} degrees away, tilted the other way along the ray, fits almost as well; compare it with its neighbour in the 3D view", kReflection, rival->degrees);
     const Pose& pose = solution_->unsmoothed[bone].poses[frame];
     for (const int other : skeleton_->order()) {
       if (skeleton_->kind(other) == PieceKind::kUnreported || skeleton_->are_nested(bone, other) ||
@@ -313,8 +319,11 @@ std::vector<PoseReport> judge_poses(const Evidence& evidence, const Solution& so
   return reports;
 }
 
-bool may_come_of_setup(const std::string& flag) {
-  const auto harmless = {kUncertain, kUncertainInOneView, kOutOfView, kSeenOnce, kBetween, kNearlyAll, kOfFrame, kUncoveredFlag, kStoppedFlag};
+bool may_come_of_setup(const PoseQuality& quality, const FitLimits& limits) {
+  const std::string& flag = quality.flag;
+  // A bone may have a close rival, or a weak roll, and fit well all the same.
+  if (1 - quality.cost.value_or(1) > limits.convincing_merit_in_a_tie) return flag == kOtherSideFlag || flag == kMirrored;
+  const auto harmless = {kReflection, kUncertain, kUncertainInOneView, kOutOfView, kSeenOnce, kBetween, kNearlyAll, kOfFrame, kUncoveredFlag, kStoppedFlag};
   return !flag.empty() && std::ranges::none_of(harmless, [&](const char* start) { return flag.starts_with(start); });
 }
 

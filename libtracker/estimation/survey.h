@@ -33,6 +33,12 @@ enum class Standing : std::uint8_t {
 /// The margin of a pose that a key, a hint, or the bone that it is a part of vouches for.
 inline constexpr double kTold = std::numeric_limits<double>::infinity();
 
+/// A pose's rival in one view; see reflection.h.
+struct Reflection {
+  double degrees = 0;  ///< Between the two.
+  double margin = 0;   ///< By which this frame's image prefers the pose.
+};
+
 /// One piece in one frame.
 struct Measurement {
   Standing standing = Standing::kPending;
@@ -45,6 +51,7 @@ struct Measurement {
   /// Between the rotations that the cameras find, each by itself. Measured in some frames only.
   std::optional<double> twist_degrees{};
   std::optional<double> mirror_margin{};  ///< By which the volume's mirror image won, where that was tried.
+  std::optional<Reflection> reflection{};
   bool rescued = false;                   ///< It is not where its own motion led.
   std::vector<ViewEvidence> views{};      ///< Of the cameras that see it.
 

@@ -49,6 +49,23 @@ std::vector<double> shortfalls_of(std::span<const Measurement> measurements) {
   return shortfalls;
 }
 
+/// By frame, where no second camera tells.
+std::vector<double> lone_misfits_of(const Evidence& evidence, int piece) {
+  const auto& [skeleton, survey, limits] = evidence;
+  std::vector<double> misfits(survey->frame_count, limits->lone_view_misfit);
+  if (skeleton->bone(piece).kind != BoneKind::kOpaque) return misfits;
+  std::vector<double> costs;
+  for (const Measurement& one : survey->measurements[piece]) {
+    if (one.is_seen()) costs.push_back(1 - one.finest.correlation);
+  }
+  const double usual = quantile(costs, 0.25) + 1e-6;
+  for (int frame = 0; frame < survey->frame_count; ++frame) {
+    const double excess = std::max((1 - survey->measurements[piece][frame].finest.correlation) / usual - 1, 0.0);
+    misfits[frame] *= limits->lone_outline_misfit * (1 + std::pow(excess / limits->telling_excess_cost, 2));
+  }
+  return misfits;
+}
+
 /// Chi-squared for each degree of freedom, by frame.
 struct Residuals {
   Samples between_cameras{};
@@ -82,6 +99,7 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
   const double usual = usual_misfit(terms, *limits);
   const double radius = skeleton->shape(fitted.piece).radius_mm;
   const std::vector<double> shortfalls = shortfalls_of(survey->measurements[fitted.piece]);
+  const std::vector<double> lone_misfits = lone_misfits_of(evidence, fitted.piece);
 
   std::vector<PoseDoubt> doubts(survey->frame_count);
   for (int frame = 0; frame < survey->frame_count; ++frame) {
@@ -103,7 +121,7 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
       doubt.weakest_correlation = std::min<double>(doubt.weakest_correlation, term.evidence->correlation);
     }
     const std::vector<double> near = around(residuals.between_cameras, frame, kReachFrames);
-    const double between = near.empty() ? limits->lone_view_misfit : (median(near) + usual) / 2;
+    const double between = near.empty() ? lone_misfits[frame] : (median(near) + usual) / 2;
     // A slip of a frame or two does not show in a median.
     const double variance =
         std::max({between, quantile(around(residuals.from_curve, frame, kReachFrames), 0.7),

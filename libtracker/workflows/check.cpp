@@ -8,7 +8,7 @@
 #include "libtracker/estimation/estimate.h"
 #include "libtracker/estimation/glance.h"
 #include "libtracker/estimation/size_fit.h"
-#include "libtracker/io/meshes/mesh_file.h"
+#include "libtracker/workflows/misfit.h"
 #include "libtracker/workflows/mistakes.h"
 #include "libtracker/workflows/remedy.h"
 #include "libtracker/workflows/rig_findings.h"
@@ -24,39 +24,19 @@ constexpr int kMostGrossMistakes = 3;
 /// For the progress.
 constexpr int kUsualSteps = 40;
 
-/// A bone fits badly if this share of its poses speaks of the set-up, and a trial if this share of its bones does.
-constexpr double kBadPoses = 0.6;
+/// A trial fits badly if this share of its bones does.
 constexpr double kBadBones = 0.25;
 /// Voxel sizes are wrong if they are off by this share, and the right ones take away this share of the cost.
 constexpr double kSizeError = 0.018;
 constexpr double kSizeGain = 0.02;
+/// The depths that the cameras prefer show about a tenth of such an error.
+constexpr double kOddApparentSize = 0.0022;
 /// The share of the cost that the other way with the lens must take away.
-constexpr double kLensGain = 0.01;
+constexpr double kLensGain = 0.02;
 
-std::vector<int> bad_bones(const TrackResult& result) {
-  std::map<int, double> balances;
-  for (const PoseReport& report : result.poses)
-    balances[report.bone] += (may_come_of_setup(report.quality.flag) ? 1 : 0) - kBadPoses;
-  std::vector<int> bones;
-  for (const auto& [bone, balance] : balances) {
-    if (balance > 0) bones.push_back(bone);
-  }
-  return bones;
-}
-
-/// A bone that was not found costs 1.
-double mean_cost(const TrackResult& result) {
-  double sum = 0;
-  for (const PoseReport& report : result.poses) sum += report.quality.cost.value_or(1);
-  return sum / static_cast<double>(std::max<std::size_t>(result.poses.size(), 1));
-}
-
-Tracks trusted_poses(const TrackResult& result) {
-  Tracks tracks = result.tracks;
-  for (const PoseReport& report : result.poses) {
-    if (may_come_of_setup(report.quality.flag)) tracks[report.bone][report.frame].reset();
-  }
-  return tracks;
+bool has_densities(const Loaded& loaded, int bone) {
+  const std::optional<Material>& material = loaded.project.bones[bone].material;
+  return loaded.trial.bones[bone].kind == BoneKind::kDensity && !loaded.trial.bones[bone].is_material_open && material != Material::kBone;
 }
 
 void state_rig(const Loaded& loaded, const TrackResult& result, const SharedRig& applied, Project& mended, std::vector<Finding>& findings) {
@@ -90,7 +70,7 @@ class Check {
 
   void run() {
     // These leave nothing to search with, so they come first.
-    while (mend_likeliest(mistakes_of_files(now_), options_.bones, false)) options_.start.clear();
+    if (mend_likeliest(mistakes_of_files(now_), options_.bones)) mend_likeliest(mistakes_of_files(now_), options_.bones);
     mend_polarity();
     bool has_tried_cameras = glance_at(now_, options_.bones, options_.start).merit < limits_.convincing_merit;
     if (has_tried_cameras) mend_gross(options_.bones, true);
@@ -120,6 +100,12 @@ class Check {
   }
 
  private:
+  struct Winner {
+    const Mistake* mistake = nullptr;
+    Loaded loaded{};
+    double gain = 0;  ///< In score.
+  };
+
   void step() {
     job_->progress(steps_, std::max(steps_ + 1, kUsualSteps));
     ++steps_;
@@ -163,18 +149,16 @@ class Check {
     accept(mistake, mended(now_, mistake), {});
   }
 
-  /// Takes the mistake with which the leading ones of `bones` are found clearly best. With `must_track`, only
-  /// if they can then be followed too, since among many tries a faint bone finds some that suit the clutter.
-  bool mend_likeliest(const std::vector<Mistake>& mistakes, const std::vector<int>& bones, bool must_track) {
-    if (mistakes.empty()) return false;
+  /// The mistake with which the bones are found best, if that is clearly better than now.
+  std::optional<Winner> likeliest(const std::vector<Mistake>& mistakes, const std::vector<int>& leading) {
     const Trial trial = as_drawn(now_);
-    const std::vector<int> leading = leading_bones(trial, bones);
     Glance glance(*device_, trial, leading, {}, limits_, quiet_);
     const auto score_of = [&](const Sight& sight) { return image_score(sight.merit, limits_) - sight.parallax_cost; };
-    double least = std::max(score_of(glance.look(trial, frame_)) + limits_.mirror_margin, image_score(limits_.least_telling_merit, limits_));
-    std::optional<std::pair<const Mistake*, Loaded>> best;
+    const double now = score_of(glance.look(trial, frame_));
+    double least = std::max(now + limits_.close_margin, image_score(limits_.least_telling_merit, limits_));
+    std::optional<Winner> best;
     for (const Mistake& mistake : mistakes) {
-      if (job_->stopped()) return false;
+      if (job_->stopped()) return std::nullopt;
       try {
         Loaded loaded = mended(now_, mistake);
         const bool is_drawn_alike = mistake.stretched.empty() && loaded.project.bones == now_.project.bones &&
@@ -183,33 +167,42 @@ class Check {
         const double score = score_of(is_drawn_alike ? glance.look(loaded.trial, frame_) : glance_at(loaded, leading));
         if (score <= least) continue;
         least = score;
-        best.emplace(&mistake, std::move(loaded));
+        best = Winner{&mistake, std::move(loaded), score - now};
       } catch (const InputError&) {
         continue;  // As when the cameras' images differ in size, and so cannot have been swapped.
       }
     }
-    if (!best) return false;
-    std::optional<TrackResult> after = must_track ? std::optional(tracked(best->second, {})) : std::nullopt;
-    if (after && !is_cure(*after, leading)) return false;
-    options_.start.clear();
-    accept(*best->first, std::move(best->second), std::move(after));
-    return true;
+    return best;
   }
 
-  /// Whether most of these bones now fit, or at least all fit far better than before.
-  bool is_cure(const TrackResult& after, const std::vector<int>& bones) {
-    const std::vector<int> bad = bad_bones(after);
-    const auto still_bad = std::ranges::count_if(bones, [&](int bone) { return std::ranges::count(bad, bone) > 0; });
-    const auto gain = [&] { return image_score(1 - mean_cost(after), limits_) - image_score(1 - mean_cost(result()), limits_); };
-    return 2 * still_bad < std::ssize(bones) ? (!result_ || gain() > 0) : gain() > limits_.clear_margin;
+  /// Among many tries, a faint or a foreign bone finds some that suit the clutter, and most easily if its shape
+  /// may change. So unless the case is plain, most of the leading bones must then be followed well.
+  bool mend_likeliest(const std::vector<Mistake>& mistakes, const std::vector<int>& bones) {
+    if (mistakes.empty()) return false;
+    const std::vector<int> leading = leading_bones(now_.trial, bones);
+    std::optional<Winner> best = likeliest(mistakes, leading);
+    if (!best) return false;
+    std::optional<TrackResult> after;
+    if (!best->mistake->stretched.empty() || best->gain < limits_.clear_margin) {
+      after = tracked(best->loaded, {});
+      const std::vector<int> bad = ill_fitting_bones(*after);
+      if (2 * std::ranges::count_if(leading, [&](int bone) { return std::ranges::count(bad, bone) > 0; }) >= std::ssize(leading))
+        return false;
+    }
+    options_.start.clear();
+    accept(*best->mistake, std::move(best->loaded), std::move(after));
+    // They were found in images that nothing fitted.
+    if (!materials_.empty()) mend_polarity();
+    return true;
   }
 
   bool mend_gross(const std::vector<int>& bones, bool with_cameras) {
     const int largest = leading_bones(now_.trial, bones).front();
     if (!tried_.insert({largest, findings_.size()}).second && !with_cameras) return false;
-    std::vector<Mistake> mistakes = mistakes_of_volumes(now_, bones_stated_alike(now_, largest, bones));
-    if (with_cameras) std::ranges::move(mistakes_of_cameras(now_, frame_), std::back_inserter(mistakes));
-    return mend_likeliest(mistakes, bones, true);
+    const std::vector<int> alike = bones_stated_alike(now_, largest, bones);
+    std::vector<Mistake> mistakes = with_cameras ? mistakes_of_cameras(now_, frame_) : std::vector<Mistake>();
+    mistakes.push_back(side_mistake(now_, alike));
+    return mend_likeliest(mistakes, bones) || mend_likeliest(gross_size_mistakes(now_, alike), bones);
   }
 
   void mend_lens() {
@@ -237,12 +230,14 @@ class Check {
     const Mistake mistake = size_mistake(now_, bones, fit.in_slices, fit.between_slices);
     const Loaded loaded = mended(now_, mistake);
     TrackResult after = tracked(loaded, {});
-    if (is_cure(after, leading) && mean_cost(after) < mean_cost(result())) accept(mistake, loaded, std::move(after));
+    // A foreign bone fits a little better at some other size too, but never well.
+    if (mean_cost(after) < (1 - kSizeGain) * mean_cost(result()) && std::ranges::count(ill_fitting_bones(after), leading.front()) == 0) accept(mistake, loaded, std::move(after));
   }
 
   void mend_sizes() {
     std::vector<int> left = options_.bones;
-    std::erase_if(left, [&](int bone) { return is_mesh_file(now_.project.bones[bone].file); });
+    // The border of a mask is too rough a guess at that of the bone.
+    std::erase_if(left, [&](int bone) { return !has_densities(now_, bone); });
     while (now_.trial.views.size() > 1 && !left.empty() && !result().poses.empty() && !job_->stopped()) {
       const std::vector<int> alike = bones_stated_alike(now_, left.front(), left);
       mend_size(alike);
@@ -252,7 +247,8 @@ class Check {
 
   /// Not one among the others of its CT that fit, since that is only hard to see.
   void name_wrong_bones() {
-    const std::vector<int> bad = bad_bones(result());
+    std::vector<int> bad = ill_fitting_bones(result());
+    std::erase_if(bad, [&](int bone) { return 1 - mean_cost(result(), bone) > limits_.convincing_merit; });
     for (const int bone : bad) {
       const auto vouches = [&](int other) {
         return std::ranges::count(bad, other) == 0 && may_share_ct(now_.trial.bones[bone], now_.trial.bones[other]);
@@ -277,26 +273,39 @@ class Check {
 
 }  // namespace
 
+bool has_files(const Loaded& loaded) {
+  return !loaded.project.cameras.empty() && !loaded.project.cameras.front().video.empty();
+}
+
 std::vector<Finding> check_setup(gpu::Device& device, const Loaded& loaded, const TrackOptions& options, const Job& job) {
   loaded.require_videos("a check");
-  if (loaded.project.cameras.empty()) throw InputError("a check needs the trial's files; open it from a .cfg or a project");
+  if (!has_files(loaded)) throw InputError("a check needs the trial's files; open it from a .cfg or a project");
   Check check(device, loaded, options, job);
   check.run();
   return job.stopped() ? std::vector<Finding>() : check.findings(stored(loaded));
 }
 
 bool calls_for_check(const Loaded& loaded, const TrackResult& result) {
-  if (loaded.project.cameras.empty() || result.stopped) return false;
+  if (result.stopped) return false;
   std::map<int, double> by_bone;
   for (const PoseReport& report : result.poses) by_bone[report.bone] = result.apparent_sizes.at(report.bone);
   std::vector<double> sizes;
   for (const auto& [bone, size] : by_bone) {
-    if (!is_mesh_file(loaded.project.bones[bone].file)) sizes.push_back(size - 1);
+    if (has_densities(loaded, bone)) sizes.push_back(size - 1);
   }
   const auto is_knocked = [](const Finding& finding) { return finding.cause == "calibration"; };
-  return static_cast<double>(bad_bones(result).size()) >= kBadBones * static_cast<double>(by_bone.size()) ||
-         std::abs(median(sizes)) > kSizeError / 2 ||
+  return static_cast<double>(ill_fitting_bones(result).size()) >= kBadBones * static_cast<double>(by_bone.size()) ||
+         std::abs(median(sizes)) > kOddApparentSize ||
          (std::ranges::any_of(rig_findings(loaded.trial, result.cameras, nullptr), is_knocked) && !mistakes_of_lenses(loaded).empty());
+}
+
+void flag_unmended(const std::vector<Finding>& findings, std::vector<PoseReport>& poses) {
+  for (const Finding& finding : findings) {
+    if (finding.cause == "inverted" || finding.cause == "calibration" || finding.cause == "out-of-step") continue;
+    for (PoseReport& report : poses) {
+      if (!report.suspect() && finding.bone.value_or(report.bone) == report.bone) report.quality.flag = kSetupFlag;
+    }
+  }
 }
 
 std::vector<Finding> findings_of_run(const Loaded& loaded, const TrackResult& result, const SharedRig& applied) {

@@ -200,7 +200,7 @@ std::vector<Mistake> mistakes_of_lenses(const Loaded& loaded) {
   return {mistake};
 }
 
-std::vector<Mistake> mistakes_of_volumes(const Loaded& loaded, const std::vector<int>& bones) {
+Mistake side_mistake(const Loaded& loaded, const std::vector<int>& bones) {
   Mistake other_side{.mended = loaded.project, .stretched = bones, .stretch = {1, 1, -1}};
   const std::string seen = fmt::format("the mirror image of {} fits the images, and the volume as given does not", names_of(loaded, bones));
   if (are_stacks(loaded, bones)) {
@@ -212,7 +212,11 @@ std::vector<Mistake> mistakes_of_volumes(const Loaded& loaded, const std::vector
   }
   other_side.findings.push_back({.cause = "wrong-bone", .bone = lone(bones), .seen = seen + ". It may be of the other side of the body",
                                  .remedy = "Check the side, and give the bone of the side that was filmed"});
-  std::vector mistakes{other_side};
+  return other_side;
+}
+
+std::vector<Mistake> gross_size_mistakes(const Loaded& loaded, const std::vector<int>& bones) {
+  std::vector<Mistake> mistakes;
   if (is_mesh_file(loaded.project.bones[bones.front()].file) || loaded.trial.views.size() < 2) return mistakes;
   for (const auto& [in_slices, between_slices] : kGrossSizes) mistakes.push_back(size_mistake(loaded, bones, in_slices, between_slices));
   return mistakes;
@@ -251,7 +255,7 @@ Mistake size_mistake(const Loaded& loaded, const std::vector<int>& bones, double
 
 Finding wrong_bone(const Loaded& loaded, int bone) {
   return {.cause = "wrong-bone", .bone = bone,
-          .seen = fmt::format("{} fits nowhere in the images, and no mistake that was tried explains it", loaded.trial.bones[bone].name),
+          .seen = fmt::format("{} fits the images poorly, and no mistake that was tried explains it", loaded.trial.bones[bone].name),
           .remedy = "Check that it is this subject's, that it is in view, and that the calibrations are this recording's"};
 }
 

@@ -26,9 +26,10 @@ std::vector<Mistake> mistakes_of_files(const Loaded& loaded);
 std::vector<Mistake> mistakes_of_cameras(const Loaded& loaded, int frame);
 /// Of a trial that has a lens model or a lookup table: to apply them where they are not, and the reverse.
 std::vector<Mistake> mistakes_of_lenses(const Loaded& loaded);
-/// The other side, and voxel sizes that are far off, shared by these bones.
-std::vector<Mistake> mistakes_of_volumes(const Loaded& loaded, const std::vector<int>& bones);
+/// Voxel sizes that are far off, shared by these bones.
+std::vector<Mistake> gross_size_mistakes(const Loaded& loaded, const std::vector<int>& bones);
 
+Mistake side_mistake(const Loaded& loaded, const std::vector<int>& bones);
 Mistake polarity_mistake(const Loaded& loaded, const std::set<int>& inverted);
 Mistake size_mistake(const Loaded& loaded, const std::vector<int>& bones, double in_slices, double between_slices);
 Finding wrong_bone(const Loaded& loaded, int bone);

@@ -44,7 +44,8 @@ std::vector<double> mending_offsets(const Trial& trial, const std::vector<Camera
       offset -= camera.time_offset_frames;
       // Cameras on one clock are whole or half frames apart.
       const double half = std::round(2 * offset) / 2;
-      if (std::abs(offset - half) < least_offset(camera) && least_offset(camera) <= 0.25) offset = half;
+      const double reach = std::max(least_offset(camera), 0.1 * std::min(std::abs(camera.time_offset_frames), 1.0));
+      if (std::abs(offset - half) < reach && reach <= 0.25) offset = half;
     }
     offsets.push_back(std::round(100 * offset) / 100 + 0.0);
   }

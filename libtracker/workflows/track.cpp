@@ -106,7 +106,7 @@ TrackRecord record_of(const Trial& trial, const TrackResult& result, const gpu::
 
 std::vector<Finding> findings_of(gpu::Device& device, const Trial& trial, const Tracked& tracked, const TrackOptions& options,
                                  const RunPlace& place, const Job& job) {
-  if (place.loaded == nullptr || place.loaded->project.cameras.empty())
+  if (place.loaded == nullptr || !has_files(*place.loaded))
     return bare_findings(trial, tracked.result, tracked.rig);
   std::vector<Finding> checked;
   if (!options.fixed_cameras && !options.keep_keys && calls_for_check(*place.loaded, tracked.result))
@@ -291,6 +291,8 @@ Tracked track_from(gpu::Device& device, const Trial& trial, const std::optional<
   const SharedRig chosen = choose_rig(options, trial, start ? rig_of(*start) : nullptr, place.held);
   Tracked tracked{.result = track(device, trial, options, job)};
   tracked.rig = rig_found(tracked.result, options, chosen);
+  std::vector<Finding> findings = findings_of(device, trial, tracked, options, place, job);
+  flag_unmended(findings, tracked.result.poses);
   if (resolved(options).method != Method::kAuto) ran.merge(filters_of(trial));
   const SharedSettings settings = shared_settings(std::move(ran));
   std::vector<BoneTrack> bones(trial.bones.size(), BoneTrack(Track(trial.frame_count())));
@@ -308,7 +310,7 @@ Tracked track_from(gpu::Device& device, const Trial& trial, const std::optional<
   tracked.record = record_of(trial, tracked.result, device);
   tracked.record.settings = *settings;
   tracked.record.cameras = tracked.result.cameras;
-  tracked.record.findings = findings_of(device, trial, tracked, options, place, job);
+  tracked.record.findings = std::move(findings);
   if (place.tells_of_rig) tell_of_rig(tracked, place.held.value_or(nullptr), job);
   return tracked;
 }

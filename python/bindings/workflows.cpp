@@ -7,6 +7,7 @@
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/batch_request.h"
 #include "libtracker/workflows/calibration_output.h"
+#include "libtracker/workflows/check.h"
 #include "libtracker/workflows/compare.h"
 #include "libtracker/workflows/costs.h"
 #include "libtracker/workflows/create.h"
@@ -105,7 +106,7 @@ Found run_track(Run& run) {
   const NamedTrack* target = track_named(run.loaded.project, found.update->track_name);
 
   Tracked tracked = track_from(run.tools.device(), trial, start, options, run.job,
-                               {target != nullptr ? rig_to_hold(*target, options) : std::nullopt});
+                               {target != nullptr ? rig_to_hold(*target, options) : std::nullopt, true, &run.loaded});
   if (tracked.result.stopped && tracked.result.poses.empty()) return {.result = std::move(tracked.result)};
   // A file that cannot be written must not cost the poses.
   try {
@@ -135,6 +136,13 @@ Found run_judge(Run& run) {
           {},
           to_public(judged.rig, judged.record.cameras, trial),
           to_public(judged.record.findings)};
+}
+
+std::vector<v1::Finding> run_check(Run& run) {
+  TrackOptions options{.bones = run.selection().bones};
+  if (const std::optional<NamedTrack> start = run.has("--start") ? run.poses("--start") : given_poses({}, "", {}, run.loaded, {}, run.files, run.job))
+    options.start = trusted_keys(*start, options).poses(run.loaded.trial.frame_count());
+  return to_public(check_setup(run.tools.device(), run.loaded, options, run.job));
 }
 
 Update run_import(Run& run) {
@@ -308,6 +316,10 @@ nb::object to_python(const Accuracy& accuracy) {
   return fields;
 }
 
+nb::object to_python(const std::vector<v1::Finding>& findings) {
+  return nb::cast(rows_of(findings));
+}
+
 nb::object to_python(Found found) {
   return nb::make_tuple(std::move(found.update),
                         nb::make_tuple(arrays_of(found.result.tracks), rows_of(found.result.poses),
@@ -335,6 +347,7 @@ void bind_workflows(nb::module_& core) {
   core.def("convert", &on_files<run_convert>);
   core.def("info", &on_files<run_info>);
   core.def("track", &on_project<run_track>);
+  core.def("check", &on_project<run_check>);
   core.def("judge", &on_project<run_judge>);
   core.def("import_poses", &on_project<run_import>);
   core.def("smooth_track", &on_project<run_smooth>);

@@ -19,7 +19,7 @@ from ._calls import Progress, call, warn
 from ._errors import ConflictError, InputError
 from ._options import File, bone_index, keywords, path_text, table, values_of
 from ._requests import Poses, Request
-from ._results import Interrupted, Track, TrackResult, result_of, track_of
+from ._results import Finding, Interrupted, Track, TrackResult, result_of, track_of
 from ._trial import Trial
 
 
@@ -243,6 +243,14 @@ class Project:
         `truth` the result has its `accuracy`. Ctrl-C merges the finished frames, and raises `Interrupted`.
         """
         return self._find(_core.track, self._request("track", options, start=start, truth=truth), progress)
+
+    @keywords("check")
+    def check(
+        self, start: Poses | None = None, *, progress: Progress | None = None, **options: object
+    ) -> tuple[Finding, ...]:
+        """The mistakes in the set-up, as `bonetrack check` names them; the likeliest comes first."""
+        request = self._request("check", options, start=start)
+        return tuple(Finding(*row) for row in request.run(partial(_core.check, self._core), progress))
 
     @keywords("judge")
     def judge(self, *, progress: Progress | None = None, **options: object) -> TrackResult:

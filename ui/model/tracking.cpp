@@ -6,8 +6,10 @@
 
 #include "libtracker/base/error.h"
 #include "libtracker/workflows/judge.h"
+#include "libtracker/workflows/rig_findings.h"
 #include "libtracker/workflows/track_output.h"
 #include "ui/model/key_edits.h"
+#include "ui/model/setup_check.h"
 
 namespace bonetrack::ui {
 namespace {
@@ -18,6 +20,7 @@ struct Run {
   NamedTrack start{};
   bool only_judges = false;
   RunPlace place{};
+  bool may_check = false;  ///< The set-up, if the trial fits badly.
 };
 
 /// What the job thread has found.
@@ -26,6 +29,7 @@ struct Harvest {
   /// By bone and frame: the poses that were shown and that no pass has judged, as the run broke off.
   std::map<std::array<int, 2>, PoseRecord> unjudged{};
   std::map<std::array<int, 2>, bool> is_suspect{};
+  std::vector<Finding> findings{};
 
   /// The whole run as one update.
   [[nodiscard]] TrackUpdate update() const {
@@ -74,9 +78,12 @@ class LiveFeed : public std::enable_shared_from_this<LiveFeed> {
   std::vector<std::pair<Place, Pose>> waiting_;
 };
 
-void run_pass(const Trial& trial, const Run& run, TrackOptions options, const Tools& tools, LiveFeed* feed,
+void run_pass(const Loaded& loaded, const Run& run, TrackOptions options, const Tools& tools, LiveFeed* feed,
               Harvest& harvest) {
   gpu::Device& device = tools.device();
+  const Trial& trial = loaded.trial;
+  RunPlace place = run.place;
+  place.loaded = run.may_check ? &loaded : nullptr;
   const SharedSettings settings = settings_of(options, device);
   const SharedRig rig = run.place.held.value_or(rig_of(run.start));
   options.on_pose = [&, keeps_keys = options.keep_keys](int frame, int bone, const Pose& pose) {
@@ -88,7 +95,8 @@ void run_pass(const Trial& trial, const Run& run, TrackOptions options, const To
   };
   const std::optional<NamedTrack> start = run.start.has_keys() ? std::optional(run.start) : std::nullopt;
   Tracked tracked = run.only_judges ? judge(device, trial, run.start, {}, {}, tools.job)
-                                    : track_from(device, trial, start, options, tools.job, run.place);
+                                    : track_from(device, trial, start, options, tools.job, place);
+  if (run.may_check) harvest.findings = tracked.record.findings;
   for (const PoseReport& report : tracked.record.poses) {
     harvest.unjudged.erase({report.bone, report.frame});
     harvest.is_suspect[{report.bone, report.frame}] = report.suspect();
@@ -119,9 +127,9 @@ void start_run(Session& session, const Run& run) {
   const auto feed =
       run.only_judges ? nullptr : std::make_shared<LiveFeed>(session, !run.passes[0].first_frame);
   Task task{.title = run.only_judges ? "Checking" : "Tracking"};
-  task.work = [run, harvest, feed, trial = document.trial()](const Tools& tools) {
+  task.work = [run, harvest, feed, loaded = Loaded{document.project(), document.trial()}](const Tools& tools) {
     for (const TrackOptions& pass : run.passes) {
-      if (!tools.job.stopped()) run_pass(trial, run, pass, tools, feed.get(), *harvest);
+      if (!tools.job.stopped()) run_pass(loaded, run, pass, tools, feed.get(), *harvest);
     }
   };
   task.done = [&session, run, harvest](const Outcome& outcome) {
@@ -136,6 +144,7 @@ void start_run(Session& session, const Run& run) {
     session.document.end_tracking();
     session.hint(summary(*harvest, outcome));
     session.warn(warnings);
+    tell_of_findings(session, harvest->findings);
   };
   task.resume = [&session, run, harvest] {
     Run rest = run;
@@ -177,8 +186,10 @@ std::vector<int> bones_to_track(const Document& document) {
 
 void track_range(Session& session, const TrackOptions& options) {
   const NamedTrack& track = session.document.content().track();
-  start_run(session,
-            {"Track", {options}, trusted_keys(track, options), false, {rig_to_hold(track, options)}});
+  const std::optional<SharedRig> held = rig_to_hold(track, options);
+  // The findings then come with a button, and not as warnings.
+  const bool may_check = is_sound(held.value_or(nullptr));
+  start_run(session, {"Track", {options}, trusted_keys(track, options), false, {held, !may_check}, may_check});
 }
 
 void track_everything(Session& session) {

@@ -4,6 +4,7 @@
 
 #include "libtracker/base/version.h"
 #include "ui/model/exchange.h"
+#include "ui/model/setup_check.h"
 #include "ui/model/tracking.h"
 #include "ui/widgets/bones_panel.h"
 #include "ui/widgets/camera_grid.h"
@@ -397,6 +398,8 @@ void MainWindow::add_track_menu() {
         [&] { accept_keys(document); }, when.bone},
        {"check", "&Check Poses", "Shift+F5", "", "Judge the poses as they are, without moving them",
         [this] { check_poses(*session_); }, when.ready},
+       {"check_setup", "Check Set-&Up", "", "", "Look for mistakes in the cameras, videos and bones, and offer their remedy",
+        [this] { check_setup(*session_); }, when.ready},
        {},
        {"switch_track", "&Switch Track", "X", "switch", "Switch to the track that this one is compared with",
         [&] { document.switch_track(document.content().compared); }, when.two_tracks},

@@ -74,7 +74,7 @@ void SourceCard::show_preview(const Preview& preview) {
 }
 
 CameraCard::CameraCard(Session& session, const CameraSource& source)
-    : SourceCard(session), filters_(source.filters), options_(source) {
+    : SourceCard(session), kept_(source), options_(source) {
   add_row({options_.make("--calibration", {.filter = "Calibrations (*.txt *.csv *.json);;All files (*)"}),
            options_.make("--calibration-unit", {.choices = {{"mm", "In mm"}, {"cm", "In cm"}}})});
   add_row({options_.make(
@@ -84,14 +84,17 @@ CameraCard::CameraCard(Session& session, const CameraSource& source)
       "--name-dash",
       {"Dash in names", {{"auto", "Detect"}, {"minus", "A minus sign"}, {"separator", "A separator"}}})});
   add_row({options_.make("--lookup-table", {.filter = "Lookup tables (*.csv);;All files (*)"})});
-  add_row({options_.make_number("--frame-offset"), options_.make("--mirror"), nullptr});
+  add_row({options_.make_number("--frame-offset"), options_.make("--mirror"), options_.make("--flip-vertical", {"Upside down"}), nullptr});
+  add_row({options_.make("--polarity", {"Bone is", {{"auto", "As the images show"}, {"dark", "Dark"}, {"bright", "Bright"}}})});
   add_row({options_.make("--undistorted", {"Undistorted already"}),
            options_.make("--distorted", {"Distorted, even if named _UND"}), nullptr});
   start_checking();
 }
 
 CameraSource CameraCard::source() const {
-  return options_.read(CameraSource{.filters = filters_});
+  CameraSource source = options_.read(CameraSource{.filters = kept_.filters});
+  if (source.calibration == kept_.calibration) source.move = kept_.move;
+  return source;
 }
 
 std::function<Preview()> CameraCard::previewer() {
@@ -125,6 +128,8 @@ BoneCard::BoneCard(Session& session, const BoneSource& source)
       add_row({options_.adopt("--flip", row({flips_[0], flips_[1], flips_[2], nullptr}))})};
   add_row({options_.make("--surface", {.filter = "Meshes (*.stl *.obj *.ply *.iv *.wrl);;All files (*)"})});
   mesh_unit_ = add_row({options_.make("--mesh-unit")});
+  add_row({options_.make("--material", {"If a mesh or a mask", {{"", "As stored"}, {"auto", "As the images show"}, {"bone", "Natural bone"}, {"metal", "Metal"}}})});
+  background_ = add_row({options_.make_number("--background")});
   legacy_ = static_cast<QCheckBox*>(
       add_row({options_.make("--legacy-placement", {"Place and read as version 0.1 did"})}));
   start_checking();
@@ -165,6 +170,7 @@ std::function<Preview()> BoneCard::previewer() {
   const BoneSource chosen = source();
   for (QWidget* tiff_row : tiff_rows_) fields->setRowVisible(tiff_row, is_image_stack(file));
   fields->setRowVisible(mesh_unit_, is_mesh_file(file) || !chosen.surface.empty());
+  fields->setRowVisible(background_, !is_mesh_file(file));
   fields->setRowVisible(legacy_, is_present(file) && placement_may_differ(chosen));
   return [chosen] { return preview_of(chosen); };
 }

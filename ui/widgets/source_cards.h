@@ -53,7 +53,7 @@ class CameraCard final : public SourceCard {
  private:
   [[nodiscard]] std::function<Preview()> previewer() override;
 
-  FilterSettings filters_;
+  CameraSource kept_;  ///< For what has no field.
   OptionFields options_;
 };
 
@@ -75,6 +75,7 @@ class BoneCard final : public SourceCard {
   Widgets tiff_rows_;
   QComboBox* series_ = choice_box("series", {});
   QWidget* mesh_unit_ = nullptr;
+  QWidget* background_ = nullptr;
   QCheckBox* legacy_ = nullptr;
   std::filesystem::path listed_file_;  ///< The one whose series are in `series_`.
 };

@@ -50,7 +50,7 @@ class TrialDialog final : public FormDialog {
          project.cameras.empty() ? std::vector<CameraSource>(2) : project.cameras)
       add_camera(camera);
     for (const BoneSource& bone : project.bones) add_bone(bone);
-    if (project.cameras.empty()) add_bone({});
+    if (project.cameras.empty()) add_bone(like_last_bone());
     list_->setCurrentRow(0);
     resize(860, 680);
   }
@@ -91,7 +91,7 @@ class TrialDialog final : public FormDialog {
   /// Bones mostly come from one scan.
   [[nodiscard]] BoneSource like_last_bone() const {
     const BoneSource last = bones_.empty() ? BoneSource{} : bones_.back()->source();
-    return {.voxel_size = last.voxel_size, .flip = last.flip};
+    return {.voxel_size = last.voxel_size, .flip = last.flip, .material = Material::kAuto};
   }
 
   void remove(int index) {

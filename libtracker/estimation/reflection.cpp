@@ -1,0 +1,85 @@
+#include "libtracker/estimation/reflection.h"
+
+#include <algorithm>
+
+namespace bonetrack {
+namespace {
+
+constexpr int kReachFrames = 4;
+constexpr double kDeviations = 2;
+
+Mat3 mirror_across(const Vec3& normal) {
+  const Mat3 unit;
+  return from_rows(unit[0] - 2 * normal.x * normal, unit[1] - 2 * normal.y * normal, unit[2] - 2 * normal.z * normal);
+}
+
+void weigh_reflection(FrameState& state, int piece) {
+  FrameFit& fit = state.fit;
+  const auto& [matcher, skeleton, limits, job] = fit.context();
+  const Pose pose = fit.leader(piece)->pose;
+  std::vector<Candidate> rivals = fit.at_finest(piece, reflections_of(*skeleton, piece, pose));
+  const auto degrees_from = [](const Pose& a, const Candidate& b) { return pose_error(a, b.pose, {}).degrees; };
+  const Candidate own = std::ranges::min(rivals, {}, [&](const Candidate& one) { return degrees_from(pose, one); });
+  std::erase_if(rivals, [&](const Candidate& one) { return degrees_from(own.pose, one) < limits->least_reflection_degrees; });
+  if (rivals.empty()) return;
+
+  const Candidate& rival = rivals.front();
+  const double margin = image_score(own.merit(), *limits) - image_score(rival.merit(), *limits);
+  PieceWork& work = state.work[piece];
+  work.reflection = {degrees_from(own.pose, rival), margin};
+  if (state.histories[piece].keeps_side(margin) || work.told) return;
+  work.reflection->margin = -margin;
+  work.led_to.push_back(rival.pose);
+  fit.expectation(piece).poses.push_back(rival.pose);
+  if (work.searched) work.searched->first = rival.pose;
+  fit.remove(piece);
+  fit.offer({{piece, {{.pose = rival.pose, .first_level = matcher->models().choice_level()}}}});
+}
+
+}  // namespace
+
+std::vector<Candidate> reflections_of(const Skeleton& skeleton, int piece, const Pose& pose) {
+  const Shape& shape = skeleton.shape(piece);
+  std::vector<Candidate> poses;
+  if (!shape.lone_source) return poses;
+  const Vec3 place = pose * skeleton.centre(piece);
+  for (const Vec3& axis : shape.axes.rows) {
+    const Mat3 rotation = mirror_across(normalized(place - *shape.lone_source)) * pose.rotation * mirror_across(axis);
+    poses.push_back({{rotation, place - rotation * skeleton.centre(piece)}});
+  }
+  return poses;
+}
+
+bool is_reflection(const Skeleton& skeleton, int piece, const Pose& a, const Pose& b, const FitLimits& limits) {
+  return std::ranges::any_of(reflections_of(skeleton, piece, a), [&](const Candidate& one) {
+    return apparent_error(one.pose, b, skeleton.centre(piece), skeleton.shape(piece))
+        .within(2 * limits.rival_pixels * skeleton.pixel_mm(), 2 * limits.rival_degrees);
+  });
+}
+
+void weigh_reflections(FrameState& state) {
+  const Skeleton& skeleton = *state.fit.context().skeleton;
+  for (const int piece : skeleton.order()) {
+    // A bone of a CT is held on its side by its joints.
+    if (skeleton.shape(piece).lone_source && skeleton.joints(piece).empty() && state.work[piece].active &&
+        skeleton.kind(piece) == PieceKind::kListed && state.standing(piece) != Standing::kLost)
+      weigh_reflection(state, piece);
+  }
+}
+
+bool beats_reflection(std::span<const Measurement> measurements, int frame, const FitLimits& limits) {
+  double sum = 0;
+  double squares = 0;
+  double count = 1e-9;
+  for (int other = std::max(frame - kReachFrames, 0); other <= frame + kReachFrames && other < std::ssize(measurements); ++other) {
+    if (!measurements[other].reflection) continue;
+    const double margin = std::min(measurements[other].reflection->margin, limits.mirror_margin);
+    sum += margin;
+    squares += margin * margin;
+    ++count;
+  }
+  const double variance = std::max(squares / count - std::pow(sum / count, 2), 0.0) + std::pow(limits.least_reflection_scatter, 2);
+  return sum > kDeviations * std::sqrt(count * variance);
+}
+
+}  // namespace bonetrack
