@@ -117,6 +117,7 @@ double search_widely(FrameFit& fit, int piece, const Pose& start) {
   const auto& [matcher, skeleton, limits, job] = fit.context();
   const Models& models = matcher->models();
   Region region{start * skeleton->centre(piece), limits->wide_lengths * skeleton->shape(piece).length_mm, start.rotation};
+  fit.expectation(piece).is_binding = true;
   std::vector<Candidate> found;
   // At the coarsest level a faint bone drowns in the slopes of what overlaps it.
   for (int level = models.coarsest_level(piece); level >= std::max(models.coarsest_level(piece) - 1, models.choice_level()); --level)

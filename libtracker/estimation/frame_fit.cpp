@@ -97,10 +97,19 @@ void FrameFit::narrow(Posture& sets, int level, int steps, std::size_t keep, Sta
   if (!is_whole && stage != Stage::kChoosing &&
       moves([this](int piece) { return context_.skeleton->joints(piece).empty(); }))
     refinement.cost = MatchCost::kGradient;
+  // So is a raw crop, whose slopes are those of its box.
+  if (moves([this](int piece) { return context_.skeleton->is_raw_crop(piece); })) {
+    refinement.slope_removed = 1;
+    refinement.cost = MatchCost::kZncc;
+  }
   for (HypothesisSet& set : sets) {
     if (set.role == Role::kMoving) set.ties = ties_of(*skeleton, sets, set.bone, *limits);
   }
   run_stage(*matcher, sets, skeleton->nested_volumes(), refinement, keep);
+  for (HypothesisSet& set : sets) {
+    if (set.role != Role::kMoving || !expectations_[set.bone].is_binding) continue;
+    std::erase_if(set.candidates, [&](const Candidate& one) { return is_out_of_reach(*skeleton, set.bone, one.pose, expectations_[set.bone], *limits); });
+  }
 }
 
 std::vector<int> FrameFit::offer(const Proposals& proposals) {

@@ -56,6 +56,7 @@ struct FitLimits {
   // Searches.
   double nearby_lengths = 0.3;              ///< The reach of a search nearby.
   double wide_lengths = 0.7;  ///< That of one around a start, in one view or for a raw crop.
+  double wide_degrees = 22;
   double rival_pixels = 4;                  ///< Poses this far apart are rivals, or
   double rival_degrees = 8;                 ///< this far rotated.
   double clear_margin = 3;                  ///< A winner by this much is not challenged in later frames.

@@ -44,7 +44,7 @@ Volume faded(Volume crop) {
       const double fade = fade_at(page, crop.size[2]) * fade_at(row, crop.size[1]);
       for (int column = 0; column < crop.size[0]; ++column) {
         std::uint16_t& value = crop.voxels[crop.index(column, row, page)];
-        value = static_cast<std::uint16_t>(value * fade * fade_at(column, crop.size[0]));
+        value = static_cast<std::uint16_t>(std::max(value - KNOB(FLOOR, 0), 0.0) * fade * fade_at(column, crop.size[0]));
       }
     }
   }

@@ -40,7 +40,7 @@ TEST(Skeleton, TheSameTrialAtAFifthAndAtThreeTimesTheSizeGivesTheSameResult) {
     ASSERT_EQ(scaled.poses.size(), result.poses.size());
     EXPECT_NEAR(scaled.cameras[1].time_offset_frames, result.cameras[1].time_offset_frames, 0.01);
     for (std::size_t i = 0; i < result.poses.size(); ++i) {
-      const auto& [frame, bone, quality, share] = result.poses[i];
+      const auto& [frame, bone, quality, share, ray] = result.poses[i];
       Pose pose = scaled.tracks[bone][frame].value();
       pose.translation = pose.translation / scale;
       EXPECT_TRUE(pose_error(pose, result.tracks[bone][frame].value(), made.trial.bones[bone].centre)
