@@ -207,8 +207,8 @@ FUNCTION float parallax_step(FitBatch batch, float parallax, LOCAL const float* 
   return change;
 }
 
-/// One camera shows depth only by the bone's size, so a step along its ray is to count for as much as it moves
-/// the outline. A translation t then stands for t + deep (deep . t).
+/// One camera shows depth only by the bone's size, so a step along its ray is to count for as much as it
+/// moves the outline. A translation t then stands for t + deep (deep . t).
 FUNCTION Float3 depth_stretch(Transform camera_from_world, Float3 centre_in_camera, float radius_mm) {
   const float distance = sqrtf(dot3(centre_in_camera, centre_in_camera)) + 1e-6f;
   const Float3 ray = vector3(dot3(apply_linear(camera_from_world, unit_along(0)), centre_in_camera),

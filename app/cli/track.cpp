@@ -44,7 +44,8 @@ void run_track(const Arguments& arguments) {
   const CalibrationOutput calibrations(given_path(arguments, "--write-calibrations"), inputs.loaded,
                                        inputs.files);
   const RunPlace place{
-      rig_to_hold(in_place && !is_project_name(file) ? *start : output.existing_track(), options), true, &inputs.loaded};
+      rig_to_hold(in_place && !is_project_name(file) ? *start : output.existing_track(), options), true,
+      &inputs.loaded};
 
   TerminalTools run(arguments, "Tracking");
   Tracked tracked = track_from(run.tools.device(), trial, start, options, run.tools.job, place);

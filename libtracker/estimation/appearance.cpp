@@ -51,13 +51,15 @@ std::set<int> find_inversion(gpu::Device& device, std::span<const Trial> reading
   for (const Trial& reading : readings.first(inversions.size() > 1 ? readings.size() : 0)) {
     Glance glance(device, reading, leading_bones(reading, plan.bones), plan.starts, limits, job);
     for (std::size_t i = 0; i < inversions.size() && !job.stopped(); ++i) {
-      merits[i] = std::max(merits[i], glance.look(with_appearance(reading, {inversions[i]}), frame_to_try(plan)).merit);
+      merits[i] = std::max(merits[i],
+                           glance.look(with_appearance(reading, {inversions[i]}), frame_to_try(plan)).merit);
       if (merits.front() >= limits.convincing_merit_in_a_tie) return {};
     }
   }
   const auto best = std::ranges::max_element(merits);
-  const bool is_clear = image_score(*best, limits) >= image_score(merits.front(), limits) + limits.clear_margin &&
-                        *best >= limits.least_telling_merit;
+  const bool is_clear =
+      image_score(*best, limits) >= image_score(merits.front(), limits) + limits.clear_margin &&
+      *best >= limits.least_telling_merit;
   return is_clear ? inversions[best - merits.begin()] : std::set<int>();
 }
 
@@ -76,8 +78,7 @@ bool is_borne_out(const Trial& trial, const Plan& plan, const Survey& survey, co
     for (const int bone : plan.bones) {
       const double correlation = correlation_in(camera, survey.measurements[bone]);
       const Bone& own = trial.bones[bone];
-      if (own.is_material_open && correlation < limits.plain_metal_correlation)
-        return false;
+      if (own.is_material_open && correlation < limits.plain_metal_correlation) return false;
       best = std::max(best, correlation);
     }
     if (is_polarity_open(trial.views[camera]) && best < limits.plain_polarity_correlation) return false;
@@ -105,7 +106,9 @@ Appearance find_appearance(gpu::Device& device, const Trial& trial, const Plan& 
   for (const auto& [bone, kind] : appearance.materials) open.push_back(bone);
   std::vector<Sight> sights;
   for (const Trial& reading : readings) {
-    const auto is_plain = [&](int bone) { return sights.front().merit_of(bone) >= limits.plain_metal_correlation; };
+    const auto is_plain = [&](int bone) {
+      return sights.front().merit_of(bone) >= limits.plain_metal_correlation;
+    };
     if (!sights.empty() && std::ranges::all_of(open, is_plain)) return appearance;
     sights.push_back(Glance(device, reading, open, plan.starts, limits, job)
                          .look(with_appearance(reading, {appearance.inverted}), frame_to_try(plan)));
@@ -115,17 +118,20 @@ Appearance find_appearance(gpu::Device& device, const Trial& trial, const Plan& 
     const double natural = sights[1].merit_of(bone);
     // Metal is never faint. One that the glance has missed is most likely of the same stuff as the others.
     const bool is_seen = std::max(metal, natural) >= limits.least_telling_merit;
-    const bool is_metal = is_seen ? metal > natural : sights[0].merit > std::max(sights[1].merit, limits.least_telling_merit);
+    const bool is_metal =
+        is_seen ? metal > natural : sights[0].merit > std::max(sights[1].merit, limits.least_telling_merit);
     kind = is_metal ? BoneKind::kOpaque : BoneKind::kDensity;
   }
   return appearance;
 }
 
 Trial with_appearance(Trial trial, const Appearance& appearance) {
-  for (const int camera : appearance.inverted) trial.views[camera].video = inverted(trial.views[camera].video);
+  for (const int camera : appearance.inverted)
+    trial.views[camera].video = inverted(trial.views[camera].video);
   parallel_for(static_cast<int>(trial.bones.size()), [&](int bone) {
     if (const auto found = appearance.materials.find(bone); found != appearance.materials.end())
-      trial.bones[bone] = (found->second == BoneKind::kOpaque ? as_metal : as_natural_bone)(trial.bones[bone]);
+      trial.bones[bone] =
+          (found->second == BoneKind::kOpaque ? as_metal : as_natural_bone)(trial.bones[bone]);
   });
   return trial;
 }

@@ -13,7 +13,8 @@ bool is_borne_out(const Trial& trial, const Plan& plan, const Survey& survey, co
 /// One in which a bone has a start, or else the middle one, where the bones are likeliest to be in view.
 int frame_to_try(const Plan& plan);
 
-/// Tries the other polarities and materials in that frame; with `doubts_stated`, also a polarity that is stated.
+/// Tries the other polarities and materials in that frame; with `doubts_stated`, also a polarity that is
+/// stated.
 Appearance find_appearance(gpu::Device& device, const Trial& trial, const Plan& plan, const FitLimits& limits,
                            const Job& job, bool doubts_stated = false);
 

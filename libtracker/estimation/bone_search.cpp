@@ -113,19 +113,6 @@ bool search_nearby(FrameFit& fit, int piece, const Pose& around, bool is_start) 
          (!before || are_rivals(skeleton, piece, *before, fit.leader(piece)->pose, *fit.context().limits));
 }
 
-double search_widely(FrameFit& fit, int piece, const Pose& start) {
-  const auto& [matcher, skeleton, limits, job] = fit.context();
-  const Models& models = matcher->models();
-  Region region{start * skeleton->centre(piece), limits->wide_lengths * skeleton->shape(piece).length_mm, start.rotation};
-  fit.expectation(piece).is_binding = true;
-  std::vector<Candidate> found;
-  // At the coarsest level a faint bone drowns in the slopes of what overlaps it.
-  for (int level = models.coarsest_level(piece); level >= std::max(models.coarsest_level(piece) - 1, models.choice_level()); --level)
-    append(found, fit.search(piece, {.region = region, .first_level = level, .is_crowded = true}));
-  fit.expectation(piece).spread_lengths = limits->wide_lengths;
-  return decide_among(fit, piece, found);
-}
-
 void search_at_click(FrameFit& fit, int piece, const Vec3& click) {
   const Shape& shape = fit.context().skeleton->shape(piece);
   fit.remove(piece);

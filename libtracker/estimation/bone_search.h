@@ -9,9 +9,6 @@ namespace bonetrack {
 /// the bone has moved.
 bool search_nearby(FrameFit& fit, int piece, const Pose& around, bool is_start = false);
 
-/// Further around a start that may lie on a neighbour. Returns by how much the winner beat its best rival.
-double search_widely(FrameFit& fit, int piece, const Pose& start);
-
 /// The finalists of a search stay rivals in the next for the same bone.
 struct Found {
   std::vector<Candidate> finalists{};

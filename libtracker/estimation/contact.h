@@ -1,7 +1,7 @@
 #pragma once
 
-#include "libtracker/mesh/depth_field.h"
 #include "libtracker/estimation/image_terms.h"
+#include "libtracker/mesh/depth_field.h"
 
 namespace bonetrack {
 

@@ -40,10 +40,12 @@ class Estimator {
   ~Estimator() = default;
 
   /// Each pass is followed by the adjustment. While that moves the views, all is matched again; then a pass
-  /// the other way tries what is still suspect. Returns false if `goes_on` has ended it after the first frames.
+  /// the other way tries what is still suspect. Returns false if `goes_on` has ended it after the first
+  /// frames.
   bool survey(const GoesOn& goes_on) {
     bool is_given_up = false;
-    Pass pass{.trajectories = &trajectories_, .goes_on = [&] { return !(is_given_up = goes_on && !goes_on(survey_)); }};
+    Pass pass{.trajectories = &trajectories_,
+              .goes_on = [&] { return !(is_given_up = goes_on && !goes_on(survey_)); }};
     for (int index = 0; index < context_.limits->most_passes; ++index) {
       const ViewGeometry used = geometry_;
       const bool knew_motion = !trajectories_.empty();
@@ -233,8 +235,9 @@ struct Attempt {
 };
 
 /// Empty if it was given up.
-std::optional<Attempt> attempt(gpu::Device& device, const Trial& trial, const Plan& plan, const TrackOptions& options, const Job& job,
-                                          const FitLimits& limits, const GoesOn& goes_on = {}) {
+std::optional<Attempt> attempt(gpu::Device& device, const Trial& trial, const Plan& plan,
+                               const TrackOptions& options, const Job& job, const FitLimits& limits,
+                               const GoesOn& goes_on = {}) {
   const auto start = std::chrono::steady_clock::now();
   const Pieces pieces = pieces_of(trial, plan);
   Matcher matcher(device, pieces.trial, pieces.listed, plan.focus,
@@ -248,8 +251,8 @@ std::optional<Attempt> attempt(gpu::Device& device, const Trial& trial, const Pl
   return Attempt{std::move(result), estimator.frames_to_borrow()};
 }
 
-TrackResult with_borrowed_frames(Attempt first, gpu::Device& device, const Trial& trial, const Plan& plan, TrackOptions options,
-                     const Job& job, const FitLimits& limits) {
+TrackResult with_borrowed_frames(Attempt first, gpu::Device& device, const Trial& trial, const Plan& plan,
+                                 TrackOptions options, const Job& job, const FitLimits& limits) {
   const std::optional<Plan> wide = widened(plan, first.frames_to_borrow, trial.frame_count());
   if (!wide || job.stopped()) return std::move(first.result);
 
@@ -280,7 +283,8 @@ TrackResult estimate(gpu::Device& device, const Trial& trial, const Plan& plan, 
     seen = with_appearance(trial, appearance);
     first = attempt(device, seen, plan, options, job, limits);
   }
-  TrackResult result = with_borrowed_frames(std::move(first.value()), device, seen, plan, options, job, limits);
+  TrackResult result =
+      with_borrowed_frames(std::move(first.value()), device, seen, plan, options, job, limits);
   result.appearance = std::move(appearance);
   return result;
 }

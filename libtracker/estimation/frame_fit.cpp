@@ -97,19 +97,10 @@ void FrameFit::narrow(Posture& sets, int level, int steps, std::size_t keep, Sta
   if (!is_whole && stage != Stage::kChoosing &&
       moves([this](int piece) { return context_.skeleton->joints(piece).empty(); }))
     refinement.cost = MatchCost::kGradient;
-  // So is a raw crop, whose slopes are those of its box.
-  if (moves([this](int piece) { return context_.skeleton->is_raw_crop(piece); })) {
-    refinement.slope_removed = 1;
-    refinement.cost = MatchCost::kZncc;
-  }
   for (HypothesisSet& set : sets) {
     if (set.role == Role::kMoving) set.ties = ties_of(*skeleton, sets, set.bone, *limits);
   }
   run_stage(*matcher, sets, skeleton->nested_volumes(), refinement, keep);
-  for (HypothesisSet& set : sets) {
-    if (set.role != Role::kMoving || !expectations_[set.bone].is_binding) continue;
-    std::erase_if(set.candidates, [&](const Candidate& one) { return is_out_of_reach(*skeleton, set.bone, one.pose, expectations_[set.bone], *limits); });
-  }
 }
 
 std::vector<int> FrameFit::offer(const Proposals& proposals) {
@@ -137,7 +128,8 @@ std::pair<Candidate, double> FrameFit::winner_of(int piece, std::vector<Candidat
   const auto rivals = [&](const Candidate& a, const Candidate& b) {
     // A reflection is weighed over several frames.
     return are_rivals(*context_.skeleton, piece, a.pose, b.pose, limits) &&
-           !(context_.skeleton->joints(piece).empty() && is_reflection(*context_.skeleton, piece, a.pose, b.pose, limits));
+           !(context_.skeleton->joints(piece).empty() &&
+             is_reflection(*context_.skeleton, piece, a.pose, b.pose, limits));
   };
   const auto score_of = [&](const Candidate& one) { return score(piece, one); };
   const Candidate first = std::ranges::max(candidates, {}, score_of);
@@ -180,7 +172,8 @@ std::map<int, double> FrameFit::decide(const Proposals& proposals) {
 
 std::vector<Candidate> FrameFit::at_finest(int piece, const std::vector<Candidate>& others) const {
   Posture sets = trying({{piece, others}}, true);
-  for (int level = context_.matcher->models().choice_level() + 1; level >= 0; --level) narrow(sets, level, 10, kAll);
+  for (int level = context_.matcher->models().choice_level() + 1; level >= 0; --level)
+    narrow(sets, level, 10, kAll);
   return sets[piece].candidates;
 }
 
@@ -196,7 +189,7 @@ std::vector<Candidate> FrameFit::search(int piece, const SearchScope& scope) con
   }
   std::size_t count = scope.region ? 300 : 800;
   if (scope.region && scope.region->rotation)
-    count = scope.region->radius_mm < context_.skeleton->shape(piece).length_mm && !scope.is_crowded ? kFew : 150;
+    count = scope.region->radius_mm < context_.skeleton->shape(piece).length_mm ? kFew : 150;
   return best_of(piece, search_globally(*context_.matcher, target, count, *context_.job), scope);
 }
 

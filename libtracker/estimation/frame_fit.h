@@ -23,7 +23,6 @@ struct SearchScope {
   std::optional<int> first_level{};
   std::optional<int> last_level{};
   std::size_t finalists = 8;
-  bool is_crowded = false;  ///< Look-alikes are many, however small the region.
 };
 
 /// The pieces of one frame on their way to the poses that score best. Each is matched with the others taken

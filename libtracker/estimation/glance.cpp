@@ -13,7 +13,8 @@ constexpr std::size_t kMostOfOneCt = 8;
 
 double cubic_mm_of(const Volume& volume) {
   return std::abs(determinant(volume.bone_from_voxel.linear)) *
-         static_cast<double>(std::ranges::count_if(volume.voxels, [](std::uint16_t value) { return value > 0; }));
+         static_cast<double>(
+             std::ranges::count_if(volume.voxels, [](std::uint16_t value) { return value > 0; }));
 }
 
 }  // namespace
@@ -62,7 +63,8 @@ Sight Glance::look(const Trial& shown, int frame) {
     if (posture[bone].candidates.empty()) continue;
     sight.fits[bone] = posture[bone].candidates.front();
     sight.merit += skeleton_.size_mm(bone) * std::max(sight.merit_of(bone), 0.0);
-    sight.parallax_cost += skeleton_.size_mm(bone) * parallax_cost(skeleton_, sight.fits[bone], *context_.limits);
+    sight.parallax_cost +=
+        skeleton_.size_mm(bone) * parallax_cost(skeleton_, sight.fits[bone], *context_.limits);
   }
   sight.merit /= sizes;
   sight.parallax_cost /= sizes;
@@ -74,7 +76,8 @@ std::vector<int> leading_bones(const Trial& trial, std::vector<int> bones) {
   for (const int bone : bones) sizes[bone] = cubic_mm_of(*trial.bones[bone].volume);
   std::ranges::stable_sort(bones, std::greater{}, [&](int bone) { return sizes.at(bone); });
   std::vector<int> of_its_ct = bones;
-  std::erase_if(of_its_ct, [&](int bone) { return !may_share_ct(trial.bones[bones.front()], trial.bones[bone]); });
+  std::erase_if(of_its_ct,
+                [&](int bone) { return !may_share_ct(trial.bones[bones.front()], trial.bones[bone]); });
   if (of_its_ct.size() > 1) bones = of_its_ct;
   bones.resize(std::min(bones.size(), of_its_ct.size() > 1 ? kMostOfOneCt : 2));
   return bones;

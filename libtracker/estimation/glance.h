@@ -9,7 +9,7 @@ namespace bonetrack {
 struct Sight {
   /// By bone. Their matches are of one cost at the finest level, whatever the bones are made of.
   std::map<int, Candidate> fits{};
-  double merit = 0;  ///< Their mean, by size.
+  double merit = 0;          ///< Their mean, by size.
   double parallax_cost = 0;  ///< For views that miss each other, as in the score of a pose.
 
   [[nodiscard]] double merit_of(int bone) const { return fits.contains(bone) ? fits.at(bone).merit() : 0; }

@@ -55,8 +55,6 @@ struct FitLimits {
 
   // Searches.
   double nearby_lengths = 0.3;              ///< The reach of a search nearby.
-  double wide_lengths = 0.7;  ///< That of one around a start, in one view or for a raw crop.
-  double wide_degrees = 22;
   double rival_pixels = 4;                  ///< Poses this far apart are rivals, or
   double rival_degrees = 8;                 ///< this far rotated.
   double clear_margin = 3;                  ///< A winner by this much is not challenged in later frames.
@@ -69,13 +67,14 @@ struct FitLimits {
 
   // Polarity and material are tried the other way unless the first frames correlate this well.
   double plain_polarity_correlation = 0.55;  ///< Some bone, in each camera.
-  double plain_metal_correlation = 0.55;      ///< Each mesh, in each camera.
-  double least_telling_merit = 0.3;  ///< A fit with less speaks for no way of reading a trial.
+  double plain_metal_correlation = 0.55;     ///< Each mesh, in each camera.
+  double least_telling_merit = 0.3;          ///< A fit with less speaks for no way of reading a trial.
 
   // One camera.
   double lone_size_error = 0.003;  ///< The share by which a bone's size is usually off, and so its distance.
   double least_reflection_degrees = 2;  ///< A reflection that is nearer to a pose is the same answer.
-  double reflection_memory = 0.6;  ///< The share of a pose's lead over its reflection that the next frame inherits.
+  double reflection_memory =
+      0.6;  ///< The share of a pose's lead over its reflection that the next frame inherits.
   double least_reflection_scatter = 0.15;  ///< Of its margin from frame to frame.
   /// An outline alone has nothing inside to bear it out, so its variance is taken to be this many times more,
   double lone_outline_misfit = 4;

@@ -21,7 +21,7 @@ enum class Cost : std::uint8_t { kAuto, kGradient, kZncc, kNcc, kSad, kHausdorff
 
 /// What the images show of that which a trial leaves open.
 struct Appearance {
-  std::set<int> inverted{};  ///< The cameras in whose images bone is bright.
+  std::set<int> inverted{};             ///< The cameras in whose images bone is bright.
   std::map<int, BoneKind> materials{};  ///< By bone; a natural bone is kDensity.
 
   bool operator==(const Appearance&) const = default;

@@ -5,7 +5,6 @@
 #include "libtracker/base/parallel.h"
 #include "libtracker/geometry/algebra.h"
 #include "libtracker/registration/composite.h"
-#include "libtracker/registration/crop.h"
 #include "libtracker/registration/shape.h"
 #include "libtracker/segmentation/unlisted_bone.h"
 
@@ -22,15 +21,6 @@ bool has(const std::vector<int>& bones, int bone) {
 
 bool is_empty(const Bone& bone) {
   return std::ranges::none_of(bone.volume->voxels, [](std::uint16_t value) { return value > 0; });
-}
-
-void fade_raw_crops(Pieces& pieces) {
-  for (const int index : pieces.listed) {
-    Bone& bone = pieces.trial.bones[index];
-    if (bone.kind != BoneKind::kDensity || bone.scan || !is_raw_crop(*bone.volume)) continue;
-    bone.volume = std::make_shared<const Volume>(faded(*bone.volume));
-    pieces.raw_crops.insert(index);
-  }
 }
 
 /// Files that have lost their origin seem to share a CT, but lie within each other.
@@ -131,8 +121,8 @@ bool may_share_ct(const Bone& a, const Bone& b) {
 
 Pieces listed_pieces_of(const Trial& trial, const Plan& plan) {
   Pieces pieces{.trial = trial, .listed = plan.bones, .bodies = bodies_of(trial, plan.bones)};
-  fade_raw_crops(pieces);
-  for (Body& body : pieces.bodies) std::erase_if(body.pieces, [&](int piece) { return !has(plan.bones, piece); });
+  for (Body& body : pieces.bodies)
+    std::erase_if(body.pieces, [&](int piece) { return !has(plan.bones, piece); });
   std::erase_if(pieces.bodies, [](const Body& body) { return body.pieces.size() < 2; });
   for (Body& body : pieces.bodies) add_wholes(pieces, body, plan.focus);
   return pieces;
@@ -140,7 +130,6 @@ Pieces listed_pieces_of(const Trial& trial, const Plan& plan) {
 
 Pieces pieces_of(const Trial& trial, const Plan& plan) {
   Pieces pieces{.trial = trial, .listed = plan.bones, .bodies = bodies_of(trial, plan.bones)};
-  fade_raw_crops(pieces);
   const auto has_key = [&](int bone) {
     return std::ranges::any_of(plan.frames, [&](int frame) { return plan.keys[bone][frame].has_value(); });
   };

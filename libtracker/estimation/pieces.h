@@ -20,7 +20,6 @@ struct Pieces {
   std::vector<int> held{};        ///< Other bones of the trial, drawn at their given poses.
   std::vector<int> unreported{};  ///< The rest of the listed bones' CTs, which is tracked too.
   std::vector<Body> bodies{};
-  std::set<int> raw_crops{};  ///< The listed ones that were, before they were faded.
 
   /// All but the listed ones, and the wholes.
   [[nodiscard]] std::vector<int> helpers() const;

@@ -120,17 +120,6 @@ std::vector<Candidate> carried(FrameState& state, int piece, std::vector<Pose>& 
   return candidates;
 }
 
-/// With no second view, or no clean bone, a start that the refinement has left says only where to look.
-bool is_rough_start(const FrameState& state, int piece) {
-  const auto& [matcher, skeleton, limits, job] = state.fit.context();
-  const Candidate* leader = state.fit.leader(piece);
-  if (!state.work[piece].told || !(skeleton->is_raw_crop(piece) || skeleton->shape(piece).lone_source)) return false;
-  return leader == nullptr ||
-         (leader->merit() < limits->convincing_merit_in_a_tie &&
-          !apparent_error(state.fit.expectation(piece).poses.front(), leader->pose, skeleton->centre(piece), skeleton->shape(piece))
-               .within(limits->rival_pixels * skeleton->pixel_mm() / 2, limits->rival_degrees / 2));
-}
-
 void search_near(FrameState& state, int piece) {
   FrameFit& fit = state.fit;
   PieceWork& work = state.work[piece];
@@ -141,12 +130,6 @@ void search_near(FrameState& state, int piece) {
     work.told = false;
     search_at_click(fit, piece, click->second);
     if (fit.leader(piece) != nullptr) work.searched = {fit.leader(piece)->pose, kTold};
-    return;
-  }
-  if (is_rough_start(state, piece)) {
-    const double margin = search_widely(fit, piece, Pose(fit.expectation(piece).poses.front()));
-    work.told = false;
-    if (fit.leader(piece) != nullptr) work.searched = {fit.leader(piece)->pose, margin};
     return;
   }
   const std::vector<Pose>& expected = fit.expectation(piece).poses;

@@ -20,12 +20,14 @@ constexpr const char* kChangedPlaces = "it may have changed places with ";
 constexpr const char* kUncertain = "the images leave the pose uncertain by ";
 constexpr const char* kUncertainInOneView = "one view leaves the pose uncertain by ";
 constexpr const char* kReflection = "its mirror-image pose, ";
-constexpr const char* kMirrored = "the volume's mirror image fits the cameras better; check that it is of this side of the body, "
-           "and its flip";
+constexpr const char* kMirrored =
+    "the volume's mirror image fits the cameras better; check that it is of this side of the body, "
+    "and its flip";
 constexpr const char* kOutOfView = "the bone is out of view";
 constexpr const char* kSeenOnce = "only one camera sees the bone";
 constexpr const char* kBetween = "it lies between doubtful frames; review it with them";
-constexpr const char* kNearlyAll = "the bone is doubtful in nearly all other frames; review this one with them";
+constexpr const char* kNearlyAll =
+    "the bone is doubtful in nearly all other frames; review this one with them";
 
 /// What the rest of its track says of the poses of one bone.
 struct Context {
@@ -178,9 +180,11 @@ class Judge {
       return "the bone fits much worse than in other frames, as when it has slipped or is hidden; place it "
              "here and track again";
     const PoseError apart = apparent_error(*solution_->tracks[bone][survey_->first_frame + frame],
-                                       solution_->unsmoothed[bone].poses[frame], skeleton_->centre(bone), skeleton_->shape(bone));
+                                           solution_->unsmoothed[bone].poses[frame], skeleton_->centre(bone),
+                                           skeleton_->shape(bone));
     const PoseDoubt& doubt = solution_->doubts[bone][frame];
-    const PoseError noise{doubt.by_ray ? doubt.by_ray->across_mm : doubt.unsmoothed.mm, doubt.unsmoothed.degrees};
+    const PoseError noise{doubt.by_ray ? doubt.by_ray->across_mm : doubt.unsmoothed.mm,
+                          doubt.unsmoothed.degrees};
     if (apart.within(
             std::max(limits_->apart_of_tolerance * tolerance_.mm, kNoiseDeviations * noise.mm),
             std::max(limits_->apart_of_tolerance * tolerance_.degrees, kNoiseDeviations * noise.degrees)))
@@ -195,8 +199,12 @@ class Judge {
       return fmt::format(
           "{}: another place fits almost as well; confirm it with a key or a click in one frame", kLookAlike);
     if (const std::optional<Reflection>& rival = survey_->measurements[bone][frame].reflection;
-        rival && rival->degrees > tolerance_.degrees && !beats_reflection(survey_->measurements[bone], frame, *limits_))
-      return fmt::format("{}{:.0f} degrees away, tilted the other way along the ray, fits almost as well; compare it with its neighbour in the 3D view", kReflection, rival->degrees);
+        rival && rival->degrees > tolerance_.degrees &&
+        !beats_reflection(survey_->measurements[bone], frame, *limits_))
+      return fmt::format(
+          "{}{:.0f} degrees away, tilted the other way along the ray, fits almost as well; compare it with "
+          "its neighbour in the 3D view",
+          kReflection, rival->degrees);
     const Pose& pose = solution_->unsmoothed[bone].poses[frame];
     for (const int other : skeleton_->order()) {
       if (skeleton_->kind(other) == PieceKind::kUnreported || skeleton_->are_nested(bone, other) ||
@@ -226,9 +234,11 @@ class Judge {
   [[nodiscard]] std::string of_uncertainty(int bone, int frame) const {
     const PoseDoubt& doubt = solution_->doubts[bone][frame];
     const auto& [mm, angle] = doubt.uncertainty;
-    const double weighed_mm = doubt.by_ray ? std::max(doubt.by_ray->across_mm, doubt.by_ray->along_mm / limits_->depth_tolerances) : mm;
+    const double weighed_mm =
+        doubt.by_ray ? std::max(doubt.by_ray->across_mm, doubt.by_ray->along_mm / limits_->depth_tolerances)
+                     : mm;
     if (PoseError{weighed_mm, angle}.within(limits_->suspect_of_tolerance * tolerance_.mm,
-                                 limits_->suspect_of_tolerance * tolerance_.degrees))
+                                            limits_->suspect_of_tolerance * tolerance_.degrees))
       return {};
     const char* cause = "the bone is small, round or overlapped; check its outline";
     if (survey_->measurements[bone][frame].finest.share < limits_->half_seen_share)
@@ -236,9 +246,10 @@ class Judge {
     if (doubt.from_timing.mm > mm / 2)
       cause = "the motion does not show whether the cameras are in step; if you know that they are, fix them";
     if (doubt.by_ray)
-      return fmt::format("{}{:.1f} mm across the ray, {:.0f} mm along it and {:.1f} degrees, since {}", kUncertainInOneView, doubt.by_ray->across_mm, doubt.by_ray->along_mm, angle, cause);
-    return fmt::format("{}{:.{}f} mm and {:.1f} degrees, since {}", kUncertain, mm,
-                       mm < 0.5 ? 2 : 1, angle, cause);
+      return fmt::format("{}{:.1f} mm across the ray, {:.0f} mm along it and {:.1f} degrees, since {}",
+                         kUncertainInOneView, doubt.by_ray->across_mm, doubt.by_ray->along_mm, angle, cause);
+    return fmt::format("{}{:.{}f} mm and {:.1f} degrees, since {}", kUncertain, mm, mm < 0.5 ? 2 : 1, angle,
+                       cause);
   }
 
   const Skeleton* skeleton_;
@@ -330,9 +341,12 @@ std::vector<PoseReport> judge_poses(const Evidence& evidence, const Solution& so
 bool may_come_of_setup(const PoseQuality& quality, const FitLimits& limits) {
   const std::string& flag = quality.flag;
   // A bone may have a close rival, or a weak roll, and fit well all the same.
-  if (1 - quality.cost.value_or(1) > limits.convincing_merit_in_a_tie) return flag == kOtherSideFlag || flag == kMirrored;
-  const auto harmless = {kReflection, kUncertain, kUncertainInOneView, kOutOfView, kSeenOnce, kBetween, kNearlyAll, kOfFrame, kUncoveredFlag, kStoppedFlag};
-  return !flag.empty() && std::ranges::none_of(harmless, [&](const char* start) { return flag.starts_with(start); });
+  if (1 - quality.cost.value_or(1) > limits.convincing_merit_in_a_tie)
+    return flag == kOtherSideFlag || flag == kMirrored;
+  const auto harmless = {kReflection, kUncertain, kUncertainInOneView, kOutOfView,  kSeenOnce, kBetween,
+                         kNearlyAll,  kOfFrame,   kUncoveredFlag,      kStoppedFlag};
+  return !flag.empty() &&
+         std::ranges::none_of(harmless, [&](const char* start) { return flag.starts_with(start); });
 }
 
 bool comes_of_a_search(const std::string& flag) {

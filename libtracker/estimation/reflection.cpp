@@ -10,7 +10,8 @@ constexpr double kDeviations = 2;
 
 Mat3 mirror_across(const Vec3& normal) {
   const Mat3 unit;
-  return from_rows(unit[0] - 2 * normal.x * normal, unit[1] - 2 * normal.y * normal, unit[2] - 2 * normal.z * normal);
+  return from_rows(unit[0] - 2 * normal.x * normal, unit[1] - 2 * normal.y * normal,
+                   unit[2] - 2 * normal.z * normal);
 }
 
 void weigh_reflection(FrameState& state, int piece) {
@@ -18,9 +19,14 @@ void weigh_reflection(FrameState& state, int piece) {
   const auto& [matcher, skeleton, limits, job] = fit.context();
   const Pose pose = fit.leader(piece)->pose;
   std::vector<Candidate> rivals = fit.at_finest(piece, reflections_of(*skeleton, piece, pose));
-  const auto degrees_from = [](const Pose& a, const Candidate& b) { return pose_error(a, b.pose, {}).degrees; };
-  const Candidate own = std::ranges::min(rivals, {}, [&](const Candidate& one) { return degrees_from(pose, one); });
-  std::erase_if(rivals, [&](const Candidate& one) { return degrees_from(own.pose, one) < limits->least_reflection_degrees; });
+  const auto degrees_from = [](const Pose& a, const Candidate& b) {
+    return pose_error(a, b.pose, {}).degrees;
+  };
+  const Candidate own =
+      std::ranges::min(rivals, {}, [&](const Candidate& one) { return degrees_from(pose, one); });
+  std::erase_if(rivals, [&](const Candidate& one) {
+    return degrees_from(own.pose, one) < limits->least_reflection_degrees;
+  });
   if (rivals.empty()) return;
 
   const Candidate& rival = rivals.front();
@@ -44,13 +50,15 @@ std::vector<Candidate> reflections_of(const Skeleton& skeleton, int piece, const
   if (!shape.lone_source) return poses;
   const Vec3 place = pose * skeleton.centre(piece);
   for (const Vec3& axis : shape.axes.rows) {
-    const Mat3 rotation = mirror_across(normalized(place - *shape.lone_source)) * pose.rotation * mirror_across(axis);
+    const Mat3 rotation =
+        mirror_across(normalized(place - *shape.lone_source)) * pose.rotation * mirror_across(axis);
     poses.push_back({{rotation, place - rotation * skeleton.centre(piece)}});
   }
   return poses;
 }
 
-bool is_reflection(const Skeleton& skeleton, int piece, const Pose& a, const Pose& b, const FitLimits& limits) {
+bool is_reflection(const Skeleton& skeleton, int piece, const Pose& a, const Pose& b,
+                   const FitLimits& limits) {
   return std::ranges::any_of(reflections_of(skeleton, piece, a), [&](const Candidate& one) {
     return apparent_error(one.pose, b, skeleton.centre(piece), skeleton.shape(piece))
         .within(2 * limits.rival_pixels * skeleton.pixel_mm(), 2 * limits.rival_degrees);
@@ -71,14 +79,16 @@ bool beats_reflection(std::span<const Measurement> measurements, int frame, cons
   double sum = 0;
   double squares = 0;
   double count = 1e-9;
-  for (int other = std::max(frame - kReachFrames, 0); other <= frame + kReachFrames && other < std::ssize(measurements); ++other) {
+  for (int other = std::max(frame - kReachFrames, 0);
+       other <= frame + kReachFrames && other < std::ssize(measurements); ++other) {
     if (!measurements[other].reflection) continue;
     const double margin = std::min(measurements[other].reflection->margin, limits.mirror_margin);
     sum += margin;
     squares += margin * margin;
     ++count;
   }
-  const double variance = std::max(squares / count - std::pow(sum / count, 2), 0.0) + std::pow(limits.least_reflection_scatter, 2);
+  const double variance = std::max(squares / count - std::pow(sum / count, 2), 0.0) +
+                          std::pow(limits.least_reflection_scatter, 2);
   return sum > kDeviations * std::sqrt(count * variance);
 }
 

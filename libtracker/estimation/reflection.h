@@ -10,7 +10,8 @@ namespace bonetrack {
 std::vector<Candidate> reflections_of(const Skeleton& skeleton, int piece, const Pose& pose);
 
 /// Whether `b` is about one of those of `a`.
-bool is_reflection(const Skeleton& skeleton, int piece, const Pose& a, const Pose& b, const FitLimits& limits);
+bool is_reflection(const Skeleton& skeleton, int piece, const Pose& a, const Pose& b,
+                   const FitLimits& limits);
 
 /// Weighs each active bone against its reflection. One frame says little, so a bone changes over only once
 /// the frames before it, with this one, speak for that.

@@ -78,11 +78,6 @@ double motion_cost(const Skeleton& skeleton, int piece, const Pose& pose, const 
   return least;
 }
 
-bool is_out_of_reach(const Skeleton& skeleton, int piece, const Pose& pose, const Expectation& expectation, const FitLimits& limits) {
-  return !pose_error(expectation.poses.front(), pose, skeleton.centre(piece))
-              .within(2 * limits.wide_lengths * skeleton.shape(piece).length_mm, limits.wide_degrees);
-}
-
 double place_cost(const Skeleton& skeleton, const Posture& posture, int piece, const Candidate& candidate,
                   const FitLimits& limits) {
   double inside = 0;

@@ -17,7 +17,6 @@ struct Expectation {
   double spread_lengths = 1;  ///< By how much it usually misses them.
   bool is_sure = false;       ///< They continue a steady motion that has no close rival.
   bool is_doubted = false;    ///< They may be a look-alike's, and a search is to challenge them.
-  bool is_binding = false;    ///< The first is a rough start, and what has run far from it is clutter.
   double lead = 0;            ///< By which they have won earlier searches, and must now be beaten.
 };
 
@@ -27,9 +26,6 @@ double image_score(double merit, const FitLimits& limits);
 /// What a pose costs for being far from all that are expected.
 double motion_cost(const Skeleton& skeleton, int piece, const Pose& pose, const Expectation& expectation,
                    const FitLimits& limits);
-
-/// Whether it has rotated, or moved along the ray, further than a rough start can be off.
-bool is_out_of_reach(const Skeleton& skeleton, int piece, const Pose& pose, const Expectation& expectation, const FitLimits& limits);
 
 /// What it costs among the other pieces: for its joints, for lying within them, and for views that miss each
 /// other.

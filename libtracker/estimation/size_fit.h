@@ -13,9 +13,6 @@ struct SizeFit {
   double gain = 0;  ///< The share of the cost that they take away.
 };
 
-/// The volume stretched along its own axes, about the bone's centre.
-Bone resized(Bone bone, double in_slices, double between_slices);
-
 /// The factors, shared by `bones`, with which they fit best in `frames`, from `poses`. It takes two cameras.
 SizeFit fit_size(gpu::Device& device, const Trial& trial, const std::vector<int>& bones, Tracks poses,
                  const std::vector<int>& frames, const FitLimits& limits, const Job& job);

@@ -28,7 +28,6 @@ class Skeleton {
   [[nodiscard]] const Bone& bone(int piece) const { return pieces_->trial.bones[piece]; }
   [[nodiscard]] const Vec3& centre(int piece) const { return bone(piece).centre; }
   [[nodiscard]] const Shape& shape(int piece) const { return models_->shape(piece); }
-  [[nodiscard]] bool is_raw_crop(int piece) const { return pieces_->raw_crops.contains(piece); }
   /// The root of the area that it covers.
   [[nodiscard]] double size_mm(int piece) const;
   [[nodiscard]] double pixel_mm() const { return models_->pixel_mm(0); }

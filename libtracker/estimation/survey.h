@@ -52,8 +52,8 @@ struct Measurement {
   std::optional<double> twist_degrees{};
   std::optional<double> mirror_margin{};  ///< By which the volume's mirror image won, where that was tried.
   std::optional<Reflection> reflection{};
-  bool rescued = false;                   ///< It is not where its own motion led.
-  std::vector<ViewEvidence> views{};      ///< Of the cameras that see it.
+  bool rescued = false;               ///< It is not where its own motion led.
+  std::vector<ViewEvidence> views{};  ///< Of the cameras that see it.
 
   [[nodiscard]] bool is_seen() const { return standing >= Standing::kWeak; }
 };

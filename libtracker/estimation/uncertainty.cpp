@@ -60,7 +60,8 @@ std::vector<double> lone_misfits_of(const Evidence& evidence, int piece) {
   }
   const double usual = quantile(costs, 0.25) + 1e-6;
   for (int frame = 0; frame < survey->frame_count; ++frame) {
-    const double excess = std::max((1 - survey->measurements[piece][frame].finest.correlation) / usual - 1, 0.0);
+    const double excess =
+        std::max((1 - survey->measurements[piece][frame].finest.correlation) / usual - 1, 0.0);
     misfits[frame] *= limits->lone_outline_misfit * (1 + std::pow(excess / limits->telling_excess_cost, 2));
   }
   return misfits;
@@ -142,7 +143,8 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
       const Eigen::Vector3d ray = to_eigen(arm + rig.focus - source_position(geometry.given(0)));
       covariance.topLeftCorner<3, 3>() += std::pow(limits->lone_size_error, 2) * ray * ray.transpose();
       const double along = ray.dot(covariance.topLeftCorner<3, 3>() * ray) / ray.squaredNorm();
-      doubt.by_ray = {std::sqrt(std::max(covariance.topLeftCorner<3, 3>().trace() - along, 0.0)), std::sqrt(along)};
+      doubt.by_ray = {std::sqrt(std::max(covariance.topLeftCorner<3, 3>().trace() - along, 0.0)),
+                      std::sqrt(along)};
     }
     doubt.uncertainty = error_of(covariance, radius);
     doubt.unsmoothed = error_of(variance * single, radius);
@@ -155,7 +157,8 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
   return doubts;
 }
 
-double apparent_size(const Evidence& evidence, const ViewGeometry& geometry, int piece, const Trajectory& trajectory) {
+double apparent_size(const Evidence& evidence, const ViewGeometry& geometry, int piece,
+                     const Trajectory& trajectory) {
   std::vector<double> sizes;
   const int frames = evidence.survey->frame_count;
   for (int frame = 0; frame < frames; frame += 1 + frames / kSizedFrames) {
@@ -164,7 +167,9 @@ double apparent_size(const Evidence& evidence, const ViewGeometry& geometry, int
     double pull = 0;
     double information = 1e-9;
     for (const ImageTerm& term : terms) {
-      const Twist nearer = (Twist() << -norm(term.evidence->camera_from_bone * trajectory.centre) * term.ray, Eigen::Vector3d::Zero()).finished();
+      const Twist nearer = (Twist() << -norm(term.evidence->camera_from_bone * trajectory.centre) * term.ray,
+                            Eigen::Vector3d::Zero())
+                               .finished();
       pull += nearer.dot(term.pull);
       information += nearer.dot(term.information * nearer);
     }

@@ -7,9 +7,9 @@ namespace bonetrack {
 
 /// How far one pose can be believed, if it is the right fit.
 struct PoseDoubt {
-  PoseError uncertainty{};  ///< The root mean square of the error to expect.
+  PoseError uncertainty{};           ///< The root mean square of the error to expect.
   std::optional<RayError> by_ray{};  ///< Its translation, in a trial of one camera.
-  PoseError unsmoothed{};   ///< That of the best fit to this frame's images, from noise alone.
+  PoseError unsmoothed{};            ///< That of the best fit to this frame's images, from noise alone.
   PoseError from_timing{};  ///< The part of that which comes of the doubt in the cameras' time offsets.
   /// By how much the cameras miss each other in placing the bone's outline, in this frame and those around
   /// it.
@@ -36,6 +36,7 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
                                  const RigDoubt& rig);
 
 /// See TrackResult::apparent_sizes.
-double apparent_size(const Evidence& evidence, const ViewGeometry& geometry, int piece, const Trajectory& trajectory);
+double apparent_size(const Evidence& evidence, const ViewGeometry& geometry, int piece,
+                     const Trajectory& trajectory);
 
 }  // namespace bonetrack

@@ -12,7 +12,8 @@ constexpr float kDamping = 3e-4F;
 
 }  // namespace
 
-std::vector<ViewEvidence> view_evidence(const Hypothesis& hypothesis, const Vec3& centre, const FitLimits& limits) {
+std::vector<ViewEvidence> view_evidence(const Hypothesis& hypothesis, const Vec3& centre,
+                                        const FitLimits& limits) {
   using Matrix = Eigen::Matrix<float, 6, 6>;
   using Vector = Eigen::Matrix<float, 6, 1>;
   std::vector<ViewEvidence> views;

@@ -17,8 +17,9 @@ constexpr double kCortexValue = 1500;
 
 bool is_mask(const Volume& volume) {
   const auto first = std::ranges::find_if(volume.voxels, [](std::uint16_t value) { return value > 0; });
-  return first != volume.voxels.end() &&
-         std::all_of(first, volume.voxels.end(), [&](std::uint16_t value) { return value == 0 || value == *first; });
+  return first != volume.voxels.end() && std::all_of(first, volume.voxels.end(), [&](std::uint16_t value) {
+           return value == 0 || value == *first;
+         });
 }
 
 Bone as_natural_bone(Bone solid) {
@@ -50,7 +51,8 @@ Bone as_natural_bone(Bone solid) {
 Bone as_metal(Bone solid) {
   if (solid.kind != BoneKind::kOpaque) {
     Volume volume = *solid.volume;
-    for (std::uint16_t& value : volume.voxels) value = static_cast<std::uint16_t>(value > 0 ? volume.full_scale : 0);
+    for (std::uint16_t& value : volume.voxels)
+      value = static_cast<std::uint16_t>(value > 0 ? volume.full_scale : 0);
     solid.volume = std::make_shared<const Volume>(std::move(volume));
   }
   solid.kind = BoneKind::kOpaque;

@@ -8,7 +8,8 @@ namespace {
 Vec3 apparent_translation(const Vec3& from, const Vec3& to, const Shape& shape) {
   if (!shape.lone_source) return to - from;
   const Vec3 ray = 0.5 * (from + to) - *shape.lone_source;
-  return to - from - (1 - std::min(shape.radius_mm / norm(ray), 1.0)) * dot(to - from, ray) / dot(ray, ray) * ray;
+  return to - from -
+         (1 - std::min(shape.radius_mm / norm(ray), 1.0)) * dot(to - from, ray) / dot(ray, ray) * ray;
 }
 
 void keep_best(std::vector<Candidate>& candidates, std::size_t keep, const Vec3& centre, const Shape& shape,
@@ -17,7 +18,8 @@ void keep_best(std::vector<Candidate>& candidates, std::size_t keep, const Vec3&
   const auto lie_together = [&](const Pose& a, const Pose& b) {
     const Vec3 half = shape.half_extents.x * shape.axes[0];
     return std::max(norm(apparent_translation(a * (centre + half), b * (centre + half), shape)),
-                    norm(apparent_translation(a * (centre - half), b * (centre - half), shape))) < 0.12 * shape.length_mm;
+                    norm(apparent_translation(a * (centre - half), b * (centre - half), shape))) <
+           0.12 * shape.length_mm;
   };
   const std::ptrdiff_t crowd = keep >= 12
                                    ? std::max<std::ptrdiff_t>(static_cast<std::ptrdiff_t>(keep) / 16, 3)

@@ -17,7 +17,9 @@ struct Finding {
   /// The options of `bonetrack new` that mend it, and all else that was found with it.
   std::map<std::string, std::vector<std::string>> change{};
 
-  [[nodiscard]] std::string text() const { return seen + (change.empty() ? ". " : "; mend it with: ") + remedy; }
+  [[nodiscard]] std::string text() const {
+    return seen + (change.empty() ? ". " : "; mend it with: ") + remedy;
+  }
 };
 
 }  // namespace bonetrack

@@ -17,7 +17,8 @@ void change(Frame& frame, const ImageChanges& changes) {
     for (Sample& sample : samples) sample = static_cast<Sample>(std::max(frame.white - sample, 0));
   }
   if (changes.flip_vertical) std::ranges::reverse(samples);
-  for (auto row = samples.begin(); changes.mirror != changes.flip_vertical && row != samples.end(); row += frame.width)
+  for (auto row = samples.begin(); changes.mirror != changes.flip_vertical && row != samples.end();
+       row += frame.width)
     std::reverse(row, row + frame.width);
   std::memcpy(frame.bytes.data(), samples.data(), frame.bytes.size());
 }

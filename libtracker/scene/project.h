@@ -71,7 +71,7 @@ struct BoneSource {
   /// Places the volume as version 0.1 did where that differs from ITK, so that poses of that time stay true.
   bool legacy_placement = false;
   std::optional<Material> material{};  ///< Unset: a mesh is metal, and a mask is drawn as it is stored.
-  int background = 0;  ///< Taken off every voxel.
+  int background = 0;                  ///< Taken off every voxel.
   bool operator==(const BoneSource&) const = default;
 };
 

@@ -83,7 +83,8 @@ class Merger {
           using Source = CameraSource;
           members(camera, versions, what, &Source::calibration, &Source::calibration_unit, &Source::video,
                   &Source::frame_offset, &Source::mirror, &Source::lookup_table, &Source::apply_lens,
-                  &Source::filters, &Source::distorted, &Source::name_dash, &Source::flip_vertical, &Source::invert, &Source::move);
+                  &Source::filters, &Source::distorted, &Source::name_dash, &Source::flip_vertical,
+                  &Source::invert, &Source::move);
         });
     result.bones = items<BoneSource>(
         {&all[0]->bones, &all[1]->bones, &all[2]->bones}, "bone",

@@ -61,8 +61,7 @@ TrackUpdate run_as_autoscoper(gpu::Device& device, const BatchWork& work, const 
   return {NamedTrack::of_poses("", found)};
 }
 
-TrackUpdate run_automatic(gpu::Device& device, const BatchWork& work, TrackOptions options,
-                          const Job& job) {
+TrackUpdate run_automatic(gpu::Device& device, const BatchWork& work, TrackOptions options, const Job& job) {
   options.finds_appearance = false;
   Tracked tracked = track_from(device, work.trial, work.track, options, job);
   for (const ReviewRange& range : ranges_to_read(tracked.result.poses)) {

@@ -220,14 +220,17 @@ void declare(OptionTable& table, BoneFileSettings& settings) {
   table.add(settings.legacy_placement,
             {.name = "--legacy-placement",
              .help = "Place and read volumes as version 0.1 did, for poses that it made"});
-  table.add(settings.material,
-            {.name = "--material",
-             .help = "What meshes and masks are drawn as (default: what the project says, or auto, as the images show)",
-             .choices = {kMaterialNames.begin(), kMaterialNames.end()}});
+  table.add(
+      settings.material,
+      {.name = "--material",
+       .help =
+           "What meshes and masks are drawn as (default: what the project says, or auto, as the images show)",
+       .choices = {kMaterialNames.begin(), kMaterialNames.end()}});
 }
 
 Material material_named(const std::string& name) {
-  return static_cast<Material>(std::find(kMaterialNames.begin(), kMaterialNames.end(), name) - kMaterialNames.begin());
+  return static_cast<Material>(std::find(kMaterialNames.begin(), kMaterialNames.end(), name) -
+                               kMaterialNames.begin());
 }
 
 void apply(const BoneFileSettings& settings, BoneSource& bone) {

@@ -6,10 +6,10 @@
 
 #include "libtracker/base/error.h"
 #include "libtracker/base/strings.h"
-#include "libtracker/workflows/view_loader.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/rig_findings.h"
+#include "libtracker/workflows/view_loader.h"
 
 namespace bonetrack {
 namespace {

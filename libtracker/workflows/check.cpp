@@ -36,10 +36,12 @@ constexpr double kLensGain = 0.02;
 
 bool has_densities(const Loaded& loaded, int bone) {
   const std::optional<Material>& material = loaded.project.bones[bone].material;
-  return loaded.trial.bones[bone].kind == BoneKind::kDensity && !loaded.trial.bones[bone].is_material_open && material != Material::kBone;
+  return loaded.trial.bones[bone].kind == BoneKind::kDensity && !loaded.trial.bones[bone].is_material_open &&
+         material != Material::kBone;
 }
 
-void state_rig(const Loaded& loaded, const TrackResult& result, const SharedRig& applied, Project& mended, std::vector<Finding>& findings) {
+void state_rig(const Loaded& loaded, const TrackResult& result, const SharedRig& applied, Project& mended,
+               std::vector<Finding>& findings) {
   for (Finding finding : rig_findings(loaded.trial, result.cameras, applied)) {
     if (!result.rig.empty() && is_same_rig(applied, shared_rig(result.rig))) {
       state_correction(finding, loaded.trial, result.cameras, applied, mended);
@@ -58,25 +60,34 @@ const Project& stored(const Loaded& loaded) {
 class Check {
  public:
   Check(gpu::Device& device, const Loaded& given, const TrackOptions& options, const Job& job)
-      : device_(&device), job_(&job), quiet_{.stop = job.stop}, now_{given.project, given.trial},
-        options_{.bones = options.bones, .start = options.start, .finds_appearance = false, .threads = options.threads} {
+      : device_(&device),
+        job_(&job),
+        quiet_{.stop = job.stop},
+        now_{given.project, given.trial},
+        options_{.bones = options.bones,
+                 .start = options.start,
+                 .finds_appearance = false,
+                 .threads = options.threads} {
     const Plan plan = make_plan(now_.trial, options_, {});
     options_.bones = plan.bones;
     const int count = std::min(kStretchFrames, now_.trial.frame_count() - now_.trial.first_frame());
     frame_ = std::max(frame_to_try(plan), now_.trial.first_frame());
-    options_.first_frame = std::clamp(frame_ - count / 2, now_.trial.first_frame(), now_.trial.frame_count() - count);
+    options_.first_frame =
+        std::clamp(frame_ - count / 2, now_.trial.first_frame(), now_.trial.frame_count() - count);
     options_.last_frame = *options_.first_frame + count - 1;
   }
 
   void run() {
     // These leave nothing to search with, so they come first.
-    if (mend_likeliest(mistakes_of_files(now_), options_.bones)) mend_likeliest(mistakes_of_files(now_), options_.bones);
+    if (mend_likeliest(mistakes_of_files(now_), options_.bones))
+      mend_likeliest(mistakes_of_files(now_), options_.bones);
     mend_polarity();
     bool has_tried_cameras = glance_at(now_, options_.bones, options_.start).merit < limits_.convincing_merit;
     if (has_tried_cameras) mend_gross(options_.bones, true);
     for (int round = 1; round < kMostGrossMistakes; ++round) {
       const std::vector<int> bad = bad_bones(result());
-      const bool with_cameras = !std::exchange(has_tried_cameras, true) && 2 * bad.size() > options_.bones.size();
+      const bool with_cameras =
+          !std::exchange(has_tried_cameras, true) && 2 * bad.size() > options_.bones.size();
       if (bad.empty() || !mend_gross(bad, with_cameras)) break;
     }
     mend_lens();
@@ -111,7 +122,9 @@ class Check {
     ++steps_;
   }
 
-  [[nodiscard]] Trial as_drawn(const Loaded& loaded) const { return with_appearance(loaded.trial, {.materials = materials_}); }
+  [[nodiscard]] Trial as_drawn(const Loaded& loaded) const {
+    return with_appearance(loaded.trial, {.materials = materials_});
+  }
 
   Sight glance_at(const Loaded& loaded, const std::vector<int>& bones, const Tracks& start = {}) {
     step();
@@ -124,7 +137,8 @@ class Check {
     const Trial trial = as_drawn(loaded);
     TrackOptions options = options_;
     options.start = start;
-    options.first_frame = std::clamp(options.first_frame.value(), trial.first_frame(), trial.frame_count() - 1);
+    options.first_frame =
+        std::clamp(options.first_frame.value(), trial.first_frame(), trial.frame_count() - 1);
     options.last_frame = std::clamp(options.last_frame.value(), trial.first_frame(), trial.frame_count() - 1);
     TrackResult result = estimate(*device_, trial, make_plan(trial, options, {}), options, quiet_);
     return result;
@@ -143,7 +157,8 @@ class Check {
 
   void mend_polarity() {
     step();
-    const Appearance found = find_appearance(*device_, now_.trial, make_plan(now_.trial, options_, {}), limits_, quiet_, true);
+    const Appearance found =
+        find_appearance(*device_, now_.trial, make_plan(now_.trial, options_, {}), limits_, quiet_, true);
     materials_ = found.materials;
     const Mistake mistake = polarity_mistake(now_, found.inverted);
     accept(mistake, mended(now_, mistake), {});
@@ -153,7 +168,9 @@ class Check {
   std::optional<Winner> likeliest(const std::vector<Mistake>& mistakes, const std::vector<int>& leading) {
     const Trial trial = as_drawn(now_);
     Glance glance(*device_, trial, leading, {}, limits_, quiet_);
-    const auto score_of = [&](const Sight& sight) { return image_score(sight.merit, limits_) - sight.parallax_cost; };
+    const auto score_of = [&](const Sight& sight) {
+      return image_score(sight.merit, limits_) - sight.parallax_cost;
+    };
     const double now = score_of(glance.look(trial, frame_));
     double least = std::max(now + limits_.close_margin, image_score(limits_.least_telling_merit, limits_));
     std::optional<Winner> best;
@@ -161,10 +178,12 @@ class Check {
       if (job_->stopped()) return std::nullopt;
       try {
         Loaded loaded = mended(now_, mistake);
-        const bool is_drawn_alike = mistake.stretched.empty() && loaded.project.bones == now_.project.bones &&
-                                    loaded.project.cameras.front().calibration_unit == now_.project.cameras.front().calibration_unit;
+        const bool is_drawn_alike =
+            mistake.stretched.empty() && loaded.project.bones == now_.project.bones &&
+            loaded.project.cameras.front().calibration_unit == now_.project.cameras.front().calibration_unit;
         if (is_drawn_alike) step();
-        const double score = score_of(is_drawn_alike ? glance.look(loaded.trial, frame_) : glance_at(loaded, leading));
+        const double score =
+            score_of(is_drawn_alike ? glance.look(loaded.trial, frame_) : glance_at(loaded, leading));
         if (score <= least) continue;
         least = score;
         best = Winner{&mistake, std::move(loaded), score - now};
@@ -175,8 +194,8 @@ class Check {
     return best;
   }
 
-  /// Among many tries, a faint or a foreign bone finds some that suit the clutter, and most easily if its shape
-  /// may change. So unless the case is plain, most of the leading bones must then be followed well.
+  /// Among many tries, a faint or a foreign bone finds some that suit the clutter, and most easily if its
+  /// shape may change. So unless the case is plain, most of the leading bones must then be followed well.
   bool mend_likeliest(const std::vector<Mistake>& mistakes, const std::vector<int>& bones) {
     if (mistakes.empty()) return false;
     const std::vector<int> leading = leading_bones(now_.trial, bones);
@@ -186,7 +205,8 @@ class Check {
     if (!best->mistake->stretched.empty() || best->gain < limits_.clear_margin) {
       after = tracked(best->loaded, {});
       const std::vector<int> bad = ill_fitting_bones(*after);
-      if (2 * std::ranges::count_if(leading, [&](int bone) { return std::ranges::count(bad, bone) > 0; }) >= std::ssize(leading))
+      if (2 * std::ranges::count_if(leading, [&](int bone) { return std::ranges::count(bad, bone) > 0; }) >=
+          std::ssize(leading))
         return false;
     }
     options_.start.clear();
@@ -226,12 +246,16 @@ class Check {
     std::vector<int> leading = leading_bones(trial, bones);
     leading.resize(std::min(leading.size(), kSizedBones));
     const SizeFit fit = fit_size(*device_, trial, leading, result().tracks, frames, limits_, quiet_);
-    if (fit.gain < kSizeGain || std::max(std::abs(fit.in_slices - 1), std::abs(fit.between_slices - 1)) < kSizeError) return;
+    if (fit.gain < kSizeGain ||
+        std::max(std::abs(fit.in_slices - 1), std::abs(fit.between_slices - 1)) < kSizeError)
+      return;
     const Mistake mistake = size_mistake(now_, bones, fit.in_slices, fit.between_slices);
     const Loaded loaded = mended(now_, mistake);
     TrackResult after = tracked(loaded, {});
     // A foreign bone fits a little better at some other size too, but never well.
-    if (mean_cost(after) < (1 - kSizeGain) * mean_cost(result()) && std::ranges::count(ill_fitting_bones(after), leading.front()) == 0) accept(mistake, loaded, std::move(after));
+    if (mean_cost(after) < (1 - kSizeGain) * mean_cost(result()) &&
+        std::ranges::count(ill_fitting_bones(after), leading.front()) == 0)
+      accept(mistake, loaded, std::move(after));
   }
 
   void mend_sizes() {
@@ -251,7 +275,8 @@ class Check {
     std::erase_if(bad, [&](int bone) { return 1 - mean_cost(result(), bone) > limits_.convincing_merit; });
     for (const int bone : bad) {
       const auto vouches = [&](int other) {
-        return std::ranges::count(bad, other) == 0 && may_share_ct(now_.trial.bones[bone], now_.trial.bones[other]);
+        return std::ranges::count(bad, other) == 0 &&
+               may_share_ct(now_.trial.bones[bone], now_.trial.bones[other]);
       };
       if (std::ranges::none_of(options_.bones, vouches)) findings_.push_back(wrong_bone(now_, bone));
     }
@@ -267,7 +292,8 @@ class Check {
   std::map<int, BoneKind> materials_;
   std::optional<TrackResult> result_;
   std::vector<Finding> findings_;
-  std::set<std::pair<int, std::size_t>> tried_;  ///< The bones whose volumes were, each with the findings until then.
+  std::set<std::pair<int, std::size_t>>
+      tried_;  ///< The bones whose volumes were, each with the findings until then.
   int steps_ = 0;
 };
 
@@ -277,9 +303,11 @@ bool has_files(const Loaded& loaded) {
   return !loaded.project.cameras.empty() && !loaded.project.cameras.front().video.empty();
 }
 
-std::vector<Finding> check_setup(gpu::Device& device, const Loaded& loaded, const TrackOptions& options, const Job& job) {
+std::vector<Finding> check_setup(gpu::Device& device, const Loaded& loaded, const TrackOptions& options,
+                                 const Job& job) {
   loaded.require_videos("a check");
-  if (!has_files(loaded)) throw InputError("a check needs the trial's files; open it from a .cfg or a project");
+  if (!has_files(loaded))
+    throw InputError("a check needs the trial's files; open it from a .cfg or a project");
   Check check(device, loaded, options, job);
   check.run();
   return job.stopped() ? std::vector<Finding>() : check.findings(stored(loaded));
@@ -294,21 +322,26 @@ bool calls_for_check(const Loaded& loaded, const TrackResult& result) {
     if (has_densities(loaded, bone)) sizes.push_back(size - 1);
   }
   const auto is_knocked = [](const Finding& finding) { return finding.cause == "calibration"; };
-  return static_cast<double>(ill_fitting_bones(result).size()) >= kBadBones * static_cast<double>(by_bone.size()) ||
+  return static_cast<double>(ill_fitting_bones(result).size()) >=
+             kBadBones * static_cast<double>(by_bone.size()) ||
          std::abs(median(sizes)) > kOddApparentSize ||
-         (std::ranges::any_of(rig_findings(loaded.trial, result.cameras, nullptr), is_knocked) && !mistakes_of_lenses(loaded).empty());
+         (std::ranges::any_of(rig_findings(loaded.trial, result.cameras, nullptr), is_knocked) &&
+          !mistakes_of_lenses(loaded).empty());
 }
 
 void flag_unmended(const std::vector<Finding>& findings, std::vector<PoseReport>& poses) {
   for (const Finding& finding : findings) {
-    if (finding.cause == "inverted" || finding.cause == "calibration" || finding.cause == "out-of-step") continue;
+    if (finding.cause == "inverted" || finding.cause == "calibration" || finding.cause == "out-of-step")
+      continue;
     for (PoseReport& report : poses) {
-      if (!report.suspect() && finding.bone.value_or(report.bone) == report.bone) report.quality.flag = kSetupFlag;
+      if (!report.suspect() && finding.bone.value_or(report.bone) == report.bone)
+        report.quality.flag = kSetupFlag;
     }
   }
 }
 
-std::vector<Finding> findings_of_run(const Loaded& loaded, const TrackResult& result, const SharedRig& applied) {
+std::vector<Finding> findings_of_run(const Loaded& loaded, const TrackResult& result,
+                                     const SharedRig& applied) {
   Mistake mistake = polarity_mistake(loaded, result.appearance.inverted);
   state_rig(loaded, result, applied, mistake.mended, mistake.findings);
   give_remedy(mistake.findings, stored(loaded), mistake.mended);
@@ -317,7 +350,9 @@ std::vector<Finding> findings_of_run(const Loaded& loaded, const TrackResult& re
 
 std::vector<Finding> bare_findings(const Trial& trial, const TrackResult& result, const SharedRig& applied) {
   std::vector<Finding> findings =
-      polarity_mistake({{.cameras = std::vector<CameraSource>(trial.views.size())}}, result.appearance.inverted).findings;
+      polarity_mistake({{.cameras = std::vector<CameraSource>(trial.views.size())}},
+                       result.appearance.inverted)
+          .findings;
   for (Finding& finding : findings) finding.remedy = "Invert the images for them";
   std::ranges::move(rig_findings(trial, result.cameras, applied), std::back_inserter(findings));
   return findings;

@@ -12,7 +12,8 @@ bool has_files(const Loaded& loaded);
 
 /// Tries the likely mistakes on a few frames, and returns those that the images bear out, the likeliest
 /// first; none if it was stopped. Of `options` the bones, the start and the threads count. Throws InputError.
-std::vector<Finding> check_setup(gpu::Device& device, const Loaded& loaded, const TrackOptions& options, const Job& job);
+std::vector<Finding> check_setup(gpu::Device& device, const Loaded& loaded, const TrackOptions& options,
+                                 const Job& job);
 
 /// Whether a run gives cause for that.
 bool calls_for_check(const Loaded& loaded, const TrackResult& result);
@@ -21,7 +22,8 @@ bool calls_for_check(const Loaded& loaded, const TrackResult& result);
 void flag_unmended(const std::vector<Finding>& findings, std::vector<PoseReport>& poses);
 
 /// What a run has itself found of the images' polarity and of the rig, with the command that states it.
-std::vector<Finding> findings_of_run(const Loaded& loaded, const TrackResult& result, const SharedRig& applied);
+std::vector<Finding> findings_of_run(const Loaded& loaded, const TrackResult& result,
+                                     const SharedRig& applied);
 
 /// The same for a trial that has no files, with remedies in words.
 std::vector<Finding> bare_findings(const Trial& trial, const TrackResult& result, const SharedRig& applied);

@@ -28,11 +28,15 @@ struct Switch {
   void (*set)(CameraSource& camera);
 };
 constexpr std::array<Switch, 6> kSwitches{
-    {{"--mirror", "Swap left and right in this camera's images", [](CameraSource& camera) { camera.mirror = true; }},
+    {{"--mirror", "Swap left and right in this camera's images",
+      [](CameraSource& camera) { camera.mirror = true; }},
      {"--no-mirror", "Take back --mirror", [](CameraSource& camera) { camera.mirror = false; }},
-     {"--flip-vertical", "Swap top and bottom in this camera's images", [](CameraSource& camera) { camera.flip_vertical = true; }},
-     {"--no-flip-vertical", "Take back --flip-vertical", [](CameraSource& camera) { camera.flip_vertical = false; }},
-     {"--invert", "Bone is bright in this camera's images (default: as they show)", [](CameraSource& camera) { camera.invert = true; }},
+     {"--flip-vertical", "Swap top and bottom in this camera's images",
+      [](CameraSource& camera) { camera.flip_vertical = true; }},
+     {"--no-flip-vertical", "Take back --flip-vertical",
+      [](CameraSource& camera) { camera.flip_vertical = false; }},
+     {"--invert", "Bone is bright in this camera's images (default: as they show)",
+      [](CameraSource& camera) { camera.invert = true; }},
      {"--no-invert", "Bone is dark in them", [](CameraSource& camera) { camera.invert = false; }}}};
 
 CameraSource& camera_at(std::vector<CameraSource>& cameras, int index, const std::string& flag) {
@@ -46,11 +50,14 @@ void move_camera(const std::string& text, std::vector<CameraSource>& cameras) {
   words.insert(words.begin(), text.substr(0, colon));
   std::vector<double> numbers;
   for (const std::string& word : words) {
-    if (const std::optional<double> number = parse_number(word); number && std::abs(*number) < 1e4) numbers.push_back(*number);
+    if (const std::optional<double> number = parse_number(word); number && std::abs(*number) < 1e4)
+      numbers.push_back(*number);
   }
   if (words.size() != 7 || numbers.size() != 7 || numbers[0] != std::abs(std::round(numbers[0])))
-    throw InputError(fmt::format("--move-camera {}: give a camera and six numbers, as in 1:0,0,0,0,0,0.2", text));
-  std::copy(numbers.begin() + 1, numbers.end(), camera_at(cameras, static_cast<int>(numbers[0]), "--move-camera").move.begin());
+    throw InputError(
+        fmt::format("--move-camera {}: give a camera and six numbers, as in 1:0,0,0,0,0,0.2", text));
+  std::copy(numbers.begin() + 1, numbers.end(),
+            camera_at(cameras, static_cast<int>(numbers[0]), "--move-camera").move.begin());
 }
 
 /// The values of an option that comes once for each of `count` things, or not at all.
@@ -132,7 +139,8 @@ void correct_cameras(const CreateSettings& settings, std::vector<CameraSource>& 
 
 void describe_volumes(const CreateSettings& settings, std::span<BoneSource> bones) {
   const auto backgrounds = one_each(settings.backgrounds, "--background", bones.size(), "bones", true);
-  for (std::size_t index = 0; index < backgrounds.size(); ++index) bones[index].background = backgrounds[index];
+  for (std::size_t index = 0; index < backgrounds.size(); ++index)
+    bones[index].background = backgrounds[index];
   const auto tiffs = std::ranges::count_if(bones, is_image_stack, &BoneSource::file);
   const auto sizes = one_each(settings.voxel_sizes, "--voxel-size", tiffs, "TIFF volumes", true);
   const auto flips = one_each(settings.flips, "--flip", tiffs, "TIFF volumes", true);
@@ -162,8 +170,7 @@ void add_bones(const CreateSettings& settings, std::vector<BoneSource>& bones) {
     bones.pop_back();
     std::ranges::move(bones_from_labels(ct, settings.labels), std::back_inserter(bones));
   }
-  for (BoneSource& bone : meant())
-    apply(settings.trial.bone_files, bone);
+  for (BoneSource& bone : meant()) apply(settings.trial.bone_files, bone);
   if (bones.empty()) throw InputError("give the bones with --bone, or with --ct and --labels");
   if (!settings.names) return;
   const std::vector<std::string> names = split_list(*settings.names);
@@ -190,7 +197,10 @@ void declare(OptionTable& table, CreateSettings& settings) {
   };
   add(settings.from, "--from", "TRIAL", "Start from this .cfg or project, which may be the output");
   constexpr const char* kEachCamera = "; once for each camera";
-  table.add(settings.calibrations, option_of<CameraSource>("--calibration", "; once for each camera. With --from and no --video, in place of its calibrations"));
+  table.add(settings.calibrations,
+            option_of<CameraSource>(
+                "--calibration",
+                "; once for each camera. With --from and no --video, in place of its calibrations"));
   table.add(
       settings.videos,
       option_of<CameraSource>(
@@ -205,7 +215,8 @@ void declare(OptionTable& table, CreateSettings& settings) {
   table.add(settings.backgrounds, option_of<BoneSource>("--background", "; once for all, or once for each"));
   for (const auto& [flag, help, set] : kSwitches)
     table.add(settings.switches[flag], {.name = flag, .help = help, .value_name = "CAMERA", .least = 0});
-  add(settings.moves, "--move-camera", "CAMERA:X,Y,Z,YAW,PITCH,ROLL", "Correct a calibration by this motion in the camera's own axes, in mm and degrees");
+  add(settings.moves, "--move-camera", "CAMERA:X,Y,Z,YAW,PITCH,ROLL",
+      "Correct a calibration by this motion in the camera's own axes, in mm and degrees");
   table.add(settings.frame_offsets, option_of<CameraSource>("--frame-offset", kEachCamera));
   table.add(settings.lookup_tables, option_of<CameraSource>("--lookup-table", kEachCamera));
   table.add(settings.undistorted, option_of<CameraSource>("--undistorted"));

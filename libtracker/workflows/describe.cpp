@@ -135,7 +135,8 @@ Facts describe_bone(const BoneSource& source, const Bone* bone) {
     facts.text("label_map", utf8_from_path(source.label->file)).number("label", source.label->value);
   if (source.flip != std::array<bool, 3>{}) facts.numbers("flip", values(source.flip));
   if (source.background != 0) facts.number("background", source.background);
-  if (source.material && (source.material != Material::kAuto || (bone != nullptr && bone->is_material_open))) facts.text("material", kMaterialNames.at(static_cast<std::size_t>(*source.material)));
+  if (source.material && (source.material != Material::kAuto || (bone != nullptr && bone->is_material_open)))
+    facts.text("material", kMaterialNames.at(static_cast<std::size_t>(*source.material)));
   if (bone == nullptr) return facts;
   facts.text("kind", bone->kind == BoneKind::kOpaque ? "opaque" : "density")
       .numbers("voxels", values(bone->volume->size))

@@ -8,11 +8,11 @@
 
 #include "libtracker/base/error.h"
 #include "libtracker/geometry/rigid_matrix.h"
-#include "libtracker/workflows/view_loader.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/meshes/mesh_file.h"
 #include "libtracker/io/volumes/scan_file.h"
 #include "libtracker/workflows/format_1_frames.h"
+#include "libtracker/workflows/view_loader.h"
 
 namespace bonetrack {
 namespace {
@@ -93,7 +93,8 @@ std::string stamp_of_calibration(const CameraSource& source) {
 class Stamper {
  public:
   Stamps camera(const CameraSource& source, Pairing pairing) {
-    Stamps stamps{{"mirroring", std::string(source.mirror ? "on" : "off") + (source.flip_vertical ? ", upside down" : "")},
+    Stamps stamps{{"mirroring",
+                   std::string(source.mirror ? "on" : "off") + (source.flip_vertical ? ", upside down" : "")},
                   {kPairingStamp, kPairingNames.at(static_cast<std::size_t>(pairing))},
                   {"order_of_images", kNameDashNames.at(static_cast<std::size_t>(source.name_dash))},
                   {"undistortion", source.distorted ? "always" : "by name"}};

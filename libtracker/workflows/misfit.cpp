@@ -22,7 +22,8 @@ std::vector<int> outliers(const TrackResult& result) {
   std::vector<int> bones;
   for (const auto& [bone, own] : fits) {
     double worst_other = fits.size() > 2 ? 1 : 0;
-    for (const auto& [other, others] : fits) worst_other = other == bone ? worst_other : std::min(worst_other, median(others));
+    for (const auto& [other, others] : fits)
+      worst_other = other == bone ? worst_other : std::min(worst_other, median(others));
     if (std::ranges::max(own) < kOutlierFit * worst_other) bones.push_back(bone);
   }
   return bones;
@@ -32,7 +33,8 @@ std::vector<int> outliers(const TrackResult& result) {
 
 std::vector<int> bad_bones(const TrackResult& result) {
   std::map<int, double> balances;
-  for (const PoseReport& report : result.poses) balances[report.bone] += (may_come_of_setup(report.quality) ? 1 : 0) - kBadPoses;
+  for (const PoseReport& report : result.poses)
+    balances[report.bone] += (may_come_of_setup(report.quality) ? 1 : 0) - kBadPoses;
   std::vector<int> bones;
   for (const auto& [bone, balance] : balances) {
     if (balance > 0) bones.push_back(bone);

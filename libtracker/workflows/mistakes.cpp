@@ -48,7 +48,8 @@ std::optional<int> lone(const std::vector<int>& bones) {
 }
 
 bool are_stacks(const Loaded& loaded, const std::vector<int>& bones) {
-  return std::ranges::all_of(bones, [&](int bone) { return is_image_stack(loaded.project.bones[bone].file); });
+  return std::ranges::all_of(bones,
+                             [&](int bone) { return is_image_stack(loaded.project.bones[bone].file); });
 }
 
 /// The median of the voxels on the faces of its box.
@@ -76,15 +77,20 @@ void add_background(const Loaded& loaded, std::vector<Mistake>& mistakes) {
       if (own.scan->voxels[i] >= kLeastBackground / 2) tissue.push_back(own.scan->voxels[i]);
     }
     const bool is_filled = own.scan && 101 * tissue.size() > own.scan->voxels.size() / 10;
-    const int value = is_filled ? median(tissue, QuantileMethod::kLower) : own.scan ? 0 : background_of(*own.volume);
+    const int value = is_filled  ? median(tissue, QuantileMethod::kLower)
+                      : own.scan ? 0
+                                 : background_of(*own.volume);
     if (value < (own.scan ? 2 * kLeastBackground - 100 : kLeastBackground)) continue;
     mistake.mended.bones[bone].background += value;
     bones.push_back(bone);
   }
   if (bones.empty()) return;
-  mistake.findings = {{.cause = "background", .bone = lone(bones),
-                       .seen = fmt::format("the voxels around {} have the value {}, and not 0. The CT was probably saved with 1024 added to its Hounsfield units",
-                                           names_of(loaded, bones), mistake.mended.bones[bones.front()].background)}};
+  mistake.findings = {
+      {.cause = "background",
+       .bone = lone(bones),
+       .seen = fmt::format("the voxels around {} have the value {}, and not 0. The CT was probably saved "
+                           "with 1024 added to its Hounsfield units",
+                           names_of(loaded, bones), mistake.mended.bones[bones.front()].background)}};
   mistakes.push_back(std::move(mistake));
 }
 
@@ -92,21 +98,30 @@ void add_units(const Loaded& loaded, std::vector<Mistake>& mistakes) {
   const Camera& camera = loaded.trial.views.front().camera;
   double longest_mm = 0;
   for (const Bone& bone : loaded.trial.bones) {
-    for (int axis = 0; axis < 3; ++axis) longest_mm = std::max(longest_mm, bone.volume->size[axis] * voxel_size(*bone.volume)[axis]);
+    for (int axis = 0; axis < 3; ++axis)
+      longest_mm = std::max(longest_mm, bone.volume->size[axis] * voxel_size(*bone.volume)[axis]);
   }
-  const double share = longest_mm / (camera.width * pixel_size_at(camera, common_focus(loaded.trial.cameras())));
+  const double share =
+      longest_mm / (camera.width * pixel_size_at(camera, common_focus(loaded.trial.cameras())));
   const bool is_small = share < 2 * kLeastOfField;
   if (!is_small && share < kMostOfField / 2) return;
 
   const LengthUnit unit = is_small ? LengthUnit::kMillimetre : LengthUnit::kCentimetre;
-  Mistake of_cameras{{{.cause = "unit", .seen = fmt::format("the bones fit the images only if the calibrations are in {}", symbol_of(unit))}}, loaded.project};
+  Mistake of_cameras{
+      {{.cause = "unit",
+        .seen = fmt::format("the bones fit the images only if the calibrations are in {}", symbol_of(unit))}},
+      loaded.project};
   for (CameraSource& source : of_cameras.mended.cameras) source.calibration_unit = unit;
   if (of_cameras.mended.cameras != loaded.project.cameras) mistakes.push_back(std::move(of_cameras));
   for (const LengthUnit other : {LengthUnit::kMillimetre, LengthUnit::kCentimetre, LengthUnit::kMetre}) {
-    Mistake of_meshes{{{.cause = "unit", .seen = fmt::format("the meshes fit the images only if they are in {}", symbol_of(other))}}, loaded.project};
+    Mistake of_meshes{
+        {{.cause = "unit",
+          .seen = fmt::format("the meshes fit the images only if they are in {}", symbol_of(other))}},
+        loaded.project};
     for (BoneSource& source : of_meshes.mended.bones) {
       const double other_share = share * millimetres_in(other) / millimetres_in(source.mesh_unit);
-      if (is_mesh_file(source.file) && other_share > kLeastOfField && other_share < kMostOfField) source.mesh_unit = other;
+      if (is_mesh_file(source.file) && other_share > kLeastOfField && other_share < kMostOfField)
+        source.mesh_unit = other;
     }
     if (of_meshes.mended.bones != loaded.project.bones) mistakes.push_back(std::move(of_meshes));
   }
@@ -118,9 +133,16 @@ Mistake reversal(const Project& project, const std::vector<int>& cameras, bool m
     CameraSource& source = mistake.mended.cameras[camera];
     source.mirror = source.mirror != mirror;
     source.flip_vertical = source.flip_vertical != flip;
-    const auto seen = [&](const char* how) { return fmt::format("the bones fit only if camera {}'s images have {} swapped, as they must have had for its calibration", camera, how); };
-    if (flip) mistake.findings.push_back({.cause = "flipped", .camera = camera, .seen = seen("top and bottom")});
-    if (mirror) mistake.findings.push_back({.cause = "mirrored", .camera = camera, .seen = seen("left and right")});
+    const auto seen = [&](const char* how) {
+      return fmt::format(
+          "the bones fit only if camera {}'s images have {} swapped, as they must have had for its "
+          "calibration",
+          camera, how);
+    };
+    if (flip)
+      mistake.findings.push_back({.cause = "flipped", .camera = camera, .seen = seen("top and bottom")});
+    if (mirror)
+      mistake.findings.push_back({.cause = "mirrored", .camera = camera, .seen = seen("left and right")});
   }
   return mistake;
 }
@@ -131,8 +153,11 @@ void add_offsets(const Loaded& loaded, int camera, int frame, std::vector<Mistak
       if (frame - late < 0 || frame - late >= loaded.trial.views[camera].video->frame_count()) continue;
       Mistake& mistake = mistakes.emplace_back(Mistake{.mended = loaded.project});
       mistake.mended.cameras[camera].frame_offset -= late;
-      mistake.findings = {{.cause = "out-of-step", .camera = camera,
-                           .seen = fmt::format("camera {} is {} against camera 0. The cameras were probably started apart, or a video has lost images at its start", camera, late > 0 ? "late" : "early")}};
+      mistake.findings = {{.cause = "out-of-step",
+                           .camera = camera,
+                           .seen = fmt::format("camera {} is {} against camera 0. The cameras were probably "
+                                               "started apart, or a video has lost images at its start",
+                                               camera, late > 0 ? "late" : "early")}};
     }
   }
 }
@@ -144,8 +169,10 @@ Loaded mended(const Loaded& given, const Mistake& mistake) {
   const Project& project = loaded.project;
   if (project.cameras != given.project.cameras)
     loaded.trial.views = load_views(project.cameras, project.pairing, project.frame_rate, {});
-  for (const int bone : mistake.stretched) loaded.trial.bones[bone] = stretched(loaded.trial.bones[bone], mistake.stretch);
-  if (mistake.stretched.empty() && project.bones != given.project.bones) loaded.trial.bones = load_bones(project.bones, {});
+  for (const int bone : mistake.stretched)
+    loaded.trial.bones[bone] = stretched(loaded.trial.bones[bone], mistake.stretch);
+  if (mistake.stretched.empty() && project.bones != given.project.bones)
+    loaded.trial.bones = load_bones(project.bones, {});
   return loaded;
 }
 
@@ -169,9 +196,12 @@ std::vector<Mistake> mistakes_of_cameras(const Loaded& loaded, int frame) {
       mistakes.push_back(reversal(project, {camera}, mirror, flip));
     if (camera > 0) add_offsets(loaded, camera, frame, mistakes);
     for (int other = 0; other < camera; ++other) {
-      Mistake& swapped = mistakes.emplace_back(Mistake{
-          {{.cause = "swapped", .seen = fmt::format("the bones fit only if cameras {} and {} exchange their videos, which were probably listed in the other order", other, camera)}},
-          project});
+      Mistake& swapped = mistakes.emplace_back(
+          Mistake{{{.cause = "swapped",
+                    .seen = fmt::format("the bones fit only if cameras {} and {} exchange their videos, "
+                                        "which were probably listed in the other order",
+                                        other, camera)}},
+                  project});
       std::swap(swapped.mended.cameras[other].video, swapped.mended.cameras[camera].video);
     }
   }
@@ -189,10 +219,14 @@ std::vector<Mistake> mistakes_of_lenses(const Loaded& loaded) {
     is_applied = is_applied || !(undistortion.empty() || undistortion.starts_with("none"));
   }
   if (known.empty()) return {};
-  Mistake mistake{{{.cause = "lens", .camera = lone(known),
-                    .seen = is_applied ? "the bones fit better if the images are not undistorted, so that was probably done before"
-                                       : "the bones fit better if the images are undistorted, which is not done now"}},
-                  loaded.project};
+  Mistake mistake{
+      {{.cause = "lens",
+        .camera = lone(known),
+        .seen =
+            is_applied
+                ? "the bones fit better if the images are not undistorted, so that was probably done before"
+                : "the bones fit better if the images are undistorted, which is not done now"}},
+      loaded.project};
   for (CameraSource& source : mistake.mended.cameras) {
     source.apply_lens = source.distorted = !is_applied;
     if (is_applied) source.lookup_table.clear();
@@ -202,23 +236,31 @@ std::vector<Mistake> mistakes_of_lenses(const Loaded& loaded) {
 
 Mistake side_mistake(const Loaded& loaded, const std::vector<int>& bones) {
   Mistake other_side{.mended = loaded.project, .stretched = bones, .stretch = {1, 1, -1}};
-  const std::string seen = fmt::format("the mirror image of {} fits the images, and the volume as given does not", names_of(loaded, bones));
+  const std::string seen = fmt::format(
+      "the mirror image of {} fits the images, and the volume as given does not", names_of(loaded, bones));
   if (are_stacks(loaded, bones)) {
-    other_side.findings.push_back({.cause = "volume-flip", .bone = lone(bones), .seen = seen + ". Its slices were probably saved in the other order"});
+    other_side.findings.push_back({.cause = "volume-flip",
+                                   .bone = lone(bones),
+                                   .seen = seen + ". Its slices were probably saved in the other order"});
     for (const int bone : bones) {
       std::array<bool, 3>& flip = other_side.mended.bones[bone].flip;
-      flip = std::ranges::count(flip, true) % 2 == 1 ? std::array<bool, 3>{} : std::array{flip[0], flip[1], !flip[2]};
+      flip = std::ranges::count(flip, true) % 2 == 1 ? std::array<bool, 3>{}
+                                                     : std::array{flip[0], flip[1], !flip[2]};
     }
   }
-  other_side.findings.push_back({.cause = "wrong-bone", .bone = lone(bones), .seen = seen + ". It may be of the other side of the body",
+  other_side.findings.push_back({.cause = "wrong-bone",
+                                 .bone = lone(bones),
+                                 .seen = seen + ". It may be of the other side of the body",
                                  .remedy = "Check the side, and give the bone of the side that was filmed"});
   return other_side;
 }
 
 std::vector<Mistake> gross_size_mistakes(const Loaded& loaded, const std::vector<int>& bones) {
   std::vector<Mistake> mistakes;
-  if (is_mesh_file(loaded.project.bones[bones.front()].file) || loaded.trial.views.size() < 2) return mistakes;
-  for (const auto& [in_slices, between_slices] : kGrossSizes) mistakes.push_back(size_mistake(loaded, bones, in_slices, between_slices));
+  if (is_mesh_file(loaded.project.bones[bones.front()].file) || loaded.trial.views.size() < 2)
+    return mistakes;
+  for (const auto& [in_slices, between_slices] : kGrossSizes)
+    mistakes.push_back(size_mistake(loaded, bones, in_slices, between_slices));
   return mistakes;
 }
 
@@ -227,19 +269,33 @@ Mistake polarity_mistake(const Loaded& loaded, const std::set<int>& inverted) {
   for (const int camera : inverted) {
     std::optional<bool>& invert = mistake.mended.cameras[camera].invert;
     invert = !invert.value_or(false);
-    mistake.findings.push_back({.cause = "inverted", .camera = camera,
-                                .seen = *invert ? fmt::format("bone is bright in camera {}'s images, as DICOM and many C-arms give it. The automatic method allows for that, but the classic ones must be told", camera)
-                                                : fmt::format("bone is dark in camera {}'s images, and the trial says that it is bright", camera)});
+    mistake.findings.push_back(
+        {.cause = "inverted",
+         .camera = camera,
+         .seen = *invert
+                     ? fmt::format("bone is bright in camera {}'s images, as DICOM and many C-arms give it. "
+                                   "The automatic method allows for that, but the classic ones must be told",
+                                   camera)
+                     : fmt::format("bone is dark in camera {}'s images, and the trial says that it is bright",
+                                   camera)});
   }
   return mistake;
 }
 
-Mistake size_mistake(const Loaded& loaded, const std::vector<int>& bones, double in_slices, double between_slices) {
+Mistake size_mistake(const Loaded& loaded, const std::vector<int>& bones, double in_slices,
+                     double between_slices) {
   const Vec3 factors{in_slices, in_slices, between_slices};
   const Vec3 mm = diagonal(factors) * voxel_size(*loaded.trial.bones[bones.front()].volume);
-  Mistake mistake{{{.cause = "voxel-size", .bone = lone(bones),
-                    .seen = fmt::format("the images fit {} best with voxels of {:.3g} x {:.3g} x {:.3g} mm. Compare that with the CT's pixel spacing and the distance between its slices, which need not be their thickness", names_of(loaded, bones), mm.x, mm.y, mm.z)}},
-                  loaded.project, bones, factors};
+  Mistake mistake{
+      {{.cause = "voxel-size",
+        .bone = lone(bones),
+        .seen = fmt::format(
+            "the images fit {} best with voxels of {:.3g} x {:.3g} x {:.3g} mm. Compare that with the CT's "
+            "pixel spacing and the distance between its slices, which need not be their thickness",
+            names_of(loaded, bones), mm.x, mm.y, mm.z)}},
+      loaded.project,
+      bones,
+      factors};
   if (!are_stacks(loaded, bones)) {
     mistake.findings.front().remedy = "Export the CT again, since the voxel size is the file's own";
     return mistake;
@@ -254,9 +310,13 @@ Mistake size_mistake(const Loaded& loaded, const std::vector<int>& bones, double
 }
 
 Finding wrong_bone(const Loaded& loaded, int bone) {
-  return {.cause = "wrong-bone", .bone = bone,
-          .seen = fmt::format("{} fits the images poorly, and no mistake that was tried explains it", loaded.trial.bones[bone].name),
-          .remedy = "Check that it is this subject's, that it is in view, and that the calibrations are this recording's"};
+  return {.cause = "wrong-bone",
+          .bone = bone,
+          .seen = fmt::format("{} fits the images poorly, and no mistake that was tried explains it",
+                              loaded.trial.bones[bone].name),
+          .remedy =
+              "Check that it is this subject's, that it is in view, and that the calibrations are this "
+              "recording's"};
 }
 
 std::vector<int> bones_stated_alike(const Loaded& loaded, int bone, std::vector<int> among) {
@@ -264,7 +324,8 @@ std::vector<int> bones_stated_alike(const Loaded& loaded, int bone, std::vector<
   std::erase_if(among, [&](int other) {
     const BoneSource& source = loaded.project.bones[other];
     return source.flip != own.flip || is_mesh_file(source.file) != is_mesh_file(own.file) ||
-           (!is_mesh_file(own.file) && norm(voxel_size(*loaded.trial.bones[other].volume) - voxel_size(*loaded.trial.bones[bone].volume)) > 1e-4);
+           (!is_mesh_file(own.file) && norm(voxel_size(*loaded.trial.bones[other].volume) -
+                                            voxel_size(*loaded.trial.bones[bone].volume)) > 1e-4);
   });
   return among;
 }

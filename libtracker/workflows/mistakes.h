@@ -31,7 +31,8 @@ std::vector<Mistake> gross_size_mistakes(const Loaded& loaded, const std::vector
 
 Mistake side_mistake(const Loaded& loaded, const std::vector<int>& bones);
 Mistake polarity_mistake(const Loaded& loaded, const std::set<int>& inverted);
-Mistake size_mistake(const Loaded& loaded, const std::vector<int>& bones, double in_slices, double between_slices);
+Mistake size_mistake(const Loaded& loaded, const std::vector<int>& bones, double in_slices,
+                     double between_slices);
 Finding wrong_bone(const Loaded& loaded, int bone);
 
 /// Those of `among` whose voxel size and flip are stated as those of `bone` are.

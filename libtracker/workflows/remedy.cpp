@@ -37,15 +37,18 @@ void add_camera(OptionValues& change, int index, const CameraSource& given, cons
   if (mended.mirror != given.mirror) name_it(mended.mirror, "mirror");
   if (mended.flip_vertical != given.flip_vertical) name_it(mended.flip_vertical, "flip-vertical");
   if (mended.invert != given.invert) name_it(mended.invert.value_or(false), "invert");
-  if (mended.move != given.move) change["--move-camera"].push_back(fmt::format("{}:{:.5f}", index, fmt::join(mended.move, ",")));
-  if (mended.calibration_unit != given.calibration_unit) change["--calibration-unit"] = {symbol_of(mended.calibration_unit)};
+  if (mended.move != given.move)
+    change["--move-camera"].push_back(fmt::format("{}:{:.5f}", index, fmt::join(mended.move, ",")));
+  if (mended.calibration_unit != given.calibration_unit)
+    change["--calibration-unit"] = {symbol_of(mended.calibration_unit)};
   if (mended.apply_lens != given.apply_lens || mended.distorted != given.distorted)
     change[mended.distorted ? "--distorted" : "--undistorted"] = {"true"};
 }
 
 void once_for_all(OptionValues& change, const char* flag) {
   const auto found = change.find(flag);
-  if (found != change.end() && std::ranges::count(found->second, found->second.front()) == std::ssize(found->second))
+  if (found != change.end() &&
+      std::ranges::count(found->second, found->second.front()) == std::ssize(found->second))
     found->second.resize(1);
 }
 
@@ -53,22 +56,30 @@ OptionValues change_between(const Project& given, const Project& mended) {
   OptionValues change;
   for (int camera = 0; camera < std::ssize(given.cameras); ++camera)
     add_camera(change, camera, given.cameras[camera], mended.cameras[camera]);
-  const auto of_cameras = [&](const char* flag, const auto& text_of) { add_list(change, flag, given.cameras, mended.cameras, text_of); };
+  const auto of_cameras = [&](const char* flag, const auto& text_of) {
+    add_list(change, flag, given.cameras, mended.cameras, text_of);
+  };
   of_cameras("--video", [](const CameraSource& camera) { return utf8_from_path(camera.video); });
-  of_cameras("--frame-offset", [](const CameraSource& camera) { return fmt::to_string(camera.frame_offset); });
-  of_cameras("--lookup-table", [](const CameraSource& camera) { return camera.lookup_table.empty() ? "none" : utf8_from_path(camera.lookup_table); });
+  of_cameras("--frame-offset",
+             [](const CameraSource& camera) { return fmt::to_string(camera.frame_offset); });
+  of_cameras("--lookup-table", [](const CameraSource& camera) {
+    return camera.lookup_table.empty() ? "none" : utf8_from_path(camera.lookup_table);
+  });
   const auto of_bones = [&](const char* flag, const auto& text_of) {
     add_list(change, flag, given.bones, mended.bones, text_of);
     once_for_all(change, flag);
   };
   of_bones("--background", [](const BoneSource& bone) { return std::to_string(bone.background); });
-  of_bones("--flip", [](const BoneSource& bone) { return is_image_stack(bone.file) ? fmt::format("{:d}", fmt::join(bone.flip, ",")) : ""; });
+  of_bones("--flip", [](const BoneSource& bone) {
+    return is_image_stack(bone.file) ? fmt::format("{:d}", fmt::join(bone.flip, ",")) : "";
+  });
   of_bones("--voxel-size", [](const BoneSource& bone) {
     const Vec3 mm = bone.voxel_size.value_or(Vec3{});
     return is_image_stack(bone.file) ? fmt::format("{},{},{}", mm.x, mm.y, mm.z) : "";
   });
   for (std::size_t bone = 0; bone < given.bones.size(); ++bone) {
-    if (mended.bones[bone].mesh_unit != given.bones[bone].mesh_unit) change["--mesh-unit"] = {symbol_of(mended.bones[bone].mesh_unit)};
+    if (mended.bones[bone].mesh_unit != given.bones[bone].mesh_unit)
+      change["--mesh-unit"] = {symbol_of(mended.bones[bone].mesh_unit)};
   }
   return change;
 }
@@ -77,7 +88,8 @@ OptionValues change_between(const Project& given, const Project& mended) {
 fs::path output_for(const fs::path& trial) {
   fs::path file = fs::path(trial).replace_extension(".bonetrack");
   for (int number = 2; !is_project_name(trial) && is_present(file); ++number)
-    file.replace_filename(path_from_utf8(fmt::format("{}-{}.bonetrack", utf8_from_path(trial.stem()), number)));
+    file.replace_filename(
+        path_from_utf8(fmt::format("{}-{}.bonetrack", utf8_from_path(trial.stem()), number)));
   return file;
 }
 

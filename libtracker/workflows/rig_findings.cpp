@@ -44,7 +44,8 @@ std::vector<double> mending_offsets(const Trial& trial, const std::vector<Camera
       offset -= camera.time_offset_frames;
       // Cameras on one clock are whole or half frames apart.
       const double half = std::round(2 * offset) / 2;
-      const double reach = std::max(least_offset(camera), 0.1 * std::min(std::abs(camera.time_offset_frames), 1.0));
+      const double reach =
+          std::max(least_offset(camera), 0.1 * std::min(std::abs(camera.time_offset_frames), 1.0));
       if (std::abs(offset - half) < reach && reach <= 0.25) offset = half;
     }
     offsets.push_back(std::round(100 * offset) / 100 + 0.0);
@@ -125,7 +126,8 @@ std::vector<Finding> rig_findings(const Trial& trial, const std::vector<CameraRe
 void state_correction(const Finding& finding, const Trial& trial, const std::vector<CameraReport>& measured,
                       const SharedRig& applied, Project& project) {
   if (finding.cause == "out-of-step") {
-    project.cameras.at(finding.camera.value()).frame_offset = mending_offsets(trial, measured)[finding.camera.value()];
+    project.cameras.at(finding.camera.value()).frame_offset =
+        mending_offsets(trial, measured)[finding.camera.value()];
     return;
   }
   for (int camera = 0; camera < std::ssize(project.cameras); ++camera) {

@@ -70,10 +70,15 @@ void declare(OptionTable& table, CameraSource& camera) {
                            .help = "A camera's video file, TIFF stack, X-ray DICOM or folder of images",
                            .value_name = "PATH"});
   table.add(camera.mirror, {.name = "--mirror", .help = "Swap left and right in this camera's images"});
-  table.add(camera.flip_vertical, {.name = "--flip-vertical", .help = "Swap top and bottom in this camera's images"});
+  table.add(camera.flip_vertical,
+            {.name = "--flip-vertical", .help = "Swap top and bottom in this camera's images"});
   table.add(
-      {.name = "--polarity", .help = "Whether bone is dark or bright in this camera's images", .choices = {"auto", "dark", "bright"}},
-      [&camera] { return Values{!camera.invert ? "auto" : *camera.invert ? "bright" : "dark"}; },
+      {.name = "--polarity",
+       .help = "Whether bone is dark or bright in this camera's images",
+       .choices = {"auto", "dark", "bright"}},
+      [&camera] {
+        return Values{!camera.invert ? "auto" : *camera.invert ? "bright" : "dark"};
+      },
       [&camera](const Values& values) {
         camera.invert = values.back() == "auto" ? std::nullopt : std::optional(values.back() == "bright");
       });
@@ -110,9 +115,14 @@ void declare(OptionTable& table, BoneSource& bone) {
   table.add(bone.mesh_unit, of_trial("--mesh-unit"));
   table.add(
       of_trial("--material"),
-      [&bone] { return bone.material ? Values{kMaterialNames.at(static_cast<std::size_t>(*bone.material))} : Values{}; },
+      [&bone] {
+        return bone.material ? Values{kMaterialNames.at(static_cast<std::size_t>(*bone.material))} : Values{};
+      },
       [&bone](const Values& values) { bone.material = material_named(values.back()); });
-  table.add(bone.background, {.name = "--background", .help = "The value that stands for water in a volume, as 1024 does in some", .least = 0, .greatest = 65535});
+  table.add(bone.background, {.name = "--background",
+                              .help = "The value that stands for water in a volume, as 1024 does in some",
+                              .least = 0,
+                              .greatest = 65535});
   table.add(bone.legacy_placement, of_trial("--legacy-placement"));
 }
 

@@ -104,8 +104,8 @@ TrackRecord record_of(const Trial& trial, const TrackResult& result, const gpu::
           .poses = result.poses};
 }
 
-std::vector<Finding> findings_of(gpu::Device& device, const Trial& trial, const Tracked& tracked, const TrackOptions& options,
-                                 const RunPlace& place, const Job& job) {
+std::vector<Finding> findings_of(gpu::Device& device, const Trial& trial, const Tracked& tracked,
+                                 const TrackOptions& options, const RunPlace& place, const Job& job) {
   if (place.loaded == nullptr || !has_files(*place.loaded))
     return bare_findings(trial, tracked.result, tracked.rig);
   std::vector<Finding> checked;
@@ -121,7 +121,8 @@ void tell_of_materials(const Trial& trial, const Appearance& appearance, const J
       if (found == kind) names.push_back(trial.bones[bone].name);
     }
     if (!names.empty())
-      job.warn(fmt::format("by the images, {} {} drawn as {}; to state that, give --material {}", fmt::join(names, ", "), names.size() == 1 ? "is" : "are", word, word));
+      job.warn(fmt::format("by the images, {} {} drawn as {}; to state that, give --material {}",
+                           fmt::join(names, ", "), names.size() == 1 ? "is" : "are", word, word));
   }
 }
 

@@ -54,8 +54,8 @@ struct RunPlace {
   /// Whether the findings are also warnings. They never are under a held rig that is not sound, since the
   /// run that found it has given them.
   bool tells_of_rig = true;
-  /// The trial with its files, if it has any. Findings then have the command that mends them, and a trial that
-  /// fits badly is checked.
+  /// The trial with its files, if it has any. Findings then have the command that mends them, and a trial
+  /// that fits badly is checked.
   const Loaded* loaded = nullptr;
 };
 

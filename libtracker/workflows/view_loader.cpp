@@ -103,8 +103,7 @@ std::vector<View> load_views(std::span<const CameraSource> sources, Pairing pair
   std::vector<Calibration> calibrations;
   std::vector<CameraRecording> cameras;
   for (const CameraSource& source : sources) {
-    Calibration& calibration =
-        calibrations.emplace_back(calibration_of(source));
+    Calibration& calibration = calibrations.emplace_back(calibration_of(source));
     cameras.push_back({source.video, open_recording(source.video, job, source.name_dash),
                        whole_frames(source.frame_offset)});
     calibration.camera = checked_camera(source, calibration, cameras.back().recording.shape);
@@ -115,7 +114,9 @@ std::vector<View> load_views(std::span<const CameraSource> sources, Pairing pair
     const CameraSource& source = sources[index];
     const std::shared_ptr<const Video> video = paired_video(cameras[index], std::move(paired[index]));
     VideoCorrections corrections{
-        .changes = {source.invert.value_or(false), source.mirror, source.flip_vertical}, .frame_rate = frame_rate, .decisions = video->decisions()};
+        .changes = {source.invert.value_or(false), source.mirror, source.flip_vertical},
+        .frame_rate = frame_rate,
+        .decisions = video->decisions()};
     if (frame_rate) {
       corrections.decisions.frame_rate_source = "the user";
       corrections.decisions.playback_rate = false;

@@ -105,8 +105,9 @@ Found run_track(Run& run) {
   const CalibrationOutput calibrations(run.path("--write-calibrations"), run.loaded, run.files);
   const NamedTrack* target = track_named(run.loaded.project, found.update->track_name);
 
-  Tracked tracked = track_from(run.tools.device(), trial, start, options, run.job,
-                               {target != nullptr ? rig_to_hold(*target, options) : std::nullopt, true, &run.loaded});
+  Tracked tracked =
+      track_from(run.tools.device(), trial, start, options, run.job,
+                 {target != nullptr ? rig_to_hold(*target, options) : std::nullopt, true, &run.loaded});
   if (tracked.result.stopped && tracked.result.poses.empty()) return {.result = std::move(tracked.result)};
   // A file that cannot be written must not cost the poses.
   try {
@@ -140,7 +141,9 @@ Found run_judge(Run& run) {
 
 std::vector<v1::Finding> run_check(Run& run) {
   TrackOptions options{.bones = run.selection().bones};
-  if (const std::optional<NamedTrack> start = run.has("--start") ? run.poses("--start") : given_poses({}, "", {}, run.loaded, {}, run.files, run.job))
+  if (const std::optional<NamedTrack> start =
+          run.has("--start") ? run.poses("--start")
+                             : given_poses({}, "", {}, run.loaded, {}, run.files, run.job))
     options.start = trusted_keys(*start, options).poses(run.loaded.trial.frame_count());
   return to_public(check_setup(run.tools.device(), run.loaded, options, run.job));
 }

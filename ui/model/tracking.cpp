@@ -127,7 +127,8 @@ void start_run(Session& session, const Run& run) {
   const auto feed =
       run.only_judges ? nullptr : std::make_shared<LiveFeed>(session, !run.passes[0].first_frame);
   Task task{.title = run.only_judges ? "Checking" : "Tracking"};
-  task.work = [run, harvest, feed, loaded = Loaded{document.project(), document.trial()}](const Tools& tools) {
+  task.work = [run, harvest, feed,
+               loaded = Loaded{document.project(), document.trial()}](const Tools& tools) {
     for (const TrackOptions& pass : run.passes) {
       if (!tools.job.stopped()) run_pass(loaded, run, pass, tools, feed.get(), *harvest);
     }
@@ -189,7 +190,8 @@ void track_range(Session& session, const TrackOptions& options) {
   const std::optional<SharedRig> held = rig_to_hold(track, options);
   // The findings then come with a button, and not as warnings.
   const bool may_check = is_sound(held.value_or(nullptr));
-  start_run(session, {"Track", {options}, trusted_keys(track, options), false, {held, !may_check}, may_check});
+  start_run(session,
+            {"Track", {options}, trusted_keys(track, options), false, {held, !may_check}, may_check});
 }
 
 void track_everything(Session& session) {

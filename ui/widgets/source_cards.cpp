@@ -84,8 +84,10 @@ CameraCard::CameraCard(Session& session, const CameraSource& source)
       "--name-dash",
       {"Dash in names", {{"auto", "Detect"}, {"minus", "A minus sign"}, {"separator", "A separator"}}})});
   add_row({options_.make("--lookup-table", {.filter = "Lookup tables (*.csv);;All files (*)"})});
-  add_row({options_.make_number("--frame-offset"), options_.make("--mirror"), options_.make("--flip-vertical", {"Upside down"}), nullptr});
-  add_row({options_.make("--polarity", {"Bone is", {{"auto", "As the images show"}, {"dark", "Dark"}, {"bright", "Bright"}}})});
+  add_row({options_.make_number("--frame-offset"), options_.make("--mirror"),
+           options_.make("--flip-vertical", {"Upside down"}), nullptr});
+  add_row({options_.make(
+      "--polarity", {"Bone is", {{"auto", "As the images show"}, {"dark", "Dark"}, {"bright", "Bright"}}})});
   add_row({options_.make("--undistorted", {"Undistorted already"}),
            options_.make("--distorted", {"Distorted, even if named _UND"}), nullptr});
   start_checking();
@@ -128,7 +130,10 @@ BoneCard::BoneCard(Session& session, const BoneSource& source)
       add_row({options_.adopt("--flip", row({flips_[0], flips_[1], flips_[2], nullptr}))})};
   add_row({options_.make("--surface", {.filter = "Meshes (*.stl *.obj *.ply *.iv *.wrl);;All files (*)"})});
   mesh_unit_ = add_row({options_.make("--mesh-unit")});
-  add_row({options_.make("--material", {"If a mesh or a mask", {{"", "As stored"}, {"auto", "As the images show"}, {"bone", "Natural bone"}, {"metal", "Metal"}}})});
+  add_row({options_.make(
+      "--material",
+      {"If a mesh or a mask",
+       {{"", "As stored"}, {"auto", "As the images show"}, {"bone", "Natural bone"}, {"metal", "Metal"}}})});
   background_ = add_row({options_.make_number("--background")});
   legacy_ = static_cast<QCheckBox*>(
       add_row({options_.make("--legacy-placement", {"Place and read as version 0.1 did"})}));

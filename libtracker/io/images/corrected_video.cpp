@@ -19,7 +19,8 @@ class CorrectedVideo final : public Video {
 
   [[nodiscard]] std::shared_ptr<const Frame> read(int index) const override {
     std::shared_ptr<const Frame> frame = video_->read(index);
-    if (corrections_.changes != ImageChanges{}) frame = std::make_shared<const Frame>(changed(*frame, corrections_.changes));
+    if (corrections_.changes != ImageChanges{})
+      frame = std::make_shared<const Frame>(changed(*frame, corrections_.changes));
     if (corrections_.undistortion)
       frame = std::make_shared<const Frame>(remapped(*frame, *corrections_.undistortion));
     return frame;

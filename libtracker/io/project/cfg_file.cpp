@@ -66,7 +66,8 @@ void add_cameras_and_bones(Project& project, const Lists& lists) {
   for (std::size_t index = 0; index < lists.volumes.size(); ++index) {
     project.bones.push_back({.name = default_bone_name(lists.volumes[index]),
                              .file = lists.volumes[index],
-                             .surface = lists.surfaces.empty() ? fs::path() : lists.surfaces[index], .material = Material::kAuto});
+                             .surface = lists.surfaces.empty() ? fs::path() : lists.surfaces[index],
+                             .material = Material::kAuto});
   }
   pair_with_bones(project, lists.sizes, "VoxelSize",
                   [](BoneSource& bone, const Vec3& size) { bone.voxel_size = size; });

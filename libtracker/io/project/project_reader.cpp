@@ -159,8 +159,9 @@ class ProjectReader {
   }
 
   void add_camera(const JsonValue& object) {
-    allow_only(object, {"calibration", "calibration_unit", "video", "frame_offset", "mirror", "lookup_table",
-                        "apply_lens", "distorted", "name_dash", "filters", "flip_vertical", "invert", "move"});
+    allow_only(object,
+               {"calibration", "calibration_unit", "video", "frame_offset", "mirror", "lookup_table",
+                "apply_lens", "distorted", "name_dash", "filters", "flip_vertical", "invert", "move"});
     CameraSource camera{.calibration = path(object["calibration"]), .video = path(object["video"])};
     if (const auto unit = object.find("calibration_unit")) {
       if (unit->text() != "mm" && unit->text() != "cm") unit->fail("must be mm or cm");
@@ -182,8 +183,9 @@ class ProjectReader {
   }
 
   void add_bone(const JsonValue& object) {
-    allow_only(object, {"name", "file", "voxel_size", "flip", "label", "surface", "pivot", "colour", "shown",
-                        "locked", "tracked", "series", "mesh_unit", "legacy_placement", "material", "background"});
+    allow_only(object,
+               {"name", "file", "voxel_size", "flip", "label", "surface", "pivot", "colour", "shown",
+                "locked", "tracked", "series", "mesh_unit", "legacy_placement", "material", "background"});
     BoneSource bone{.file = path(object["file"])};
     const std::optional<JsonValue> name = object.find("name");
     bone.name = name ? name->text() : default_bone_name(bone.file);
@@ -221,7 +223,8 @@ class ProjectReader {
       if (unit->text() != symbol_of(bone.mesh_unit)) unit->fail("must be mm, cm or m");
     }
     if (const auto legacy = object.find("legacy_placement")) bone.legacy_placement = legacy->boolean();
-    if (const auto material = object.find("material")) bone.material = choice<Material>(*material, kMaterialNames);
+    if (const auto material = object.find("material"))
+      bone.material = choice<Material>(*material, kMaterialNames);
     if (const auto background = object.find("background")) bone.background = background->integer(0, 65535);
   }
 
