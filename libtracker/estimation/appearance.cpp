@@ -27,10 +27,11 @@ double correlation_in(int camera, std::span<const Measurement> measurements) {
 }
 
 /// None, all that are open, and each of those alone.
-std::vector<std::set<int>> inversions_of(const Trial& trial, bool doubts_stated) {
+std::vector<std::set<int>> inversions_of(const Trial& trial, Polarities tried) {
   std::set<int> open;
   for (int camera = 0; camera < std::ssize(trial.views); ++camera) {
-    if (doubts_stated || is_polarity_open(trial.views[camera])) open.insert(camera);
+    if (tried == Polarities::kAll || (tried == Polarities::kOpen && is_polarity_open(trial.views[camera])))
+      open.insert(camera);
   }
   std::vector<std::set<int>> inversions(1);
   if (open.size() > 1) inversions.push_back(open);
@@ -45,15 +46,14 @@ Trial all_made_of(const Trial& trial, Appearance appearance, BoneKind kind) {
 
 /// `readings` are the trial in each material.
 std::set<int> find_inversion(gpu::Device& device, std::span<const Trial> readings, const Plan& plan,
-                             const FitLimits& limits, const Job& job, bool doubts_stated) {
-  const std::vector<std::set<int>> inversions = inversions_of(readings.front(), doubts_stated);
+                             const FitLimits& limits, const Job& job, Polarities tried) {
+  const std::vector<std::set<int>> inversions = inversions_of(readings.front(), tried);
   std::vector<double> merits(inversions.size());
   for (const Trial& reading : readings.first(inversions.size() > 1 ? readings.size() : 0)) {
     Glance glance(device, reading, leading_bones(reading, plan.bones), plan.starts, limits, job);
     for (std::size_t i = 0; i < inversions.size() && !job.stopped(); ++i) {
       merits[i] = std::max(merits[i],
                            glance.look(with_appearance(reading, {inversions[i]}), frame_to_try(plan)).merit);
-      if (merits.front() >= limits.convincing_merit_in_a_tie) return {};
     }
   }
   const auto best = std::ranges::max_element(merits);
@@ -72,18 +72,28 @@ int frame_to_try(const Plan& plan) {
   return started != plan.frames.end() ? *started : plan.frames[plan.frames.size() / 2];
 }
 
-bool is_borne_out(const Trial& trial, const Plan& plan, const Survey& survey, const FitLimits& limits) {
-  for (int camera = 0; camera < std::ssize(trial.views); ++camera) {
-    double best = 0;
-    for (const int bone : plan.bones) {
-      const double correlation = correlation_in(camera, survey.measurements[bone]);
-      const Bone& own = trial.bones[bone];
-      if (own.is_material_open && correlation < limits.plain_metal_correlation) return false;
-      best = std::max(best, correlation);
-    }
-    if (is_polarity_open(trial.views[camera]) && best < limits.plain_polarity_correlation) return false;
+bool bears_out_polarity(const Trial& trial, const Plan& plan, const Survey& survey, const FitLimits& limits) {
+  std::vector<double> bests(trial.views.size());
+  for (int camera = 0; camera < std::ssize(bests); ++camera) {
+    for (const int bone : plan.bones)
+      bests[camera] = std::max(bests[camera], correlation_in(camera, survey.measurements[bone]));
+  }
+  const double least =
+      std::max(limits.plain_polarity_correlation, limits.plain_polarity_of_best * std::ranges::max(bests));
+  for (std::size_t camera = 0; camera < bests.size(); ++camera) {
+    if (is_polarity_open(trial.views[camera]) && bests[camera] < least) return false;
   }
   return true;
+}
+
+Plan started_where_found(Plan plan, const Survey& survey, const FitLimits& limits) {
+  const int frame = plan.frames.front();
+  const auto convinces = [&](int bone) {
+    return survey.at(bone, frame).finest.merit() >= limits.convincing_merit;
+  };
+  if (!std::ranges::all_of(plan.bones, convinces)) return plan;
+  for (const int bone : plan.bones) plan.starts[bone][frame] = survey.at(bone, frame).pose;
+  return plan;
 }
 
 Appearance given_appearance(const Trial& trial, std::span<const int> bones) {
@@ -95,21 +105,17 @@ Appearance given_appearance(const Trial& trial, std::span<const int> bones) {
 }
 
 Appearance find_appearance(gpu::Device& device, const Trial& trial, const Plan& plan, const FitLimits& limits,
-                           const Job& job, bool doubts_stated) {
+                           const Job& job, Polarities tried) {
   Appearance appearance = given_appearance(trial, plan.bones);
   std::vector readings{all_made_of(trial, appearance, BoneKind::kOpaque)};
   if (!appearance.materials.empty()) readings.push_back(all_made_of(trial, appearance, BoneKind::kDensity));
-  appearance.inverted = find_inversion(device, readings, plan, limits, job, doubts_stated);
+  appearance.inverted = find_inversion(device, readings, plan, limits, job, tried);
   if (appearance.materials.empty()) return appearance;
 
   std::vector<int> open;
   for (const auto& [bone, kind] : appearance.materials) open.push_back(bone);
   std::vector<Sight> sights;
   for (const Trial& reading : readings) {
-    const auto is_plain = [&](int bone) {
-      return sights.front().merit_of(bone) >= limits.plain_metal_correlation;
-    };
-    if (!sights.empty() && std::ranges::all_of(open, is_plain)) return appearance;
     sights.push_back(Glance(device, reading, open, plan.starts, limits, job)
                          .look(with_appearance(reading, {appearance.inverted}), frame_to_try(plan)));
   }

@@ -275,8 +275,11 @@ TrackResult estimate(gpu::Device& device, const Trial& trial, const Plan& plan, 
   Trial seen = with_appearance(trial, appearance);
   // Most trials are as they are loaded, and pay nothing for the doubt.
   std::optional<Attempt> first = attempt(device, seen, plan, options, job, limits, [&](const Survey& so_far) {
-    if (!options.finds_appearance || job.stopped() || is_borne_out(trial, plan, so_far, limits)) return true;
-    const Appearance found = find_appearance(device, trial, plan, limits, job);
+    if (!options.finds_appearance || job.stopped()) return true;
+    const Appearance found = bears_out_polarity(trial, plan, so_far, limits)
+                                 ? find_appearance(device, trial, started_where_found(plan, so_far, limits),
+                                                   limits, job, Polarities::kNone)
+                                 : find_appearance(device, trial, plan, limits, job, Polarities::kOpen);
     return job.stopped() || std::exchange(appearance, found) == found;
   });
   if (!first) {

@@ -65,10 +65,10 @@ struct FitLimits {
   double convincing_of_best_if_loose = 0.8;  ///< The same for a bone that its joints do not bear out.
   double rival_body_share = 0.75;            ///< A rival place for a whole skeleton, of the best one's merit.
 
-  // Polarity and material are tried the other way unless the first frames correlate this well.
-  double plain_polarity_correlation = 0.55;  ///< Some bone, in each camera.
-  double plain_metal_correlation = 0.55;     ///< Each mesh, in each camera.
-  double least_telling_merit = 0.3;          ///< A fit with less speaks for no way of reading a trial.
+  // The other polarity is not tried if some bone correlates this well in each camera,
+  double plain_polarity_correlation = 0.65;
+  double plain_polarity_of_best = 0.8;  ///< and this share of what it does in the best one.
+  double least_telling_merit = 0.3;     ///< A fit with less speaks for no way of reading a trial.
 
   // One camera.
   double lone_size_error = 0.003;  ///< The share by which a bone's size is usually off, and so its distance.

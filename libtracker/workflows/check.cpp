@@ -157,8 +157,8 @@ class Check {
 
   void mend_polarity() {
     step();
-    const Appearance found =
-        find_appearance(*device_, now_.trial, make_plan(now_.trial, options_, {}), limits_, quiet_, true);
+    const Appearance found = find_appearance(*device_, now_.trial, make_plan(now_.trial, options_, {}),
+                                             limits_, quiet_, Polarities::kAll);
     materials_ = found.materials;
     const Mistake mistake = polarity_mistake(now_, found.inverted);
     accept(mistake, mended(now_, mistake), {});

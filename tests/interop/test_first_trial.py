@@ -81,7 +81,12 @@ def test_a_mask_is_drawn_as_bone_by_the_images_and_as_stored_in_a_project_that_d
 
 
 def test_one_camera_has_an_uncertainty_across_and_along_its_ray_and_is_not_all_flagged():
-    run("synth", "-o", ".", *["--frames", "5", "--size", "440", "--bone-count", "1", "--cameras", "1", "--without", "all"])
+    run(
+        "synth",
+        "-o",
+        ".",
+        *["--frames", "5", "--size", "440", "--bone-count", "1", "--cameras", "1", "--without", "all"],
+    )
     for pose in tracked("trial.cfg", *START)[0]["poses"]:
         assert not pose["suspect"] and pose["error_degrees"] < 2
         assert 10 * pose["uncertainty_across_mm"] < pose["uncertainty_along_mm"] < 10
