@@ -172,7 +172,10 @@ class Check {
       return image_score(sight.merit, limits_) - sight.parallax_cost;
     };
     const double now = score_of(glance.look(trial, frame_));
-    double least = std::max(now + limits_.close_margin, image_score(limits_.least_telling_merit, limits_));
+    // A background shows in the file itself, and the images need only not speak against it.
+    const bool is_evident = mistakes.back().findings.front().cause == "background";
+    double least = std::max(now + (is_evident ? 0 : limits_.close_margin),
+                            image_score(limits_.least_telling_merit, limits_));
     std::optional<Winner> best;
     for (const Mistake& mistake : mistakes) {
       if (job_->stopped()) return std::nullopt;
