@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "libtracker/estimation/reflection.h"
+
 namespace bonetrack {
 namespace {
 
@@ -43,6 +45,7 @@ std::vector<Candidate> flipped(const FrameFit& fit, int piece, std::span<const C
       const Vec3 rotation = std::numbers::pi * (finalist.pose.rotation * half_turns);
       flips.push_back({moved(finalist.pose, fit.context().skeleton->centre(piece), {{}, rotation})});
     }
+    append(flips, reflections_of(*fit.context().skeleton, piece, finalist.pose));
   }
   return flips;
 }

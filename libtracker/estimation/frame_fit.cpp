@@ -4,6 +4,7 @@
 
 #include "libtracker/base/statistics.h"
 #include "libtracker/estimation/disagreement.h"
+#include "libtracker/estimation/reflection.h"
 
 namespace bonetrack {
 namespace {
@@ -125,7 +126,10 @@ std::vector<int> FrameFit::offer(const Proposals& proposals) {
 std::pair<Candidate, double> FrameFit::winner_of(int piece, std::vector<Candidate> candidates) const {
   const FitLimits& limits = *context_.limits;
   const auto rivals = [&](const Candidate& a, const Candidate& b) {
-    return are_rivals(*context_.skeleton, piece, a.pose, b.pose, limits);
+    // A reflection is weighed over several frames.
+    return are_rivals(*context_.skeleton, piece, a.pose, b.pose, limits) &&
+           !(context_.skeleton->joints(piece).empty() &&
+             is_reflection(*context_.skeleton, piece, a.pose, b.pose, limits));
   };
   const auto score_of = [&](const Candidate& one) { return score(piece, one); };
   const Candidate first = std::ranges::max(candidates, {}, score_of);
@@ -164,6 +168,13 @@ std::map<int, double> FrameFit::decide(const Proposals& proposals) {
   if (choice_level > 0) narrow(sets, choice_level, 1, 1);
   for (const auto& [piece, margin] : margins) place(piece, sets[piece].candidates.front());
   return margins;
+}
+
+std::vector<Candidate> FrameFit::at_finest(int piece, const std::vector<Candidate>& others) const {
+  Posture sets = trying({{piece, others}}, true);
+  for (int level = context_.matcher->models().choice_level() + 1; level >= 0; --level)
+    narrow(sets, level, 10, kAll);
+  return sets[piece].candidates;
 }
 
 std::vector<Candidate> FrameFit::search(int piece, const SearchScope& scope) const {

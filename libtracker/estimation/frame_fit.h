@@ -63,6 +63,9 @@ class FrameFit {
   /// Returns, by piece, by how much the winner beat its best rival.
   std::map<int, double> decide(const Proposals& proposals);
 
+  /// The piece's leader and these, refined to the finest level; the best first.
+  [[nodiscard]] std::vector<Candidate> at_finest(int piece, const std::vector<Candidate>& others) const;
+
   /// The few best poses of a global search, the best first.
   [[nodiscard]] std::vector<Candidate> search(int piece, const SearchScope& scope) const;
   /// The same among rough poses from elsewhere.

@@ -65,6 +65,23 @@ struct FitLimits {
   double convincing_of_best_if_loose = 0.8;  ///< The same for a bone that its joints do not bear out.
   double rival_body_share = 0.75;            ///< A rival place for a whole skeleton, of the best one's merit.
 
+  // The other polarity is not tried if some bone correlates this well in each camera,
+  double plain_polarity_correlation = 0.65;
+  double plain_polarity_of_best = 0.8;  ///< and this share of what it does in the best one.
+  double least_telling_merit = 0.3;     ///< A fit with less speaks for no way of reading a trial.
+
+  // One camera.
+  double lone_size_error = 0.003;  ///< The share by which a bone's size is usually off, and so its distance.
+  double least_reflection_degrees = 2;  ///< A reflection that is nearer to a pose is the same answer.
+  double reflection_memory =
+      0.6;  ///< The share of a pose's lead over its reflection that the next frame inherits.
+  double least_reflection_scatter = 0.15;  ///< Of its margin from frame to frame.
+  /// An outline alone has nothing inside to bear it out, so its variance is taken to be this many times more,
+  double lone_outline_misfit = 4;
+  /// and twice that in a frame whose cost is above the usual by this share, as when motion blurs it.
+  double telling_excess_cost = 0.12;
+  double depth_tolerances = 20;  ///< Along the ray, so many times the tolerance are allowed.
+
   // The rig.
   double camera_degrees = 0.2;         ///< By how much a knocked camera is usually rotated, about each axis.
   double camera_distances = 0.002;     ///< And moved, as a share of its distance from the bones.

@@ -1,6 +1,7 @@
 #include "libtracker/estimation/uncertainty.h"
 
 #include "libtracker/base/statistics.h"
+#include "libtracker/geometry/eigen.h"
 
 namespace bonetrack {
 namespace {
@@ -8,6 +9,7 @@ namespace {
 // Enough samples for a median, of what is measured in each frame and of what is measured in some.
 constexpr int kReachFrames = 4;
 constexpr int kTwistReachFrames = 12;
+constexpr int kSizedFrames = 40;
 
 using Samples = std::vector<std::optional<double>>;
 
@@ -47,6 +49,24 @@ std::vector<double> shortfalls_of(std::span<const Measurement> measurements) {
   return shortfalls;
 }
 
+/// By frame, where no second camera tells.
+std::vector<double> lone_misfits_of(const Evidence& evidence, int piece) {
+  const auto& [skeleton, survey, limits] = evidence;
+  std::vector<double> misfits(survey->frame_count, limits->lone_view_misfit);
+  if (skeleton->bone(piece).kind != BoneKind::kOpaque) return misfits;
+  std::vector<double> costs;
+  for (const Measurement& one : survey->measurements[piece]) {
+    if (one.is_seen()) costs.push_back(1 - one.finest.correlation);
+  }
+  const double usual = quantile(costs, 0.25) + 1e-6;
+  for (int frame = 0; frame < survey->frame_count; ++frame) {
+    const double excess =
+        std::max((1 - survey->measurements[piece][frame].finest.correlation) / usual - 1, 0.0);
+    misfits[frame] *= limits->lone_outline_misfit * (1 + std::pow(excess / limits->telling_excess_cost, 2));
+  }
+  return misfits;
+}
+
 /// Chi-squared for each degree of freedom, by frame.
 struct Residuals {
   Samples between_cameras{};
@@ -80,6 +100,7 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
   const double usual = usual_misfit(terms, *limits);
   const double radius = skeleton->shape(fitted.piece).radius_mm;
   const std::vector<double> shortfalls = shortfalls_of(survey->measurements[fitted.piece]);
+  const std::vector<double> lone_misfits = lone_misfits_of(evidence, fitted.piece);
 
   std::vector<PoseDoubt> doubts(survey->frame_count);
   for (int frame = 0; frame < survey->frame_count; ++frame) {
@@ -101,7 +122,7 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
       doubt.weakest_correlation = std::min<double>(doubt.weakest_correlation, term.evidence->correlation);
     }
     const std::vector<double> near = around(residuals.between_cameras, frame, kReachFrames);
-    const double between = near.empty() ? limits->lone_view_misfit : (median(near) + usual) / 2;
+    const double between = near.empty() ? lone_misfits[frame] : (median(near) + usual) / 2;
     // A slip of a frame or two does not show in a median.
     const double variance =
         std::max({between, quantile(around(residuals.from_curve, frame, kReachFrames), 0.7),
@@ -118,6 +139,13 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
         (std::pow(limits->least_error_pixels * skeleton->pixel_mm(), 2) +
          rig.strain_variance * dot(arm, arm) + rig.place_variance) /
         3;
+    if (geometry.camera_count() == 1) {
+      const Eigen::Vector3d ray = to_eigen(arm + rig.focus - source_position(geometry.given(0)));
+      covariance.topLeftCorner<3, 3>() += std::pow(limits->lone_size_error, 2) * ray * ray.transpose();
+      const double along = ray.dot(covariance.topLeftCorner<3, 3>() * ray) / ray.squaredNorm();
+      doubt.by_ray = {std::sqrt(std::max(covariance.topLeftCorner<3, 3>().trace() - along, 0.0)),
+                      std::sqrt(along)};
+    }
     doubt.uncertainty = error_of(covariance, radius);
     doubt.unsmoothed = error_of(variance * single, radius);
     doubt.from_timing = error_of(timing, radius);
@@ -127,6 +155,27 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
       doubt.twist_degrees = twist * std::sqrt(variance);
   }
   return doubts;
+}
+
+double apparent_size(const Evidence& evidence, const ViewGeometry& geometry, int piece,
+                     const Trajectory& trajectory) {
+  std::vector<double> sizes;
+  const int frames = evidence.survey->frame_count;
+  for (int frame = 0; frame < frames; frame += 1 + frames / kSizedFrames) {
+    const std::vector<ImageTerm> terms = image_terms(evidence, geometry, piece, trajectory, frame);
+    if (terms.size() < 2) continue;
+    double pull = 0;
+    double information = 1e-9;
+    for (const ImageTerm& term : terms) {
+      const Twist nearer = (Twist() << -norm(term.evidence->camera_from_bone * trajectory.centre) * term.ray,
+                            Eigen::Vector3d::Zero())
+                               .finished();
+      pull += nearer.dot(term.pull);
+      information += nearer.dot(term.information * nearer);
+    }
+    sizes.push_back(1 + pull / information);
+  }
+  return sizes.empty() ? 1 : median(sizes);
 }
 
 }  // namespace bonetrack

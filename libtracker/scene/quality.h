@@ -34,11 +34,19 @@ inline constexpr const char* kUncoveredFlag =
 inline constexpr const char* kOtherSideFlag =
     "most volumes fit the cameras better as mirror images; check that they are of this side of the body, and "
     "their flip";
+inline constexpr const char* kSetupFlag =
+    "a check has found a mistake in the trial's set-up; mend it and track again";
 /// How the flags of a faulty image begin.
 inline constexpr const char* kOfFrame = "a camera's frame ";
 
 /// The quality of a pose that has to be judged again, because `cause`.
 PoseQuality unchecked_because(const std::string& cause);
+
+/// A translation as one camera sees it.
+struct RayError {
+  double across_mm = 0;
+  double along_mm = 0;
+};
 
 /// What the tracker says of one bone in one frame.
 struct PoseReport {
@@ -46,6 +54,7 @@ struct PoseReport {
   int bone = 0;
   PoseQuality quality{};
   double share_in_view = 0;
+  std::optional<RayError> ray_uncertainty{};  ///< In a trial of one camera.
 
   [[nodiscard]] bool suspect() const { return quality.suspect(); }
 };

@@ -44,7 +44,9 @@ std::vector<double> mending_offsets(const Trial& trial, const std::vector<Camera
       offset -= camera.time_offset_frames;
       // Cameras on one clock are whole or half frames apart.
       const double half = std::round(2 * offset) / 2;
-      if (std::abs(offset - half) < least_offset(camera) && least_offset(camera) <= 0.25) offset = half;
+      const double reach =
+          std::max(least_offset(camera), 0.1 * std::min(std::abs(camera.time_offset_frames), 1.0));
+      if (std::abs(offset - half) < reach && reach <= 0.25) offset = half;
     }
     offsets.push_back(std::round(100 * offset) / 100 + 0.0);
   }
@@ -119,6 +121,19 @@ std::vector<Finding> rig_findings(const Trial& trial, const std::vector<CameraRe
   if (std::ranges::any_of(measured, is_miscalibrated))
     findings.push_back(calibration_finding(trial, measured, applied));
   return findings;
+}
+
+void state_correction(const Finding& finding, const Trial& trial, const std::vector<CameraReport>& measured,
+                      const SharedRig& applied, Project& project) {
+  if (finding.cause == "out-of-step") {
+    project.cameras.at(finding.camera.value()).frame_offset =
+        mending_offsets(trial, measured)[finding.camera.value()];
+    return;
+  }
+  for (int camera = 0; camera < std::ssize(project.cameras); ++camera) {
+    SixNumbers& move = project.cameras[camera].move;
+    move = six_from_pose(correction_of(applied, camera).corrected_from_calibrated * pose_from_six(move));
+  }
 }
 
 bool is_sound(const SharedRig& rig) {
