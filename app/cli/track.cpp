@@ -42,7 +42,7 @@ void run_track(const Arguments& arguments) {
                            inputs.loaded, inputs.files, warnings_job());
   if (arguments.has("--report")) inputs.files.claim_output(arguments.path("--report"));
   const CalibrationOutput calibrations(given_path(arguments, "--write-calibrations"), inputs.loaded,
-                                       inputs.files);
+                                       inputs.files, options.fixed_cameras);
   const RunPlace place{
       rig_to_hold(in_place && !is_project_name(file) ? *start : output.existing_track(), options), true,
       &inputs.loaded};
@@ -55,8 +55,6 @@ void run_track(const Arguments& arguments) {
   if (in_place) tracked.update.background = without_locks(*start);
   const fs::path written = output.save(tracked.update, result.stopped, run.tools.job);
   calibrations.save(tracked.rig, result.stopped, run.tools.job);
-  if (calibrations.is_wanted() && options.fixed_cameras && !tracked.rig)
-    run.tools.job.warn("under --fixed-cameras, --write-calibrations writes the cameras as they were given");
   if (arguments.has("--report")) {
     const std::chrono::duration<double> total = std::chrono::steady_clock::now() - began;
     write_record(arguments.path("--report"), tracked, truth, trial, total.count());

@@ -17,9 +17,9 @@ constexpr std::size_t kMostRangesShown = 20;
 std::string review_text(const Trial& trial, const std::vector<PoseReport>& poses) {
   std::string text;
   const std::vector<ReviewRange> ranges = ranges_to_read(poses);
+  const std::vector<std::string> names = bone_names(trial);
   for (const ReviewRange& range : std::span(ranges).first(std::min(ranges.size(), kMostRangesShown))) {
-    text += fmt::format("  Review {}, {}: {}\n", bone_text(range, bone_names(trial)), frames_text(range),
-                        range.flag);
+    text += fmt::format("  Review {}, {}: {}\n", bone_text(range, names), frames_text(range), range.flag);
   }
   if (ranges.size() > kMostRangesShown)
     text += fmt::format("  and {} more ranges, which a report lists\n", ranges.size() - kMostRangesShown);

@@ -94,11 +94,11 @@ TrackResult TrackerAccess::track(Tracker& tracker, const TrackOptions& options, 
     RunFiles files;
     apply(settings_from<FilterFiles>(more), loaded, files);
     const bonetrack::Trial& trial = loaded.trial;
-    const auto folder = more.find(calibrations_option().key());
-    const CalibrationOutput calibrations(folder == more.end() ? "" : path_from_utf8(folder->second.back()),
-                                         loaded, files);
     bonetrack::TrackOptions own =
         track_options_from(more, trial, own_job, own_options(options, state.threads));
+    const auto folder = more.find(calibrations_option().key());
+    const CalibrationOutput calibrations(folder == more.end() ? "" : path_from_utf8(folder->second.back()),
+                                         loaded, files, own.fixed_cameras);
     keep_to_common_frames(own, trial);
     const SharedRig given = from_public(options.cameras, trial);
     const SharedRig chosen =

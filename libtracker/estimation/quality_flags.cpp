@@ -304,8 +304,7 @@ void flag_minorities(std::vector<PoseReport>& reports, const Judge& judge, const
     } else if (own.flagged > evidence.limits->nearly_all_flagged * own.measured) {
       report.quality.flag = kNearlyAll;
     } else if (most_misfit) {
-      report.quality.flag =
-          "most other bones do not fit, so this one may only seem to; check the calibration";
+      report.quality.flag = kMostMisfitFlag;
     }
   }
 }

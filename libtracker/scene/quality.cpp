@@ -11,7 +11,8 @@ namespace {
 constexpr const char* kUnchecked = "unchecked: ";
 
 bool is_of_trial(const std::string& flag) {
-  return flag == kFaultyRigFlag || flag == kUncoveredFlag || flag == kOtherSideFlag || flag == kSetupFlag;
+  return flag == kFaultyRigFlag || flag == kUncoveredFlag || flag == kOtherSideFlag ||
+         flag == kMostMisfitFlag || flag == kSetupFlag;
 }
 
 bool go_together(const std::string& a, const std::string& b) {

@@ -34,6 +34,8 @@ inline constexpr const char* kUncoveredFlag =
 inline constexpr const char* kOtherSideFlag =
     "most volumes fit the cameras better as mirror images; check that they are of this side of the body, and "
     "their flip";
+inline constexpr const char* kMostMisfitFlag =
+    "most other bones do not fit, so a fit may be by chance; check the calibration";
 inline constexpr const char* kSetupFlag =
     "a check has found a mistake in the trial's set-up; mend it and track again";
 /// How the flags of a faulty image begin.

@@ -40,8 +40,9 @@ Option calibrations_option() {
           .value_name = "DIR"};
 }
 
-CalibrationOutput::CalibrationOutput(fs::path folder, const Loaded& loaded, RunFiles& files)
-    : folder_(std::move(folder)) {
+CalibrationOutput::CalibrationOutput(fs::path folder, const Loaded& loaded, RunFiles& files,
+                                     bool fixed_cameras)
+    : folder_(std::move(folder)), fixed_cameras_(fixed_cameras) {
   if (!is_wanted()) return;
   for (const fs::path& name : file_names(loaded)) {
     const std::size_t index = entries_.size();
@@ -72,7 +73,10 @@ void CalibrationOutput::save(const SharedRig& rig, bool stopped, const Job& job)
     camera.camera_from_world.translation = camera.camera_from_world.translation / millimetres_in(entry.unit);
     write_file(destination(entry.file, stopped), format_calibration(camera) + entry.lens_block);
   }
-  if (is_wanted()) warn_of_lost_timing(folder_, rig, job);
+  if (!is_wanted()) return;
+  warn_of_lost_timing(folder_, rig, job);
+  if (fixed_cameras_ && !rig)
+    job.warn("under --fixed-cameras, --write-calibrations writes the cameras as they were given");
 }
 
 }  // namespace bonetrack

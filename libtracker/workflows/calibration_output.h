@@ -14,7 +14,8 @@ Option calibrations_option();
 class CalibrationOutput {
  public:
   /// With an empty `folder` nothing is written.
-  CalibrationOutput(std::filesystem::path folder, const Loaded& loaded, RunFiles& files);
+  CalibrationOutput(std::filesystem::path folder, const Loaded& loaded, RunFiles& files,
+                    bool fixed_cameras = false);
 
   [[nodiscard]] bool is_wanted() const { return !folder_.empty(); }
   /// The files of a run that was `stopped` go beside older ones.
@@ -29,6 +30,7 @@ class CalibrationOutput {
   };
 
   std::filesystem::path folder_;
+  bool fixed_cameras_;
   std::vector<Entry> entries_;
 };
 

@@ -102,7 +102,8 @@ Found run_track(Run& run) {
       .track_name = result_track_name(run.values, run.loaded.project, start, options.keep_keys, run.job),
       .inputs = run.loaded.project.inputs}};
   check_track_name(found.update->track_name);
-  const CalibrationOutput calibrations(run.path("--write-calibrations"), run.loaded, run.files);
+  const CalibrationOutput calibrations(run.path("--write-calibrations"), run.loaded, run.files,
+                                       options.fixed_cameras);
   const NamedTrack* target = track_named(run.loaded.project, found.update->track_name);
 
   Tracked tracked =
