@@ -33,6 +33,11 @@ FUNCTION float sample_volume(VOLUMES volumes, Storage storage, Float3 at) {
 }
 #endif
 
+FUNCTION float limited_sum(Marching marching, float sum, float peak) {
+  const float share = marching.peak_scale * peak;
+  return marching.peak_scale > 0 ? least(sum, share * share) : sum;
+}
+
 FUNCTION void march_ray(VOLUMES volumes, LOCAL const View* view, float x, float y, LOCAL float* sum_out,
                         LOCAL float* moment_out) {
   float entry = 0;
@@ -66,8 +71,10 @@ FUNCTION void march_ray(VOLUMES volumes, LOCAL const View* view, float x, float 
 
   float sum = 0;
   float moment = 0;
+  float peak = 0;
   // Four samples are asked for before any is used, which hides a texture unit's latency.
-  for (int first = 0; (float)first < count && sum * scale < marching.enough; first += 4) {
+  for (int first = 0; (float)first < count && limited_sum(marching, sum * scale, peak) < marching.enough;
+       first += 4) {
     float values[4];
     UNROLL
     for (int k = 0; k < 4; ++k) {
@@ -78,11 +85,14 @@ FUNCTION void march_ray(VOLUMES volumes, LOCAL const View* view, float x, float 
     for (int k = 0; k < 4; ++k) {
       const float value = values[k] > marching.cutoff ? values[k] : 0;
       sum += value;
+      peak = greatest(peak, value);
       moment += value * ((float)first + (float)k);
     }
   }
-  *sum_out = scale * sum;
-  *moment_out = scale * (sum * (first_depth - view->centre.z) + moment * depth_step);
+  const float limited = limited_sum(marching, scale * sum, peak);
+  *sum_out = limited;
+  *moment_out = (limited < scale * sum ? limited / sum : scale) *
+                (sum * (first_depth - view->centre.z) + moment * depth_step);
 }
 
 /// Fills the pixels `rect` of two local tiles that hold `window`: the ray sums, and the same with each sample

@@ -74,6 +74,9 @@ STRUCT(Marching) {
   float cutoff;  // Samples that do not exceed it are left out.
   float scale;   // Multiplies the sum of step x sample.
   float enough;  // A ray may stop once its scaled sum has reached this.
+  // If positive, the scaled sum is at most the square of the ray's greatest sample times this. The blurred
+  // skirt of a solid would otherwise widen its outline the more, the longer a ray grazes it.
+  float peak_scale;
 };
 
 /// A function of the pixel: along_x x + along_y y + at_origin.

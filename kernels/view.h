@@ -75,6 +75,7 @@ FUNCTION void place_view(GLOBAL View* view, Projector projector, GLOBAL const Gr
   }
   marching.cutoff /= storage.unit;
   marching.scale *= storage.unit;
+  marching.peak_scale *= storage.unit;
   view->a = a;
   view->b = b;
   view->ray_x = along_rays(voxel_from_camera.row_x, a, b);

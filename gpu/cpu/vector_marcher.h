@@ -93,6 +93,11 @@ HWY_INLINE FloatVector interpolate(const Samples& samples, const std::uint16_t* 
   return between(front, back, hn::Load(Floats{}, samples.fractions[2]));
 }
 
+HWY_INLINE FloatVector limited_sum(const Marching& marching, FloatVector sum, FloatVector peak) {
+  const FloatVector share = hn::Mul(all(marching.peak_scale), peak);
+  return marching.peak_scale > 0 ? hn::Min(sum, hn::Mul(share, share)) : sum;
+}
+
 /// Marches the rays of the pixels (x, y), and leaves one sum and one moment for each lane.
 HWY_INLINE void march_packet(const std::uint16_t* cells, const View& view, FloatVector x, FloatVector y,
                              float* sums, float* moments) {
@@ -134,10 +139,12 @@ HWY_INLINE void march_packet(const std::uint16_t* cells, const View& view, Float
   Samples samples[kAhead];
   FloatVector sum = zero;
   FloatVector moment = zero;
+  FloatVector peak = zero;
   for (int first = 0; first < longest; first += kAhead) {
     const FloatVector from = all(static_cast<float>(first));
-    if (hn::AllFalse(Floats{},
-                     hn::And(hn::Lt(from, count), hn::Lt(hn::Mul(sum, all(scale)), all(marching.enough)))))
+    if (hn::AllFalse(Floats{}, hn::And(hn::Lt(from, count),
+                                       hn::Lt(limited_sum(marching, hn::Mul(sum, all(scale)), peak),
+                                              all(marching.enough)))))
       break;
     const int run = longest - first < kAhead ? longest - first : kAhead;
     FloatVector n = from;
@@ -153,12 +160,16 @@ HWY_INLINE void march_packet(const std::uint16_t* cells, const View& view, Float
       const FloatVector counted =
           hn::IfThenElseZero(hn::And(hn::Lt(n, count), hn::Gt(value, all(marching.cutoff))), value);
       sum = hn::Add(sum, counted);
+      peak = hn::Max(peak, counted);
       moment = hn::MulAdd(counted, n, moment);
     }
   }
-  hn::Store(hn::Mul(sum, all(scale)), Floats{}, sums);
+  const FloatVector whole = hn::Mul(sum, all(scale));
+  const FloatVector limited = limited_sum(marching, whole, peak);
+  hn::Store(limited, Floats{}, sums);
   moment = hn::MulAdd(sum, hn::Sub(first_depth, all(view.centre.z)), hn::Mul(moment, depth_step));
-  hn::Store(hn::Mul(moment, all(scale)), Floats{}, moments);
+  hn::Store(hn::Mul(moment, hn::IfThenElse(hn::Lt(limited, whole), hn::Div(limited, sum), all(scale))),
+            Floats{}, moments);
 }
 
 HWY_NOINLINE inline void march_tile(const std::uint16_t* volumes, const View* view, Rect window, Rect rect,

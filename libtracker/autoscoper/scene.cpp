@@ -78,7 +78,8 @@ const ClassicScene::BoneData& ClassicScene::bone_data(int bone) {
         .step_mm = static_cast<float>(caster.step_mm),
         .cutoff = static_cast<float>(gain * std::max(cutoff, kFaintest * greatest)),
         .scale = static_cast<float>(1 / (gain * volume.full_scale * caster.intensity)),
-        .enough = 1};
+        .enough = 1,
+        .peak_scale = 0};
   }
   DeviceGrids uploaded = upload_grids(*device_, std::move(prepared));
   gpu::Array<kernels::Grid> grid(*device_, uploaded.grids);

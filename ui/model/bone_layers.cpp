@@ -91,7 +91,8 @@ Layer BoneLayers::cast(int camera_index, const Camera& camera, const Recipe& rec
   settings.marching = {.step_mm = static_cast<float>(recipe.step_mm),
                        .cutoff = static_cast<float>(gain_ * recipe.cutoff),
                        .scale = static_cast<float>(recipe.scale / gain_),
-                       .enough = 1};
+                       .enough = 1,
+                       .peak_scale = 0};
   DeviceImage image(*device_, kernels::Size{recipe.patch.columns, recipe.patch.rows});
   const kernels::ClassicBatch batch{.pose_count = 1,
                                     .camera_count = 1,
