@@ -113,6 +113,17 @@ bool search_nearby(FrameFit& fit, int piece, const Pose& around, bool is_start) 
          (!before || are_rivals(skeleton, piece, *before, fit.leader(piece)->pose, *fit.context().limits));
 }
 
+double search_around_start(FrameFit& fit, int piece, const Pose& start) {
+  const auto& [matcher, skeleton, limits, job] = fit.context();
+  const Models& models = matcher->models();
+  const Region region{start * skeleton->centre(piece), skeleton->shape(piece).length_mm, start.rotation};
+  // At its coarsest, the clutter drowns it.
+  int level = std::max(models.coarsest_level(piece) - 1, models.choice_level());
+  const std::vector<Candidate> found = fit.search(piece, {.region = region, .first_level = level});
+  fit.expectation(piece).spread_lengths = limits->nearby_lengths;
+  return decide_among(fit, piece, found);
+}
+
 void search_at_click(FrameFit& fit, int piece, const Vec3& click) {
   const Shape& shape = fit.context().skeleton->shape(piece);
   fit.remove(piece);

@@ -9,6 +9,10 @@ namespace bonetrack {
 /// the bone has moved.
 bool search_nearby(FrameFit& fit, int piece, const Pose& around, bool is_start = false);
 
+/// As far as its own length from a start, for a raw crop: in clutter, it fits fairly well in many places.
+/// Returns by how much the winner beat its best rival.
+double search_around_start(FrameFit& fit, int piece, const Pose& start);
+
 /// The finalists of a search stay rivals in the next for the same bone.
 struct Found {
   std::vector<Candidate> finalists{};

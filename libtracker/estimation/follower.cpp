@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "libtracker/base/statistics.h"
+#include "libtracker/estimation/depth_search.h"
 #include "libtracker/estimation/parallax_search.h"
 #include "libtracker/estimation/prediction.h"
 #include "libtracker/estimation/reacquisition.h"
@@ -74,6 +75,7 @@ FrameState Follower::placed(int frame, const FrameFit& empty) const {
   state.fit.add_shared_parallax(shared_parallax_);
   place_as_predicted(state);
   if (pass_.afresh) reacquire(state);
+  search_depths(state);
   weigh_reflections(state);
   return state;
 }

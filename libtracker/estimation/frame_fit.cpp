@@ -89,11 +89,12 @@ void FrameFit::narrow(Posture& sets, int level, int steps, std::size_t keep, Sta
         sets, [&](const HypothesisSet& set) { return set.role == Role::kMoving && is_of_kind(set.bone); });
   };
   // Slopes reach further than detail does. But a whole body is large enough to be found by its detail.
+  const bool is_crop = moves([this](int piece) { return context_.skeleton->shape(piece).is_raw_crop; });
   const bool is_whole =
-      moves([this](int piece) { return context_.skeleton->kind(piece) == PieceKind::kUnused; });
+      is_crop || moves([this](int piece) { return context_.skeleton->kind(piece) == PieceKind::kUnused; });
   if (!is_whole && (level > matcher->models().choice_level() || stage == Stage::kRough))
     refinement.slope_removed = 0;
-  if (is_whole && is_faint_) refinement.slope_removed = 1;
+  if (is_crop || (is_whole && is_faint_)) refinement.slope_removed = 1;
   if (!is_whole && stage != Stage::kChoosing &&
       moves([this](int piece) { return context_.skeleton->joints(piece).empty(); }))
     refinement.cost = MatchCost::kGradient;

@@ -80,7 +80,9 @@ bool History::keeps_side(double margin) {
 
 Standing History::judge(const Match& match, double cost) const {
   const double share_of_usual = clarities_.empty() ? 1 : match.clarity() / usual(clarities_);
-  if (match.share < limits_->least_share || match.correlation < limits_->least_correlation ||
+  const double least_share =
+      is_predictable() && !is_long_gone() ? limits_->least_share_if_followed : limits_->least_share;
+  if (match.share < least_share || match.correlation < limits_->least_correlation ||
       image_score(share_of_usual, *limits_) - cost < image_score(limits_->lost_of_usual, *limits_))
     return Standing::kLost;
   return share_of_usual >= limits_->good_of_usual && match.correlation >= limits_->fair_correlation

@@ -45,7 +45,8 @@ struct FitLimits {
   double usual_joint_frames = 0.3;
 
   // When a bone is seen.
-  double least_share = 0.2;  ///< Of its edges in view.
+  double least_share = 0.2;              ///< Of its edges in view.
+  double least_share_if_followed = 0.1;  ///< Its motion then says which part that is.
   double least_correlation = 0.15;
   double lost_of_usual = 0.5;     ///< It is lost if it scores less than this share of its usual fit would.
   double good_of_usual = 0.88;    ///< Under this share, it is looked for nearby.
@@ -72,12 +73,15 @@ struct FitLimits {
 
   // One camera.
   double lone_size_error = 0.003;  ///< The share by which a bone's size is usually off, and so its distance.
+  double lone_error_pixels = 0.2;  ///< The least error in its place, which no second view averages out.
+  /// A bone with less of the best one's merit may be a look-alike that a second view would have ruled out.
+  double lone_convincing_of_best = 0.7;
   double least_reflection_degrees = 2;  ///< A reflection that is nearer to a pose is the same answer.
   double reflection_memory =
       0.6;  ///< The share of a pose's lead over its reflection that the next frame inherits.
   double least_reflection_scatter = 0.15;  ///< Of its margin from frame to frame.
   /// An outline alone has nothing inside to bear it out, so its variance is taken to be this many times more,
-  double lone_outline_misfit = 4;
+  double lone_outline_misfit = 6;
   /// and twice that in a frame whose cost is above the usual by this share, as when motion blurs it.
   double telling_excess_cost = 0.12;
   double depth_tolerances = 20;  ///< Along the ray, so many times the tolerance are allowed.
@@ -109,7 +113,7 @@ struct FitLimits {
   double chance_misfit = 0.45;       ///< In a single frame, it seldom leaves more.
   double usual_scatter = 3;          ///< Nor does it make a frame's more times the usual one.
   double clear_deviations = 3;       ///< By which a bone's own images must speak against its joints to count.
-  double lone_view_misfit = 1;       ///< What is assumed where no second camera tells.
+  double lone_view_misfit = 0.7;     ///< What is assumed where no second camera tells.
   double least_error_pixels = 0.07;  ///< In a bone's place, however large it is.
   /// With an uncertainty of this share, about one pose in twenty is outside.
   double suspect_of_tolerance = 0.7;
@@ -119,6 +123,7 @@ struct FitLimits {
   double poor_of_usual = 0.72;
   double least_drop_if_jointed = 0.15;  ///< From its usual correlation, for a bone of a CT to be flagged.
   double poor_of_other_cameras = 0.42;
+  double poor_of_other_cameras_if_jointed = 0.3;
   double disagreement_pixels = 1;  ///< Between the cameras, in the outline's place.
   /// Between the rotations that the cameras find alone, times the root of their chi-squared. From half of it
   /// on, the volume's mirror image is tried.

@@ -135,6 +135,15 @@ void search_near(FrameState& state, int piece) {
   const std::vector<Pose>& expected = fit.expectation(piece).poses;
   const bool is_as_expected = state.survey->at(piece, state.frame).is_seen() ||
                               state.miss_lengths(piece).value_or(1) < fit.context().limits->video_lengths;
+  if (work.told && !is_as_expected && fit.context().skeleton->shape(piece).is_raw_crop) {
+    const double margin = search_around_start(fit, piece, expected.front());
+    if (fit.leader(piece) == nullptr) return;
+    // A start vouches only for a place that stands out around it.
+    work.told = margin >= fit.context().limits->close_margin;
+    work.searched = {fit.leader(piece)->pose, margin};
+    fit.expectation(piece).poses = {fit.leader(piece)->pose};
+    return;
+  }
   if (expected.empty() || (state.standing(piece) == Standing::kGood && is_as_expected)) return;
   // Its own motion says more than a neighbour's, for as long as it has been fitting well.
   const bool by_itself =

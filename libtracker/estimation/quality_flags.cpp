@@ -161,8 +161,9 @@ class Judge {
     if (doubt.disagreement_pixels > limits_->disagreement_pixels || is_twisted)
       return "the cameras disagree on where the bone is; check that its outline fits in each, and that the "
              "volume is this bone's";
-    if (doubt.weakest_correlation <
-        limits_->poor_of_other_cameras * survey_->measurements[bone][frame].finest.correlation)
+    const double poor_share = skeleton_->joints(bone).empty() ? limits_->poor_of_other_cameras
+                                                              : limits_->poor_of_other_cameras_if_jointed;
+    if (doubt.weakest_correlation < poor_share * survey_->measurements[bone][frame].finest.correlation)
       return "one camera does not bear the pose out, as when something hides the bone there; check its "
              "outline in each";
     return {};

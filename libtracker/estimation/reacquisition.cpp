@@ -78,6 +78,16 @@ std::map<int, Candidate> take_leads(FrameState& state, const std::vector<int>& p
   return hidden;
 }
 
+/// Whether, in a trial of one camera, it fits far worse than another bone of its kind.
+bool lags_in_one_view(const FrameFit& fit, int piece) {
+  const Skeleton& skeleton = *fit.context().skeleton;
+  return skeleton.shape(piece).lone_source && std::ranges::any_of(skeleton.order(), [&](int other) {
+           return skeleton.kind(other) == PieceKind::kListed &&
+                  skeleton.bone(other).kind == skeleton.bone(piece).kind &&
+                  fit.merit(piece) < fit.context().limits->lone_convincing_of_best * fit.merit(other);
+         });
+}
+
 void search_alone(FrameState& state, const std::vector<int>& pieces) {
   FrameFit& fit = state.fit;
   const auto& [matcher, skeleton, limits, job] = fit.context();
@@ -89,7 +99,8 @@ void search_alone(FrameState& state, const std::vector<int>& pieces) {
     const double enough = found[piece].margin >= limits->clear_margin ? limits->convincing_merit
                                                                       : limits->convincing_merit_in_a_tie;
     return state.histories[piece].margin() < limits->clear_margin &&
-           (fit.merit(piece) < enough || found[piece].margin < limits->close_margin);
+           (fit.merit(piece) < enough || found[piece].margin < limits->close_margin ||
+            lags_in_one_view(fit, piece));
   };
   for (const int piece : pieces) {
     found[piece] = search_everywhere(fit, piece, is_video(state));
@@ -104,6 +115,7 @@ void search_alone(FrameState& state, const std::vector<int>& pieces) {
   if (again.size() > 1 || (again.size() == 1 && again.front() != pieces.back())) reassign(fit, again, found);
   for (const int piece : pieces) {
     if (is_unclear(piece)) search_thoroughly(fit, piece, found[piece]);
+    if (lags_in_one_view(fit, piece)) found[piece].margin = 0;
     if (hidden.contains(piece) && found[piece].margin < limits->close_margin) {
       fit.place(piece, hidden.at(piece));
       continue;

@@ -101,6 +101,8 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
   const double radius = skeleton->shape(fitted.piece).radius_mm;
   const std::vector<double> shortfalls = shortfalls_of(survey->measurements[fitted.piece]);
   const std::vector<double> lone_misfits = lone_misfits_of(evidence, fitted.piece);
+  const double least_pixels =
+      geometry.camera_count() == 1 ? limits->lone_error_pixels : limits->least_error_pixels;
 
   std::vector<PoseDoubt> doubts(survey->frame_count);
   for (int frame = 0; frame < survey->frame_count; ++frame) {
@@ -135,10 +137,9 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
     TwistMatrix covariance =
         variance * std::pow(shortfalls[frame], 2) * (fitted.covariances[frame] + lasting) + timing;
     if (!fitted.joints.empty()) covariance += overruled_by_joints(terms[frame], variance, *limits);
-    covariance.diagonal().head<3>().array() +=
-        (std::pow(limits->least_error_pixels * skeleton->pixel_mm(), 2) +
-         rig.strain_variance * dot(arm, arm) + rig.place_variance) /
-        3;
+    covariance.diagonal().head<3>().array() += (std::pow(least_pixels * skeleton->pixel_mm(), 2) +
+                                                rig.strain_variance * dot(arm, arm) + rig.place_variance) /
+                                               3;
     if (geometry.camera_count() == 1) {
       const Eigen::Vector3d ray = to_eigen(arm + rig.focus - source_position(geometry.given(0)));
       covariance.topLeftCorner<3, 3>() += std::pow(limits->lone_size_error, 2) * ray * ray.transpose();

@@ -98,7 +98,7 @@ bool ends_scan(const Volume& scan, const CutFace& face, double layer_mm) {
 }  // namespace
 
 std::vector<CutFace> find_cuts(const Bone& bone, const Shape& shape) {
-  if (bone.kind == BoneKind::kOpaque) return {};
+  if (bone.kind == BoneKind::kOpaque || shape.is_raw_crop) return {};
   const std::vector<Vec3> points = voxel_positions(*bone.volume, 60000);
   const Vec3 voxel = voxel_size(*bone.volume);
   const double layer_mm = std::max(1.5 * std::max({voxel.x, voxel.y, voxel.z}), shape.width_mm / 16);

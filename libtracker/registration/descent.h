@@ -52,6 +52,8 @@ void run_stage(Matcher& matcher, std::span<HypothesisSet> hypothesis_sets,
 
 /// `pose_error`, with the translation as it shows; see Shape::lone_source.
 PoseError apparent_error(const Pose& a, const Pose& b, const Vec3& centre, const Shape& shape);
+/// The same between two points.
+Vec3 apparent_translation(const Vec3& from, const Vec3& to, const Shape& shape);
 /// How far apart two poses put a bone's points, in mm, likewise.
 double pose_distance(const Pose& a, const Pose& b, const Vec3& centre, const Shape& shape);
 

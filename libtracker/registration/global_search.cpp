@@ -10,6 +10,8 @@ constexpr double kSpacingPixels = 4.0;
 constexpr double kApartPixels = 3.0;
 constexpr double kPlaceLengths = 0.15;
 constexpr int kMostInOnePlace = 24;
+/// An image may hold too few places for all candidates, and the worst peaks are then not worth going through.
+constexpr std::size_t kMostPeaksForOne = 100;
 
 /// Directions of the long axis on a Fibonacci sphere, each with some rotations about that axis. Neighbours
 /// move no point of the bone by more than `spacing_mm`, within limits that bound the time.
@@ -44,6 +46,36 @@ std::vector<Mat3> orientations_near(const Mat3& rotation, const Shape& shape) {
     }
   }
   return rotations;
+}
+
+/// The same for a block, which has no long axis.
+std::vector<Mat3> orientations_evenly_near(const Mat3& rotation) {
+  std::vector<Mat3> rotations;
+  for (int u = -3; u <= 3; ++u) {
+    for (int v = -3; v <= 3; ++v) {
+      for (int w = -3; w <= 3; ++w) {
+        if (u * u + v * v + w * w <= 10)
+          rotations.push_back(rotation * rotation_from_vector(radians(5) * Vec3{1.0 * u, 1.0 * v, 1.0 * w}));
+      }
+    }
+  }
+  return rotations;
+}
+
+std::vector<Mat3> orientations_in(const std::optional<Region>& region, const Shape& shape, double pixel_mm) {
+  if (!region || !region->rotation) return orientations(shape, kSpacingPixels * pixel_mm);
+  return shape.is_raw_crop ? orientations_evenly_near(*region->rotation)
+                           : orientations_near(*region->rotation, shape);
+}
+
+/// As shares of the focus's. One camera does not say how far away the bone is, and so how large, unless
+/// another has been found.
+std::vector<double> distances_of(const Trial& trial, const SearchTarget& target, const Vec3& source,
+                                 const Vec3& focus) {
+  if (trial.views.size() > 1 || (target.region && target.region->rotation)) return {1};
+  if (target.others.empty()) return {0.75, 1, 1.35};
+  const Hypothesis& other = target.others.front();
+  return {norm(other.pose * trial.bones[other.bone].centre - source) / norm(focus - source)};
 }
 
 /// The best places of each template. Scores are comparable between templates.
@@ -108,9 +140,9 @@ std::vector<Candidate> search_globally(Matcher& matcher, const SearchTarget& tar
   const Shape& shape = matcher.models().shape(bone);
   const Vec3& centre = matcher.trial().bones[bone].centre;
   const std::vector<Camera> cameras = displaced(matcher.pyramid().level(level).cameras, target.displacement);
-  // One camera does not say how far away the bone is, and so how large.
-  const std::vector<double> distances =
-      cameras.size() > 1 || (region && region->rotation) ? std::vector{1.0} : std::vector{0.75, 1.0, 1.35};
+  const Vec3 source = source_position(cameras.front());
+  const Vec3 focus = region ? region->centre : matcher.focus();
+  const std::vector<double> distances = distances_of(matcher.trial(), target, source, focus);
   const int reach = static_cast<int>(std::hypot(shape.half_extents.x, shape.half_extents.y / 2) / pixel_mm /
                                      distances.front()) +
                     2;
@@ -119,12 +151,8 @@ std::vector<Candidate> search_globally(Matcher& matcher, const SearchTarget& tar
                      static_cast<int>(std::sqrt(shape.length_mm * shape.width_mm) / pixel_mm));
   if (views.search.line_count == 0) return {};
 
-  const Vec3 source = source_position(cameras.front());
-  const Vec3 focus = region ? region->centre : matcher.focus();
   std::vector<Hypothesis> templates;
-  const bool is_local = region && region->rotation;
-  for (const Mat3& rotation : is_local ? orientations_near(*region->rotation, shape)
-                                       : orientations(shape, kSpacingPixels * pixel_mm)) {
+  for (const Mat3& rotation : orientations_in(region, shape, pixel_mm)) {
     for (const double distance : distances) {
       templates.push_back({.bone = bone,
                            .slot = target.slot,
@@ -139,9 +167,11 @@ std::vector<Candidate> search_globally(Matcher& matcher, const SearchTarget& tar
     if (peaks[i].score > 0) ranked.emplace_back(-peaks[i].score, i);
   }
   std::ranges::sort(ranked);
+  ranked.resize(std::min(ranked.size(), kMostPeaksForOne * count));
 
   // A shaft matches in many places and rolls, so neighbours of a better candidate give way to other places.
   std::vector<Candidate> candidates;
+  std::vector<Vec3> places;
   const double apart_mm = kApartPixels * pixel_mm;
   for (const auto& [negated, index] : ranked) {
     if (candidates.size() >= count) break;
@@ -150,12 +180,15 @@ std::vector<Candidate> search_globally(Matcher& matcher, const SearchTarget& tar
     const auto is_near = [&](const Candidate& better) {
       return pose_distance(better.pose, pose, centre, shape) < apart_mm;
     };
-    const auto shares_place = [&](const Candidate& better) {
-      return apparent_error(better.pose, pose, centre, shape).mm < kPlaceLengths * shape.length_mm;
+    const Vec3 place = pose * centre;
+    const auto shares_place = [&](const Vec3& better) {
+      return norm(apparent_translation(place, better, shape)) < kPlaceLengths * shape.length_mm;
     };
-    if (std::ranges::count_if(candidates, shares_place) < kMostInOnePlace &&
-        std::ranges::none_of(candidates, is_near))
-      candidates.push_back({pose});
+    if (std::ranges::count_if(places, shares_place) >= kMostInOnePlace ||
+        std::ranges::any_of(candidates, is_near))
+      continue;
+    candidates.push_back({pose});
+    places.push_back(place);
   }
   return candidates;
 }

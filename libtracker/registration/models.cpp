@@ -4,6 +4,7 @@
 
 #include "libtracker/base/parallel.h"
 #include "libtracker/registration/convert.h"
+#include "libtracker/registration/crop.h"
 #include "libtracker/registration/cuts.h"
 #include "libtracker/registration/grids.h"
 #include "libtracker/registration/soften.h"
@@ -20,6 +21,9 @@ constexpr double kStepPixels = 1.4;
 /// Metal stops the beam after this much, but no sooner than its blurred edge has risen.
 constexpr double kOpaqueMm = 4.0;
 constexpr double kOpaquePixels = 5.0;
+/// At so many of the finest levels, its outline does not depend on how far the rays graze it. At the others,
+/// the blur leaves too little of a thin plate for that.
+constexpr int kExactOutlineLevels = 2;
 
 double size_of(const Shape& shape) {
   return std::sqrt(shape.length_mm * shape.width_mm);
@@ -39,10 +43,11 @@ kernels::Cut cut_at_level(const CutFace& face, const Vec3& centre, double blur_m
 }
 
 /// `gain` is the stored value over the bone's own.
-kernels::Model make_model(const Bone& bone, const Shape& shape, const std::vector<CutFace>& cuts,
+kernels::Model make_model(const Bone& bone, const Shape& shape, const std::vector<CutFace>& cuts, int level,
                           double pixel_mm, double gain) {
   const double blur_mm = std::max(pixel_mm, mean_voxel_mm(*bone.volume));
   const bool opaque = bone.kind == BoneKind::kOpaque;
+  const bool is_exact = opaque && level < kExactOutlineLevels;
   // DRRs come out near 1: through the middle of a bone, or through as much metal as stops the beam.
   const double full_path = opaque ? bone.volume->full_scale * std::max(kOpaqueMm, kOpaquePixels * blur_mm)
                                   : shape.mean_value * shape.width_mm;
@@ -50,7 +55,8 @@ kernels::Model make_model(const Bone& bone, const Shape& shape, const std::vecto
   model.marching = {.step_mm = static_cast<float>(kStepPixels * blur_mm),
                     .cutoff = 0,
                     .scale = static_cast<float>(1 / (gain * full_path)),
-                    .enough = opaque ? 1 : 1e30F};
+                    .enough = opaque ? 0.99F : 1e30F,
+                    .peak_scale = is_exact ? static_cast<float>(1 / (gain * bone.volume->full_scale)) : 0};
   model.opaque = opaque ? 1 : 0;
   model.radius_mm = static_cast<float>(shape.radius_mm);
   for (const CutFace& face : cuts) model.cuts[model.cut_count++] = cut_at_level(face, bone.centre, blur_mm);
@@ -113,8 +119,12 @@ Models::Models(gpu::Device& device, const Trial& trial, const std::vector<int>& 
     const int i = task % count;
     const Bone& bone = trial.bones[bones[i]];
     if (task < count) {
-      for (int level = 0, index = i * level_count_; level < level_count_; ++level, ++index)
-        soft[index] = softened(level == 0 ? as_soft(*bone.volume) : soft[index - 1], pixel_mm(level));
+      const int first = i * level_count_;
+      soft[first] = softened(
+          shape(bones[i]).is_raw_crop ? as_soft(faded_at_faces(*bone.volume)) : as_soft(*bone.volume),
+          pixel_mm(0));
+      for (int level = 1; level < level_count_; ++level)
+        soft[first + level] = softened(soft[first + level - 1], pixel_mm(level));
     } else if (task < 2 * count) {
       cuts[i] = find_cuts(bone, shape(bones[i]));
     } else {
@@ -126,8 +136,8 @@ Models::Models(gpu::Device& device, const Trial& trial, const std::vector<int>& 
     const Bone& bone = trial.bones[bones[i]];
     const SoftVolume source = std::move(soft[index]);
     prepared[index] = prepare_volume(source.volume, bone.centre, hulls[i]);
-    models_[index] = make_model(bone, shape(bones[i]), cuts[i], pixel_mm(index % level_count_),
-                                1.0 * source.gain * prepared[index].gain);
+    models_[index] = make_model(bone, shape(bones[i]), cuts[i], index % level_count_,
+                                pixel_mm(index % level_count_), 1.0 * source.gain * prepared[index].gain);
   });
   for (int i = 0; i < count; ++i) entries_.at(bones[i]).first_model = i * level_count_;
   DeviceGrids uploaded = upload_grids(device, std::move(prepared));

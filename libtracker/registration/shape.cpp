@@ -5,6 +5,7 @@
 #include "libtracker/base/error.h"
 #include "libtracker/base/random.h"
 #include "libtracker/geometry/algebra.h"
+#include "libtracker/registration/crop.h"
 
 namespace bonetrack {
 
@@ -20,7 +21,7 @@ Shape measure_shape(const Bone& bone) {
     throw InputError(bone.file.empty() ? bone.name : bone.file.string(),
                      "the DRR is empty: every voxel is 0");
 
-  Shape shape{.mean_value = total / count};
+  Shape shape{.mean_value = total / count, .is_raw_crop = is_raw_crop(bone)};
   Random random(1);
   const double gap = std::max(count / 4000, 1.0);
   double until_next = 0;

@@ -14,6 +14,7 @@ struct Shape {
   double length_mm = 0;
   double width_mm = 0;         ///< Of a cylinder of the same length and volume.
   double mean_value = 0;       ///< Of the non-zero voxels.
+  bool is_raw_crop = false;    ///< See crop.h.
   std::vector<Vec3> points{};  ///< A few thousand, spread evenly through the bone.
   /// Of a trial's only camera, in the world. Along its ray a translation shows only in the bone's size.
   std::optional<Vec3> lone_source{};

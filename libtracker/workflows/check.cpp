@@ -140,8 +140,7 @@ class Check {
     options.first_frame =
         std::clamp(options.first_frame.value(), trial.first_frame(), trial.frame_count() - 1);
     options.last_frame = std::clamp(options.last_frame.value(), trial.first_frame(), trial.frame_count() - 1);
-    TrackResult result = estimate(*device_, trial, make_plan(trial, options, {}), options, quiet_);
-    return result;
+    return estimate(*device_, trial, make_plan(trial, options, {}), options, quiet_);
   }
 
   const TrackResult& result() {
@@ -273,15 +272,31 @@ class Check {
   }
 
   /// Not one among the others of its CT that fit, since that is only hard to see.
-  void name_wrong_bones() {
-    std::vector<int> bad = ill_fitting_bones(result());
-    std::erase_if(bad, [&](int bone) { return 1 - mean_cost(result(), bone) > limits_.convincing_merit; });
+  [[nodiscard]] std::vector<int> unexplained_bones(const TrackResult& run) const {
+    std::vector<int> bad = ill_fitting_bones(run);
+    std::erase_if(bad, [&](int bone) { return 1 - mean_cost(run, bone) > limits_.convincing_merit; });
+    std::vector<int> unexplained;
     for (const int bone : bad) {
       const auto vouches = [&](int other) {
         return std::ranges::count(bad, other) == 0 &&
                may_share_ct(now_.trial.bones[bone], now_.trial.bones[other]);
       };
-      if (std::ranges::none_of(options_.bones, vouches)) findings_.push_back(wrong_bone(now_, bone));
+      if (std::ranges::none_of(options_.bones, vouches)) unexplained.push_back(bone);
+    }
+    return unexplained;
+  }
+
+  /// A search can miss the right bone too, so one is named only if it also fails from another frame: the
+  /// trial's first, or else the stretch's last.
+  void name_wrong_bones() {
+    const std::vector<int> bones = unexplained_bones(result());
+    if (bones.empty()) return;
+    const int earlier = options_.first_frame.value() - now_.trial.first_frame();
+    options_.first_frame = options_.first_frame.value() - earlier;
+    options_.last_frame = options_.last_frame.value() - earlier;
+    if (earlier == 0) std::swap(options_.first_frame, options_.last_frame);
+    for (const int bone : unexplained_bones(tracked(now_, options_.start))) {
+      if (std::ranges::count(bones, bone) > 0) findings_.push_back(wrong_bone(now_, bone));
     }
   }
 

@@ -13,6 +13,7 @@ from program import run
 CALLS = {
     "new": [Project.create],
     "track": [Project.track, Project.open],
+    "check": [Project.check, Project.open],
     "judge": [Project.judge, Project.open],
     "convert": [bonetrack.convert],
     "smooth": [Project.smooth, Project.open],

@@ -398,7 +398,7 @@ void MainWindow::add_track_menu() {
         [&] { accept_keys(document); }, when.bone},
        {"check", "&Check Poses", "Shift+F5", "", "Judge the poses as they are, without moving them",
         [this] { check_poses(*session_); }, when.ready},
-       {"check_setup", "Check Set-&Up", "", "",
+       {"check_setup", "Check Set-&Up", "Ctrl+F5", "",
         "Look for mistakes in the cameras, videos and bones, and offer their remedy",
         [this] { check_setup(*session_); }, when.ready},
        {},
