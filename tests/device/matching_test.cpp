@@ -38,6 +38,31 @@ TEST_P(Matching, BothCostsLeadToThePoseInAFewSteps) {
   }
 }
 
+TEST_P(Matching, AMetalPlateThatIsSeenEdgeOnIsAsThickHoweverFarTheRaysGrazeIt) {
+  const auto thickness_pixels = [this](double depth_mm) {
+    Bone plate = solid(
+        [&](const Vec3& at) {
+          return std::max({std::abs(at.x) - 20, std::abs(at.y) - 4, std::abs(at.z) - depth_mm / 2});
+        },
+        40);
+    plate.kind = BoneKind::kOpaque;
+    Trial trial = blank_trial(plate);
+    trial.views.resize(1);
+    Matcher matcher(device(), trial, {0}, {}, 1);
+    const Vec3 source = source_position(trial.views[0].camera);
+    const std::vector<Hypothesis> edge_on{{.pose = {.translation = {source.x, source.y, 0}}}};
+    const Matcher::Drawn& drawn = matcher.draw(edge_on, 0);
+    const kernels::Rect rect = drawn.patches.read(1).front().rect;
+    const std::vector<float> drr = drawn.drrs.read(drawn.pixel_count);
+    const int width = rect.right - rect.left;
+    double sum = 0;
+    for (int y = 0; y < rect.bottom - rect.top; ++y) sum += drr[y * width + width / 2];
+    return sum;
+  };
+  EXPECT_NEAR(thickness_pixels(70), thickness_pixels(12), 0.6);
+  EXPECT_NEAR(thickness_pixels(70), 8.0 * 950 / 900, 0.6);
+}
+
 TEST_P(Matching, ATieHoldsWhatTheImagesLeaveOpenAndLetsGoOfAJointThatIsBentFar) {
   const Trial trial = filmed(knobbly_trial(), {Pose{}});
   Matcher matcher(device(), trial, {0}, {}, 1);

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import tifffile
-from PIL import Image
+from PIL import Image, ImageSequence
 from program import run
 
 CPU = ["--backend", "cpu"]
@@ -19,11 +19,14 @@ def change_images(camera, change):
         tifffile.imwrite(file, np.ascontiguousarray(change(pixels)))
 
 
+def read_stack(file):
+    with Image.open(file) as stack:
+        return np.array([np.array(page) for page in ImageSequence.Iterator(stack)])
+
+
 def change_volumes(change):
     for file in Path("volumes").glob("*.tif"):
-        with Image.open(file) as stack:
-            pages = [np.array(stack.seek(page) or stack) for page in range(stack.n_frames)]
-        tifffile.imwrite(file, change(np.array(pages)), photometric="minisblack")
+        tifffile.imwrite(file, change(read_stack(file)), photometric="minisblack")
 
 
 def change_lines(key, change):

@@ -1,10 +1,23 @@
-"""The mistakes that take a search for each guess."""
+"""The mistakes that take a whole check to name."""
 
 from pathlib import Path
 
 import numpy as np
 import pytest
-from setups import change_images, change_lines, check_is_named_and_mended, scale_voxels
+from setups import (
+    change_images,
+    change_lines,
+    change_volumes,
+    check_is_named_and_mended,
+    findings,
+    scale_voxels,
+    tracked,
+)
+
+
+@pytest.fixture(autouse=True)
+def in_trial(trial, monkeypatch):
+    monkeypatch.chdir(trial)
 
 
 def calibrate_in_cm():
@@ -14,6 +27,7 @@ def calibrate_in_cm():
 
 
 MISTAKES = {
+    "background": lambda: change_volumes(lambda voxels: voxels.astype("u2") + 1024),
     "mirrored": lambda: change_images("cam2", np.fliplr),
     "flipped": lambda: change_images("cam1", np.flipud),
     "swapped": lambda: change_lines("CameraRootDir", lambda folders: folders[::-1]),
@@ -24,7 +38,28 @@ MISTAKES = {
 
 
 @pytest.mark.parametrize("cause", MISTAKES)
-def test_it_is_the_first_finding_and_its_remedy_makes_the_trial_track(cause, trial, monkeypatch):
-    monkeypatch.chdir(trial)
+def test_it_is_the_first_finding_and_its_remedy_makes_the_trial_track(cause):
     MISTAKES[cause]()
     check_is_named_and_mended(cause)
+
+
+def test_track_names_voxels_that_are_a_little_too_large_and_flags_the_poses():
+    scale_voxels(1.03, 1.03, 1.03)
+    report, _ = tracked("trial.cfg", "--start", "start.tra")
+    assert report["findings"][0]["cause"] == "voxel-size" and all(pose["suspect"] for pose in report["poses"])
+
+
+def test_a_remedy_keeps_a_name_one_word_and_replaces_no_project():
+    change_images("cam1", lambda image: 255 - image)
+    Path("trial.cfg").rename("Müller's; trial.cfg")
+    Path("Müller's; trial.bonetrack").touch()
+    assert findings("Müller's; trial.cfg")[0]["remedy"] == (
+        r"bonetrack new --from 'Müller'\''s; trial.cfg' --invert 0 -o 'Müller'\''s; trial-2.bonetrack'"
+    )
+
+
+def test_the_other_sides_bones_are_named_and_their_poses_flagged():
+    change_volumes(lambda voxels: voxels[:, :, ::-1])
+    report, _ = tracked("trial.cfg")
+    assert {one["cause"] for one in report["findings"][:2]} == {"volume-flip", "wrong-bone"}
+    assert all(pose["suspect"] for pose in report["poses"])

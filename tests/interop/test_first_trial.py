@@ -1,19 +1,17 @@
-"""Polarity, material, one camera, and the mistakes that are quick to name."""
+"""Polarity, material, and the flags that mend a set-up."""
 
 import json
 from pathlib import Path
 
 import numpy as np
 import pytest
+import trimesh
 from program import costs, info, refusal, run
 from setups import (
     CPU,
     change_images,
     change_volumes,
-    check_is_named_and_mended,
-    findings,
     is_good,
-    scale_voxels,
     tracked,
 )
 
@@ -80,38 +78,29 @@ def test_a_mask_is_drawn_as_bone_by_the_images_and_as_stored_in_a_project_that_d
     assert info("p.bonetrack", "--material", "metal")["bones"][0]["kind"] == "opaque"
 
 
-def test_one_camera_has_an_uncertainty_across_and_along_its_ray_and_is_not_all_flagged():
-    run(
-        "synth",
-        "-o",
-        ".",
-        *["--frames", "5", "--size", "440", "--bone-count", "1", "--cameras", "1", "--without", "all"],
-    )
-    for pose in tracked("trial.cfg", *START)[0]["poses"]:
-        assert not pose["suspect"] and pose["error_degrees"] < 2
-        assert 10 * pose["uncertainty_across_mm"] < pose["uncertainty_along_mm"] < 10
-        assert pose["error_mm"] < 2 * pose["uncertainty_mm"]
+def test_a_surface_with_holes_is_drawn_as_bone():
+    run("export", "trial.cfg", "--poses", "truth.tra", "-o", "bones.glb")
+    names = []
+    for bone, mesh in enumerate(trimesh.load("bones.glb").geometry.values()):
+        mesh.apply_scale(1000)
+        mesh.update_faces(np.arange(len(mesh.faces)) % 50 > 0)
+        names += ["--bone", f"{bone}.stl"]
+        mesh.export(names[-1])
+    for camera in ["cam1", "cam2"]:
+        names += ["--calibration", f"calibration/{camera}.txt", "--video", camera]
+    run("new", *names, "-o", "p.bonetrack")
+    report, said = tracked("p.bonetrack", *START, "--fixed-cameras", "--frames", "0:1")
+    assert "are drawn as bone" in said and max(pose["error_mm"] for pose in report["poses"]) < 1
 
 
 def test_a_sound_trial_has_no_finding():
     assert run("check", "trial.cfg", *START, *CPU).stdout == "No mistake was found in the set-up.\n"
 
 
-def test_a_background_is_named_and_mended():
-    change_volumes(lambda voxels: voxels.astype("u2") + 1024)
-    check_is_named_and_mended("background")
-
-
-def test_track_names_voxels_that_are_a_little_too_large_and_flags_the_poses():
-    scale_voxels(1.03, 1.03, 1.03)
-    report, _ = tracked("trial.cfg", *START)
-    assert report["findings"][0]["cause"] == "voxel-size" and all(pose["suspect"] for pose in report["poses"])
-
-
-def test_a_remedy_keeps_a_name_one_word_and_replaces_no_project():
-    change_images("cam1", lambda image: 255 - image)
-    Path("trial.cfg").rename("Müller's; trial.cfg")
-    Path("Müller's; trial.bonetrack").touch()
-    assert findings("Müller's; trial.cfg")[0]["remedy"] == (
-        r"bonetrack new --from 'Müller'\''s; trial.cfg' --invert 0 -o 'Müller'\''s; trial-2.bonetrack'"
-    )
+def test_exact_keys_on_images_that_are_nearly_black_are_not_left():
+    random = np.random.default_rng(1)
+    for camera in ["cam1", "cam2"]:
+        change_images(camera, lambda image: random.poisson(image / 60).astype("u1"))
+    run("new", "--from", "trial.cfg", "--no-invert", 0, "--no-invert", 1, "-o", "p.bonetrack")
+    report, _ = tracked("p.bonetrack", "--start", "truth.tra", "--fixed-cameras")
+    assert max(pose["error_mm"] for pose in report["poses"]) < 3

@@ -1,0 +1,48 @@
+"""Trials of one camera."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tifffile
+from program import read_poses, run, write_poses
+from setups import read_stack, tracked
+
+START = ["--start", "start.tra"]
+
+
+@pytest.fixture(autouse=True)
+def in_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_one_camera_has_an_uncertainty_across_and_along_its_ray_and_is_not_all_flagged():
+    run(
+        "synth",
+        "-o",
+        ".",
+        *["--frames", "5", "--size", "440", "--bone-count", "1", "--cameras", "1", "--without", "all"],
+    )
+    for pose in tracked("trial.cfg", *START)[0]["poses"]:
+        assert not pose["suspect"] and pose["error_degrees"] < 2
+        assert 10 * pose["uncertainty_across_mm"] < pose["uncertainty_along_mm"] < 10
+        assert pose["error_mm"] < 2 * pose["uncertainty_mm"]
+
+
+def test_a_raw_crop_is_found_from_a_start_on_its_neighbour():
+    run("synth", "--limb", "-o", ".", "--frames", 1, "--swing", 0, "--size", 512)
+    ct, carpal = read_stack("ct.tif"), np.argwhere(read_stack("volumes/carpal.tif"))
+    low, high = (carpal.min(0) - 14).clip(0), np.minimum(carpal.max(0) + 14, ct.shape)
+    tifffile.imwrite("crop.tif", ct[tuple(map(slice, low, high))], photometric="minisblack")
+    Path("trial.cfg").write_text(
+        "mayaCam_csv calibration/cam1.txt\nCameraRootDir cam1\nVolumeFile crop.tif\nVoxelSize 0.7 0.7 0.7\n"
+    )
+    ct_from_crop = np.eye(4)
+    ct_from_crop[:3, 3] = 0.7 * np.array([low[2], ct.shape[1] - high[1], -low[0]])
+    poses = read_poses("truth.tra")[:, 3:4] @ ct_from_crop
+    write_poses("truth.tra", poses)
+    across = Path("calibration/cam1.txt").read_text().split("rotation\n")[1].split()[1]
+    poses[..., :3, 3] += 25 * np.array(across.split(","), float)
+    write_poses("start.tra", poses)
+    (pose,) = tracked("trial.cfg", *START, "--fixed-cameras")[0]["poses"]
+    assert pose["error_degrees"] < 2 and pose["error_mm"] < 15
