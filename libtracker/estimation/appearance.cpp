@@ -124,8 +124,9 @@ Appearance find_appearance(gpu::Device& device, const Trial& trial, const Plan& 
     const double natural = sights[1].merit_of(bone);
     // Metal is never faint. One that the glance has missed is most likely of the same stuff as the others.
     const bool is_seen = std::max(metal, natural) >= limits.least_telling_merit;
-    const bool is_metal =
-        is_seen ? metal > natural : sights[0].merit > std::max(sights[1].merit, limits.least_telling_merit);
+    const bool is_metal = is_seen ? metal > limits.metal_over_bone * natural
+                                  : sights[0].merit > std::max(limits.metal_over_bone * sights[1].merit,
+                                                               limits.least_telling_merit);
     kind = is_metal ? BoneKind::kOpaque : BoneKind::kDensity;
   }
   return appearance;

@@ -69,7 +69,10 @@ struct FitLimits {
   // The other polarity is not tried if some bone correlates this well in each camera,
   double plain_polarity_correlation = 0.65;
   double plain_polarity_of_best = 0.8;  ///< and this share of what it does in the best one.
-  double least_telling_merit = 0.3;     ///< A fit with less speaks for no way of reading a trial.
+  /// A thin bone with a thick cortex fits as well when it is drawn as metal, and an implant 1.4 times as well
+  /// or more.
+  double metal_over_bone = 1.2;
+  double least_telling_merit = 0.3;  ///< A fit with less speaks for no way of reading a trial.
 
   // One camera.
   double lone_size_error = 0.003;  ///< The share by which a bone's size is usually off, and so its distance.
@@ -109,6 +112,9 @@ struct FitLimits {
   double bias_factor = 1.4;       ///< The error that both cameras share, over that in which they differ.
   /// The same for what only the joints tell, since one may be loose in just the direction that is not seen.
   double joint_bias_factor = 2;
+  /// The variance of a bone whose inside is guessed from its shape, over what its residuals say: both cameras
+  /// bear that guess out alike.
+  double guessed_density_variances = 4;
   double least_misfit = 0.22;        ///< The chi-squared that noise alone leaves; a bone with less was lucky.
   double chance_misfit = 0.45;       ///< In a single frame, it seldom leaves more.
   double usual_scatter = 3;          ///< Nor does it make a frame's more times the usual one.

@@ -101,6 +101,8 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
   const double radius = skeleton->shape(fitted.piece).radius_mm;
   const std::vector<double> shortfalls = shortfalls_of(survey->measurements[fitted.piece]);
   const std::vector<double> lone_misfits = lone_misfits_of(evidence, fitted.piece);
+  const double model_variances =
+      skeleton->bone(fitted.piece).has_guessed_densities ? limits->guessed_density_variances : 1;
   const double least_pixels =
       geometry.camera_count() == 1 ? limits->lone_error_pixels : limits->least_error_pixels;
 
@@ -135,7 +137,8 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
     // What is left of a bone at the rim may be round, and the grain of its volume hides that from the
     // Hessian.
     TwistMatrix covariance =
-        variance * std::pow(shortfalls[frame], 2) * (fitted.covariances[frame] + lasting) + timing;
+        model_variances * variance * std::pow(shortfalls[frame], 2) * (fitted.covariances[frame] + lasting) +
+        timing;
     if (!fitted.joints.empty()) covariance += overruled_by_joints(terms[frame], variance, *limits);
     covariance.diagonal().head<3>().array() += (std::pow(least_pixels * skeleton->pixel_mm(), 2) +
                                                 rig.strain_variance * dot(arm, arm) + rig.place_variance) /

@@ -7,6 +7,7 @@
 
 #include "libtracker/base/error.h"
 #include "libtracker/mesh/bounding_box.h"
+#include "libtracker/mesh/cavities.h"
 
 namespace bonetrack {
 namespace {
@@ -61,27 +62,17 @@ Occupancy occupancy_of(const Volume& volume, const BoundingBox& box, int most_ce
   return grid;
 }
 
-/// Here and below, a step off one side of the grid lands in the margin of the other, which does no harm.
 void fill_cavities(Occupancy& grid) {
-  std::vector<bool> outside(grid.shares.size());
-  std::vector<int> pending{0};
-  while (!pending.empty()) {
-    const int cell = pending.back();
-    pending.pop_back();
-    for (const int stride : grid.stride) {
-      for (const int next : {cell - stride, cell + stride}) {
-        if (next < 0 || next >= grid.count() || outside[next] || grid.inside(next)) continue;
-        outside[next] = true;
-        pending.push_back(next);
-      }
-    }
-  }
+  std::vector<bool> solid(grid.shares.size());
+  for (int cell = 0; cell < grid.count(); ++cell) solid[cell] = grid.inside(cell);
+  const std::vector<bool> filled = with_cavities_filled(solid, grid.size);
   for (int cell = 0; cell < grid.count(); ++cell) {
-    if (!outside[cell] && !grid.inside(cell)) grid.shares[cell] = 1;
+    if (filled[cell] && !solid[cell]) grid.shares[cell] = 1;
   }
 }
 
-/// Softens the voxels' steps, so lightly that a wall of one cell stays.
+/// Softens the voxels' steps, so lightly that a wall of one cell stays. Here and below, a step off one side
+/// of the grid lands in the margin of the other, which does no harm.
 void blur(Occupancy& grid) {
   for (const int stride : grid.stride) {
     const std::vector<float> before = grid.shares;

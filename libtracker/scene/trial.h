@@ -40,6 +40,7 @@ struct Bone {
   std::shared_ptr<const Volume> scan{};
   /// Its volume is a solid, and the automatic method is to find whether that is bone or metal.
   bool is_material_open = false;
+  bool has_guessed_densities = false;  ///< They are made from its shape, and not by a CT.
 };
 
 /// A bone with its centre filled in.

@@ -35,9 +35,8 @@ constexpr double kOddApparentSize = 0.0022;
 constexpr double kLensGain = 0.02;
 
 bool has_densities(const Loaded& loaded, int bone) {
-  const std::optional<Material>& material = loaded.project.bones[bone].material;
-  return loaded.trial.bones[bone].kind == BoneKind::kDensity && !loaded.trial.bones[bone].is_material_open &&
-         material != Material::kBone;
+  const Bone& own = loaded.trial.bones[bone];
+  return own.kind == BoneKind::kDensity && !own.is_material_open && !own.has_guessed_densities;
 }
 
 void state_rig(const Loaded& loaded, const TrackResult& result, const SharedRig& applied, Project& mended,

@@ -90,7 +90,8 @@ def test_a_surface_with_holes_is_drawn_as_bone():
         names += ["--calibration", f"calibration/{camera}.txt", "--video", camera]
     run("new", *names, "-o", "p.bonetrack")
     report, said = tracked("p.bonetrack", *START, "--fixed-cameras", "--frames", "0:1")
-    assert "are drawn as bone" in said and max(pose["error_mm"] for pose in report["poses"]) < 1
+    assert "are drawn as bone" in said and max(pose["error_mm"] for pose in report["poses"]) < 0.3
+    assert all(pose["error_degrees"] < 2 * pose["uncertainty_degrees"] < 5 for pose in report["poses"])
 
 
 def test_a_sound_trial_has_no_finding():
