@@ -49,7 +49,6 @@ class PassRun {
       reader.emplace(matcher->trial(), frames_, options_->threads,
                      matcher->device().info().is_gpu ? 3 * slots : 0, matcher->models().binnings(), delays_);
     if (pass_.is_first()) matcher->pyramid().set_fields(find_fields(matcher->trial(), options_->threads));
-    bool changed = false;
     for (int next = 0; next < total && !job->stopped();) {
       if (!follower_.wants(frames_[next])) {
         ++next;
@@ -64,16 +63,31 @@ class PassRun {
       for (int slot = 0; slot < count && !job->stopped(); ++slot) {
         if (slot == 0 || follower_.wants(window.frames[slot])) follow(window, slot);
         if (pass_.is_first()) job->progress(next + slot + 1, total);
+        // Where nothing fits, each further frame would cost a search.
+        if (pass_.goes_on && !convinces(window) && !finish_and_go_on(window)) return changed_;
       }
-      changed = changed || !window.hypotheses.empty();
-      finish(window);
-      if (next == 0 && pass_.goes_on && !pass_.goes_on()) break;
+      if (!finish_and_go_on(window)) break;
       next += count;
     }
-    return changed;
+    return changed_;
   }
 
  private:
+  [[nodiscard]] bool convinces(const Window& window) const {
+    return std::ranges::any_of(window.hypotheses, [this](const Hypothesis& one) {
+      return context_.skeleton->kind(one.bone) == PieceKind::kListed &&
+             one.match.merit() >= context_.limits->convincing_merit;
+    });
+  }
+
+  bool finish_and_go_on(Window& window) {
+    changed_ = changed_ || !window.hypotheses.empty();
+    finish(window);
+    window = {window.frames};
+    const std::function<bool()> goes_on = std::exchange(pass_.goes_on, {});
+    return !goes_on || goes_on();
+  }
+
   void load(const Window& window, std::vector<FrameSet> sets) {
     const int first = context_.matcher->trial().first_frame();
     const int recorded = context_.matcher->trial().frame_count();
@@ -197,6 +211,7 @@ class PassRun {
   std::vector<int> frames_;
   std::vector<int> delays_;  ///< By camera: its image for frame n is n less this.
   Follower follower_;
+  bool changed_ = false;
 };
 
 }  // namespace

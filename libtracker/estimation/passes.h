@@ -15,7 +15,8 @@ struct Pass {
   /// From the passes before, for a camera that exposes between the frames. Empty in the first, which alone
   /// reports its progress.
   const Trajectories* trajectories = nullptr;
-  /// If set, it is asked after the first window, and the pass ends there unless it says yes.
+  /// If set, it is asked after the first window, or after the first frame if that fits poorly. The pass ends
+  /// there unless it says yes.
   std::function<bool()> goes_on{};
 
   [[nodiscard]] bool is_first() const { return trajectories->empty(); }

@@ -12,6 +12,7 @@
 #include "libtracker/workflows/mistakes.h"
 #include "libtracker/workflows/remedy.h"
 #include "libtracker/workflows/rig_findings.h"
+#include "libtracker/workflows/run_rig.h"
 
 namespace bonetrack {
 namespace {
@@ -24,25 +25,16 @@ constexpr int kMostGrossMistakes = 3;
 /// For the progress.
 constexpr int kUsualSteps = 40;
 
-/// A trial fits badly if this share of its bones does.
-constexpr double kBadBones = 0.25;
 /// Voxel sizes are wrong if they are off by this share, and the right ones take away this share of the cost.
 constexpr double kSizeError = 0.018;
 constexpr double kSizeGain = 0.02;
-/// The depths that the cameras prefer show about a tenth of such an error.
-constexpr double kOddApparentSize = 0.0022;
 /// The share of the cost that the other way with the lens must take away.
 constexpr double kLensGain = 0.02;
-
-bool has_densities(const Loaded& loaded, int bone) {
-  const Bone& own = loaded.trial.bones[bone];
-  return own.kind == BoneKind::kDensity && !own.is_material_open && !own.has_guessed_densities;
-}
 
 void state_rig(const Loaded& loaded, const TrackResult& result, const SharedRig& applied, Project& mended,
                std::vector<Finding>& findings) {
   for (Finding finding : rig_findings(loaded.trial, result.cameras, applied)) {
-    if (!result.rig.empty() && is_same_rig(applied, shared_rig(result.rig))) {
+    if (!result.rig.empty() && is_same_rig(applied, rig_found(result, {}, nullptr))) {
       state_correction(finding, loaded.trial, result.cameras, applied, mended);
       finding.remedy.clear();
     }
@@ -63,16 +55,20 @@ class Check {
         job_(&job),
         quiet_{.stop = job.stop},
         now_{given.project, given.trial},
-        options_{.bones = options.bones,
+        options_{.first_frame = options.first_frame,
+                 .last_frame = options.last_frame,
+                 .bones = options.bones,
                  .start = options.start,
                  .finds_appearance = false,
                  .threads = options.threads} {
+    keep_to_common_frames(options_, now_.trial);
     const Plan plan = make_plan(now_.trial, options_, {});
     options_.bones = plan.bones;
-    const int count = std::min(kStretchFrames, now_.trial.frame_count() - now_.trial.first_frame());
-    frame_ = std::max(frame_to_try(plan), now_.trial.first_frame());
-    options_.first_frame =
-        std::clamp(frame_ - count / 2, now_.trial.first_frame(), now_.trial.frame_count() - count);
+    const auto [first, last] = std::ranges::minmax(plan.frames);
+    const int count = std::min(kStretchFrames, last - first + 1);
+    earliest_ = first;
+    frame_ = frame_to_try(plan);
+    options_.first_frame = std::clamp(frame_ - count / 2, first, last + 1 - count);
     options_.last_frame = *options_.first_frame + count - 1;
   }
 
@@ -92,7 +88,7 @@ class Check {
     mend_lens();
     mend_sizes();
     if (job_->stopped()) return;
-    state_rig(now_, result(), shared_rig(result().rig), now_.project, findings_);
+    state_rig(now_, result(), rig_found(result(), {}, nullptr), now_.project, findings_);
     name_wrong_bones();
   }
 
@@ -261,8 +257,7 @@ class Check {
 
   void mend_sizes() {
     std::vector<int> left = options_.bones;
-    // The border of a mask is too rough a guess at that of the bone.
-    std::erase_if(left, [&](int bone) { return !has_densities(now_, bone); });
+    std::erase_if(left, [&](int bone) { return !has_ct_densities(now_.trial.bones[bone]); });
     while (now_.trial.views.size() > 1 && !left.empty() && !result().poses.empty() && !job_->stopped()) {
       const std::vector<int> alike = bones_stated_alike(now_, left.front(), left);
       mend_size(alike);
@@ -286,11 +281,11 @@ class Check {
   }
 
   /// A search can miss the right bone too, so one is named only if it also fails from another frame: the
-  /// trial's first, or else the stretch's last.
+  /// earliest, or else the stretch's last.
   void name_wrong_bones() {
     const std::vector<int> bones = unexplained_bones(result());
     if (bones.empty()) return;
-    const int earlier = options_.first_frame.value() - now_.trial.first_frame();
+    const int earlier = options_.first_frame.value() - earliest_;
     options_.first_frame = options_.first_frame.value() - earlier;
     options_.last_frame = options_.last_frame.value() - earlier;
     if (earlier == 0) std::swap(options_.first_frame, options_.last_frame);
@@ -305,6 +300,7 @@ class Check {
   FitLimits limits_;
   Loaded now_;
   TrackOptions options_;  ///< For the stretch that is tracked.
+  int earliest_ = 0;      ///< Of the frames that it may use.
   int frame_ = 0;         ///< That is glanced at.
   std::map<int, BoneKind> materials_;
   std::optional<TrackResult> result_;
@@ -328,33 +324,6 @@ std::vector<Finding> check_setup(gpu::Device& device, const Loaded& loaded, cons
   Check check(device, loaded, options, job);
   check.run();
   return job.stopped() ? std::vector<Finding>() : check.findings(stored(loaded));
-}
-
-bool calls_for_check(const Loaded& loaded, const TrackResult& result) {
-  if (result.stopped) return false;
-  std::map<int, double> by_bone;
-  for (const PoseReport& report : result.poses) by_bone[report.bone] = result.apparent_sizes.at(report.bone);
-  std::vector<double> sizes;
-  for (const auto& [bone, size] : by_bone) {
-    if (has_densities(loaded, bone)) sizes.push_back(size - 1);
-  }
-  const auto is_knocked = [](const Finding& finding) { return finding.cause == "calibration"; };
-  return static_cast<double>(ill_fitting_bones(result).size()) >=
-             kBadBones * static_cast<double>(by_bone.size()) ||
-         std::abs(median(sizes)) > kOddApparentSize ||
-         (std::ranges::any_of(rig_findings(loaded.trial, result.cameras, nullptr), is_knocked) &&
-          !mistakes_of_lenses(loaded).empty());
-}
-
-void flag_unmended(const std::vector<Finding>& findings, std::vector<PoseReport>& poses) {
-  for (const Finding& finding : findings) {
-    if (finding.cause == "inverted" || finding.cause == "calibration" || finding.cause == "out-of-step")
-      continue;
-    for (PoseReport& report : poses) {
-      if (!report.suspect() && finding.bone.value_or(report.bone) == report.bone)
-        report.quality.flag = kSetupFlag;
-    }
-  }
 }
 
 std::vector<Finding> findings_of_run(const Loaded& loaded, const TrackResult& result,

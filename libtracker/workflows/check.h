@@ -11,15 +11,10 @@ namespace bonetrack {
 bool has_files(const Loaded& loaded);
 
 /// Tries the likely mistakes on a few frames, and returns those that the images bear out, the likeliest
-/// first; none if it was stopped. Of `options` the bones, the start and the threads count. Throws InputError.
+/// first; none if it was stopped. Of `options` the bones, the frames, the start and the threads count. Throws
+/// InputError.
 std::vector<Finding> check_setup(gpu::Device& device, const Loaded& loaded, const TrackOptions& options,
                                  const Job& job);
-
-/// Whether a run gives cause for that.
-bool calls_for_check(const Loaded& loaded, const TrackResult& result);
-
-/// A run corrects only the polarity and the rig. Flags the poses that passed in spite of any other mistake.
-void flag_unmended(const std::vector<Finding>& findings, std::vector<PoseReport>& poses);
 
 /// What a run has itself found of the images' polarity and of the rig, with the command that states it.
 std::vector<Finding> findings_of_run(const Loaded& loaded, const TrackResult& result,

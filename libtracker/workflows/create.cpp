@@ -119,7 +119,12 @@ Loaded open_source(const CreateSettings& settings, RunFiles& files, const Job& j
 void correct_cameras(const CreateSettings& settings, std::vector<CameraSource>& cameras) {
   for (const auto& [flag, help, set] : kSwitches) {
     if (!settings.switches.contains(flag)) continue;
-    for (const int camera : settings.switches.at(flag)) set(camera_at(cameras, camera, flag));
+    const auto opposite = settings.switches.find(fmt::format("--no{}", std::string_view(flag).substr(1)));
+    for (const int camera : settings.switches.at(flag)) {
+      if (opposite != settings.switches.end() && std::ranges::count(opposite->second, camera) > 0)
+        throw InputError(fmt::format("give {} {} or {} {}, not both", flag, camera, opposite->first, camera));
+      set(camera_at(cameras, camera, flag));
+    }
   }
   for (const std::string& move : settings.moves) move_camera(move, cameras);
   if (settings.undistorted && settings.distorted)

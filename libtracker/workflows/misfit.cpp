@@ -31,6 +31,10 @@ std::vector<int> outliers(const TrackResult& result) {
 
 }  // namespace
 
+bool has_ct_densities(const Bone& bone) {
+  return bone.kind == BoneKind::kDensity && !bone.is_material_open && !bone.has_guessed_densities;
+}
+
 std::vector<int> bad_bones(const TrackResult& result) {
   std::map<int, double> balances;
   for (const PoseReport& report : result.poses)

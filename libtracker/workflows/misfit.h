@@ -2,8 +2,12 @@
 #pragma once
 
 #include "libtracker/estimation/options.h"
+#include "libtracker/scene/trial.h"
 
 namespace bonetrack {
+
+/// The border of a mask or a surface is too rough a guess at that of the bone to tell its size.
+bool has_ct_densities(const Bone& bone);
 
 /// Those whose flags mostly say that they do not fit.
 std::vector<int> bad_bones(const TrackResult& result);

@@ -14,7 +14,7 @@ constexpr double kSoundFrames = 0.05;
 /// An offset this near to half a frame is that of views which are exposed in turn.
 constexpr double kNearHalfFrames = 0.1;
 
-constexpr const char* kCorrected = "The poses are corrected for it";
+constexpr const char* kCorrected = "Tracked poses are corrected for it";
 constexpr const char* kOrOutOfStep = ", unless the cameras are out of step, which only a video would show";
 constexpr const char* kUncorrected =
     "The poses are not corrected for it, which takes a run of the automatic method over the whole track, "

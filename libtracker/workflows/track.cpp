@@ -10,9 +10,9 @@
 #include "libtracker/io/input/table.h"
 #include "libtracker/io/project/filter_file.h"
 #include "libtracker/io/tracks/track_fitting.h"
-#include "libtracker/workflows/check.h"
 #include "libtracker/workflows/read_watch.h"
 #include "libtracker/workflows/rig_findings.h"
+#include "libtracker/workflows/run_findings.h"
 
 #include <fmt/format.h>
 
@@ -102,16 +102,6 @@ TrackRecord record_of(const Trial& trial, const TrackResult& result, const gpu::
           .stopped = result.stopped,
           .bones = bone_names(trial),
           .poses = result.poses};
-}
-
-std::vector<Finding> findings_of(gpu::Device& device, const Trial& trial, const Tracked& tracked,
-                                 const TrackOptions& options, const RunPlace& place, const Job& job) {
-  if (place.loaded == nullptr || !has_files(*place.loaded))
-    return bare_findings(trial, tracked.result, tracked.rig);
-  std::vector<Finding> checked;
-  if (!options.fixed_cameras && !options.keep_keys && calls_for_check(*place.loaded, tracked.result))
-    checked = check_setup(device, *place.loaded, options, job);
-  return checked.empty() ? findings_of_run(*place.loaded, tracked.result, tracked.rig) : checked;
 }
 
 void tell_of_materials(const Trial& trial, const Appearance& appearance, const Job& job) {
@@ -293,13 +283,14 @@ Tracked track_from(gpu::Device& device, const Trial& trial, const std::optional<
   Tracked tracked{.result = track(device, trial, options, job)};
   tracked.rig = rig_found(tracked.result, options, chosen);
   std::vector<Finding> findings = findings_of(device, trial, tracked, options, place, job);
-  flag_unmended(findings, tracked.result.poses);
   if (resolved(options).method != Method::kAuto) ran.merge(filters_of(trial));
   const SharedSettings settings = shared_settings(std::move(ran));
   std::vector<BoneTrack> bones(trial.bones.size(), BoneTrack(Track(trial.frame_count())));
   for (PoseReport& report : tracked.result.poses) {
     const PoseRecord key = options.keep_keys ? start->bone(report.bone).at(report.frame) : PoseRecord{};
-    if (!report.suspect() && comes_of_a_search(key.quality.flag)) report.quality.flag = key.quality.flag;
+    // Keeping a key does not try again what a search or a check has said of it.
+    if (!report.suspect() && (comes_of_a_search(key.quality.flag) || key.quality.flag == kSetupFlag))
+      report.quality.flag = key.quality.flag;
     report.quality.tolerance = options.tolerance;
     bones[report.bone].set(report.frame, {.pose = tracked.result.tracks[report.bone][report.frame],
                                           .quality = report.quality,

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from program import run
 from setups import (
     change_images,
     change_lines,
@@ -63,3 +64,12 @@ def test_the_other_sides_bones_are_named_and_their_poses_flagged():
     report, _ = tracked("trial.cfg")
     assert {one["cause"] for one in report["findings"][:2]} == {"volume-flip", "wrong-bone"}
     assert all(pose["suspect"] for pose in report["poses"])
+
+
+def test_exact_keys_on_images_that_are_nearly_black_are_not_left():
+    random = np.random.default_rng(1)
+    for camera in ["cam1", "cam2"]:
+        change_images(camera, lambda image: random.poisson(image / 60).astype("u1"))
+    run("new", "--from", "trial.cfg", "--no-invert", 0, "--no-invert", 1, "-o", "p.bonetrack")
+    report, _ = tracked("p.bonetrack", "--start", "truth.tra", "--fixed-cameras")
+    assert max(pose["error_mm"] for pose in report["poses"]) < 3

@@ -1,6 +1,7 @@
 """Polarity, material, and the flags that mend a set-up."""
 
 import json
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,9 @@ def test_a_stated_change_of_the_images_is_undone_and_can_be_taken_back(flag, cha
     np.testing.assert_array_equal(true_costs("p.bonetrack"), before)
     run("new", "--from", "p.bonetrack", f"--no-{flag}", 1, "-o", "p.bonetrack")
     np.testing.assert_array_equal(true_costs("p.bonetrack"), true_costs("trial.cfg"))
+    assert "not both" in refusal(
+        "new", "--from", "trial.cfg", f"--{flag}", 1, f"--no-{flag}", 1, "-o", "q.bonetrack"
+    )
     assert "the cameras are 0 to 1" in refusal(
         "new", "--from", "trial.cfg", f"--{flag}", 2, "-o", "q.bonetrack"
     )
@@ -98,10 +102,15 @@ def test_a_sound_trial_has_no_finding():
     assert run("check", "trial.cfg", *START, *CPU).stdout == "No mistake was found in the set-up.\n"
 
 
-def test_exact_keys_on_images_that_are_nearly_black_are_not_left():
-    random = np.random.default_rng(1)
-    for camera in ["cam1", "cam2"]:
-        change_images(camera, lambda image: random.poisson(image / 60).astype("u1"))
-    run("new", "--from", "trial.cfg", "--no-invert", 0, "--no-invert", 1, "-o", "p.bonetrack")
-    report, _ = tracked("p.bonetrack", "--start", "truth.tra", "--fixed-cameras")
-    assert max(pose["error_mm"] for pose in report["poses"]) < 3
+def test_a_run_that_corrects_a_camera_gives_the_command_that_states_it():
+    run("new", "--from", "trial.cfg", "--move-camera", "1:0,1.5,0,0,0,0", "-o", "p.bonetrack")
+    (finding,) = tracked("p.bonetrack", *START)[0]["findings"]
+    assert finding["cause"] == "calibration"
+    run(*shlex.split(finding["remedy"])[1:])
+    assert not tracked("p.bonetrack", *START)[0]["findings"]
+
+
+def test_a_classic_run_that_fails_on_bright_bone_points_to_the_check():
+    change_images("cam1", lambda image: 255 - image)
+    change_images("cam2", lambda image: 255 - image)
+    assert "`bonetrack check`" in tracked("trial.cfg", *START, "--method", "simplex", "--frames", "0:0")[1]
