@@ -55,12 +55,32 @@ std::set<int> find_inversion(gpu::Device& device, std::span<const Trial> reading
       merits[i] = std::max(merits[i],
                            glance.look(with_appearance(reading, {inversions[i]}), frame_to_try(plan)).merit);
     }
+    if (std::ranges::max(merits) >= limits.convincing_merit) break;
   }
   const auto best = std::ranges::max_element(merits);
   const bool is_clear =
       image_score(*best, limits) >= image_score(merits.front(), limits) + limits.clear_margin &&
       *best >= limits.least_telling_merit;
   return is_clear ? inversions[best - merits.begin()] : std::set<int>();
+}
+
+/// Materials are to be compared at one place. So where `rival` has found a better fit elsewhere, the bone of
+/// `reading` is fitted there.
+void move_to_rival(gpu::Device& device, const Trial& reading, int frame, const Sight& rival, Sight& sight,
+                   const FitLimits& limits, const Job& job) {
+  std::vector<int> bones;
+  Tracks starts(reading.bones.size(), Track(reading.frame_count()));
+  for (const auto& [bone, fit] : rival.fits) {
+    const bool is_there = sight.fits.contains(bone) &&
+                          pose_error(sight.fits.at(bone).pose, fit.pose, {}).degrees < limits.joint_degrees;
+    if (is_there || fit.merit() <= sight.merit_of(bone)) continue;
+    bones.push_back(bone);
+    starts[bone][frame] = fit.pose;
+  }
+  if (bones.empty()) return;
+  for (const auto& [bone, fit] :
+       Glance(device, reading, bones, starts, limits, job).look(reading, frame).fits)
+    sight.fits[bone] = fit;
 }
 
 }  // namespace
@@ -115,10 +135,14 @@ Appearance find_appearance(gpu::Device& device, const Trial& trial, const Plan& 
   std::vector<int> open;
   for (const auto& [bone, kind] : appearance.materials) open.push_back(bone);
   std::vector<Sight> sights;
-  for (const Trial& reading : readings) {
-    sights.push_back(Glance(device, reading, open, plan.starts, limits, job)
-                         .look(with_appearance(reading, {appearance.inverted}), frame_to_try(plan)));
+  const int frame = frame_to_try(plan);
+  for (Trial& reading : readings) {
+    reading = with_appearance(reading, {appearance.inverted});
+    sights.push_back(Glance(device, reading, open, plan.starts, limits, job).look(reading, frame));
   }
+  const std::vector<Sight> found = sights;
+  for (const int own : {0, 1})
+    move_to_rival(device, readings[own], frame, found[1 - own], sights[own], limits, job);
   for (auto& [bone, kind] : appearance.materials) {
     const double metal = sights[0].merit_of(bone);
     const double natural = sights[1].merit_of(bone);

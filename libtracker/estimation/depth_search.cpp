@@ -23,12 +23,10 @@ std::vector<Pose> poses_to_try(const FrameState& state, int piece, const Vec3& s
   for (Pose& pose : poses) pose = in_place_of(found, pose, centre, source);
 
   const Vec3 ray = found * centre - source;
-  const Mat3& camera_axes =
-      state.fit.context().matcher->trial().views.front().camera.camera_from_world.rotation;
   for (const double sign : {-1.0, 1.0}) {
     poses.push_back(moved(found, centre, {sign * kDistanceShare * ray, {}}));
-    for (const Vec3& axis : {camera_axes[0], camera_axes[1]})
-      poses.push_back(moved(found, centre, {{}, sign * radians(kTiltDegrees) * axis}));
+    for (const Vec3& axis : state.fit.context().skeleton->shape(piece).axes.rows)
+      poses.push_back(moved(found, centre, {{}, sign * radians(kTiltDegrees) * (found.rotation * axis)}));
   }
   return poses;
 }
@@ -46,7 +44,8 @@ void search_depths(FrameState& state) {
     for (const Pose& pose : poses_to_try(state, piece, *source))
       proposals[piece].push_back({.pose = pose, .first_level = matcher->models().choice_level()});
   }
-  if (!proposals.empty()) state.fit.offer(proposals);
+  // Their fits differ too little at any but the finest level.
+  if (!proposals.empty()) state.fit.decide(proposals);
 }
 
 }  // namespace bonetrack

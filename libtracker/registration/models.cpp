@@ -19,7 +19,7 @@ constexpr double kFewestPixelsWide = 12.5;
 constexpr int kSmallestImage = 16;
 constexpr double kStepPixels = 1.4;
 /// Metal stops the beam after this much, but no sooner than its blurred edge has risen.
-constexpr double kOpaqueMm = 4.0;
+constexpr double kOpaqueMm = 3.0;
 constexpr double kOpaquePixels = 5.0;
 /// At so many of the finest levels, its outline does not depend on how far the rays graze it. At the others,
 /// the blur leaves too little of a thin plate for that.

@@ -205,6 +205,8 @@ class Check {
       if (2 * std::ranges::count_if(leading, [&](int bone) { return std::ranges::count(bad, bone) > 0; }) >=
           std::ssize(leading))
         return false;
+      // A symmetric implant is its own mirror image.
+      if (result_ && mean_cost(*after) > (1 - kSizeGain) * mean_cost(*result_)) return false;
     }
     options_.start.clear();
     accept(*best->mistake, std::move(best->loaded), std::move(after));

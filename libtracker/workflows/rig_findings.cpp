@@ -11,6 +11,8 @@ namespace {
 // A rig that needs less than these is sound.
 constexpr double kSoundPixels = 1;
 constexpr double kSoundFrames = 0.05;
+/// With two, chance would name a late camera in one of twenty trials whose motion hides the timing.
+constexpr double kOffsetDeviations = 3;
 /// An offset this near to half a frame is that of views which are exposed in turn.
 constexpr double kNearHalfFrames = 0.1;
 
@@ -23,7 +25,7 @@ constexpr const char* kUncorrected =
 
 /// The least offset that is told from none.
 double least_offset(const CameraReport& camera) {
-  return std::max(kSoundFrames, 2 * camera.time_offset_uncertainty_frames.value_or(0));
+  return std::max(kSoundFrames, kOffsetDeviations * camera.time_offset_uncertainty_frames.value_or(0));
 }
 
 bool is_out_of_step(const CameraReport& camera) {
