@@ -19,7 +19,7 @@ import chest_view
 import numpy as np
 import planting
 from geometry import apply, inverse, product, read_camera, read_poses, rigid, translated, write_poses
-from limbs import CASES, ProgramError, Row, find_source, run
+from limbs import CASES, ProgramError, Row, find_source, realign, run
 
 DEPTH_LIMIT_MM = 20
 STARTS_OF_A_VIEW = 4
@@ -186,7 +186,13 @@ class Trial:
         command = shlex.split(findings[0]["remedy"])
         self.run(*command[1:])
         self.name = command[-1]
-        return f"{text}; after the remedy {figures(self.track(), self.limits)}"
+        poses = self.track()
+        if findings[0]["cause"] == "calibration":
+            # The images cannot tell which camera has moved, so the world's place stays open.
+            text += f"; aligned by {statistics.median(row['error_mm'] for row in poses):.1f} mm"
+            bones = json.loads(self.run("info", self.folder / self.name, "--json"))["bones"]
+            realign(poses, read_poses(self.folder / "out.tra"), read_poses(self.folder / "truth.tra"), bones)
+        return f"{text}; after the remedy {figures(poses, self.limits)}"
 
     def go(self, case: str) -> str:
         source, *changes, action = case.split(",")
