@@ -1,5 +1,7 @@
 #include "libtracker/estimation/depth_search.h"
 
+#include <utility>
+
 namespace bonetrack {
 namespace {
 
@@ -36,6 +38,7 @@ std::vector<Pose> poses_to_try(const FrameState& state, int piece, const Vec3& s
 void search_depths(FrameState& state) {
   const auto& [matcher, skeleton, limits, job] = state.fit.context();
   Proposals proposals;
+  std::map<int, Expectation> expectations;
   for (const int piece : skeleton->order()) {
     const std::optional<Vec3>& source = skeleton->shape(piece).lone_source;
     if (!source || !skeleton->joints(piece).empty() || !state.work[piece].active ||
@@ -43,9 +46,12 @@ void search_depths(FrameState& state) {
       continue;
     for (const Pose& pose : poses_to_try(state, piece, *source))
       proposals[piece].push_back({.pose = pose, .first_level = matcher->models().choice_level()});
+    // The motion would keep it on a wrong tilt, once it has one.
+    expectations[piece] = std::exchange(state.fit.expectation(piece), {});
   }
   // Their fits differ too little at any but the finest level.
   if (!proposals.empty()) state.fit.decide(proposals);
+  for (auto& [piece, expectation] : expectations) state.fit.expectation(piece) = std::move(expectation);
 }
 
 }  // namespace bonetrack

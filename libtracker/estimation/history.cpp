@@ -74,8 +74,10 @@ bool History::is_predictable() const {
 
 bool History::keeps_side(double margin) {
   const double lead = limits_->reflection_memory * side_lead_ + std::min(margin, limits_->mirror_margin);
-  side_lead_ = std::min(std::abs(lead), limits_->close_margin);
-  return lead >= 0;
+  // In a video, changing over is a leap.
+  const bool keeps = lead >= (is_predictable() ? -limits_->mirror_margin : 0);
+  side_lead_ = std::min(keeps ? lead : -lead, limits_->close_margin);
+  return keeps;
 }
 
 Standing History::judge(const Match& match, double cost) const {

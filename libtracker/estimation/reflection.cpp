@@ -6,6 +6,10 @@ namespace bonetrack {
 namespace {
 
 constexpr int kReachFrames = 4;
+/// A pose that moves steadily, with its reflection this far away, cannot have changed over; so more frames
+/// speak for it.
+constexpr double kApartDegrees = 30;
+constexpr int kLongestReachFrames = 30;
 constexpr double kDeviations = 2;
 
 Mat3 mirror_across(const Vec3& normal) {
@@ -78,14 +82,32 @@ void weigh_reflections(FrameState& state) {
 bool beats_reflection(std::span<const Measurement> measurements, int frame, const FitLimits& limits) {
   double sum = 0;
   double squares = 0;
-  double count = 1e-9;
-  for (int other = std::max(frame - kReachFrames, 0);
-       other <= frame + kReachFrames && other < std::ssize(measurements); ++other) {
-    if (!measurements[other].reflection) continue;
-    const double margin = std::min(measurements[other].reflection->margin, limits.mirror_margin);
+  double count = 0;
+  const auto add = [&](const Measurement& one, int side) {
+    const double margin = side * std::min(one.reflection.value().margin, limits.mirror_margin);
     sum += margin;
     squares += margin * margin;
     ++count;
+  };
+  add(measurements[frame], 1);
+  for (const int step : {-1, 1}) {
+    const Measurement* last = &measurements[frame];
+    int side = 1;
+    bool may_have_crossed = false;
+    for (int other = frame + step; other >= 0 && other < std::ssize(measurements); other += step) {
+      const Measurement& one = measurements[other];
+      const double apart = one.reflection ? one.reflection->degrees : 0;
+      const bool changes_over =
+          one.reflection &&
+          pose_error(one.pose.value(), last->pose.value(), {}).degrees > std::max(apart / 2, kApartDegrees);
+      may_have_crossed = may_have_crossed || changes_over || apart < kApartDegrees;
+      if (std::abs(other - frame) > (may_have_crossed ? kReachFrames : kLongestReachFrames)) break;
+      if (!one.reflection) continue;
+      // What speaks for a frame on the other side speaks against this one.
+      side = changes_over ? -side : side;
+      add(one, side);
+      last = &one;
+    }
   }
   const double variance = std::max(squares / count - std::pow(sum / count, 2), 0.0) +
                           std::pow(limits.least_reflection_scatter, 2);

@@ -17,7 +17,8 @@ bool is_reflection(const Skeleton& skeleton, int piece, const Pose& a, const Pos
 /// the frames before it, with this one, speak for that.
 void weigh_reflections(FrameState& state);
 
-/// Whether the poses around one frame beat their reflections by more than their margins scatter.
+/// Whether the poses around one frame beat their reflections by more than their margins scatter. That frame
+/// must have a reflection.
 bool beats_reflection(std::span<const Measurement> measurements, int frame, const FitLimits& limits);
 
 }  // namespace bonetrack
