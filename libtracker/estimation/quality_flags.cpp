@@ -23,6 +23,9 @@ constexpr const char* kReflection = "its mirror-image pose, ";
 constexpr const char* kMirrored =
     "the volume's mirror image fits the cameras better; check that it is of this side of the body, "
     "and its flip";
+constexpr const char* kDisagree =
+    "the cameras disagree on where the bone is; check that its outline fits in each, and that the volume is "
+    "this bone's";
 constexpr const char* kOutOfView = "the bone is out of view";
 constexpr const char* kSeenOnce = "only one camera sees the bone";
 constexpr const char* kBetween = "it lies between doubtful frames; review it with them";
@@ -158,9 +161,7 @@ class Judge {
     const bool is_twisted = solution_->doubts[is_in_whole ? part->second.whole : bone][frame].twist_degrees >
                                 limits_->twist_degrees &&
                             skeleton_->joints(bone).empty();
-    if (doubt.disagreement_pixels > limits_->disagreement_pixels || is_twisted)
-      return "the cameras disagree on where the bone is; check that its outline fits in each, and that the "
-             "volume is this bone's";
+    if (doubt.disagreement_pixels > limits_->disagreement_pixels || is_twisted) return kDisagree;
     const double poor_share = skeleton_->joints(bone).empty() ? limits_->poor_of_other_cameras
                                                               : limits_->poor_of_other_cameras_if_jointed;
     if (doubt.weakest_correlation < poor_share * survey_->measurements[bone][frame].finest.correlation)
@@ -342,7 +343,7 @@ bool may_come_of_setup(const PoseQuality& quality, const FitLimits& limits) {
   const std::string& flag = quality.flag;
   // A bone may have a close rival, or a weak roll, and fit well all the same.
   if (1 - quality.cost.value_or(1) > limits.convincing_merit_in_a_tie)
-    return flag == kOtherSideFlag || flag == kMirrored;
+    return flag == kOtherSideFlag || flag == kMirrored || flag == kDisagree;
   const auto harmless = {kReflection, kUncertain, kUncertainInOneView, kOutOfView,  kSeenOnce, kBetween,
                          kNearlyAll,  kOfFrame,   kUncoveredFlag,      kStoppedFlag};
   return !flag.empty() &&

@@ -25,11 +25,10 @@ constexpr int kMostGrossMistakes = 3;
 /// For the progress.
 constexpr int kUsualSteps = 40;
 
-/// Voxel sizes are wrong if they are off by this share, and the right ones take away this share of the cost.
+/// Voxel sizes are wrong if they are off by this share.
 constexpr double kSizeError = 0.018;
-constexpr double kSizeGain = 0.02;
-/// The share of the cost that the other way with the lens must take away.
-constexpr double kLensGain = 0.02;
+/// The share of the cost that a remedy must take away.
+constexpr double kLeastGain = 0.02;
 
 void state_rig(const Loaded& loaded, const TrackResult& result, const SharedRig& applied, Project& mended,
                std::vector<Finding>& findings) {
@@ -54,6 +53,7 @@ class Check {
       : device_(&device),
         job_(&job),
         quiet_{.stop = job.stop},
+        given_(&given),
         now_{given.project, given.trial},
         options_{.first_frame = options.first_frame,
                  .last_frame = options.last_frame,
@@ -72,7 +72,8 @@ class Check {
     options_.last_frame = *options_.first_frame + count - 1;
   }
 
-  void run() {
+  /// Those that keep the bones from being found.
+  void mend_gross_mistakes() {
     // These leave nothing to search with, so they come first.
     if (mend_likeliest(mistakes_of_files(now_), options_.bones))
       mend_likeliest(mistakes_of_files(now_), options_.bones);
@@ -85,15 +86,25 @@ class Check {
           !std::exchange(has_tried_cameras, true) && 2 * bad.size() > options_.bones.size();
       if (bad.empty() || !mend_gross(bad, with_cameras)) break;
     }
+  }
+
+  /// In place of that, for a trial whose bones are known to fit.
+  void take_appearance(const Appearance& found) {
+    materials_ = found.materials;
+    const Mistake mistake = polarity_mistake(now_, found.inverted);
+    accept(mistake, mended(now_, mistake), {});
+  }
+
+  void mend_fine_mistakes() {
     mend_lens();
     mend_sizes();
     if (job_->stopped()) return;
-    state_rig(now_, result(), rig_found(result(), {}, nullptr), now_.project, findings_);
+    name_rig();
     name_wrong_bones();
   }
 
   /// One for each cause, camera and bone, in the words of the last.
-  [[nodiscard]] std::vector<Finding> findings(const Project& given) const {
+  [[nodiscard]] std::vector<Finding> findings() const {
     std::vector<Finding> all;
     for (const Finding& finding : findings_) {
       const auto same = std::ranges::find_if(all, [&](const Finding& other) {
@@ -101,7 +112,7 @@ class Check {
       });
       (same == all.end() ? all.emplace_back() : *same) = finding;
     }
-    give_remedy(all, given, now_.project);
+    give_remedy(all, stored(*given_), now_.project);
     return all;
   }
 
@@ -151,11 +162,8 @@ class Check {
 
   void mend_polarity() {
     step();
-    const Appearance found = find_appearance(*device_, now_.trial, make_plan(now_.trial, options_, {}),
-                                             limits_, quiet_, Polarities::kAll);
-    materials_ = found.materials;
-    const Mistake mistake = polarity_mistake(now_, found.inverted);
-    accept(mistake, mended(now_, mistake), {});
+    take_appearance(find_appearance(*device_, now_.trial, make_plan(now_.trial, options_, {}), limits_,
+                                    quiet_, Polarities::kAll));
   }
 
   /// The mistake with which the bones are found best, if that is clearly better than now.
@@ -205,8 +213,9 @@ class Check {
       if (2 * std::ranges::count_if(leading, [&](int bone) { return std::ranges::count(bad, bone) > 0; }) >=
           std::ssize(leading))
         return false;
-      // A symmetric implant is its own mirror image.
-      if (result_ && mean_cost(*after) > (1 - kSizeGain) * mean_cost(*result_)) return false;
+      // A symmetric implant is its own mirror image, and a glance may merely have missed the bones.
+      const bool is_compared = result_ || best->gain < limits_.clear_margin;
+      if (is_compared && mean_cost(*after) > (1 - kLeastGain) * mean_cost(result())) return false;
     }
     options_.start.clear();
     accept(*best->mistake, std::move(best->loaded), std::move(after));
@@ -228,7 +237,8 @@ class Check {
     for (const Mistake& mistake : mistakes_of_lenses(now_)) {
       const Loaded loaded = mended(now_, mistake);
       TrackResult after = tracked(loaded, trusted_poses(result()));
-      if (mean_cost(after) < (1 - kLensGain) * mean_cost(result())) accept(mistake, loaded, std::move(after));
+      if (mean_cost(after) < (1 - kLeastGain) * mean_cost(result()))
+        accept(mistake, loaded, std::move(after));
     }
   }
 
@@ -245,14 +255,14 @@ class Check {
     std::vector<int> leading = leading_bones(trial, bones);
     leading.resize(std::min(leading.size(), kSizedBones));
     const SizeFit fit = fit_size(*device_, trial, leading, result().tracks, frames, limits_, quiet_);
-    if (fit.gain < kSizeGain ||
+    if (fit.gain < kLeastGain ||
         std::max(std::abs(fit.in_slices - 1), std::abs(fit.between_slices - 1)) < kSizeError)
       return;
     const Mistake mistake = size_mistake(now_, bones, fit.in_slices, fit.between_slices);
     const Loaded loaded = mended(now_, mistake);
     TrackResult after = tracked(loaded, {});
     // A foreign bone fits a little better at some other size too, but never well.
-    if (mean_cost(after) < (1 - kSizeGain) * mean_cost(result()) &&
+    if (mean_cost(after) < (1 - kLeastGain) * mean_cost(result()) &&
         std::ranges::count(ill_fitting_bones(after), leading.front()) == 0)
       accept(mistake, loaded, std::move(after));
   }
@@ -265,6 +275,24 @@ class Check {
       mend_size(alike);
       std::erase_if(left, [&](int bone) { return std::ranges::count(alike, bone) > 0; });
     }
+  }
+
+  /// A guess at whole frames has only brought the offset within the tracker's reach, which may have taken it
+  /// back. What counts is their sum.
+  void name_rig() {
+    TrackResult run = result();
+    run.rig.resize(run.cameras.size());
+    Project as_given = now_.project;
+    for (std::size_t camera = 0; camera < run.cameras.size(); ++camera) {
+      const double guess =
+          given_->project.cameras[camera].frame_offset - as_given.cameras[camera].frame_offset;
+      as_given.cameras[camera].frame_offset = given_->project.cameras[camera].frame_offset;
+      run.cameras[camera].time_offset_frames += guess;
+      run.rig[camera].time_offset_frames += guess;
+    }
+    std::erase_if(findings_, [](const Finding& finding) { return finding.cause == "out-of-step"; });
+    state_rig(mended(now_, {.mended = as_given}), run, rig_found(run, {}, nullptr), as_given, findings_);
+    now_.project = std::move(as_given);
   }
 
   /// Not one among the others of its CT that fit, since that is only hard to see.
@@ -300,6 +328,7 @@ class Check {
   const Job* job_;
   Job quiet_;
   FitLimits limits_;
+  const Loaded* given_;
   Loaded now_;
   TrackOptions options_;  ///< For the stretch that is tracked.
   int earliest_ = 0;      ///< Of the frames that it may use.
@@ -319,13 +348,18 @@ bool has_files(const Loaded& loaded) {
 }
 
 std::vector<Finding> check_setup(gpu::Device& device, const Loaded& loaded, const TrackOptions& options,
-                                 const Job& job) {
+                                 const Job& job, const std::optional<Appearance>& fitting) {
   loaded.require_videos("a check");
   if (!has_files(loaded))
     throw InputError("a check needs the trial's files; open it from a .cfg or a project");
   Check check(device, loaded, options, job);
-  check.run();
-  return job.stopped() ? std::vector<Finding>() : check.findings(stored(loaded));
+  if (fitting) {
+    check.take_appearance(*fitting);
+  } else {
+    check.mend_gross_mistakes();
+  }
+  check.mend_fine_mistakes();
+  return job.stopped() ? std::vector<Finding>() : check.findings();
 }
 
 std::vector<Finding> findings_of_run(const Loaded& loaded, const TrackResult& result,

@@ -153,11 +153,8 @@ void add_offsets(const Loaded& loaded, int camera, int frame, std::vector<Mistak
       if (frame - late < 0 || frame - late >= loaded.trial.views[camera].video->frame_count()) continue;
       Mistake& mistake = mistakes.emplace_back(Mistake{.mended = loaded.project});
       mistake.mended.cameras[camera].frame_offset -= late;
-      mistake.findings = {{.cause = "out-of-step",
-                           .camera = camera,
-                           .seen = fmt::format("camera {} is {} against camera 0. The cameras were probably "
-                                               "started apart, or a video has lost images at its start",
-                                               camera, late > 0 ? "late" : "early")}};
+      // Its words wait for the measure of what is left.
+      mistake.findings = {{.cause = "out-of-step", .camera = camera}};
     }
   }
 }

@@ -9,7 +9,6 @@
 #include "libtracker/workflows/check.h"
 #include "libtracker/workflows/misfit.h"
 #include "libtracker/workflows/mistakes.h"
-#include "libtracker/workflows/rig_findings.h"
 
 namespace bonetrack {
 namespace {
@@ -20,22 +19,26 @@ constexpr double kBadBones = 0.25;
 constexpr double kOddApparentSize = 0.0022;
 
 constexpr const char* kUnfinishedCheckFlag =
-    "the trial fits badly, and the check of its set-up did not finish; run the check";
+    "the set-up may hold a mistake, and its check did not finish; run the check";
 
-bool calls_for_check(const Loaded& loaded, const TrackResult& result) {
-  if (result.poses.empty()) return false;
-  std::map<int, double> by_bone;
-  for (const PoseReport& report : result.poses) by_bone[report.bone] = result.apparent_sizes.at(report.bone);
-  std::vector<double> sizes;
-  for (const auto& [bone, size] : by_bone) {
-    if (has_ct_densities(loaded.trial.bones[bone])) sizes.push_back(size - 1);
+bool fits_badly(const TrackResult& result) {
+  std::set<int> bones;
+  for (const PoseReport& report : result.poses) bones.insert(report.bone);
+  return !bones.empty() && static_cast<double>(ill_fitting_bones(result).size()) >=
+                               kBadBones * static_cast<double>(bones.size());
+}
+
+/// Wrong sizes and lenses leave the fit good.
+bool hints_at_fine_mistake(const Loaded& loaded, const TrackResult& result, const std::vector<Finding>& own) {
+  std::map<int, double> sizes;
+  for (const PoseReport& report : result.poses) {
+    if (has_ct_densities(loaded.trial.bones[report.bone]))
+      sizes[report.bone] = result.apparent_sizes.at(report.bone) - 1;
   }
-  const auto is_knocked = [](const Finding& finding) { return finding.cause == "calibration"; };
-  return static_cast<double>(ill_fitting_bones(result).size()) >=
-             kBadBones * static_cast<double>(by_bone.size()) ||
-         std::abs(median(sizes)) > kOddApparentSize ||
-         (std::ranges::any_of(rig_findings(loaded.trial, result.cameras, nullptr), is_knocked) &&
-          !mistakes_of_lenses(loaded).empty());
+  std::vector<double> errors;
+  for (const auto& [bone, error] : sizes) errors.push_back(error);
+  return std::abs(median(errors)) > kOddApparentSize ||
+         (std::ranges::count(own, "calibration", &Finding::cause) > 0 && !mistakes_of_lenses(loaded).empty());
 }
 
 void flag_passed(std::vector<PoseReport>& poses, std::optional<int> bone, const char* flag) {
@@ -46,14 +49,15 @@ void flag_passed(std::vector<PoseReport>& poses, std::optional<int> bone, const 
 
 /// Empty if it did not finish. It must not cost the run its poses.
 std::optional<std::vector<Finding>> checked(gpu::Device& device, const Loaded& loaded,
-                                            const TrackOptions& options, const Job& job) {
+                                            const TrackOptions& options, const Job& job,
+                                            const std::optional<Appearance>& fitting) {
   const auto give_up = [&](const std::exception& error) {
     job.warn(fmt::format("the set-up could not be checked: {}", error.what()));
     return std::nullopt;
   };
   try {
     if (job.stopped()) return std::nullopt;
-    std::vector<Finding> findings = check_setup(device, loaded, options, job);
+    std::vector<Finding> findings = check_setup(device, loaded, options, job, fitting);
     return job.stopped() ? std::nullopt : std::optional(std::move(findings));
   } catch (const InputError& error) {
     return give_up(error);
@@ -77,12 +81,16 @@ std::vector<Finding> findings_of(gpu::Device& device, const Trial& trial, Tracke
           "most poses are suspect; `bonetrack check` names the mistakes of a set-up, such as bright bone");
     return own;
   }
-  if (!calls_for_check(*place.loaded, result)) return own;
+  const bool is_explained = std::ranges::any_of(
+      result.poses, [](const PoseReport& report) { return report.quality.flag == kFaultyRigFlag; });
+  const bool fits = !fits_badly(result);
+  if (is_explained || (fits && !hints_at_fine_mistake(*place.loaded, result, own))) return own;
 
   // It takes no hints, so it starts from what they have led to.
-  if (!options.hints.points.empty() || !options.hints.landmarks.empty())
+  if (fits || !options.hints.points.empty() || !options.hints.landmarks.empty())
     options.start = trusted_poses(result);
-  const std::optional<std::vector<Finding>> found = checked(device, *place.loaded, options, job);
+  const std::optional<std::vector<Finding>> found =
+      checked(device, *place.loaded, options, job, fits ? std::optional(result.appearance) : std::nullopt);
   result.stopped = job.stopped();
   if (!found) {
     flag_passed(result.poses, {}, kUnfinishedCheckFlag);

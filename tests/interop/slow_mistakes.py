@@ -73,3 +73,16 @@ def test_exact_keys_on_images_that_are_nearly_black_are_not_left():
     run("new", "--from", "trial.cfg", "--no-invert", 0, "--no-invert", 1, "-o", "p.bonetrack")
     report, _ = tracked("p.bonetrack", "--start", "truth.tra", "--fixed-cameras")
     assert max(pose["error_mm"] for pose in report["poses"]) < 3
+
+
+def test_a_camera_that_is_several_frames_late_is_named_with_its_whole_offset():
+    run(
+        "synth",
+        "-o",
+        "late",
+        *["--frames", 30, "--size", 330, "--bone-count", 1, "--peak-mm", 6, "--without", "all"],
+    )
+    for file in sorted(Path("late/cam2").iterdir())[:4]:
+        file.unlink()
+    (finding,) = findings("late/trial.cfg")
+    assert "4.0" in finding["seen"] and "--frame-offset 0 --frame-offset -4 " in finding["remedy"]
