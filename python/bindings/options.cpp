@@ -44,7 +44,7 @@ Options options_for(const std::string& call) {
       {"from_poses", {reading}},
       {"edit", {selection, track}},
       {"track", {track_input_options(), tracked, tracking, selection, filters, reading, device}},
-      {"check", {{bones_option()}, device}},
+      {"check", {{bones_option()}, reading, device}},
       {"judge", {options_of<JudgeSettings>(), selection, track, device}},
       {"import_poses", {tracked, {bones_option()}, reading}},
       {"smooth", {options_of<SmoothSettings>(), {save_as_option("smoothed")}, selection, reading}},

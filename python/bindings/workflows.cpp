@@ -143,8 +143,9 @@ Found run_judge(Run& run) {
 std::vector<v1::Finding> run_check(Run& run) {
   TrackOptions options{.bones = run.selection().bones};
   if (const std::optional<NamedTrack> start =
-          run.has("--start") ? run.poses("--start")
-                             : given_poses({}, "", {}, run.loaded, {}, run.files, run.job))
+          run.has("--start")
+              ? run.poses("--start")
+              : given_poses({}, "", run.settings<PoseFileSettings>(), run.loaded, {}, run.files, run.job))
     options.start = trusted_keys(*start, options).poses(run.loaded.trial.frame_count());
   return to_public(check_setup(run.tools.device(), run.loaded, options, run.job));
 }
