@@ -29,8 +29,10 @@ double usual(const std::deque<double>& values) {
 }  // namespace
 
 void History::add(int frame, const Measurement& measurement, std::optional<double> miss_lengths) {
-  frames_unseen_ = measurement.is_seen() ? 0 : frames_unseen_ + 1;
-  if (!measurement.is_seen()) return;
+  // A sliver at the rim slides and rolls, so the next frame is not predicted from it.
+  const bool tells = measurement.is_seen() && measurement.choice.share >= limits_->least_share;
+  frames_unseen_ = tells ? 0 : frames_unseen_ + 1;
+  if (!tells) return;
   if (miss_lengths) remember(misses_, *miss_lengths);
   if (const std::optional<Pose> predicted = predict(frame);
       predicted && measurement.rescued && seen_.size() > 1 &&

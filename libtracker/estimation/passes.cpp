@@ -160,7 +160,8 @@ class PassRun {
     for (Hypothesis& hypothesis : some) {
       const bool is_due =
           window.frames[hypothesis.slot] % kTwistStride == 0 || survey_->frame_count < 2 * kTwistStride;
-      if (!is_due || context_.skeleton->kind(hypothesis.bone) != PieceKind::kListed)
+      if (!is_due || hypothesis.match.share < context_.limits->least_share ||
+          context_.skeleton->kind(hypothesis.bone) != PieceKind::kListed)
         hypothesis.role = Role::kContext;
     }
     const std::vector<std::optional<double>> twists =
