@@ -12,7 +12,7 @@ constexpr const char* kUnchecked = "unchecked: ";
 
 bool is_of_trial(const std::string& flag) {
   return flag == kFaultyRigFlag || flag == kUncoveredFlag || flag == kOtherSideFlag ||
-         flag == kMostMisfitFlag || flag == kSetupFlag;
+         flag == kMostMisfitFlag || comes_of_a_check(flag);
 }
 
 bool go_together(const std::string& a, const std::string& b) {
@@ -23,6 +23,10 @@ bool go_together(const std::string& a, const std::string& b) {
 }
 
 }  // namespace
+
+bool comes_of_a_check(const std::string& flag) {
+  return flag == kSetupFlag || flag == kUnfinishedCheckFlag;
+}
 
 bool PoseQuality::unchecked() const {
   return flag.starts_with(kUnchecked);

@@ -38,6 +38,9 @@ inline constexpr const char* kMostMisfitFlag =
     "most other bones do not fit, so a fit may be by chance; check the calibration";
 inline constexpr const char* kSetupFlag =
     "a check has found a mistake in the trial's set-up; mend it and track again";
+inline constexpr const char* kUnfinishedCheckFlag =
+    "the set-up may hold a mistake, and its check did not finish; run the check";
+[[nodiscard]] bool comes_of_a_check(const std::string& flag);
 /// How the flags of a faulty image begin.
 inline constexpr const char* kOfFrame = "a camera's frame ";
 

@@ -281,11 +281,12 @@ class Check {
   /// back. What counts is their sum.
   void name_rig() {
     TrackResult run = result();
-    run.rig.resize(run.cameras.size());
     Project as_given = now_.project;
     for (std::size_t camera = 0; camera < run.cameras.size(); ++camera) {
       const double guess =
           given_->project.cameras[camera].frame_offset - as_given.cameras[camera].frame_offset;
+      if (guess == 0) continue;
+      run.rig.resize(run.cameras.size());
       as_given.cameras[camera].frame_offset = given_->project.cameras[camera].frame_offset;
       run.cameras[camera].time_offset_frames += guess;
       run.rig[camera].time_offset_frames += guess;

@@ -11,8 +11,7 @@ namespace {
 // A rig that needs less than these is sound.
 constexpr double kSoundPixels = 1;
 constexpr double kSoundFrames = 0.05;
-/// With two, chance would name a late camera in one of twenty trials whose motion hides the timing.
-constexpr double kOffsetDeviations = 3;
+constexpr double kOffsetDeviations = 2;
 /// An offset this near to half a frame is that of views which are exposed in turn.
 constexpr double kNearHalfFrames = 0.1;
 

@@ -18,9 +18,6 @@ constexpr double kBadBones = 0.25;
 /// The depths that the cameras prefer show about a tenth of such an error.
 constexpr double kOddApparentSize = 0.0022;
 
-constexpr const char* kUnfinishedCheckFlag =
-    "the set-up may hold a mistake, and its check did not finish; run the check";
-
 bool fits_badly(const TrackResult& result) {
   std::set<int> bones;
   for (const PoseReport& report : result.poses) bones.insert(report.bone);

@@ -289,7 +289,7 @@ Tracked track_from(gpu::Device& device, const Trial& trial, const std::optional<
   for (PoseReport& report : tracked.result.poses) {
     const PoseRecord key = options.keep_keys ? start->bone(report.bone).at(report.frame) : PoseRecord{};
     // Keeping a key does not try again what a search or a check has said of it.
-    if (!report.suspect() && (comes_of_a_search(key.quality.flag) || key.quality.flag == kSetupFlag))
+    if (!report.suspect() && (comes_of_a_search(key.quality.flag) || comes_of_a_check(key.quality.flag)))
       report.quality.flag = key.quality.flag;
     report.quality.tolerance = options.tolerance;
     bones[report.bone].set(report.frame, {.pose = tracked.result.tracks[report.bone][report.frame],

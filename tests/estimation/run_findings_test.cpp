@@ -48,6 +48,10 @@ TEST_F(WrongVoxels, ARunThatIsStoppedInItsCheckIsStoppedAndFlagged) {
   ASSERT_EQ(run.result.poses.size(), 2);
   for (const PoseReport& pose : run.result.poses)
     EXPECT_THAT(pose.quality.flag, testing::HasSubstr("did not finish"));
+
+  const Tracked judged = judge(*device_, loaded_.trial, run.update.results, {}, {}, {});
+  ASSERT_EQ(judged.record.poses.size(), 2);
+  for (const PoseReport& pose : judged.record.poses) EXPECT_EQ(pose.quality.flag, kUnfinishedCheckFlag);
 }
 
 TEST_F(WrongVoxels, SlowlyTheyAreNamedUnderFixedCamerasAndJudgingKeepsTheirFlag) {
