@@ -209,7 +209,8 @@ class Check {
     std::optional<TrackResult> after;
     if (!best->mistake->stretched.empty() || best->gain < limits_.clear_margin) {
       after = tracked(best->loaded, {});
-      const std::vector<int> bad = ill_fitting_bones(*after);
+      // A guessed size is still a few percent off, which the cameras may notice.
+      const std::vector<int> bad = unconvincing_bones(*after);
       if (2 * std::ranges::count_if(leading, [&](int bone) { return std::ranges::count(bad, bone) > 0; }) >=
           std::ssize(leading))
         return false;
@@ -296,10 +297,15 @@ class Check {
     now_.project = std::move(as_given);
   }
 
-  /// Not one among the others of its CT that fit, since that is only hard to see.
-  [[nodiscard]] std::vector<int> unexplained_bones(const TrackResult& run) const {
+  [[nodiscard]] std::vector<int> unconvincing_bones(const TrackResult& run) const {
     std::vector<int> bad = ill_fitting_bones(run);
     std::erase_if(bad, [&](int bone) { return 1 - mean_cost(run, bone) > limits_.convincing_merit; });
+    return bad;
+  }
+
+  /// Not one among the others of its CT that fit, since that is only hard to see.
+  [[nodiscard]] std::vector<int> unexplained_bones(const TrackResult& run) const {
+    const std::vector<int> bad = unconvincing_bones(run);
     std::vector<int> unexplained;
     for (const int bone : bad) {
       const auto vouches = [&](int other) {
