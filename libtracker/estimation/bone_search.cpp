@@ -203,8 +203,15 @@ double mirror_margin(const FrameFit& fit, int piece) {
     }
   }
   const std::vector<Candidate> found = fit.best_of(piece, mirrored, {});
-  return found.empty() ? 0
-                       : image_score(found.front().merit(), *limits) - image_score(fit.merit(piece), *limits);
+  if (found.empty()) return 0;
+  // At coarser levels a nearly symmetric bone in clutter often loses to its mirror image.
+  double own = 0;
+  double other = 0;
+  for (const Candidate& one : fit.at_finest(piece, {found.front()})) {
+    double& best = determinant(one.pose.rotation) > 0 ? own : other;
+    best = std::max(best, one.merit());
+  }
+  return image_score(other, *limits) - image_score(own, *limits);
 }
 
 }  // namespace bonetrack
