@@ -125,6 +125,7 @@ struct FitLimits {
   double suspect_of_tolerance = 0.7;
   double apart_of_tolerance = 0.8;  ///< Between a pose and the best fit to its own images.
   double half_seen_share = 0.5;     ///< With less in view, that is named as the cause of an uncertainty.
+  double slip_steps = 4;            ///< A step in a joint of so many times those around it is a slip.
   double poor_correlation = 0.2;
   double poor_of_usual = 0.72;
   double least_drop_if_jointed = 0.15;  ///< From its usual correlation, for a bone of a CT to be flagged.

@@ -200,6 +200,9 @@ class Judge {
     if (!is_rooted(bone, frame))
       return fmt::format(
           "{}: another place fits almost as well; confirm it with a key or a click in one frame", kLookAlike);
+    if (solution_->doubts[bone][frame].has_slipped)
+      return "it jumps out of its joint, as when it or its neighbour has slipped; place it here and track "
+             "again";
     if (const std::optional<Reflection>& rival = survey_->measurements[bone][frame].reflection;
         rival && rival->degrees > tolerance_.degrees &&
         !beats_reflection(survey_->measurements[bone], frame, *limits_))

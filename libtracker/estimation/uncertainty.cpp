@@ -1,6 +1,7 @@
 #include "libtracker/estimation/uncertainty.h"
 
 #include "libtracker/base/statistics.h"
+#include "libtracker/estimation/slips.h"
 #include "libtracker/geometry/eigen.h"
 
 namespace bonetrack {
@@ -67,6 +68,20 @@ std::vector<double> lone_misfits_of(const Evidence& evidence, int piece) {
   return misfits;
 }
 
+/// By frame of a video: how many pixels a bone that two cameras see lies from where its joints put it.
+Samples stretches_of(const Skeleton& skeleton, const Fitted& fitted,
+                     const std::vector<std::vector<ImageTerm>>& terms) {
+  const double radius = skeleton.shape(fitted.piece).radius_mm;
+  Samples stretches(terms.size());
+  for (int frame = 0; frame < std::ssize(fitted.joints); ++frame) {
+    if (terms[frame].size() < 2 || !fitted.unsmoothed->run_at(frame)->is_video) continue;
+    const TwistMatrix covariance = covariance_of(fitted.joints[frame].information);
+    if (error_of(covariance, radius).mm < radius)
+      stretches[frame] = (covariance * fitted.joints[frame].pull).norm() / skeleton.pixel_mm();
+  }
+  return stretches;
+}
+
 /// Chi-squared for each degree of freedom, by frame.
 struct Residuals {
   Samples between_cameras{};
@@ -101,6 +116,7 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
   const double radius = skeleton->shape(fitted.piece).radius_mm;
   const std::vector<double> shortfalls = shortfalls_of(survey->measurements[fitted.piece]);
   const std::vector<double> lone_misfits = lone_misfits_of(evidence, fitted.piece);
+  const std::vector<bool> slips = slips_of(stretches_of(*skeleton, fitted, terms), *limits);
   const double model_variances =
       skeleton->bone(fitted.piece).has_guessed_densities ? limits->guessed_density_variances : 1;
   const double least_pixels =
@@ -115,6 +131,7 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
     TwistMatrix timing = TwistMatrix::Zero();
     TwistMatrix each_alone = TwistMatrix::Zero();
     doubt.cameras = static_cast<int>(terms[frame].size());
+    doubt.has_slipped = slips[frame];
     doubt.weakest_correlation = 1;
     for (const ImageTerm& term : terms[frame]) {
       const Twist rate = single * term.information * term.camera_rates.col(kCameraParameters - 1);

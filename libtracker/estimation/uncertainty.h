@@ -16,6 +16,7 @@ struct PoseDoubt {
   double disagreement_pixels = 0;
   double twist_degrees = 0;  ///< Likewise; see FitLimits.
   bool is_untimed = false;   ///< A camera exposes between the frames, and the motion there is not known.
+  bool has_slipped = false;  ///< See `slips_of`.
   int cameras = 0;           ///< That see it.
   double weakest_correlation = 0;  ///< Among those.
 };
