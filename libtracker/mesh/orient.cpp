@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
+#include <numeric>
 #include <utility>
 
 #include "libtracker/mesh/bounding_box.h"
@@ -111,6 +113,34 @@ Mesh oriented(Mesh mesh) {
         closed && !(greatest.box.holds(shell.box.low) && greatest.box.holds(shell.box.high));
     if ((stands_alone ? shell : greatest).signed_volume >= 0) continue;
     for (const int index : shell.triangles) flip(mesh.triangles[index]);
+  }
+  return mesh;
+}
+
+Mesh capped(Mesh mesh) {
+  const std::vector<Neighbour> neighbours = find_neighbours(mesh.triangles);
+  std::vector<int> joined_to(mesh.vertices.size());
+  std::iota(joined_to.begin(), joined_to.end(), 0);
+  const auto rim_of = [&](int vertex) {
+    while (joined_to[vertex] != vertex) vertex = joined_to[vertex] = joined_to[joined_to[vertex]];
+    return vertex;
+  };
+  std::vector<std::pair<int, int>> edges;
+  for (std::size_t side = 0; side < neighbours.size(); ++side) {
+    if (neighbours[side].triangle >= 0) continue;
+    const auto [from, to] =
+        edges.emplace_back(mesh.triangles[side / 3][side % 3], mesh.triangles[side / 3][(side + 1) % 3]);
+    joined_to[rim_of(from)] = rim_of(to);
+  }
+  std::map<int, std::vector<std::pair<int, int>>> rims;
+  for (const auto& [from, to] : edges) rims[rim_of(from)].emplace_back(from, to);
+  for (const auto& [root, rim] : rims) {
+    Vec3 middle{};
+    for (const auto& [from, to] : rim) {
+      middle += mesh.vertices[from] / static_cast<double>(rim.size());
+      mesh.triangles.push_back({to, from, static_cast<int>(mesh.vertices.size())});
+    }
+    mesh.vertices.push_back(middle);
   }
   return mesh;
 }

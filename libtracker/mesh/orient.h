@@ -8,4 +8,7 @@ namespace bonetrack {
 /// lies within the greatest one and is wound against it is taken for a cavity. Equal vertices must be joined.
 Mesh oriented(Mesh mesh);
 
+/// An oriented surface with a fan of triangles over each hole.
+Mesh capped(Mesh mesh);
+
 }  // namespace bonetrack

@@ -1,5 +1,5 @@
 // Rays cross the mesh along each axis and count windings. A ray that does not come out as often as it went in
-// has met a hole, and leaves its voxels to the other two axes.
+// has met a hole, and leaves its voxels to the other two axes, and those to the mesh with its holes capped.
 #include "libtracker/mesh/voxelize.h"
 
 #include <fmt/core.h>
@@ -127,12 +127,14 @@ std::vector<std::uint8_t> fill_along(int axis, const Mesh& mesh, const Volume& g
   return filled;
 }
 
-/// The mean of the axes that know, unless one is far off: a ray through two holes sees nothing wrong.
-double agreed(int a, int b, int c) {
+/// The mean of the axes that know, unless one is far off: a ray through two holes sees nothing wrong. Where
+/// no two know, `with_caps` decides; it would mislead elsewhere, for a surface of patches that are not
+/// joined.
+double agreed(int a, int b, int c, int with_caps) {
   const auto [least, greatest] = std::minmax({a, b, c});
   const int middle = a + b + c - least - greatest;
-  if (least == kUnknown) return 0;
-  if (middle == kUnknown) return least;
+  if (least == kUnknown) return with_caps == kUnknown ? 0 : with_caps;
+  if (middle == kUnknown) return with_caps == kUnknown ? least : with_caps;
   if (greatest == kUnknown) return middle - least > kFull / 2 ? middle : (least + middle) / 2.0;
   return greatest - least > kFull / 2 ? middle : (a + b + c) / 3.0;
 }
@@ -166,13 +168,15 @@ Volume empty_grid(const Mesh& mesh) {
 Volume voxelize(const Mesh& mesh) {
   Volume volume = empty_grid(mesh);
   const Mesh outward = oriented(mesh);
-  std::array<std::vector<std::uint8_t>, 3> filled;
-  parallel_for(3, [&](int axis) { filled[axis] = fill_along(axis, outward, volume); });
+  std::array<std::vector<std::uint8_t>, 4> filled;
+  parallel_for(4, [&](int task) {
+    filled[task] = task < 3 ? fill_along(task, outward, volume) : fill_along(0, capped(outward), volume);
+  });
   volume.voxels.resize(filled[0].size());
   for (std::size_t i = 0; i < volume.voxels.size(); ++i) {
     if ((filled[0][i] | filled[1][i] | filled[2][i]) == 0) continue;
-    volume.voxels[i] = static_cast<std::uint16_t>(agreed(filled[0][i], filled[1][i], filled[2][i]) *
-                                                  volume.full_scale / kFull);
+    volume.voxels[i] = static_cast<std::uint16_t>(
+        agreed(filled[0][i], filled[1][i], filled[2][i], filled[3][i]) * volume.full_scale / kFull);
   }
   return volume;
 }

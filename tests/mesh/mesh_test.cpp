@@ -186,6 +186,28 @@ TEST(Voxelize, HolesAreClosed) {
   }
 }
 
+TEST(Voxelize, HolesThatEveryAxisLooksThroughAreCapped) {
+  const Mesh whole = brick();
+  Mesh mesh{whole.vertices};
+  for (std::size_t index = 0; index < whole.triangles.size(); ++index) {
+    const std::array<int, 3>& outer = whole.triangles[index];
+    if (index / 2 % 2 == 1) {
+      mesh.triangles.push_back(outer);
+      continue;
+    }
+    // Of one face of each pair, only a narrow frame around each triangle is left.
+    const Vec3 middle = (whole.vertices[outer[0]] + whole.vertices[outer[1]] + whole.vertices[outer[2]]) / 3;
+    const int inner = static_cast<int>(mesh.vertices.size());
+    for (int corner = 0; corner < 3; ++corner) {
+      const int next = (corner + 1) % 3;
+      mesh.vertices.push_back(0.9 * whole.vertices[outer[corner]] + 0.1 * middle);
+      mesh.triangles.push_back({outer[corner], outer[next], inner + next});
+      mesh.triangles.push_back({outer[corner], inner + next, inner + corner});
+    }
+  }
+  EXPECT_NEAR(solid_mm3(voxelize(mesh)), 1000, 20);
+}
+
 TEST(Voxelize, OverlappingShellsUniteAndAnInnerOneIsACavity) {
   const Mesh other = box_mesh({10, 2, 1}, {30, 7, 3});
   EXPECT_NEAR(solid_mm3(voxelize(joined(brick(), other))), 1100, 15);
