@@ -172,7 +172,9 @@ class Judge {
 
   [[nodiscard]] std::string of_fit(int bone, int frame) const {
     const double correlation = survey_->measurements[bone][frame].finest.correlation;
-    if (correlation < limits_->poor_correlation)
+    // The clutter in a raw crop matches other clutter that well.
+    if (correlation <
+        (skeleton_->shape(bone).is_raw_crop ? limits_->least_telling_merit : limits_->poor_correlation))
       return "the bone fits the images poorly; check the pose, and that the volume is this bone's and of "
              "this side";
     const double usual = contexts_[bone].usual_correlation;

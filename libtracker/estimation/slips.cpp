@@ -1,33 +1,62 @@
 #include "libtracker/estimation/slips.h"
 
-#include <cmath>
-
 #include "libtracker/base/statistics.h"
 
 namespace bonetrack {
+namespace {
 
-std::vector<bool> slips_of(std::span<const std::optional<double>> stretches, const FitLimits& limits) {
-  const int count = static_cast<int>(stretches.size());
-  const auto at = [&](int frame) { return frame >= 0 && frame < count ? stretches[frame] : std::nullopt; };
-  const auto step_into = [&](int frame) {
-    const std::optional<double> before = at(frame - 1);
-    const std::optional<double> after = at(frame);
-    return before && after ? std::optional(*after - *before) : std::nullopt;
-  };
-  std::vector<bool> slips(count);
-  for (int frame = 1; frame < count; ++frame) {
-    const double step = step_into(frame).value_or(0);
-    if (std::abs(step) < limits.rival_pixels) continue;
+using Offsets = std::span<const std::optional<Twist>>;
+
+std::optional<Twist> offset_at(Offsets offsets, int frame) {
+  return frame >= 0 && frame < std::ssize(offsets) ? offsets[frame] : std::nullopt;
+}
+
+std::optional<double> step_into(Offsets offsets, int frame) {
+  const std::optional<Twist> before = offset_at(offsets, frame - 1);
+  const std::optional<Twist> after = offset_at(offsets, frame);
+  return before && after ? std::optional((*after - *before).norm()) : std::nullopt;
+}
+
+/// The frames on one side of a step, as far as they stay away from where the other side begins.
+struct Side {
+  std::vector<int> frames{};
+  bool comes_back = false;
+  bool is_as_scanned = false;
+};
+
+Side side_of(Offsets offsets, int first, int outward, double near) {
+  const Twist other = offset_at(offsets, first - outward).value_or(Twist::Zero());
+  Side side{.is_as_scanned = offset_at(offsets, first).value_or(Twist::Zero()).norm() < near};
+  for (int frame = first; const std::optional<Twist> offset = offset_at(offsets, frame); frame += outward) {
+    side.comes_back = (*offset - other).norm() < near;
+    if (side.comes_back) break;
+    side.frames.push_back(frame);
+  }
+  return side;
+}
+
+bool has_slipped(const Side& side, const Side& other) {
+  if (!side.comes_back && !other.comes_back) return !side.is_as_scanned;
+  return side.comes_back && (!other.comes_back || side.frames.size() <= other.frames.size());
+}
+
+}  // namespace
+
+std::vector<bool> slips_of(Offsets offsets, const FitLimits& limits) {
+  std::vector<bool> slips(offsets.size());
+  for (int frame = 1; frame < std::ssize(offsets); ++frame) {
+    const double step = step_into(offsets, frame).value_or(0);
+    if (step < limits.rival_pixels) continue;
     std::vector<double> around;
     for (const int other : {frame - 2, frame - 1, frame + 1, frame + 2}) {
-      if (const std::optional<double> one = step_into(other)) around.push_back(std::abs(*one));
+      if (const std::optional<double> one = step_into(offsets, other)) around.push_back(*one);
     }
-    if (around.empty() || std::abs(step) < limits.slip_steps * median(around, QuantileMethod::kHigher))
-      continue;
-    const int outward = step > 0 ? 1 : -1;
-    const int first = step > 0 ? frame : frame - 1;
-    const double least = at(first - outward).value_or(0) + limits.rival_pixels / 2;
-    for (int other = first; at(other).value_or(0) > least; other += outward) slips[other] = true;
+    if (around.empty() || step < limits.slip_steps * median(around, QuantileMethod::kHigher)) continue;
+    const std::array sides{side_of(offsets, frame - 1, -1, step / 3), side_of(offsets, frame, 1, step / 3)};
+    for (const int side : {0, 1}) {
+      if (!has_slipped(sides[side], sides[1 - side])) continue;
+      for (const int slipped : sides[side].frames) slips[slipped] = true;
+    }
   }
   return slips;
 }

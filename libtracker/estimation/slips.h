@@ -1,16 +1,13 @@
 #pragma once
 
-#include <optional>
-#include <span>
-#include <vector>
-
-#include "libtracker/estimation/limits.h"
+#include "libtracker/estimation/image_terms.h"
 
 namespace bonetrack {
 
-/// The frames of a video in which a bone has slipped out of its joints. `stretches` says by how many pixels
-/// it lies from where its neighbours put it, where that is known. A joint may bend far and fast, but it does
-/// not change in a single step; so the frames on the stretched side of such a step have slipped.
-std::vector<bool> slips_of(std::span<const std::optional<double>> stretches, const FitLimits& limits);
+/// The frames of a video in which a bone has slipped in its joints. `offsets` says how it lies from where its
+/// neighbours put it, in pixels and its own axes, where that is known. A joint may bend far and fast, but not
+/// in a single step. So one side of such a step has slipped: that which soon comes back to the other, or else
+/// each that does not lie as it was scanned.
+std::vector<bool> slips_of(std::span<const std::optional<Twist>> offsets, const FitLimits& limits);
 
 }  // namespace bonetrack

@@ -68,18 +68,21 @@ std::vector<double> lone_misfits_of(const Evidence& evidence, int piece) {
   return misfits;
 }
 
-/// By frame of a video: how many pixels a bone that two cameras see lies from where its joints put it.
-Samples stretches_of(const Skeleton& skeleton, const Fitted& fitted,
-                     const std::vector<std::vector<ImageTerm>>& terms) {
+/// What `slips_of` takes, for the frames of a video in which two cameras see the bone.
+std::vector<std::optional<Twist>> offsets_in_joints(const Skeleton& skeleton, const Fitted& fitted,
+                                                    const std::vector<std::vector<ImageTerm>>& terms) {
   const double radius = skeleton.shape(fitted.piece).radius_mm;
-  Samples stretches(terms.size());
+  std::vector<std::optional<Twist>> offsets(terms.size());
   for (int frame = 0; frame < std::ssize(fitted.joints); ++frame) {
     if (terms[frame].size() < 2 || !fitted.unsmoothed->run_at(frame)->is_video) continue;
-    const TwistMatrix covariance = covariance_of(fitted.joints[frame].information);
-    if (error_of(covariance, radius).mm < radius)
-      stretches[frame] = (covariance * fitted.joints[frame].pull).norm() / skeleton.pixel_mm();
+    const auto& [around, pull, information] = fitted.joints[frame];
+    const TwistMatrix covariance = covariance_of(information);
+    if (error_of(covariance, radius).mm > radius) continue;
+    const auto [translation, rotation] = motion_of(covariance * pull / skeleton.pixel_mm(), 1);
+    offsets[frame] =
+        twist_of({transposed(around.rotation) * translation, transposed(around.rotation) * rotation}, 1);
   }
-  return stretches;
+  return offsets;
 }
 
 /// Chi-squared for each degree of freedom, by frame.
@@ -116,7 +119,7 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
   const double radius = skeleton->shape(fitted.piece).radius_mm;
   const std::vector<double> shortfalls = shortfalls_of(survey->measurements[fitted.piece]);
   const std::vector<double> lone_misfits = lone_misfits_of(evidence, fitted.piece);
-  const std::vector<bool> slips = slips_of(stretches_of(*skeleton, fitted, terms), *limits);
+  const std::vector<bool> slips = slips_of(offsets_in_joints(*skeleton, fitted, terms), *limits);
   const double model_variances =
       skeleton->bone(fitted.piece).has_guessed_densities ? limits->guessed_density_variances : 1;
   const double least_pixels =

@@ -5,9 +5,14 @@
 namespace bonetrack::test {
 namespace {
 
-std::string slipped(const std::vector<std::optional<double>>& stretches) {
+/// Along one axis, in a joint that is bent by `bend` along another.
+std::string slipped(const std::vector<std::optional<double>>& pixels, double bend = 0) {
+  std::vector<std::optional<Twist>> offsets;
+  for (const std::optional<double>& one : pixels)
+    offsets.push_back(one ? std::optional<Twist>(*one * Twist::Unit(0) + bend * Twist::Unit(4))
+                          : std::nullopt);
   std::string marks;
-  for (const bool slip : slips_of(stretches, {})) marks += slip ? 'x' : '.';
+  for (const bool slip : slips_of(offsets, {})) marks += slip ? 'x' : '.';
   return marks;
 }
 
@@ -16,6 +21,13 @@ TEST(Slips, ABoneThatCreepsOffAndSnapsBackHasSlipped) {
   EXPECT_EQ(slipped({1, 0.8, 1, 11, 10, 6, 1, 1.2, 1}), "...xxx...");
   EXPECT_EQ(slipped({1, 1.2, 1, 9, 1, 1.1, 1}), "...x...");
   EXPECT_EQ(slipped({1, 1.2, 1, 1, 9, 9.5}), "....xx");
+}
+
+TEST(Slips, InABentJointTheSideThatComesBackHasSlippedOrElseEitherMayHave) {
+  EXPECT_EQ(slipped({12, 12, 12, 12, 5, 5, 5, 5, 12, 12, 12, 12}), "....xxxx....");
+  EXPECT_EQ(slipped({12, 12, 12, 6, 12, 12, 12}), "...x...");
+  EXPECT_EQ(slipped({0, 0, 0, 6, 6, 6, 0, 0, 0}, 50), "...xxx...");
+  EXPECT_EQ(slipped({0, 0, 0, 6, 6, 6}, 50), "xxxxxx");
 }
 
 TEST(Slips, AJointThatBendsFastOrIsNoisyHasNot) {
