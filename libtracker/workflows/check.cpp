@@ -297,8 +297,10 @@ class Check {
     now_.project = std::move(as_given);
   }
 
+  /// Those that fit ill, but for any that correlate well beside a sound one. With none, that may be chance.
   [[nodiscard]] std::vector<int> unconvincing_bones(const TrackResult& run) const {
     std::vector<int> bad = ill_fitting_bones(run);
+    if (bad.size() == options_.bones.size()) return bad;
     std::erase_if(bad, [&](int bone) { return 1 - mean_cost(run, bone) > limits_.convincing_merit; });
     return bad;
   }
@@ -326,9 +328,17 @@ class Check {
     options_.first_frame = options_.first_frame.value() - earlier;
     options_.last_frame = options_.last_frame.value() - earlier;
     if (earlier == 0) std::swap(options_.first_frame, options_.last_frame);
-    for (const int bone : unexplained_bones(tracked(now_, options_.start))) {
-      if (std::ranges::count(bones, bone) > 0) findings_.push_back(wrong_bone(now_, bone));
-    }
+    std::vector<int> wrong = unexplained_bones(tracked(now_, options_.start));
+    std::erase_if(wrong, [&](int bone) { return std::ranges::count(bones, bone) == 0; });
+    if (wrong.size() == options_.bones.size()) take_back_polarity();
+    for (const int bone : wrong) findings_.push_back(wrong_bone(now_, bone));
+  }
+
+  /// A foreign bone may find more to match in the other one.
+  void take_back_polarity() {
+    std::erase_if(findings_, [](const Finding& finding) { return finding.cause == "inverted"; });
+    for (std::size_t camera = 0; camera < now_.project.cameras.size(); ++camera)
+      now_.project.cameras[camera].invert = given_->project.cameras[camera].invert;
   }
 
   gpu::Device* device_;

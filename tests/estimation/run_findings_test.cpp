@@ -63,5 +63,19 @@ TEST_F(WrongVoxels, SlowlyTheyAreNamedUnderFixedCamerasAndJudgingKeepsTheirFlag)
   for (const PoseReport& pose : judged.record.poses) EXPECT_EQ(pose.quality.flag, kSetupFlag);
 }
 
+TEST(Check, SlowlyAForeignBoneThatFitsInvertedImagesBetterIsStillAWrongBone) {
+  const TemporaryFolder folder;
+  ASSERT_EQ(
+      run_bonetrack({"synth", "-o", folder / "own", "--frames=2", "--size=330", "--bone-count=1"}).exit_code,
+      0);
+  ASSERT_EQ(
+      run_bonetrack({"synth", "-o", folder / "other", "--frames=1", "--size=330", "--seed=3"}).exit_code, 0);
+  std::filesystem::copy_file(folder / "other/volumes/ulna.tif", folder / "own/volumes/radius.tif",
+                             std::filesystem::copy_options::overwrite_existing);
+  const std::string findings = run_bonetrack({"check", folder / "own/trial.cfg"}).out;
+  EXPECT_THAT(findings, testing::StartsWith("wrong-bone"));
+  EXPECT_THAT(findings, testing::Not(testing::HasSubstr("invert")));
+}
+
 }  // namespace
 }  // namespace bonetrack::test
