@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "libtracker/base/error.h"
+#include "libtracker/io/images/lzw.h"
 #include "libtracker/io/input/input_file.h"
 #include "libtracker/io/input/limits.h"
 
@@ -178,8 +179,52 @@ void read_block(const TiffHandle& handle, const Storage& storage, std::uint32_t 
   if (got != wanted) handle.fail("the image data is damaged or cut short; copy the file again");
 }
 
-void decode(const TiffHandle& handle, const Storage& storage, Frame& frame) {
+/// Each sample of the rows is stored as its difference from the one before it.
+template <class Sample>
+void add_up_rows(std::span<std::uint8_t> rows, std::size_t row_bytes) {
+  for (std::size_t first = 0; first < rows.size(); first += row_bytes) {
+    Sample sum = 0;
+#pragma GCC unroll 8
+    for (std::size_t i = first; i < first + row_bytes; i += sizeof sum) {
+      Sample difference = 0;
+      std::memcpy(&difference, &rows[i], sizeof difference);
+      sum = static_cast<Sample>(sum + difference);
+      std::memcpy(&rows[i], &sum, sizeof sum);
+    }
+  }
+}
+
+/// A plain page in LZW, as most cameras' software writes it. Returns false if it leaves the page to libtiff.
+bool decode_lzw(TIFF* file, const Storage& storage, std::uint64_t file_size, Frame& frame) {
+  if (!storage.is_plain() || field<std::uint16_t>(file, TIFFTAG_COMPRESSION) != COMPRESSION_LZW ||
+      field<std::uint16_t>(file, TIFFTAG_FILLORDER) != FILLORDER_MSB2LSB)
+    return false;
+  const auto predictor = field<std::uint16_t>(file, TIFFTAG_PREDICTOR);
+  if (predictor != PREDICTOR_NONE && predictor != PREDICTOR_HORIZONTAL) return false;
+  const std::size_t row_bytes = frame.bytes.size() / frame.height;
+  LzwDecoder decoder;
+  for (std::uint32_t top = 0; std::cmp_less(top, frame.height); top += storage.block_height) {
+    const std::uint32_t strip = TIFFComputeStrip(file, top, storage.plane);
+    const std::uint64_t stored = TIFFGetStrileByteCount(file, strip);
+    if (stored > std::min<std::uint64_t>(file_size, kMaxBlockBytes)) return false;
+    const std::span<std::uint8_t> input = decoder.input(stored);
+    if (TIFFReadRawStrip(file, strip, input.data(), std::ssize(input)) != std::ssize(input)) return false;
+    const std::span<const std::uint8_t> rows =
+        decoder.decode(row_bytes * std::min(storage.block_height, frame.height - top));
+    if (rows.empty()) return false;
+    const std::span<std::uint8_t> target(&frame.bytes[top * row_bytes], rows.size());
+    std::ranges::copy(rows, target.begin());
+    if (storage.bits == 16 && TIFFIsByteSwapped(file) != 0)
+      TIFFSwabArrayOfShort(reinterpret_cast<std::uint16_t*>(target.data()), std::ssize(target) / 2);
+    if (predictor == PREDICTOR_HORIZONTAL)
+      (storage.bits == 8 ? add_up_rows<std::uint8_t> : add_up_rows<std::uint16_t>)(target, row_bytes);
+  }
+  return true;
+}
+
+void decode(const TiffHandle& handle, const Storage& storage, std::uint64_t file_size, Frame& frame) {
   const std::size_t row_bytes = row_bytes_of(handle, storage);
+  if (decode_lzw(handle.get(), storage, file_size, frame)) return;
   std::vector<std::uint8_t> block(storage.is_plain() ? 0 : row_bytes * storage.block_height);
   for (std::uint32_t top = 0; std::cmp_less(top, frame.height); top += storage.block_height) {
     for (std::uint32_t left = 0; std::cmp_less(left, frame.width); left += storage.block_width) {
@@ -338,7 +383,7 @@ Frame TiffReader::read(Pixels pixels) {
     handle_.fail(fmt::format("it is too short for its {} x {} pixels; copy the file again", width, height));
   }
   frame = blank_frame(frame.width, frame.height, white);
-  decode(handle_, storage, frame);
+  decode(handle_, storage, file_size_, frame);
   return frame;
 }
 
