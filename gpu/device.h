@@ -93,6 +93,9 @@ class Device {
   virtual void read(const Memory& from, std::size_t offset, void* destination, std::size_t bytes) = 0;
   virtual VolumeSet upload_volumes(std::span<const HostVolume> volumes) = 0;
   virtual void finish() = 0;
+  /// A second queue with the same memory, for another thread; null where the two would only share the same
+  /// cores. What one has written, the other may use after its `finish`.
+  [[nodiscard]] virtual std::unique_ptr<Device> another_queue() const { return nullptr; }
 
   /// Runs `groups` groups of a kernel, with the arguments that it declares.
   template <class... Arguments>
@@ -103,6 +106,7 @@ class Device {
 
   /// From now on each launch is waited for and timed, which slows short ones.
   void start_profile() { profiling_ = true; }
+  [[nodiscard]] bool is_profiled() const { return profiling_; }
   [[nodiscard]] const std::map<std::string_view, KernelTime>& profile() const { return profile_; }
 
  protected:

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
+
+#include "libtracker/base/parallel.h"
 
 namespace bonetrack::gpu {
 namespace {
@@ -14,51 +17,72 @@ std::size_t product(const std::array<int, 3>& size) {
   return static_cast<std::size_t>(size[0]) * size[1] * size[2];
 }
 
+/// Small volumes share their layers, in rows. Such shelves are stacked along z, and a new stack begins beside
+/// the last when one is full.
+void place_blocks(Atlas& atlas, std::size_t most_layers) {
+  std::vector<Atlas::Block*> order;
+  std::size_t width = 0;
+  std::size_t height = 0;
+  for (Atlas::Block& block : atlas.blocks) {
+    order.push_back(&block);
+    width = std::max(width, block.size[0]);
+    height = std::max(height, block.size[1]);
+  }
+  std::ranges::stable_sort(order, std::greater{}, [](const Atlas::Block* block) { return block->size[2]; });
+  std::size_t left = 0;
+  std::array<std::size_t, 3> next{};
+  std::size_t row_end = 0;
+  std::size_t shelf_end = 0;
+  for (Atlas::Block* block : order) {
+    if (next[0] + block->size[0] > left + width) next = {left, row_end, next[2]};
+    if (next[1] + block->size[1] > height) {
+      const bool is_full = shelf_end + block->size[2] > most_layers;
+      if (is_full) left += width;
+      if (is_full) shelf_end = 0;
+      next = {left, 0, shelf_end};
+      row_end = 0;
+    }
+    block->corner = next;
+    for (int axis = 0; axis < 3; ++axis)
+      atlas.size[axis] = std::max(atlas.size[axis], next[axis] + block->size[axis]);
+    next[0] += block->size[0];
+    row_end = std::max(row_end, next[1] + block->size[1]);
+    shelf_end = std::max(shelf_end, next[2] + block->size[2]);
+  }
+}
+
+std::vector<std::uint16_t> texels_of(const HostVolume& volume) {
+  const std::size_t page = static_cast<std::size_t>(volume.size[0]) * volume.size[1];
+  std::vector<std::uint16_t> texels(2 * volume.voxels.size());
+  for (std::size_t i = 0; i + page < volume.voxels.size(); ++i) {
+    texels[2 * i] = volume.voxels[i];
+    texels[2 * i + 1] = volume.voxels[i + page];
+  }
+  return texels;
+}
+
 }  // namespace
 
 Atlas pack_atlas(std::span<const HostVolume> volumes, int longest_edge) {
-  const int most_layers = std::min(longest_edge, kMostLayers);
-  // Volumes are stacked along z, and a new stack begins beside the last when one is full.
-  Atlas atlas{.size = {1, 1, 1}};
-  std::vector<std::array<int, 2>> corners;
-  int x = 0;
-  int z = 0;
-  for (const HostVolume& volume : volumes) {
-    if (z + volume.size[2] > most_layers) {
-      x = atlas.size[0];
-      z = 0;
-    }
-    corners.push_back({x, z});
-    atlas.storage.push_back({.offset = {static_cast<float>(x) + 0.5F, 0.5F, static_cast<float>(z)},
-                             .unit = 65535,
-                             .first_cell = 0,
-                             .last_cell = 0,
-                             .stride_x = 0,
-                             .stride_y = 0});
-    z += volume.size[2];
-    atlas.size = {std::max(atlas.size[0], x + volume.size[0]), std::max(atlas.size[1], volume.size[1]),
-                  std::max(atlas.size[2], z)};
-  }
-  if (std::ranges::max(atlas.size) > longest_edge || atlas.size[2] > most_layers)
+  const std::size_t most_layers = std::min(longest_edge, kMostLayers);
+  Atlas atlas;
+  for (const HostVolume& volume : volumes)
+    std::ranges::copy(volume.size, atlas.blocks.emplace_back().size.begin());
+  place_blocks(atlas, most_layers);
+  if (std::cmp_greater(std::ranges::max(atlas.size), longest_edge) || atlas.size[2] > most_layers)
     throw DeviceError(kTooLarge);
-
-  atlas.voxels.resize(2 * product(atlas.size));
-  for (std::size_t i = 0; i < volumes.size(); ++i) {
-    const auto [columns, rows, pages] = volumes[i].size;
-    for (std::size_t page = 0; page + 1 < static_cast<std::size_t>(pages); ++page) {
-      for (int row = 0; row < rows; ++row) {
-        const std::uint16_t* near = &volumes[i].voxels[(page * rows + row) * columns];
-        const std::uint16_t* far = near + static_cast<std::size_t>(rows) * columns;
-        std::uint16_t* texel =
-            &atlas.voxels[2 *
-                          (((corners[i][1] + page) * atlas.size[1] + row) * atlas.size[0] + corners[i][0])];
-        for (int column = 0; column < columns; ++column, texel += 2) {
-          texel[0] = near[column];
-          texel[1] = far[column];
-        }
-      }
-    }
+  for (const Atlas::Block& block : atlas.blocks) {
+    const auto [x, y, z] = block.corner;
+    atlas.storage.push_back(
+        {.offset = {static_cast<float>(x) + 0.5F, static_cast<float>(y) + 0.5F, static_cast<float>(z)},
+         .unit = 65535,
+         .first_cell = 0,
+         .last_cell = 0,
+         .stride_x = 0,
+         .stride_y = 0});
   }
+  parallel_for(static_cast<int>(volumes.size()),
+               [&](int i) { atlas.blocks[i].texels = texels_of(volumes[i]); });
   return atlas;
 }
 
@@ -70,7 +94,9 @@ Cells pack_cells(std::span<const HostVolume> volumes) {
   Cells cells{.values = std::vector<std::uint16_t>(4 * std::max<std::size_t>(total, 1))};
   int first = 0;
   for (const HostVolume& volume : volumes) {
-    const auto [columns, rows, pages] = volume.size;
+    const int columns = volume.size[0];
+    const int rows = volume.size[1];
+    const int pages = volume.size[2];
     const int count = static_cast<int>(product(volume.size));
     cells.storage.push_back({.offset = {0, 0, 0},
                              .unit = 1,
@@ -78,7 +104,7 @@ Cells pack_cells(std::span<const HostVolume> volumes) {
                              .last_cell = first + count - 2,
                              .stride_x = pages,
                              .stride_y = pages * columns});
-    for (int y = 0; y + 1 < rows; ++y) {
+    parallel_for(rows - 1, [&](int y) {
       for (int x = 0; x + 1 < columns; ++x) {
         std::uint16_t* cell =
             &cells.values[4 * (first + (static_cast<std::size_t>(y) * columns + x) * pages)];
@@ -90,7 +116,7 @@ Cells pack_cells(std::span<const HostVolume> volumes) {
           cell[3] = voxel[columns + 1];
         }
       }
-    }
+    });
     first += count;
   }
   return cells;

@@ -7,8 +7,15 @@ namespace bonetrack::gpu {
 /// Volumes side by side in one layered texture. A texel holds a voxel and the next one in z, as normalised
 /// 16-bit values. It is as fast as a 3D texture, whose coarser weights agree less well with the CPU.
 struct Atlas {
-  std::array<int, 3> size{};
-  std::vector<std::uint16_t> voxels{};
+  /// One volume's part. Nothing is written between them, since no ray samples there.
+  struct Block {
+    std::array<std::size_t, 3> corner{};
+    std::array<std::size_t, 3> size{};
+    std::vector<std::uint16_t> texels{};
+  };
+
+  std::array<std::size_t, 3> size{1, 1, 1};
+  std::vector<Block> blocks{};
   std::vector<kernels::Storage> storage{};
 };
 

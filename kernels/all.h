@@ -8,9 +8,9 @@
 //   GROUP_SIZE              a power of two; 1 on the CPU, where a group is one thread's plain loop
 //   BARRIER()               the group waits, and its writes become visible within it
 //   UNROLL, UNROLL_BY_FOUR  ask to unroll the loop that follows
-//   STRIP                   how many neighbouring outputs one work item should compute side by side
 //   VOLUMES                 the type of the argument that holds the volumes; with TEXTURES, sample_texture
-//   least, greatest, reciprocal, inverse_sqrt, logarithm, count_up, and the C names of the float functions
+//   least, greatest, reciprocal, inverse_sqrt, logarithm, and the C names of the float functions
+//   count_up, raise_to      an atomic increment and an atomic maximum in local memory
 //   for a faster reduction, LANE_SUM, LANE_ID, BUNDLE_ID and BUNDLE_COUNT, or COLLECTIVE_SUM
 //
 // The files have no include guards, since the CPU back end compiles them once for each instruction set.

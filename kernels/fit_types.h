@@ -19,6 +19,8 @@ STRUCT(Span) {
   int left, right;
 };
 
+CONSTANT(kWideTile, 192);  // The width of build_level's tiles where a group is one item.
+
 STRUCT(LevelBuild) {
   LevelCamera camera;
   LevelCamera finer;   // The source, unless `binning` is positive.
@@ -182,16 +184,15 @@ CONSTANT(kSearchPeaks, 8);
 CONSTANT(kMaxSearchLines, 1024);
 CONSTANT(kSearchRun, 64);        // Positions are tried in runs of this many along a row.
 CONSTANT(kSearchDirections, 8);  // Over 180 degrees.
-// The greatest value in a plane, and the weight of one draw of a point: their sums fit in sixteen bits.
-CONSTANT(kSearchFullScale, 80);
-CONSTANT(kSearchDrawWeight, 4);
+// A plane's values lie from 1 to twice this less 1, and this stands for no gradient.
+CONSTANT(kSearchZero, 32);
 // A line lists a position times kSearchBoosts, plus the factor for its score in parts of kSearchNoBoost.
 CONSTANT(kSearchBoosts, 64);
 CONSTANT(kSearchNoBoost, 32);
 
 STRUCT(TemplatePoint) {
   int offset;  // From the bone's centre in the first plane, to this point in the plane of its direction.
-  int weight;
+  int flip;  // Where the gradient points the other way, each byte is 63, which an exclusive or negates with.
 };
 
 /// A radiograph's compressed gradient along each direction, as planes of bytes whose rows have room for a

@@ -24,6 +24,7 @@
   X(match_gradients)         \
   X(match_windows)           \
   X(step_fits)               \
+  X(cut_out_window)          \
   X(pick_template_points)    \
   X(search_templates)        \
   X(find_edges)              \

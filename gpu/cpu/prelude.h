@@ -35,7 +35,6 @@
 #define ITEM_ID 0
 #define GROUP_SIZE 1
 #define BARRIER() static_cast<void>(0)
-#define STRIP kSearchRun
 #define VOLUMES const unsigned short*
 
 namespace bonetrack::kernels {
@@ -54,6 +53,9 @@ BONETRACK_INLINE inline float inverse_sqrt(float value) {
 }
 BONETRACK_INLINE inline void count_up(int* counter) {
   ++*counter;
+}
+BONETRACK_INLINE inline void raise_to(int* most, int value) {
+  *most = *most > value ? *most : value;
 }
 
 /// Of a positive number, to 1e-7. The C library's would keep its loop from being vectorised.

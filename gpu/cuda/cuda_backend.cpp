@@ -76,19 +76,21 @@ class CudaDevice final : public Device {
   VolumeSet upload_volumes(std::span<const HostVolume> volumes) override {
     select();
     Atlas atlas = pack_atlas(volumes, info().largest_texture);
-    const cudaExtent extent{static_cast<std::size_t>(atlas.size[0]), static_cast<std::size_t>(atlas.size[1]),
-                            static_cast<std::size_t>(atlas.size[2])};
+    const cudaExtent extent{atlas.size[0], atlas.size[1], atlas.size[2]};
     const cudaChannelFormatDesc format = cudaCreateChannelDesc(16, 16, 0, 0, cudaChannelFormatKindUnsigned);
     auto allocation = std::make_shared<Allocation>();
     check(cudaMalloc3DArray(&allocation->array, &format, extent, cudaArrayLayered), "allocating the volumes");
 
-    cudaMemcpy3DParms copy{};
-    copy.srcPtr = {atlas.voxels.data(), 2 * extent.width * sizeof(std::uint16_t), extent.width,
-                   extent.height};
-    copy.dstArray = allocation->array;
-    copy.extent = extent;
-    copy.kind = cudaMemcpyHostToDevice;
-    check(cudaMemcpy3DAsync(&copy, stream_), "uploading the volumes");
+    for (Atlas::Block& block : atlas.blocks) {
+      const auto [width, height, depth] = block.size;
+      cudaMemcpy3DParms copy{};
+      copy.srcPtr = {block.texels.data(), 2 * width * sizeof(std::uint16_t), width, height};
+      copy.dstArray = allocation->array;
+      copy.dstPos = {block.corner[0], block.corner[1], block.corner[2]};
+      copy.extent = {width, height, depth};
+      copy.kind = cudaMemcpyHostToDevice;
+      check(cudaMemcpy3DAsync(&copy, stream_), "uploading the volumes");
+    }
     finish();
 
     cudaResourceDesc resource{};
@@ -104,6 +106,10 @@ class CudaDevice final : public Device {
   }
 
   void finish() override { check(cudaStreamSynchronize(stream_), "running kernels"); }
+
+  [[nodiscard]] std::unique_ptr<Device> another_queue() const override {
+    return open_cuda(info(), shuffle_ ? Reduction::kShuffle : Reduction::kPortable);
+  }
 
  private:
   /// CUDA keeps the current device for each thread, and ours may be used from any.

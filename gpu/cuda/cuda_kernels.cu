@@ -21,7 +21,6 @@
 #define BARRIER() __syncthreads()
 #define UNROLL _Pragma("unroll")
 #define UNROLL_BY_FOUR _Pragma("unroll 4")
-#define STRIP 1
 #define VOLUMES cudaTextureObject_t
 #define TEXTURES
 
@@ -46,6 +45,9 @@ FUNCTION float logarithm(float value) {
 }
 FUNCTION void count_up(int* counter) {
   atomicAdd(counter, 1);
+}
+FUNCTION void raise_to(int* most, int value) {
+  atomicMax(most, value);
 }
 FUNCTION float sample_texture(VOLUMES volumes, float x, float y, float z) {
   const float layer = floorf(z);

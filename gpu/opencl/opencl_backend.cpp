@@ -114,16 +114,13 @@ cl_mem handle_of(const Memory& memory) {
 
 class OpenClDevice final : public Device {
  public:
-  OpenClDevice(const DeviceInfo& info, Reduction reduction, const cl::Device& device)
-      : Device(info, std::string(name_of(reduction))) {
+  OpenClDevice(const DeviceInfo& info, const std::string& variant, cl::Context context, cl::Program program)
+      : Device(info, variant), context_(std::move(context)), program_(std::move(program)) {
     cl_int status = CL_SUCCESS;
-    context_ = cl::Context(device, nullptr, nullptr, nullptr, &status);
-    check(status, "opening the device");
-    queue_ = cl::CommandQueue(context_, device, 0, &status);
+    queue_ = cl::CommandQueue(context_, 0, &status);
     check(status, "making a queue");
-    const cl::Program program = build_program(context_, device, build_options(device, info, reduction));
     for (const char* name : kKernelNames) {
-      kernels_.emplace_back(program, name, &status);
+      kernels_.emplace_back(program_, name, &status);
       check(status, fmt::format("loading {}", name));
     }
   }
@@ -171,14 +168,24 @@ class OpenClDevice final : public Device {
     shape.image_width = atlas.size[0];
     shape.image_height = atlas.size[1];
     shape.image_array_size = atlas.size[2];
-    cl_mem image = clCreateImage(context_(), kCopied, &format, &shape, atlas.voxels.data(), &status);
+    const Memory image =
+        owning(clCreateImage(context_(), CL_MEM_READ_ONLY, &format, &shape, nullptr, &status));
+    for (std::size_t i = 0; i < atlas.blocks.size() && status == CL_SUCCESS; ++i) {
+      const Atlas::Block& block = atlas.blocks[i];
+      status = clEnqueueWriteImage(queue_(), handle_of(image), CL_TRUE, block.corner.data(),
+                                   block.size.data(), 0, 0, block.texels.data(), 0, nullptr, nullptr);
+    }
     check(status, "uploading the volumes");
-    return {owning(image), std::move(atlas.storage)};
+    return {image, std::move(atlas.storage)};
   }
 
   void finish() override {
     check(queue_.finish(), "running kernels");
     pending_.clear();
+  }
+
+  [[nodiscard]] std::unique_ptr<Device> another_queue() const override {
+    return info().is_gpu ? std::make_unique<OpenClDevice>(info(), variant(), context_, program_) : nullptr;
   }
 
  private:
@@ -200,6 +207,7 @@ class OpenClDevice final : public Device {
   }
 
   cl::Context context_;
+  cl::Program program_;
   cl::CommandQueue queue_;
   std::vector<cl::Kernel> kernels_;
   std::deque<std::vector<char>> pending_;
@@ -220,7 +228,13 @@ BackendStatus survey_opencl() {
 }
 
 std::unique_ptr<Device> open_opencl(const DeviceInfo& info, Reduction reduction) {
-  return std::make_unique<OpenClDevice>(info, reduction, all_devices().at(info.index));
+  const cl::Device device = all_devices().at(info.index);
+  cl_int status = CL_SUCCESS;
+  const cl::Context context(device, nullptr, nullptr, nullptr, &status);
+  check(status, "opening the device");
+  return std::make_unique<OpenClDevice>(
+      info, std::string(name_of(reduction)), context,
+      build_program(context, device, build_options(device, info, reduction)));
 }
 
 }  // namespace bonetrack::gpu

@@ -12,7 +12,6 @@
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define UNROLL _Pragma("unroll")
 #define UNROLL_BY_FOUR _Pragma("unroll 4")
-#define STRIP 1
 
 #define sqrtf sqrt
 #define sinf sin
@@ -23,6 +22,7 @@
 #define ceilf ceil
 #define floorf floor
 #define count_up atomic_inc
+#define raise_to atomic_max
 
 FUNCTION float least(float a, float b) {
   return fmin(a, b);

@@ -33,13 +33,6 @@ void keep_best(std::vector<Candidate>& candidates, std::size_t keep, const Vec3&
 
 }  // namespace
 
-Vec3 apparent_translation(const Vec3& from, const Vec3& to, const Shape& shape) {
-  if (!shape.lone_source) return to - from;
-  const Vec3 ray = 0.5 * (from + to) - *shape.lone_source;
-  return to - from -
-         (1 - std::min(shape.radius_mm / norm(ray), 1.0)) * dot(to - from, ray) / dot(ray, ray) * ray;
-}
-
 PoseError apparent_error(const Pose& a, const Pose& b, const Vec3& centre, const Shape& shape) {
   return {norm(apparent_translation(b * centre, a * centre, shape)), pose_error(a, b, centre).degrees};
 }

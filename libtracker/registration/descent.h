@@ -53,7 +53,12 @@ void run_stage(Matcher& matcher, std::span<HypothesisSet> hypothesis_sets,
 /// `pose_error`, with the translation as it shows; see Shape::lone_source.
 PoseError apparent_error(const Pose& a, const Pose& b, const Vec3& centre, const Shape& shape);
 /// The same between two points.
-Vec3 apparent_translation(const Vec3& from, const Vec3& to, const Shape& shape);
+inline Vec3 apparent_translation(const Vec3& from, const Vec3& to, const Shape& shape) {
+  if (!shape.lone_source) return to - from;
+  const Vec3 ray = 0.5 * (from + to) - *shape.lone_source;
+  return to - from -
+         (1 - std::min(shape.radius_mm / norm(ray), 1.0)) * dot(to - from, ray) / dot(ray, ray) * ray;
+}
 /// How far apart two poses put a bone's points, in mm, likewise.
 double pose_distance(const Pose& a, const Pose& b, const Vec3& centre, const Shape& shape);
 

@@ -87,15 +87,16 @@ std::vector<kernels::SearchPeak> find_peaks(Matcher& matcher, const SearchViews&
   const std::size_t at_once = std::min(
       templates.size(),
       std::clamp<std::size_t>((device.info().is_gpu ? 64 << 20 : 4 << 20) / search.scratch_pixels, 16, 4096));
-  const gpu::Array<std::int8_t> planes(device, views.planes);
-  const gpu::Array<int> runs(device, views.runs);
-  const gpu::Array<float> scales(device, at_once * search.view_count);
-  const gpu::Array<int> line_starts(device, views.line_starts);
-  const gpu::Array<int> positions(device, views.positions);
-  const gpu::Array<std::int16_t> scores(device, at_once * search.scratch_pixels);
-  const gpu::Array<kernels::TemplatePoint> points(device,
-                                                  at_once * search.view_count * kernels::kTemplatePoints);
-  const gpu::Array<kernels::SearchPeak> peaks(device, at_once * kernels::kSearchPeaks);
+  auto& [cutout, planes, runs, line_starts, positions, points, scales, scores, peaks] =
+      matcher.search_buffers();
+  planes.write(views.planes);
+  runs.write(views.runs);
+  line_starts.write(views.line_starts);
+  positions.write(views.positions);
+  points.reserve(at_once * search.view_count * kernels::kTemplatePoints);
+  scales.reserve(at_once * search.view_count);
+  scores.reserve(at_once * search.scratch_pixels);
+  peaks.reserve(at_once * kernels::kSearchPeaks);
   std::vector<kernels::SearchPeak> all;
   for (std::size_t first = 0; first < templates.size() && !job.stopped(); first += at_once) {
     const int count = static_cast<int>(std::min(at_once, templates.size() - first));
@@ -173,20 +174,21 @@ std::vector<Candidate> search_globally(Matcher& matcher, const SearchTarget& tar
   std::vector<Candidate> candidates;
   std::vector<Vec3> places;
   const double apart_mm = kApartPixels * pixel_mm;
+  const double place_mm = kPlaceLengths * shape.length_mm;
   for (const auto& [negated, index] : ranked) {
     if (candidates.size() >= count) break;
     const Pose pose =
         pose_at_peak(templates[index / kernels::kSearchPeaks].pose, centre, peaks[index], views, cameras);
-    const auto is_near = [&](const Candidate& better) {
-      return pose_distance(better.pose, pose, centre, shape) < apart_mm;
-    };
     const Vec3 place = pose * centre;
-    const auto shares_place = [&](const Vec3& better) {
-      return norm(apparent_translation(place, better, shape)) < kPlaceLengths * shape.length_mm;
-    };
-    if (std::ranges::count_if(places, shares_place) >= kMostInOnePlace ||
-        std::ranges::any_of(candidates, is_near))
-      continue;
+    int crowd = 0;
+    for (std::size_t i = 0; i < places.size() && crowd < kMostInOnePlace; ++i) {
+      const Vec3 apart = apparent_translation(place, places[i], shape);
+      const double square = dot(apart, apart);
+      crowd += square < place_mm * place_mm ? 1 : 0;
+      if (square < apart_mm * apart_mm && pose_distance(candidates[i].pose, pose, centre, shape) < apart_mm)
+        crowd = kMostInOnePlace;
+    }
+    if (crowd >= kMostInOnePlace) continue;
     candidates.push_back({pose});
     places.push_back(place);
   }

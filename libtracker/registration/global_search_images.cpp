@@ -1,55 +1,64 @@
 #include "libtracker/registration/global_search_images.h"
 
 #include <algorithm>
+#include <numeric>
+
+#include "libtracker/registration/convert.h"
 
 namespace bonetrack {
 
-std::vector<Image> images_without(Matcher& matcher, int level, int slot, std::span<const Hypothesis> others) {
-  std::vector<Image> images(matcher.trial().views.size());
-  for (int camera = 0; camera < std::ssize(images); ++camera)
-    images[camera] = matcher.pyramid().download(level, slot, camera);
-  if (others.empty()) return images;
+void cut_out(Matcher& matcher, int level, int slot, std::span<const Hypothesis> others,
+             std::span<Cutout> cutouts) {
   const Matcher::Drawn& drawn = matcher.draw(others, level);
-  const std::vector<kernels::Patch> patches = drawn.patches.read(drawn.patch_count);
-  const std::vector<kernels::PatchRoom> rooms = drawn.rooms.read(drawn.patch_count);
-  const std::vector<float> drrs = drawn.drrs.read(drawn.pixel_count);
-  for (std::size_t i = 0; i < patches.size(); ++i) {
-    Image& image = images[i % images.size()];
-    const auto [left, top, right, bottom] = patches[i].rect;
-    for (int y = std::max(top, 0); y < std::min(bottom, image.height); ++y) {
-      for (int x = std::max(left, 0); x < std::min(right, image.width); ++x)
-        image.at(x, y) -=
-            patches[i].gain * drrs[rooms[i].first_pixel + (y - top) * (right - left) + x - left];
-    }
+  const Pyramid::Level& images = matcher.pyramid().level(level);
+  gpu::Array<float>& planes = matcher.search_buffers().cutout;
+  for (Cutout& cutout : cutouts) {
+    const int width = cutout.window.right - cutout.window.left;
+    const int height = cutout.window.bottom - cutout.window.top;
+    const std::size_t pixels = static_cast<std::size_t>(width) * height;
+    planes.reserve(2 * pixels);
+    matcher.device().launch(gpu::Kernel::cut_out_window, tiles_over(width, height, kernels::kTile),
+                            drawn.batch, drawn.patch_count, cutout.camera, slot, cutout.window,
+                            images.device_layout, images.pixels, drawn.rooms, drawn.patches, drawn.drrs,
+                            planes);
+    cutout.attenuation = {width, height, 1, planes.read(pixels)};
+    cutout.trust = {width, height, 1, planes.read(pixels, pixels)};
   }
-  return images;
 }
 
-Image field_mask(const Pyramid::Level& level, int camera) {
-  Image mask = Image::zeros(level.cameras[camera].width, level.cameras[camera].height);
-  const std::vector<kernels::Span> rows = level.spans.read(mask.height, level.layout[camera].first_span);
+Image field_mask(const Pyramid::Level& level, const Cutout& cutout) {
+  const auto [left, top, right, bottom] = cutout.window;
+  Image mask = Image::zeros(right - left, bottom - top);
+  const std::vector<kernels::Span> rows =
+      level.spans.read(mask.height, level.layout[cutout.camera].first_span + top);
   for (int y = 0; y < mask.height; ++y) {
-    for (int x = std::max(rows[y].left, 0); x < std::min(rows[y].right, mask.width); ++x) mask.at(x, y) = 1;
+    for (int x = std::max(rows[y].left, left); x < std::min(rows[y].right, right); ++x)
+      mask.at(x - left, y) = 1;
   }
   return mask;
 }
 
-Image box_sums(Image image, int reach) {
-  for (const bool across : {true, false}) {
-    const int length = across ? image.width : image.height;
-    std::vector<double> running(length + 1);
-    for (int line = 0; line < (across ? image.height : image.width) * image.channels; ++line) {
-      const auto at = [&](int i) -> float& {
-        return across ? image.at(i, line / image.channels, line % image.channels)
-                      : image.at(line / image.channels, i, line % image.channels);
-      };
-      for (int i = 0; i < length; ++i) running[i + 1] = running[i] + at(i);
-      for (int i = 0; i < length; ++i)
-        at(i) =
-            static_cast<float>(running[std::min(i + reach + 1, length)] - running[std::max(i - reach, 0)]);
-    }
+Image box_sums(const Image& image, int reach) {
+  const std::size_t width = image.width;
+  Image sums = Image::zeros(image.width, image.height);
+  std::vector<double> columns(width);
+  const auto add_row = [&](int y, double sign) {
+    if (y < 0 || y >= image.height) return;
+    const float* row = &image.values[y * width];
+    for (std::size_t x = 0; x < width; ++x) columns[x] += sign * row[x];
+  };
+  const std::size_t edge = 2 * reach + 1;
+  std::vector<double> running(width + edge);
+  for (int y = 0; y < reach; ++y) add_row(y, 1);
+  for (int y = 0; y < image.height; ++y) {
+    add_row(y + reach, 1);
+    add_row(y - reach - 1, -1);
+    const auto end = std::partial_sum(columns.begin(), columns.end(), running.begin() + reach + 1);
+    std::fill(end, running.end(), *(end - 1));
+    float* row = &sums.values[y * width];
+    for (std::size_t x = 0; x < width; ++x) row[x] = static_cast<float>(running[x + edge] - running[x]);
   }
-  return image;
+  return sums;
 }
 
 }  // namespace bonetrack

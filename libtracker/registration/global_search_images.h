@@ -4,13 +4,22 @@
 
 namespace bonetrack {
 
-/// For each camera, the attenuation less the DRRs of `others`, and the trust, as two channels.
-std::vector<Image> images_without(Matcher& matcher, int level, int slot, std::span<const Hypothesis> others);
+/// A part of one camera's level.
+struct Cutout {
+  int camera = 0;
+  kernels::Rect window{};
+  Image attenuation{};
+  Image trust{};
+};
+
+/// Fills in the images of each, with the DRRs of `others` taken out of the attenuation.
+void cut_out(Matcher& matcher, int level, int slot, std::span<const Hypothesis> others,
+             std::span<Cutout> cutouts);
 
 /// 1 within the camera's field and 0 outside it.
-Image field_mask(const Pyramid::Level& level, int camera);
+Image field_mask(const Pyramid::Level& level, const Cutout& cutout);
 
-/// The sum over the square that reaches `reach` pixels each way, for each channel.
-Image box_sums(Image image, int reach);
+/// The sum over the square that reaches `reach` pixels each way.
+Image box_sums(const Image& image, int reach);
 
 }  // namespace bonetrack

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "libtracker/base/parallel.h"
 #include "libtracker/base/statistics.h"
 #include "libtracker/registration/global_search_images.h"
 
@@ -14,173 +15,178 @@ constexpr float kRadiographKnee = 0.7F;
 constexpr float kGradientFloor = 0.15F;
 constexpr float kLeastStructure = 0.2F;
 
-enum Channel : std::uint8_t { kAcross, kDown, kLength, kTrust, kChannels };
+/// How far from a pixel the images bear on its place in the planes.
+constexpr int kFilterReach = 1 + 2 * kLocalMeanReach;
+
+struct Gradients {
+  Image across{};
+  Image down{};
+  Image length{};
+  Image trust_around{};  ///< Summed within kLocalMeanReach.
+};
 
 /// The gradient where it is trusted, less its local mean: the slopes of soft tissue would drown the bone's.
-Image fine_gradients(const Image& level) {
-  Image out = Image::zeros(level.width, level.height, kChannels);
+Gradients fine_gradients(const Cutout& cutout) {
+  const Image& level = cutout.attenuation;
+  const Image blank = Image::zeros(level.width, level.height);
+  Gradients out{blank, blank, blank};
+  Image trust = blank;
   for (int y = 1; y + 1 < level.height; ++y) {
     for (int x = 1; x + 1 < level.width; ++x) {
       const auto p = [&](int u, int v) { return level.at(x + u, y + v); };
-      const float trust = out.at(x, y, kTrust) = level.at(x, y, 1);
-      out.at(x, y, kAcross) = trust * (p(1, -1) - p(-1, -1) + 2 * (p(1, 0) - p(-1, 0)) + p(1, 1) - p(-1, 1));
-      out.at(x, y, kDown) = trust * (p(-1, 1) - p(-1, -1) + 2 * (p(0, 1) - p(0, -1)) + p(1, 1) - p(1, -1));
+      const float own = trust.at(x, y) = cutout.trust.at(x, y);
+      out.across.at(x, y) = own * (p(1, -1) - p(-1, -1) + 2 * (p(1, 0) - p(-1, 0)) + p(1, 1) - p(-1, 1));
+      out.down.at(x, y) = own * (p(-1, 1) - p(-1, -1) + 2 * (p(0, 1) - p(0, -1)) + p(1, 1) - p(1, -1));
     }
   }
-  const Image around = box_sums(out, kLocalMeanReach);
-  for (int y = 0; y < level.height; ++y) {
-    for (int x = 0; x < level.width; ++x) {
-      const float share = out.at(x, y, kTrust) / (around.at(x, y, kTrust) + 1e-3F);
-      out.at(x, y, kAcross) -= share * around.at(x, y, kAcross);
-      out.at(x, y, kDown) -= share * around.at(x, y, kDown);
-      out.at(x, y, kLength) = std::hypot(out.at(x, y, kAcross), out.at(x, y, kDown));
-    }
+  out.trust_around = box_sums(trust, kLocalMeanReach);
+  for (Image* slopes : {&out.across, &out.down}) {
+    const Image around = box_sums(*slopes, kLocalMeanReach);
+    for (std::size_t i = 0; i < around.values.size(); ++i)
+      slopes->values[i] -= trust.values[i] / (out.trust_around.values[i] + 1e-3F) * around.values[i];
   }
+  std::ranges::transform(out.across.values, out.down.values, out.length.values.begin(),
+                         [](float x, float y) { return std::sqrt(x * x + y * y); });
   return out;
 }
 
 /// Fills a view's planes. Gradients are compressed against their surroundings, as a fit's are against what
 /// lies under its bone; `floor` keeps empty air from looking like structure.
-void write_planes(std::int8_t* first, const kernels::SearchCamera& view, const Image& gradients,
+void write_planes(std::uint8_t* first, const kernels::SearchCamera& view, const Gradients& gradients,
                   float floor) {
-  const Image around = box_sums(gradients, 4);
-
-  std::array<std::array<float, 2>, kernels::kSearchDirections> directions{};
-  for (int i = 0; i < kernels::kSearchDirections; ++i) {
-    const double angle = i * std::numbers::pi / kernels::kSearchDirections;
-    directions[i] = {static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle))};
+  Image scales = box_sums(gradients.length, kLocalMeanReach);
+  for (std::size_t i = 0; i < scales.values.size(); ++i) {
+    const float knee = kRadiographKnee * scales.values[i] / (gradients.trust_around.values[i] + 1e-3F);
+    const float length = gradients.length.values[i];
+    scales.values[i] = (kernels::kSearchZero - 1) / std::sqrt(length * length + knee * knee + floor * floor);
   }
-  for (int y = 0; y < gradients.height; ++y) {
-    for (int x = 0; x < gradients.width; ++x) {
-      const float knee = kRadiographKnee * around.at(x, y, kLength) / (around.at(x, y, kTrust) + 1e-3F);
-      const float scale = kernels::kSearchFullScale / std::hypot(gradients.at(x, y, kLength), knee, floor);
-      for (int i = 0; i < kernels::kSearchDirections; ++i) {
-        first[i * view.plane_pixels + y * view.stride + x] =
-            static_cast<std::int8_t>(scale * (directions[i][0] * gradients.at(x, y, kAcross) +
-                                              directions[i][1] * gradients.at(x, y, kDown)));
-      }
+  const std::size_t width = scales.width;
+  for (int direction = 0; direction < kernels::kSearchDirections; ++direction) {
+    const double angle = direction * std::numbers::pi / kernels::kSearchDirections;
+    const auto cosine = static_cast<float>(std::cos(angle));
+    const auto sine = static_cast<float>(std::sin(angle));
+    for (int y = 0; y < scales.height; ++y) {
+      const float* scale = &scales.values[y * width];
+      const float* across = &gradients.across.values[y * width];
+      const float* down = &gradients.down.values[y * width];
+      std::uint8_t* row = first + (direction * view.plane_pixels + y * view.stride);
+      for (std::size_t x = 0; x < width; ++x)
+        row[x] = static_cast<std::uint8_t>(
+            static_cast<int>(kernels::kSearchZero + 0.5F + scale[x] * (cosine * across[x] + sine * down[x])));
     }
   }
 }
 
 /// How much structure lies around each pixel, and how much is typical of the busy part of the image.
-std::pair<Image, float> structure_of(const Image& gradients, int reach) {
-  Image structure = Image::zeros(gradients.width, gradients.height);
+std::pair<Image, float> structure_of(const Gradients& gradients, int reach) {
+  Image structure = box_sums(gradients.length, reach);
   const auto area = static_cast<float>((2 * reach + 1) * (2 * reach + 1));
-  for (std::size_t i = 0; i < structure.values.size(); ++i)
-    structure.values[i] = gradients.values[i * kChannels + kLength] / area;
-  structure = box_sums(std::move(structure), reach);
-  const float busy = quantile(structure.values, 0.95, QuantileMethod::kInvertedCdf);
-  return {std::move(structure), busy};
+  for (float& value : structure.values) value /= area;
+  // It is smooth, so a sample tells as much.
+  std::vector<float> sample;
+  for (std::size_t i = 0; i < structure.values.size(); i += 7) sample.push_back(structure.values[i]);
+  return {std::move(structure), quantile(std::move(sample), 0.95, QuantileMethod::kInvertedCdf)};
 }
 
 /// For each pixel, 1 over the share of the square around it that lies in the field; less than 2.
 Image rim_boosts(const Image& field, int reach) {
-  Image boosts = reach == 0 ? field : box_sums(field, reach);
+  Image boosts = box_sums(field, reach);
   const auto area = static_cast<float>((2 * reach + 1) * (2 * reach + 1));
-  for (float& value : boosts.values) value = reach == 0 ? 1 : 1 / std::max(value / area, 0.51F);
+  for (float& value : boosts.values) value = 1 / std::max(value / area, 0.51F);
   return boosts;
 }
 
-/// A position with its boost, and the number of its epipolar plane, which need not be whole.
+/// The pixels within `margin` of the region's. It is empty if the camera does not see that.
+kernels::Rect window_around(const Camera& camera, const std::optional<Region>& region, int margin) {
+  const Vec3 centre = region ? camera.camera_from_world * region->centre : Vec3{};
+  if (!region || centre.z < 2 * region->radius_mm) return {0, 0, camera.width, camera.height};
+  const Vec2 middle = project(camera, region->centre);
+  const double half = margin + region->radius_mm / pixel_size_at(camera, region->centre) * norm(centre) /
+                                   (centre.z - region->radius_mm);
+  const auto pixel = [](double place, int size) {
+    return static_cast<int>(std::clamp(place, 0.0, 1.0 * size));
+  };
+  return {pixel(middle.x - half, camera.width), pixel(middle.y - half, camera.height),
+          pixel(middle.x + half + 2, camera.width), pixel(middle.y + half + 2, camera.height)};
+}
+
+/// The planes through both sources. Their numbers are a pixel apart at the focus, and need not be whole.
+class EpipolarPlanes {
+ public:
+  EpipolarPlanes(const std::vector<Camera>& pair, const Vec3& focus, double pixel_mm) {
+    const Vec3 source = source_position(pair.front());
+    const Vec3 baseline = pair.size() > 1 ? normalized(source_position(pair[1]) - source)
+                                          : pair.front().camera_from_world.rotation[0];
+    outward_ = focus - source - dot(focus - source, baseline) * baseline;
+    up_ = cross(baseline, outward_);
+    per_radian_ = norm(outward_) / pixel_mm;
+  }
+
+  [[nodiscard]] double number_of(const Vec3& ray) const {
+    return std::atan2(static_cast<float>(dot(ray, up_)), static_cast<float>(dot(ray, outward_))) *
+           per_radian_;
+  }
+
+ private:
+  Vec3 outward_{};
+  Vec3 up_{};
+  double per_radian_ = 0;
+};
+
+/// A position with its boost, and the number of its epipolar plane.
 struct Position {
   int index = 0;
   double line = 0;
 };
 
-/// Covers the pixels that could hold the bone's centre with runs, and lists them.
-std::vector<Position> add_runs(SearchViews& views, int view, const std::vector<Camera>& pair,
-                               const Image& structure, const Image& boosts, float least_structure,
-                               const Vec3& focus, double pixel_mm, const std::optional<Region>& region) {
-  kernels::SearchCamera& layout = views.search.views[view];
-  layout.first_run = static_cast<int>(views.runs.size());
-  const Camera& camera = pair[view];
-  const Vec3 source = source_position(camera);
-  const Vec3 baseline = pair.size() > 1 ? normalized(source_position(pair[1]) - source_position(pair[0]))
-                                        : camera.camera_from_world.rotation[0];
-  const Vec3 outward = focus - source - dot(focus - source, baseline) * baseline;
-  const Vec3 up = cross(baseline, outward);
+/// The pixels of one view that could hold the bone's centre, and the runs that cover them.
+struct Places {
+  std::vector<int> runs{};
+  std::vector<Position> positions{};
+};
+
+/// `boost_of` gives a pixel of the window 0 if it cannot.
+template <class BoostOf>
+Places places_of(const Camera& camera, const kernels::Rect& window, int stride, const EpipolarPlanes& planes,
+                 const BoostOf& boost_of) {
   const Mat3 world_from_pixel = transposed(camera.camera_from_world.rotation) * inverse(camera.intrinsics);
-  std::vector<Position> positions;
-  for (int y = 0; y < camera.height; ++y) {
+  Places places;
+  for (int y = 0; y < window.bottom - window.top; ++y) {
     int run_start = -kernels::kSearchRun;
-    for (int x = 0; x < camera.width; ++x) {
-      const Vec3 ray = normalized(world_from_pixel * Vec3{1.0 * x, 1.0 * y, 1});
-      if (region ? norm(cross(ray, region->centre - source)) > region->radius_mm
-                 : boosts.at(x, y) * structure.at(x, y) <= least_structure)
-        continue;
+    for (int x = 0; x < window.right - window.left; ++x) {
+      const Vec3 ray = world_from_pixel * Vec3{1.0 * (window.left + x), 1.0 * (window.top + y), 1};
+      const int boost = static_cast<int>(boost_of(x, y, ray) * kernels::kSearchNoBoost);
+      if (boost == 0) continue;
       if (x >= run_start + kernels::kSearchRun) {
         run_start = x;
-        views.runs.push_back(views.origins[view] + y * layout.stride + x);
-        ++layout.run_count;
+        places.runs.push_back(y * stride + x);
       }
-      const int boost = static_cast<int>(boosts.at(x, y) * kernels::kSearchNoBoost);
-      positions.push_back(
-          {((layout.run_count - 1) * kernels::kSearchRun + x - run_start) * kernels::kSearchBoosts + boost,
-           std::atan2(dot(ray, up), dot(ray, outward)) * norm(outward) / pixel_mm});
+      const int position = static_cast<int>(places.runs.size() - 1) * kernels::kSearchRun + x - run_start;
+      places.positions.push_back({position * kernels::kSearchBoosts + boost, planes.number_of(ray)});
     }
   }
-  return positions;
+  return places;
 }
 
-}  // namespace
-
-Vec2 SearchViews::pixel_of(int view, int position) const {
-  const std::div_t place = std::div(runs[search.views[view].first_run + position / kernels::kSearchRun] +
-                                        position % kernels::kSearchRun - origins[view],
-                                    search.views[view].stride);
-  return {1.0 * place.rem, 1.0 * place.quot};
-}
-
-SearchViews prepare_search(Matcher& matcher, const SearchTarget& target, int level, int reach,
-                           int bone_pixels) {
-  const std::optional<Region>& region = target.region;
-  const std::vector<Image> images = images_without(matcher, level, target.slot, target.others);
-  const std::vector<Camera> cameras = displaced(matcher.pyramid().level(level).cameras, target.displacement);
-  const Vec3 focus = region ? region->centre : matcher.focus();
-  const std::vector<int> chosen = widest_pair(cameras, focus);
-  std::vector<Camera> pair(chosen.size());
-  std::ranges::transform(chosen, pair.begin(), [&](int camera) { return cameras[camera]; });
-
-  SearchViews views;
+/// Lists the positions of each view by the lines that all views have.
+void add_lines(SearchViews& views, const std::vector<Places>& places) {
   kernels::GlobalSearch& search = views.search;
-  search.view_count = static_cast<int>(chosen.size());
-  search.camera_count = static_cast<int>(cameras.size());
-  search.drr_knee = 1;
-  std::vector<std::vector<Position>> positions;
   double first_line = -1e9;
   double last_line = 1e9;
-  for (int view = 0; view < search.view_count; ++view) {
-    kernels::SearchCamera& layout = search.views[view];
-    const Image gradients = fine_gradients(images[chosen[view]]);
-    const auto [structure, busy] = structure_of(gradients, bone_pixels / 3);
-    const Image boosts = rim_boosts(field_mask(matcher.pyramid().level(level), chosen[view]),
-                                    target.at_rim ? 2 * reach / 3 : 0);
-    layout.camera = chosen[view];
-    layout.reach = reach;
-    layout.stride = gradients.width + reach;
-    const int lead = reach * (layout.stride + 1);
-    layout.plane_pixels = layout.stride * gradients.height + 2 * lead + kernels::kSearchRun;
-    views.origins[view] = static_cast<int>(views.planes.size()) + lead;
-    views.planes.resize(views.planes.size() +
-                        static_cast<std::size_t>(kernels::kSearchDirections) * layout.plane_pixels);
-    write_planes(&views.planes[views.origins[view]], layout, gradients, kGradientFloor * busy + 1e-4F);
-    positions.push_back(add_runs(views, view, pair, structure, boosts, kLeastStructure * busy, focus,
-                                 matcher.models().pixel_mm(level), region));
-    search.scratch_pixels = std::max(search.scratch_pixels, layout.run_count * kernels::kSearchRun);
-    if (positions.back().empty()) return views;
-    const auto [low, high] = std::ranges::minmax(positions.back(), {}, &Position::line);
+  for (const Places& own : places) {
+    if (own.positions.empty()) return;
+    const auto [low, high] = std::ranges::minmax(own.positions, {}, &Position::line);
     first_line = std::max(first_line, low.line);
     last_line = std::min(last_line, high.line);
   }
-  if (first_line > last_line) return views;
+  if (first_line > last_line) return;
 
   const double spacing = std::max((last_line - first_line) / (kernels::kMaxSearchLines - 2), 1.0);
   search.line_count = static_cast<int>((last_line - first_line) / spacing) + 1;
   for (int view = 0; view < search.view_count; ++view) {
     // Lines overlap, since a bone's centre is rounded to a pixel in each view.
     std::vector<std::vector<int>> lines(search.line_count);
-    for (const Position& position : positions[view]) {
+    for (const Position& position : places[view].positions) {
       const double line = std::clamp((position.line - first_line) / spacing, -2.0, search.line_count + 1.0);
       for (int i = std::max(static_cast<int>(std::ceil(line - 0.7)), 0);
            i <= line + 0.7 && i < search.line_count; ++i)
@@ -193,6 +199,87 @@ SearchViews prepare_search(Matcher& matcher, const SearchTarget& target, int lev
     }
     views.line_starts.push_back(static_cast<int>(views.positions.size()));
   }
+}
+
+/// Makes room in the planes for a view.
+void lay_out(SearchViews& views, int view, const Cutout& cutout, int reach) {
+  kernels::SearchCamera& layout = views.search.views[view];
+  layout.camera = cutout.camera;
+  layout.reach = reach;
+  layout.stride = cutout.trust.width + reach;
+  const int lead = reach * (layout.stride + 1);
+  // A GPU reads a word past the end of a run.
+  layout.plane_pixels = layout.stride * cutout.trust.height + 2 * lead + kernels::kSearchRun + 8;
+  views.windows[view] = cutout.window;
+  views.origins[view] = static_cast<int>(views.planes.size()) + lead;
+  views.planes.resize(
+      views.planes.size() + static_cast<std::size_t>(kernels::kSearchDirections) * layout.plane_pixels,
+      kernels::kSearchZero);
+}
+
+}  // namespace
+
+Vec2 SearchViews::pixel_of(int view, int position) const {
+  const std::div_t place = std::div(runs[search.views[view].first_run + position / kernels::kSearchRun] +
+                                        position % kernels::kSearchRun - origins[view],
+                                    search.views[view].stride);
+  return {1.0 * (windows[view].left + place.rem), 1.0 * (windows[view].top + place.quot)};
+}
+
+SearchViews prepare_search(Matcher& matcher, const SearchTarget& target, int level, int reach,
+                           int bone_pixels) {
+  const std::optional<Region>& region = target.region;
+  const Pyramid::Level& images = matcher.pyramid().level(level);
+  const std::vector<Camera> cameras = displaced(images.cameras, target.displacement);
+  const Vec3 focus = region ? region->centre : matcher.focus();
+  SearchViews views;
+  std::vector<Camera> pair;
+  std::vector<Cutout> cutouts;
+  for (const int camera : widest_pair(cameras, focus)) {
+    const kernels::Rect window =
+        window_around(pair.emplace_back(cameras[camera]), region, reach + kFilterReach);
+    if (window.right <= window.left || window.bottom <= window.top) return views;
+    cutouts.push_back({camera, window});
+  }
+  cut_out(matcher, level, target.slot, target.others, cutouts);
+
+  kernels::GlobalSearch& search = views.search;
+  search.view_count = static_cast<int>(pair.size());
+  search.camera_count = static_cast<int>(cameras.size());
+  search.drr_knee = 1;
+  std::vector<Image> fields;
+  for (int view = 0; view < search.view_count; ++view) {
+    lay_out(views, view, cutouts[view], reach);
+    if (target.at_rim) fields.push_back(field_mask(images, cutouts[view]));
+  }
+  const EpipolarPlanes planes(pair, focus, matcher.models().pixel_mm(level));
+  std::vector<Places> places(pair.size());
+  parallel_for(search.view_count, [&](int view) {
+    const Gradients gradients = fine_gradients(cutouts[view]);
+    const std::pair<Image, float> structure = structure_of(gradients, bone_pixels / 3);
+    const float busy = structure.second;
+    write_planes(&views.planes[views.origins[view]], search.views[view], gradients,
+                 kGradientFloor * busy + 1e-4F);
+    const Image boosts = target.at_rim ? rim_boosts(fields[view], 2 * reach / 3) : Image();
+    const Vec3 to_focus = focus - source_position(pair[view]);
+    const auto boost_of = [&](int x, int y, const Vec3& ray) {
+      const float boost = target.at_rim ? boosts.at(x, y) : 1;
+      const Vec3 aside = cross(ray, to_focus);
+      const bool may_hold_it =
+          region ? dot(aside, aside) <= region->radius_mm * region->radius_mm * dot(ray, ray)
+                 : boost * structure.first.at(x, y) > kLeastStructure * busy;
+      return may_hold_it ? boost : 0;
+    };
+    places[view] = places_of(pair[view], cutouts[view].window, search.views[view].stride, planes, boost_of);
+  });
+  for (int view = 0; view < search.view_count; ++view) {
+    kernels::SearchCamera& layout = search.views[view];
+    layout.first_run = static_cast<int>(views.runs.size());
+    layout.run_count = static_cast<int>(places[view].runs.size());
+    for (const int run : places[view].runs) views.runs.push_back(views.origins[view] + run);
+    search.scratch_pixels = std::max(search.scratch_pixels, layout.run_count * kernels::kSearchRun);
+  }
+  add_lines(views, places);
   return views;
 }
 

@@ -26,9 +26,10 @@ struct SearchTarget {
 /// The radiographs of one frame, prepared for the global search of kernels/global_search.h.
 struct SearchViews {
   kernels::GlobalSearch search{};
-  std::vector<std::int8_t> planes{};
+  std::vector<std::uint8_t> planes{};
   std::vector<int> runs{};
-  std::array<int, 2> origins{};  ///< Where each view has its first pixel in `planes`.
+  std::array<kernels::Rect, 2> windows{};  ///< The part of each view that is in the planes.
+  std::array<int, 2> origins{};            ///< Where each view has its first pixel in `planes`.
   std::vector<int> line_starts{};
   std::vector<int> positions{};
 

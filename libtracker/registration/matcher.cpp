@@ -100,7 +100,8 @@ Matcher::Matcher(gpu::Device& device, const Trial& trial, const std::vector<int>
       partials_(device),
       memories_(device),
       linearisations_(device),
-      last_busy_round_(device) {
+      last_busy_round_(device),
+      search_buffers_(device) {
   last_busy_round_.write_one(0);
   ties_.reserve(1);
 }
@@ -156,8 +157,8 @@ void Matcher::place(std::span<const Hypothesis> hypotheses, int level) {
   drawn_.pixel_count = pixels;
   kernels::FitBatch& batch = drawn_.batch;
   batch.camera_count = static_cast<int>(images.cameras.size());
-  batch.groups_per_patch =
-      std::clamp((device_->info().is_gpu ? 2048 : 128) / drawn_.patch_count, 1, std::min(most_tiles, 64));
+  batch.groups_per_patch = std::clamp((device_->info().is_gpu ? 2048 : 128) / std::max(drawn_.patch_count, 1),
+                                      1, std::min(most_tiles, 64));
   batch.tile = kernels::kTile;
   batch.pixel_mm = static_cast<float>(models_.pixel_mm(level));
   batch.drr_knee = kKnee;

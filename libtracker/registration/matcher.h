@@ -120,6 +120,30 @@ class Matcher {
     gpu::Array<float> drrs;
   };
 
+  /// Those of the global search are kept, since freeing a GPU's memory waits for all its queues.
+  struct SearchBuffers {
+    explicit SearchBuffers(gpu::Device& device)
+        : cutout(device),
+          planes(device),
+          runs(device),
+          line_starts(device),
+          positions(device),
+          points(device),
+          scales(device),
+          scores(device),
+          peaks(device) {}
+
+    gpu::Array<float> cutout;
+    gpu::Array<std::uint8_t> planes;
+    gpu::Array<int> runs;
+    gpu::Array<int> line_starts;
+    gpu::Array<int> positions;
+    gpu::Array<kernels::TemplatePoint> points;
+    gpu::Array<float> scales;
+    gpu::Array<std::int16_t> scores;
+    gpu::Array<kernels::SearchPeak> peaks;
+  };
+
   /// `trial` must outlive it. `focus` is a point near the bones.
   /// The levels suit `bones`; the `helpers` are only prepared at them.
   Matcher(gpu::Device& device, const Trial& trial, const std::vector<int>& bones, const Vec3& focus,
@@ -137,6 +161,7 @@ class Matcher {
   [[nodiscard]] const Vec3& focus() const { return focus_; }
   [[nodiscard]] const Models& models() const { return models_; }
   [[nodiscard]] Pyramid& pyramid() { return pyramid_; }
+  [[nodiscard]] SearchBuffers& search_buffers() { return search_buffers_; }
 
  private:
   void place(std::span<const Hypothesis> hypotheses, int level);
@@ -154,6 +179,7 @@ class Matcher {
   gpu::Array<kernels::FitMemory> memories_;
   gpu::Array<kernels::Linearisation> linearisations_;
   gpu::Array<int> last_busy_round_;
+  SearchBuffers search_buffers_;
 };
 
 }  // namespace bonetrack

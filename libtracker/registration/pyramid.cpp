@@ -11,8 +11,9 @@ constexpr double kMostBytes = 256 << 20;
 /// Three taps that blur by 0.65 pixels.
 constexpr float kNeighbourWeight = 0.21F;
 
-int tiles_of(const Camera& camera) {
-  return tiles_over(camera.width, camera.height, kernels::kTile - 2);
+int tiles_of(const Camera& camera, const gpu::Device& device) {
+  const int width = device.info().group_size == 1 ? kernels::kWideTile : kernels::kTile;
+  return tiles_over(camera.width, 1, width - 2) * tiles_over(1, camera.height, kernels::kTile - 2);
 }
 
 }  // namespace
@@ -58,6 +59,35 @@ void Pyramid::set_fields(std::span<const Field> fields) {
 }
 
 void Pyramid::load(std::span<const FrameSet> frames) {
+  std::vector<const gpu::Array<float>*> pixels;
+  for (const Level& level : levels_) pixels.push_back(&level.pixels);
+  build(frames, *device_, frame_, pixels);
+}
+
+Pyramid::Spare Pyramid::make_spare(gpu::Device& queue) const {
+  Spare spare{&queue, gpu::Array<std::uint8_t>(queue), {}};
+  for (const Level& level : levels_)
+    spare.pixels.emplace_back(*device_,
+                              static_cast<std::size_t>(level.layout.front().slot_pixels) * slot_count_);
+  device_->finish();
+  return spare;
+}
+
+void Pyramid::load(std::span<const FrameSet> frames, Spare& spare) const {
+  std::vector<const gpu::Array<float>*> pixels;
+  for (const gpu::Array<float>& level : spare.pixels) pixels.push_back(&level);
+  build(frames, *spare.queue, spare.frame, pixels);
+  spare.queue->finish();
+}
+
+void Pyramid::change_over(Spare& spare) {
+  device_->finish();
+  for (std::size_t index = 0; index < levels_.size(); ++index)
+    std::swap(levels_[index].pixels, spare.pixels[index]);
+}
+
+void Pyramid::build(std::span<const FrameSet> frames, gpu::Device& queue, gpu::Array<std::uint8_t>& staged,
+                    std::span<const gpu::Array<float>* const> pixels) const {
   const int count = static_cast<int>(frames.size());
   if (count > slot_count_) throw std::logic_error("more frames than the pyramid has slots");
   const Level& finest = levels_.front();
@@ -67,18 +97,18 @@ void Pyramid::load(std::span<const FrameSet> frames) {
     build.blur = kNeighbourWeight;
     for (; build.first_slot < count; ++build.first_slot) {
       if (const Frame* frame = frames[build.first_slot][camera].get()) {
-        frame_.write(frame->bytes);
+        staged.write(frame->bytes);
         build.format = format_of(*frame);
         build.binning = frame->width == finest.cameras[camera].width ? 1 : binnings_[camera];
       } else {
         // A saturated frame has no trusted pixel.
         const Camera& small = finest.cameras[camera];
-        frame_.write(std::vector<std::uint8_t>(static_cast<std::size_t>(small.width) * small.height, 255));
+        staged.write(std::vector<std::uint8_t>(static_cast<std::size_t>(small.width) * small.height, 255));
         build.format = {small.width, small.height, 1, 255};
         build.binning = 1;
       }
-      device_->launch(gpu::Kernel::build_level, tiles_of(finest.cameras[camera]), build, frame_,
-                      finest.pixels, finest.spans, finest.pixels);
+      queue.launch(gpu::Kernel::build_level, tiles_of(finest.cameras[camera], queue), build, staged,
+                   *pixels.front(), finest.spans, *pixels.front());
     }
     build.binning = 0;
     build.first_slot = 0;
@@ -87,19 +117,10 @@ void Pyramid::load(std::span<const FrameSet> frames) {
       const Level& level = levels_[index];
       build.finer = build.camera;
       build.camera = level.layout[camera];
-      device_->launch(gpu::Kernel::build_level, count * tiles_of(level.cameras[camera]), build, frame_,
-                      levels_[index - 1].pixels, level.spans, level.pixels);
+      queue.launch(gpu::Kernel::build_level, count * tiles_of(level.cameras[camera], queue), build, staged,
+                   *pixels[index - 1], level.spans, *pixels[index]);
     }
   }
-}
-
-Image Pyramid::download(int level, int slot, int camera) const {
-  const kernels::LevelCamera& layout = levels_.at(level).layout.at(camera);
-  Image image = Image::zeros(layout.projector.width, layout.projector.height, 2);
-  const std::vector<float> planes = levels_[level].pixels.read(
-      image.values.size(), static_cast<std::size_t>(slot) * layout.slot_pixels + layout.first_pixel);
-  for (std::size_t i = 0; i < planes.size(); ++i) image.values[i] = planes[i / 2 + i % 2 * planes.size() / 2];
-  return image;
 }
 
 }  // namespace bonetrack

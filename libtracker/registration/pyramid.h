@@ -20,6 +20,13 @@ class Pyramid {
     gpu::Array<float> pixels;
   };
 
+  /// A second set of slots, which another queue fills while the first is in use.
+  struct Spare {
+    gpu::Device* queue;
+    gpu::Array<std::uint8_t> frame;
+    std::vector<gpu::Array<float>> pixels;  ///< By level.
+  };
+
   /// `binnings` gives each camera's at level 0. It has fewer than `wanted_slots` if frames are very large.
   Pyramid(gpu::Device& device, const std::vector<Camera>& cameras, std::vector<int> binnings, int level_count,
           int wanted_slots);
@@ -29,12 +36,19 @@ class Pyramid {
   /// Fills the slots from 0 on. A frame has its recorded size, or that of level 0.
   void load(std::span<const FrameSet> frames);
 
+  [[nodiscard]] Spare make_spare(gpu::Device& queue) const;
+  /// `load` for the spare slots, on the thread of their queue.
+  void load(std::span<const FrameSet> frames, Spare& spare) const;
+  /// They then take the place of those in use, which become the spare ones.
+  void change_over(Spare& spare);
+
   [[nodiscard]] int slot_count() const { return slot_count_; }
   [[nodiscard]] const Level& level(int index) const { return levels_.at(index); }
-  /// The attenuation and the trust, as two channels.
-  [[nodiscard]] Image download(int level, int slot, int camera) const;
 
  private:
+  void build(std::span<const FrameSet> frames, gpu::Device& queue, gpu::Array<std::uint8_t>& staged,
+             std::span<const gpu::Array<float>* const> pixels) const;
+
   gpu::Device* device_;
   std::vector<int> binnings_;
   int slot_count_ = 1;

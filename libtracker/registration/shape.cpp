@@ -8,6 +8,28 @@
 #include "libtracker/registration/crop.h"
 
 namespace bonetrack {
+namespace {
+
+/// Whether any of the eight voxels around a place is not 0.
+bool touches(const Volume& volume, const Vec3& voxel) {
+  std::array<int, 3> first{};
+  std::array<int, 3> last{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool inside = voxel[axis] > -1 && voxel[axis] < volume.size[axis];
+    if (!inside) return false;
+    const int above = static_cast<int>(voxel[axis] + 1);
+    first[axis] = std::max(above - 1, 0);
+    last[axis] = std::min(above, volume.size[axis] - 1);
+  }
+  int any = 0;
+  for (const int page : {first[2], last[2]}) {
+    for (const int row : {first[1], last[1]})
+      any |= volume.at(first[0], row, page) | volume.at(last[0], row, page);
+  }
+  return any != 0;
+}
+
+}  // namespace
 
 Shape measure_shape(const Bone& bone) {
   const Volume& volume = *bone.volume;
@@ -56,7 +78,7 @@ double share_inside(const Shape& shape, const Pose& pose, const Bone& other, con
   double inside = 0;
   double tried = 0;
   for (std::size_t i = 0; i < shape.points.size(); i += stride, ++tried) {
-    inside += sample(*other.volume, voxel_from_bone * shape.points[i]) > 0 ? 1 : 0;
+    inside += touches(*other.volume, voxel_from_bone * shape.points[i]) ? 1 : 0;
   }
   return inside / tried;
 }
