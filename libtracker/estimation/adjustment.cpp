@@ -40,12 +40,11 @@ void Adjustment::hold(int piece, int frame, const Pose& pose) {
 
 void Adjustment::add_motion_priors() {
   const Skeleton& skeleton = *evidence_.skeleton;
-  std::vector<std::vector<MotionPrior>> found(skeleton.count());
+  std::vector<std::vector<TwistMatrix>> all(skeleton.count());
   parallel_for(skeleton.count(), [&](int piece) {
-    if (skeleton.kind(piece) == PieceKind::kListed)
-      found[piece] = motion_priors(skeleton, *trajectories_, piece, covariances(piece));
+    if (skeleton.kind(piece) == PieceKind::kListed) all[piece] = covariances(piece);
   });
-  for (std::vector<MotionPrior>& some : found) std::ranges::move(some, std::back_inserter(priors_));
+  priors_ = motion_priors(skeleton, *trajectories_, all);
 }
 
 void Adjustment::add_images(Equations& equations, int piece) const {

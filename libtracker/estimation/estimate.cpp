@@ -1,10 +1,13 @@
 #include "libtracker/estimation/estimate.h"
 
 #include <chrono>
+#include <future>
 
+#include "libtracker/base/parallel.h"
 #include "libtracker/base/statistics.h"
 #include "libtracker/estimation/adjustment.h"
 #include "libtracker/estimation/appearance.h"
+#include "libtracker/estimation/frame_reader.h"
 #include "libtracker/estimation/neighbouring_frames.h"
 #include "libtracker/estimation/passes.h"
 #include "libtracker/estimation/quality_flags.h"
@@ -75,11 +78,13 @@ class Estimator {
     // The priors give way at a key that is off the curve, so they must see it.
     for_each_key([&](int bone, int index, const Pose& key) { trajectories_[bone].poses[index] = key; });
     if (options_->temporal_smoothing) adjustment.add_motion_priors();
-    std::vector<Fitted> fitted;
-    for (const int bone : plan_->bones)
-      fitted.push_back({bone, &solution.unsmoothed[bone],
-                        options_->keep_keys ? nullptr : &trajectories_[bone], adjustment.covariances(bone),
-                        adjustment.joints(bone)});
+    std::vector<Fitted> fitted(plan_->bones.size());
+    const int count = static_cast<int>(fitted.size());
+    parallel_for(count, [&](int i) {
+      const int bone = plan_->bones[i];
+      fitted[i] = {bone, &solution.unsmoothed[bone], options_->keep_keys ? nullptr : &trajectories_[bone],
+                   adjustment.covariances(bone), adjustment.joints(bone)};
+    });
     for_each_key([&](int bone, int index, const Pose& key) { adjustment.hold(bone, index, key); });
     if (options_->contact) adjustment.add_contact();
     adjustment.solve();
@@ -87,7 +92,9 @@ class Estimator {
     RigDoubt doubt =
         options_->fixed_cameras ? RigDoubt{std::vector<double>(geometry_.camera_count())} : rig_.doubt;
     doubt.place_variance = std::pow(faulty_pixels_ * skeleton.pixel_mm(), 2);
-    for (const Fitted& one : fitted) solution.doubts[one.piece] = doubts_of(evidence_, geometry, one, doubt);
+    parallel_for(count, [&](int i) {
+      solution.doubts[fitted[i].piece] = doubts_of(evidence_, geometry, fitted[i], doubt);
+    });
     solution.tracks = tracks();
     TrackResult result{
         .poses = judge_poses(evidence_, solution, geometry_.camera_count(), options_->tolerance),
@@ -239,10 +246,13 @@ std::optional<Attempt> attempt(gpu::Device& device, const Trial& trial, const Pl
                                const TrackOptions& options, const Job& job, const FitLimits& limits,
                                const GoesOn& goes_on = {}) {
   const auto start = std::chrono::steady_clock::now();
+  std::future<std::vector<Field>> fields =
+      std::async(std::launch::async, find_fields, std::cref(trial), options.threads);
   const Pieces pieces = pieces_of(trial, plan);
   Matcher matcher(device, pieces.trial, pieces.listed, plan.focus,
                   std::min(kWindowFrames, static_cast<int>(plan.frames.size())), pieces.helpers());
   const Skeleton skeleton(pieces, matcher.models(), plan);
+  matcher.pyramid().set_fields(fields.get());
   const std::chrono::duration<double> setup = std::chrono::steady_clock::now() - start;
   Estimator estimator({&matcher, &skeleton, &limits, &job}, plan, options);
   if (!estimator.survey(goes_on)) return std::nullopt;

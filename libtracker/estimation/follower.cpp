@@ -65,7 +65,7 @@ bool Follower::wants(int frame) {
   return false;
 }
 
-FrameState Follower::placed(int frame, const FrameFit& empty) const {
+FrameState Follower::placed(int frame, const FrameFit& empty, std::span<const EmptyFrame> later) {
   const Skeleton& skeleton = *context_.skeleton;
   FrameState state{plan_, survey_, frame, empty, histories_, std::vector<PieceWork>(skeleton.count())};
   for (const int piece : skeleton.order())
@@ -73,7 +73,9 @@ FrameState Follower::placed(int frame, const FrameFit& empty) const {
         skeleton.kind(piece) != PieceKind::kHeld && (pass_.afresh || is_suspect(piece, frame));
   state.fit.set_faint(survey_->is_faint);
   state.fit.add_shared_parallax(shared_parallax_);
+  if (pass_.afresh) scout_.propose(state, later);
   place_as_predicted(state);
+  scout_.review(state);
   if (pass_.afresh) reacquire(state);
   search_depths(state);
   weigh_reflections(state);
@@ -151,11 +153,11 @@ void Follower::doubt(int piece) {
   if (histories_[piece].margin() != kTold) histories_[piece].limit_margin(context_.limits->close_margin);
 }
 
-bool Follower::follow(int frame, FrameFit& fit) {
+bool Follower::follow(int frame, FrameFit& fit, std::span<const EmptyFrame> later) {
   const bool is_first = pass_.afresh && std::ranges::none_of(histories_, [](const History& one) {
                           return one.last_pose().has_value();
                         });
-  FrameState state = is_first ? placed_first(frame, fit) : placed(frame, fit);
+  FrameState state = is_first ? placed_first(frame, fit) : placed(frame, fit, later);
   // Its searches may have been cut short.
   if (context_.job->stopped()) return false;
   const bool changed = commit(state);

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "libtracker/estimation/frame_state.h"
 #include "libtracker/estimation/passes.h"
+#include "libtracker/estimation/scout.h"
 
 namespace bonetrack {
 
@@ -17,13 +17,14 @@ class Follower {
   /// Must be asked of every frame in turn. If it says yes, `follow` comes next.
   bool wants(int frame);
   /// `fit` has the frame's slot and displacements, and ends with the poses. Returns whether any is new.
-  bool follow(int frame, FrameFit& fit);
+  /// `later` are the frames after it that are in the pyramid too.
+  bool follow(int frame, FrameFit& fit, std::span<const EmptyFrame> later = {});
   /// Has a piece challenged again, since the finest level speaks against it.
   void doubt(int piece);
 
  private:
   [[nodiscard]] bool is_suspect(int piece, int frame) const;
-  [[nodiscard]] FrameState placed(int frame, const FrameFit& empty) const;
+  FrameState placed(int frame, const FrameFit& empty, std::span<const EmptyFrame> later = {});
   /// The same before any piece has been seen, when the rig may be far off.
   FrameState placed_first(int frame, const FrameFit& empty);
   bool commit(FrameState& state);
@@ -33,6 +34,7 @@ class Follower {
   Survey* survey_;
   Pass pass_;
   std::vector<History> histories_;
+  Scout scout_;
   std::set<int> just_moved_;  ///< Pieces whose pose in the pass's previous frame may break with this frame's.
   double shared_parallax_ = 0;
 };

@@ -17,8 +17,8 @@ std::uint64_t fingerprint(const Frame& image) {
 
 }  // namespace
 
-void FrameFaults::inspect(int frame, FrameSet& images, bool is_covered) {
-  Seen& seen = seen_[frame] = {};
+Inspection inspect(FrameSet& images) {
+  Inspection seen;
   for (std::shared_ptr<const Frame>& image : images) {
     seen.fingerprints.push_back(image ? fingerprint(*image) : 0);
     if (seen.fingerprints.back() != 0) continue;
@@ -26,7 +26,7 @@ void FrameFaults::inspect(int frame, FrameSet& images, bool is_covered) {
       seen.fault = image ? FrameFault::kBlank : FrameFault::kUnreadable;
     image = nullptr;
   }
-  if (!is_covered) seen.fault = FrameFault::kUncovered;
+  return seen;
 }
 
 FrameFault FrameFaults::at(int frame) const {

@@ -14,19 +14,23 @@ enum class FrameFault : std::uint8_t {
   kRepeated,   ///< One camera shows the same image as in a neighbouring frame, and another does not.
 };
 
+/// What one frame's images show of themselves.
+struct Inspection {
+  FrameFault fault = FrameFault::kNone;
+  std::vector<std::uint64_t> fingerprints{};
+};
+
+/// Blank images become null, as unreadable ones are.
+Inspection inspect(FrameSet& images);
+
 /// What is wrong with the recordings themselves, whatever bones they show.
 class FrameFaults {
  public:
-  /// Blank images become null, as unreadable ones are.
-  void inspect(int frame, FrameSet& images, bool is_covered);
+  void record(int frame, Inspection inspection) { seen_[frame] = std::move(inspection); }
   [[nodiscard]] FrameFault at(int frame) const;
 
  private:
-  struct Seen {
-    FrameFault fault = FrameFault::kNone;
-    std::vector<std::uint64_t> fingerprints{};
-  };
-  std::map<int, Seen> seen_;
+  std::map<int, Inspection> seen_;
 };
 
 }  // namespace bonetrack

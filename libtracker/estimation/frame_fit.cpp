@@ -98,8 +98,9 @@ void FrameFit::narrow(Posture& sets, int level, int steps, std::size_t keep, Sta
   if (!is_whole && stage != Stage::kChoosing &&
       moves([this](int piece) { return context_.skeleton->joints(piece).empty(); }))
     refinement.cost = MatchCost::kGradient;
-  for (HypothesisSet& set : sets) {
-    if (set.role == Role::kMoving) set.ties = ties_of(*skeleton, sets, set.bone, *limits);
+  for (std::size_t i = 0; i < sets.size(); ++i) {
+    const auto of_frame = std::span(sets).subspan(i - sets[i].bone, posture_.size());
+    if (sets[i].role == Role::kMoving) sets[i].ties = ties_of(*skeleton, of_frame, sets[i].bone, *limits);
   }
   run_stage(*matcher, sets, skeleton->nested_volumes(), refinement, keep);
 }
@@ -122,6 +123,19 @@ std::vector<int> FrameFit::offer(const Proposals& proposals) {
     place(piece, best);
   }
   return replaced;
+}
+
+void FrameFit::place_together(std::span<FrameFit> fits, std::span<const Proposals> proposals) {
+  const Models& models = fits.front().context_.matcher->models();
+  Posture sets;
+  for (std::size_t i = 0; i < fits.size(); ++i)
+    std::ranges::move(fits[i].trying(proposals[i], false), std::back_inserter(sets));
+  for (int level = models.level_count() - 1; level >= models.choice_level(); --level)
+    fits.front().narrow(sets, level, kSteps, 1);
+  for (std::size_t i = 0; i < sets.size(); ++i) {
+    if (!sets[i].candidates.empty())
+      fits[i / fits.front().posture_.size()].place(sets[i].bone, sets[i].candidates.front());
+  }
 }
 
 std::pair<Candidate, double> FrameFit::winner_of(int piece, std::vector<Candidate> candidates) const {

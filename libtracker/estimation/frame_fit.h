@@ -63,6 +63,10 @@ class FrameFit {
   /// Returns, by piece, by how much the winner beat its best rival.
   std::map<int, double> decide(const Proposals& proposals);
 
+  /// Places the pieces of several frames in one batch, each at its proposal that then matches best. The fits
+  /// have the same settings.
+  static void place_together(std::span<FrameFit> fits, std::span<const Proposals> proposals);
+
   /// The piece's leader and these, refined to the finest level; the best first.
   [[nodiscard]] std::vector<Candidate> at_finest(int piece, const std::vector<Candidate>& others) const;
 
@@ -79,6 +83,7 @@ class FrameFit {
   [[nodiscard]] Posture trying(const Proposals& proposals, bool with_leaders) const;
   /// Of rivals at the finest level, and by how much it beats the next.
   [[nodiscard]] std::pair<Candidate, double> winner_of(int piece, std::vector<Candidate> candidates) const;
+  /// `sets` may be the postures of several frames, one after another.
   void narrow(Posture& sets, int level, int steps, std::size_t keep, Stage stage = Stage::kChoosing) const;
 
   FitContext context_;

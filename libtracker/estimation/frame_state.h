@@ -14,8 +14,10 @@ inline constexpr int kFramesOfAVideo = 12;
 /// What is known of a piece while its frame is worked on.
 struct PieceWork {
   bool active = false;
-  bool told = false;           ///< A key or a hint gives its start.
-  std::vector<Pose> led_to{};  ///< By its own motion or its neighbour's.
+  bool told = false;                   ///< A key or a hint gives its start.
+  std::vector<Pose> led_to{};          ///< By its own motion or its neighbour's.
+  std::optional<Candidate> scouted{};  ///< See Scout.
+  bool is_as_scouted = false;
   std::optional<Pose> followed{};
   std::optional<std::pair<Pose, double>> searched{};  ///< The winner of a search, and its margin.
   std::optional<Reflection> reflection{};

@@ -10,6 +10,7 @@ namespace {
 
 // These count frames, and set only how soon work is done.
 constexpr std::size_t kValuesKept = 15;
+constexpr std::size_t kPosesOfAParabola = 5;
 constexpr int kLongestCoast = 3;
 constexpr int kFirstWaitIfSeen = 6;
 constexpr int kLongestWaitIfLost = 16;
@@ -32,6 +33,7 @@ void History::add(int frame, const Measurement& measurement, std::optional<doubl
   // A sliver at the rim slides and rolls, so the next frame is not predicted from it.
   const bool tells = measurement.is_seen() && measurement.choice.share >= limits_->least_share;
   frames_unseen_ = tells ? 0 : frames_unseen_ + 1;
+  if (!tells) in_a_row_.clear();
   if (!tells) return;
   if (miss_lengths) remember(misses_, *miss_lengths);
   if (const std::optional<Pose> predicted = predict(frame);
@@ -39,6 +41,12 @@ void History::add(int frame, const Measurement& measurement, std::optional<doubl
       skeleton_->lengths_between(piece_, *predicted, *measurement.pose) > limits_->video_lengths)
     seen_.clear();
   if (miss_lengths.value_or(0) > limits_->leap_lengths) seen_.clear();
+  if (const std::optional<Pose> led_to = extrapolate(frame))
+    remember(extrapolation_misses_,
+             pose_distance(*led_to, *measurement.pose, skeleton_->centre(piece_), skeleton_->shape(piece_)));
+  if (seen_.empty()) in_a_row_.clear();
+  in_a_row_.emplace_back(frame, *measurement.pose);
+  if (in_a_row_.size() > kPosesOfAParabola) in_a_row_.pop_front();
   seen_.emplace_back(frame, *measurement.pose);
   if (seen_.size() > 2) seen_.pop_front();
   margin_ = measurement.margin;
@@ -54,6 +62,32 @@ std::optional<Pose> History::predict(int frame) const {
   const auto& [later_frame, later] = seen_.back();
   const double ahead = std::min(std::abs(frame - later_frame), kLongestCoast);
   return blend(earlier, later, skeleton_->centre(piece_), 1 + ahead / std::abs(later_frame - earlier_frame));
+}
+
+std::optional<Pose> History::extrapolate(int frame) const {
+  if (in_a_row_.size() < 3) return std::nullopt;
+  const auto& [last_frame, last] = in_a_row_.back();
+  const auto powers = [from = last_frame](int of) {
+    return Vec3{1, 1.0 * (of - from), 1.0 * (of - from) * (of - from)};
+  };
+  Mat3 normal = diagonal({});
+  for (const auto& [other, pose] : in_a_row_) {
+    for (int row = 0; row < 3; ++row) normal[row] += powers(other)[row] * powers(other);
+  }
+  const Vec3 weights = inverse(normal) * powers(frame);
+  Motion sum;
+  for (const auto& [other, pose] : in_a_row_) {
+    const Motion motion = motion_between(last, pose, skeleton_->centre(piece_));
+    sum.translation_mm += dot(weights, powers(other)) * motion.translation_mm;
+    sum.rotation_radians += dot(weights, powers(other)) * motion.rotation_radians;
+  }
+  return moved(last, skeleton_->centre(piece_), sum);
+}
+
+bool History::is_steady() const {
+  const double most_mm = limits_->steady_pixels * skeleton_->pixel_mm();
+  return in_a_row_.size() > 3 && last_good_frame_ == in_a_row_.back().first && is_predictable() &&
+         usual(extrapolation_misses_) < most_mm;
 }
 
 std::optional<Pose> History::last_pose() const {

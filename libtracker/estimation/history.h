@@ -22,6 +22,10 @@ class History {
 
   /// Its motion continued for a few frames, and then held; empty if it was never seen.
   [[nodiscard]] std::optional<Pose> predict(int frame) const;
+  /// Where a parabola through its last few poses leads; empty if they were not in a row up to now.
+  [[nodiscard]] std::optional<Pose> extrapolate(int frame) const;
+  /// Whether that has been coming true to a pixel or two, and it fitted well in the last frame.
+  [[nodiscard]] bool is_steady() const;
   [[nodiscard]] std::optional<Pose> last_pose() const;
   [[nodiscard]] std::optional<int> last_good_frame() const { return last_good_frame_; }
   [[nodiscard]] bool is_long_gone() const;
@@ -52,6 +56,8 @@ class History {
   const FitLimits* limits_;
   int piece_;
   std::deque<std::pair<int, Pose>> seen_;
+  std::deque<std::pair<int, Pose>> in_a_row_;
+  std::deque<double> extrapolation_misses_;  ///< In mm.
   std::deque<double> clarities_;
   std::deque<double> misses_;
   std::optional<int> last_good_frame_;

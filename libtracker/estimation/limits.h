@@ -52,7 +52,8 @@ struct FitLimits {
   double good_of_usual = 0.88;    ///< Under this share, it is looked for nearby.
   double fair_correlation = 0.2;  ///< So it is under this, whatever came before.
   double leap_lengths = 0.5;      ///< Further from all predictions, nothing ties it to the pose before.
-  double video_lengths = 0.07;    ///< Frames are a video if predictions are usually this good.
+  double steady_pixels = 3;     ///< If a parabola usually leads this near, it is all that is tried at first.
+  double video_lengths = 0.07;  ///< Frames are a video if predictions are usually this good.
 
   // Searches.
   double nearby_lengths = 0.3;              ///< The reach of a search nearby.

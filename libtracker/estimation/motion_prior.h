@@ -27,8 +27,8 @@ struct MotionSeries {
 MotionSeries series_of(const Skeleton& skeleton, const Trajectories& trajectories, const MotionPrior& prior);
 
 /// A prior for each run that is long enough, as stiff as the poses bear out, and against the neighbour if
-/// that predicts them better. `covariances` are those of the poses, by frame.
-std::vector<MotionPrior> motion_priors(const Skeleton& skeleton, const Trajectories& trajectories, int piece,
-                                       std::span<const TwistMatrix> covariances);
+/// that predicts them better. `covariances` are by piece and frame; a piece with none gets no prior.
+std::vector<MotionPrior> motion_priors(const Skeleton& skeleton, const Trajectories& trajectories,
+                                       std::span<const std::vector<TwistMatrix>> covariances);
 
 }  // namespace bonetrack

@@ -6,10 +6,10 @@
 #include "libtracker/estimation/bone_search.h"
 #include "libtracker/estimation/finest.h"
 #include "libtracker/estimation/follower.h"
-#include "libtracker/estimation/frame_reader.h"
 #include "libtracker/estimation/outline_fit.h"
 #include "libtracker/estimation/twist.h"
 #include "libtracker/estimation/view_evidence.h"
+#include "libtracker/estimation/window_loader.h"
 
 namespace bonetrack {
 namespace {
@@ -44,11 +44,8 @@ class PassRun {
     const auto& [matcher, skeleton, limits, job] = context_;
     const int total = static_cast<int>(frames_.size());
     const int slots = matcher->pyramid().slot_count();
-    std::optional<FrameReader> reader;
-    if (pass_.afresh)
-      reader.emplace(matcher->trial(), frames_, options_->threads,
-                     matcher->device().info().is_gpu ? 3 * slots : 0, matcher->models().binnings(), delays_);
-    if (pass_.is_first()) matcher->pyramid().set_fields(find_fields(matcher->trial(), options_->threads));
+    std::optional<WindowLoader> loader;
+    if (pass_.afresh) loader.emplace(*matcher, frames_, options_->threads, delays_, pass_.is_first());
     for (int next = 0; next < total && !job->stopped();) {
       if (!follower_.wants(frames_[next])) {
         ++next;
@@ -56,12 +53,11 @@ class PassRun {
       }
       Window window{std::span(frames_).subspan(next, std::min(slots, total - next))};
       const int count = static_cast<int>(window.frames.size());
-      if (!pass_.afresh)
-        reader.emplace(matcher->trial(), std::vector(window.frames.begin(), window.frames.end()),
-                       options_->threads, 0, matcher->models().binnings(), delays_);
-      load(window, reader->take(count, pass_.is_first() ? *job : Job{}, !pass_.is_first() || next > 0));
+      if (!pass_.afresh) loader.emplace(*matcher, window.frames, options_->threads, delays_, false);
+      loader->load(survey_->faults, *job);
+      const std::vector<EmptyFrame> empties = empty_frames(window.frames);
       for (int slot = 0; slot < count && !job->stopped(); ++slot) {
-        if (slot == 0 || follower_.wants(window.frames[slot])) follow(window, slot);
+        if (slot == 0 || follower_.wants(window.frames[slot])) follow(window, slot, empties);
         if (pass_.is_first()) job->progress(next + slot + 1, total);
         // Where nothing fits, each further frame would cost a search.
         if (pass_.goes_on && !convinces(window) && !finish_and_go_on(window)) return changed_;
@@ -88,26 +84,22 @@ class PassRun {
     return !goes_on || goes_on();
   }
 
-  void load(const Window& window, std::vector<FrameSet> sets) {
-    const int first = context_.matcher->trial().first_frame();
-    const int recorded = context_.matcher->trial().frame_count();
-    for (std::size_t slot = 0; slot < sets.size(); ++slot) {
-      const int frame = window.frames[slot];
-      const bool is_covered = std::ranges::all_of(
-          delays_, [&](int delay) { return frame - delay >= first && frame - delay < recorded; });
-      survey_->faults.inspect(frame, sets[slot], is_covered);
+  [[nodiscard]] std::vector<EmptyFrame> empty_frames(std::span<const int> frames) const {
+    std::vector<EmptyFrame> empties;
+    for (const int frame : frames) {
+      FrameFit fit(context_, static_cast<int>(empties.size()));
+      for (int piece = 0; piece < context_.skeleton->count(); ++piece)
+        fit.displace(piece, pass_.geometry->displacement(*context_.skeleton, *pass_.trajectories, piece,
+                                                         frame - survey_->first_frame));
+      empties.push_back({frame, std::move(fit)});
     }
-    context_.matcher->pyramid().load(sets);
+    return empties;
   }
 
-  void follow(Window& window, int slot) {
+  void follow(Window& window, int slot, std::span<const EmptyFrame> empties) {
     const Skeleton& skeleton = *context_.skeleton;
-    const int frame = window.frames[slot];
-    FrameFit fit(context_, slot);
-    for (int piece = 0; piece < skeleton.count(); ++piece)
-      fit.displace(piece, pass_.geometry->displacement(skeleton, *pass_.trajectories, piece,
-                                                       frame - survey_->first_frame));
-    if (!follower_.follow(frame, fit)) return;
+    FrameFit fit = empties[slot].fit;
+    if (!follower_.follow(window.frames[slot], fit, empties.subspan(slot + 1))) return;
     window.fits.emplace(slot, fit);
     for (const int piece : skeleton.order()) {
       if (fit.leader(piece) == nullptr) continue;

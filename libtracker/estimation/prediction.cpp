@@ -29,6 +29,31 @@ void expect(FrameState& state, int piece) {
   expectation.spread_lengths = told ? limits.first_spread_lengths : history.spread_lengths();
 }
 
+/// Places a piece where it was scouted, if it fits well there and its motion leads there.
+bool take_scouted(FrameState& state, int piece) {
+  const Skeleton& skeleton = *state.fit.context().skeleton;
+  PieceWork& work = state.work[piece];
+  if (!work.scouted || work.told) return false;
+  FrameFit& fit = state.fit;
+  const std::optional<Candidate> before =
+      fit.leader(piece) != nullptr ? std::optional(*fit.leader(piece)) : std::nullopt;
+  fit.place(piece, *work.scouted);
+  // Unlisted bone that fits weakly is tried where its neighbours carry it in any case.
+  const Standing least = skeleton.kind(piece) == PieceKind::kListed ? Standing::kGood : Standing::kWeak;
+  work.is_as_scouted =
+      state.standing(piece) >= least &&
+      state.miss_lengths(piece).value_or(1) < fit.expectation(piece).spread_lengths &&
+      !(before && are_rivals(skeleton, piece, before->pose, work.scouted->pose, *fit.context().limits));
+  if (work.is_as_scouted) {
+    work.followed = work.scouted->pose;
+  } else if (before) {
+    fit.place(piece, *before);
+  } else {
+    fit.remove(piece);
+  }
+  return work.is_as_scouted;
+}
+
 void follow_own_motion(FrameState& state) {
   FrameFit& fit = state.fit;
   const auto& [matcher, skeleton, limits, job] = fit.context();
@@ -43,7 +68,7 @@ void follow_own_motion(FrameState& state) {
       continue;
     }
     if (old.is_seen()) fit.place(piece, {*old.pose, old.choice});
-    if (!work.active) continue;
+    if (!work.active || take_scouted(state, piece)) continue;
     std::vector<Candidate>& candidates = proposals[piece];
     if (!work.told && work.led_to.empty()) continue;
     const Pose& guess = fit.expectation(piece).poses.front();
@@ -53,7 +78,7 @@ void follow_own_motion(FrameState& state) {
     if (!work.told && skeleton->kind(piece) == PieceKind::kListed)
       candidates.push_back({*state.histories[piece].last_pose()});
   }
-  fit.offer(proposals);
+  if (!proposals.empty()) fit.offer(proposals);
   for (const auto& [piece, candidates] : proposals) {
     if (fit.leader(piece) != nullptr) state.work[piece].followed = fit.leader(piece)->pose;
   }

@@ -99,7 +99,8 @@ double disagreement_cost(double pixels, const FitLimits& limits) {
   return std::min(2 * heavy_tailed(pixels / limits.usual_disagreement_pixels), limits.disagreement_cost);
 }
 
-Ties ties_of(const Skeleton& skeleton, const Posture& posture, int piece, const FitLimits& limits) {
+Ties ties_of(const Skeleton& skeleton, std::span<const HypothesisSet> posture, int piece,
+             const FitLimits& limits) {
   const bool is_listed = skeleton.kind(piece) != PieceKind::kUnreported;
   std::vector<Tie> ties;
   for (const Joint& joint : skeleton.joints(piece)) {

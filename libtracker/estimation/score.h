@@ -40,7 +40,8 @@ double disagreement_cost(double pixels, const FitLimits& limits);
 
 /// The costs of its joints as springs, for its refinement. Unlisted bone hangs on the listed, and does not
 /// pull on it.
-Ties ties_of(const Skeleton& skeleton, const Posture& posture, int piece, const FitLimits& limits);
+Ties ties_of(const Skeleton& skeleton, std::span<const HypothesisSet> posture, int piece,
+             const FitLimits& limits);
 
 /// Whether two poses are different answers, and not the same one found twice.
 bool are_rivals(const Skeleton& skeleton, int piece, const Pose& a, const Pose& b, const FitLimits& limits);

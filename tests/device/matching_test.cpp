@@ -208,6 +208,18 @@ TEST_P(Matching, TheDefaultMethodAgreesWithTheCpu) {
   EXPECT_EQ(accuracy_of(result, reference, made.trial, {0.05, 0.3}).good, 6);
 }
 
+// A GPU loads the next window on a second queue, and follows several frames in one batch.
+TEST_P(Matching, SeveralWindowsOfAVideoAgreeWithTheCpuAndRepeatExactly) {
+  if (!device().info().is_gpu) GTEST_SKIP() << "it takes the frames one by one";
+  const SyntheticTrial made =
+      synthesize(procedural_model(), {.size = 440, .motion = {.frames = 36}, .bones = {0, 1}});
+  const TrackResult result = track(device(), made.trial, {.start = made.start()});
+  EXPECT_EQ(accuracy_of(result, made.truth, made.trial).good, 72);
+  EXPECT_EQ(track(device(), made.trial, {.start = made.start()}).tracks, result.tracks);
+  const Tracks reference = track(*open_cpu(), made.trial, {.start = made.start()}).tracks;
+  EXPECT_EQ(accuracy_of(result, reference, made.trial, {0.1, 0.5}).good, 72);
+}
+
 long resident_pages() {
   long size = 0;
   long resident = 0;

@@ -2,6 +2,7 @@
 
 #include "libtracker/base/random.h"
 #include "libtracker/estimation/accuracy.h"
+#include "libtracker/estimation/estimate.h"
 #include "libtracker/io/tracks/track_file.h"
 #include "libtracker/registration/binning.h"
 #include "libtracker/synthetic/synthetic.h"
@@ -66,6 +67,22 @@ TEST(Tracking, AKeyInTheMiddleIsTrackedBothWaysAndCanBeHeld) {
   const TrackResult held = on_cpu(made.trial, {.start = start, .keep_keys = true});
   EXPECT_EQ(held.tracks[0][6], start[0][6]);
   EXPECT_THAT(held.poses[6].quality.flag, HasSubstr("fit best 2.0 mm"));
+}
+
+TEST(Tracking, SteadyMotionTakesFewerStepsAndAnImpactEndsThat) {
+  const SyntheticTrial made = film(24, [](double t) {
+    const double way = std::min(t, 32 - t);
+    return SixNumbers{0.9 * way - 7, 0.02 * t * t - 5, 0.2 * t, way, t, -t};
+  });
+  const TrackOptions options{.start = made.start()};
+  const auto steps_with = [&](const FitLimits& limits) {
+    const std::unique_ptr<gpu::Device> cpu = gpu::open_device({.backend = gpu::Backend::kCpu});
+    cpu->start_profile();
+    expect_all_good(estimate(*cpu, made.trial, make_plan(made.trial, options, {}), options, {}, limits), made,
+                    24);
+    return cpu->profile().at("step_fits").launches;
+  };
+  EXPECT_LT(steps_with({}), 0.85 * steps_with({.steady_pixels = 0}));
 }
 
 TEST(Tracking, ARangeIsTrackedBackwardsByEachMethodAndCost) {
