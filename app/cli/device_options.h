@@ -2,6 +2,7 @@
 
 // How every command chooses its device.
 
+#include <future>
 #include <memory>
 
 #include "app/cli/frame/command.h"
@@ -20,6 +21,11 @@ gpu::DeviceChoice device_choice(const Arguments& arguments, const std::string& b
 /// Opens the device, and says on standard error which it is.
 std::unique_ptr<gpu::Device> open_device(const Arguments& arguments);
 
+/// A GPU's driver takes as long to start as a trial to open, so this starts it on another thread. It gives
+/// null if no GPU is plainly meant, or if there is anything to say; `open_device` then has its turn.
+using EarlyDevice = std::future<std::unique_ptr<gpu::Device>>;
+EarlyDevice open_early(const Arguments& arguments);
+
 /// Prints the time by kernel on standard error, if --profile asked for it.
 void print_profile(const gpu::Device& device);
 
@@ -28,7 +34,7 @@ void print_profile(const gpu::Device& device);
 class TerminalTools {
  public:
   /// `arguments` must outlive it.
-  TerminalTools(const Arguments& arguments, std::string activity);
+  TerminalTools(const Arguments& arguments, std::string activity, EarlyDevice early = {});
 
   TerminalJob terminal;
   const Tools tools;
@@ -37,6 +43,7 @@ class TerminalTools {
   void finish(const std::string& what_is_kept) const;
 
  private:
+  EarlyDevice early_;
   std::unique_ptr<gpu::Device> device_;
 };
 

@@ -19,6 +19,7 @@ namespace fs = std::filesystem;
 
 void run_track(const Arguments& arguments) {
   const auto began = std::chrono::steady_clock::now();
+  EarlyDevice early = open_early(arguments);
   Inputs inputs = read_scene(arguments);
   const Trial& trial = inputs.loaded.trial;
   TrackOptions options = track_options_from(arguments.given(), trial, warnings_job());
@@ -47,7 +48,7 @@ void run_track(const Arguments& arguments) {
       rig_to_hold(in_place && !is_project_name(file) ? *start : output.existing_track(), options), true,
       &inputs.loaded};
 
-  TerminalTools run(arguments, "Tracking");
+  TerminalTools run(arguments, "Tracking", std::move(early));
   Tracked tracked = track_from(run.tools.device(), trial, start, options, run.tools.job, place);
   const TrackResult& result = tracked.result;
   if (result.stopped && result.poses.empty())
