@@ -210,7 +210,7 @@ class Check {
     if (!best->mistake->stretched.empty() || best->gain < limits_.clear_margin) {
       after = tracked(best->loaded, {});
       // A guessed size is still a few percent off, which the cameras may notice.
-      const std::vector<int> bad = unconvincing_bones(*after);
+      const std::vector<int> bad = unconvincing_bones(*after, true);
       if (2 * std::ranges::count_if(leading, [&](int bone) { return std::ranges::count(bad, bone) > 0; }) >=
           std::ssize(leading))
         return false;
@@ -297,17 +297,18 @@ class Check {
     now_.project = std::move(as_given);
   }
 
-  /// Those that fit ill, but for any that correlate well beside a sound one. With none, that may be chance.
-  [[nodiscard]] std::vector<int> unconvincing_bones(const TrackResult& run) const {
+  /// Those that fit ill, but for any that correlate well. After a guess at a mistake that may be chance,
+  /// unless some bone is sound.
+  [[nodiscard]] std::vector<int> unconvincing_bones(const TrackResult& run, bool has_guessed) const {
     std::vector<int> bad = ill_fitting_bones(run);
-    if (bad.size() == options_.bones.size()) return bad;
+    if (has_guessed && bad.size() == options_.bones.size()) return bad;
     std::erase_if(bad, [&](int bone) { return 1 - mean_cost(run, bone) > limits_.convincing_merit; });
     return bad;
   }
 
   /// Not one among the others of its CT that fit, since that is only hard to see.
   [[nodiscard]] std::vector<int> unexplained_bones(const TrackResult& run) const {
-    const std::vector<int> bad = unconvincing_bones(run);
+    const std::vector<int> bad = unconvincing_bones(run, !findings_.empty());
     std::vector<int> unexplained;
     for (const int bone : bad) {
       const auto vouches = [&](int other) {
