@@ -58,6 +58,15 @@ Linkage linkage_of(const Evidence& evidence, const Body& body) {
   return linkage;
 }
 
+/// Where the images leave a bone open by more than `mm`, their curvature is mostly that of the clutter, and
+/// the error is far more than it says. A joint would seem loose for it.
+void soften(JointTerm& images, double mm) {
+  const TwistMatrix sharpness = mm * mm * images.information;
+  const TwistMatrix share = (sharpness + TwistMatrix::Identity()).llt().solve(sharpness);
+  images.information = (share * images.information).eval();
+  images.pull = (share * images.pull).eval();
+}
+
 /// All the bones of one frame with their springs, as one Gaussian around their present poses.
 class FrameLinkage {
  public:
@@ -69,11 +78,12 @@ class FrameLinkage {
       const double scale = 1 / linkage.misfits[images_.size()];
       JointTerm& own = images_.emplace_back(JointTerm{trajectories[piece].poses[frame]});
       const double radius = skeleton.shape(piece).radius_mm;
-      own.information.diagonal().setConstant(1 / (radius * radius));
       for (const ImageTerm& term : image_terms(evidence, geometry, piece, trajectories[piece], frame)) {
         own.information += scale * term.information;
         own.pull += scale * term.pull;
       }
+      if (geometry.camera_count() > 1) soften(own, evidence.limits->telling_pixels * skeleton.pixel_mm());
+      own.information.diagonal().array() += 1 / (radius * radius);
     }
     for (const Spring& spring : linkage.springs) {
       const auto is_seen = [&](int member) {

@@ -37,6 +37,8 @@ struct FitLimits {
   double unlisted_tie_weight = 4;
   double least_gap_pixels = 0.3;  ///< In the adjustment, no joint is taken to be tighter than this,
   double least_bend_degrees = 1;  ///< nor stiffer.
+  /// What the images leave open by more than this says less and less of a joint, with two cameras or more.
+  double telling_pixels = 0.2;
   double independent_joints = 2;  ///< A bone gives at all its joints at once, so they count as no more.
   double joint_tails = 6;  ///< Student's degrees of freedom: a spring lets go of a bone that has slipped.
   /// In sizing a spring, the usual joint counts as this share of the frames, and as this part of one at

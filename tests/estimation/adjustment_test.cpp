@@ -138,6 +138,23 @@ TEST(Adjustment, ATightJointGivesTheDepthThatAHiddenViewCannotAndALooseOneDoesNo
   EXPECT_GT(hidden_ball_mm(4).second, 4 * uncertainty);
 }
 
+TEST(Adjustment, ADepthThatTheImagesHardlyTellAndGetWrongDoesNotLoosenItsJoint) {
+  const auto error_mm = [](const FitLimits& limits) {
+    Measured made(2, 12, [](int bone, double) { return in_a_row(bone); }, 0.02, 600, {}, true);
+    made.hide_from_camera_1(1);
+    Evidence evidence = made.evidence();
+    evidence.limits = &limits;
+    const ViewGeometry geometry = made.geometry();
+    Adjustment(evidence, geometry, made.trajectories).solve();
+    Adjustment adjustment(evidence, geometry, made.trajectories);
+    adjustment.add_joints();
+    adjustment.solve();
+    return norm(made.trajectories[1].poses[5].translation - in_a_row(1).translation);
+  };
+  EXPECT_GT(error_mm({.telling_pixels = 1e3}), 2.5);
+  EXPECT_LT(error_mm({}), 1.5);
+}
+
 TEST(Adjustment, OverlapIsEasedWhereTheImagesLeaveItOpen) {
   const auto eased_distance = [&](double distance, double information) {
     Measured made(
