@@ -36,6 +36,7 @@ Side side_of(Offsets offsets, int first, int outward, double near) {
 }
 
 bool has_slipped(const Side& side, const Side& other) {
+  if (other.is_as_scanned && !side.is_as_scanned) return true;
   if (!side.comes_back && !other.comes_back) return !side.is_as_scanned;
   return side.comes_back && (!other.comes_back || side.frames.size() <= other.frames.size());
 }

@@ -21,6 +21,7 @@ TEST(Slips, ABoneThatCreepsOffAndSnapsBackHasSlipped) {
   EXPECT_EQ(slipped({1, 0.8, 1, 11, 10, 6, 1, 1.2, 1}), "...xxx...");
   EXPECT_EQ(slipped({1, 1.2, 1, 9, 1, 1.1, 1}), "...x...");
   EXPECT_EQ(slipped({1, 1.2, 1, 1, 9, 9.5}), "....xx");
+  EXPECT_EQ(slipped({0, 0, 0, 8, 8, 0, 0, 0, 0, 8, 8, 8}), "...xxxxxxxxx");
 }
 
 TEST(Slips, InABentJointTheSideThatComesBackHasSlippedOrElseEitherMayHave) {
