@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "libtracker/mesh/bounding_box.h"
@@ -135,6 +136,10 @@ Mesh capped(Mesh mesh) {
   std::map<int, std::vector<std::pair<int, int>>> rims;
   for (const auto& [from, to] : edges) rims[rim_of(from)].emplace_back(from, to);
   for (const auto& [root, rim] : rims) {
+    std::set<int> corners;
+    for (const auto& [from, to] : rim) corners.insert(from);
+    // Many holes that touch are a web, which no fan closes.
+    if (10 * rim.size() > 11 * corners.size()) continue;
     Vec3 middle{};
     for (const auto& [from, to] : rim) {
       middle += mesh.vertices[from] / static_cast<double>(rim.size());

@@ -128,13 +128,13 @@ std::vector<std::uint8_t> fill_along(int axis, const Mesh& mesh, const Volume& g
 }
 
 /// The mean of the axes that know, unless one is far off: a ray through two holes sees nothing wrong. Where
-/// no two know, `with_caps` decides; it would mislead elsewhere, for a surface of patches that are not
+/// no two know, `with_caps` adds to them; it would mislead elsewhere, for a surface of patches that are not
 /// joined.
 double agreed(int a, int b, int c, int with_caps) {
   const auto [least, greatest] = std::minmax({a, b, c});
   const int middle = a + b + c - least - greatest;
   if (least == kUnknown) return with_caps == kUnknown ? 0 : with_caps;
-  if (middle == kUnknown) return with_caps == kUnknown ? least : with_caps;
+  if (middle == kUnknown) return with_caps == kUnknown ? least : std::max(least, with_caps);
   if (greatest == kUnknown) return middle - least > kFull / 2 ? middle : (least + middle) / 2.0;
   return greatest - least > kFull / 2 ? middle : (a + b + c) / 3.0;
 }
