@@ -157,6 +157,7 @@ class Check {
   void accept(const Mistake& mistake, Loaded loaded, std::optional<TrackResult> result) {
     now_ = std::move(loaded);
     result_ = std::move(result);
+    has_guessed_ = has_guessed_ || !mistake.findings.empty();
     findings_.insert(findings_.end(), mistake.findings.begin(), mistake.findings.end());
   }
 
@@ -308,7 +309,7 @@ class Check {
 
   /// Not one among the others of its CT that fit, since that is only hard to see.
   [[nodiscard]] std::vector<int> unexplained_bones(const TrackResult& run) const {
-    const std::vector<int> bad = unconvincing_bones(run, !findings_.empty());
+    const std::vector<int> bad = unconvincing_bones(run, has_guessed_);
     std::vector<int> unexplained;
     for (const int bone : bad) {
       const auto vouches = [&](int other) {
@@ -355,7 +356,8 @@ class Check {
   std::optional<TrackResult> result_;
   std::vector<Finding> findings_;
   std::set<std::pair<int, std::size_t>>
-      tried_;  ///< The bones whose volumes were, each with the findings until then.
+      tried_;                 ///< The bones whose volumes were, each with the findings until then.
+  bool has_guessed_ = false;  ///< At a mistake; those of the rig are measured.
   int steps_ = 0;
 };
 
