@@ -205,7 +205,7 @@ KERNEL search_templates(GlobalSearch search, GLOBAL const TemplatePoint* all_poi
     FOR_EACH_ITEM (line, search.line_count) {
       const int first = line_starts[view.first_line + line];
       const int packed = best_of_line[line];
-      const int score = packed / 32768;
+      const int score = scales[GROUP_ID * search.view_count + v] > 0 ? packed / 32768 : 0;
       const float best = score > 0 ? (float)score * scales[GROUP_ID * search.view_count + v] : -1e9f;
       const int where = score > 0 ? positions[first + packed % 32768] / kSearchBoosts : 0;
       if (v == 0) {

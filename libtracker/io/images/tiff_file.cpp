@@ -222,9 +222,10 @@ bool decode_lzw(TIFF* file, const Storage& storage, std::uint64_t file_size, Fra
   return true;
 }
 
-void decode(const TiffHandle& handle, const Storage& storage, std::uint64_t file_size, Frame& frame) {
+void decode(TiffHandle& handle, const Storage& storage, std::uint64_t file_size, Frame& frame) {
   const std::size_t row_bytes = row_bytes_of(handle, storage);
   if (decode_lzw(handle.get(), storage, file_size, frame)) return;
+  handle.clear_error();
   std::vector<std::uint8_t> block(storage.is_plain() ? 0 : row_bytes * storage.block_height);
   for (std::uint32_t top = 0; std::cmp_less(top, frame.height); top += storage.block_height) {
     for (std::uint32_t left = 0; std::cmp_less(left, frame.width); left += storage.block_width) {
