@@ -28,6 +28,11 @@ double FrameState::margin(int piece) const {
   if (fit.leader(piece) == nullptr) return 0;
   const Pose& pose = fit.leader(piece)->pose;
   const PieceWork& own = work[piece];
+  // A raw crop has look-alikes all along a spine, and one view fits them by their size, far along the ray.
+  if (const std::optional<Pose> start = plan->start_of(piece, frame);
+      start && skeleton->shape(piece).is_raw_crop &&
+      pose_error(pose, *start, skeleton->centre(piece)).mm > skeleton->shape(piece).length_mm)
+    return 0;
   if (own.told &&
       skeleton->lengths_between(piece, fit.expectation(piece).poses.front(), pose) < limits->leap_lengths)
     return kTold;
