@@ -130,6 +130,9 @@ bool Follower::commit(FrameState& state) {
     if (is_new || (pass_.afresh && (fresh.is_seen() || !old.is_seen()))) {
       old = std::move(fresh);
       changed = true;
+    } else if (fresh.is_seen() && !is_outranked) {
+      // The same pose, for which the frames on this side vouch too.
+      old.margin = std::max(old.margin, fresh.margin);
     }
     if (!old.is_seen()) fit.remove(piece);
     if (old.is_seen() && (leader == nullptr || leader->pose != *old.pose))
