@@ -77,7 +77,11 @@ class Check {
     // These leave nothing to search with, so they come first.
     if (mend_likeliest(mistakes_of_files(now_), options_.bones))
       mend_likeliest(mistakes_of_files(now_), options_.bones);
+    const Project with_given_polarity = now_.project;
     mend_polarity();
+    if (now_.project.cameras != with_given_polarity.cameras &&
+        bad_bones(result()).size() == options_.bones.size())
+      mend_in_place_of_polarity();
     bool has_tried_cameras = glance_at(now_, options_.bones, options_.start).merit < limits_.convincing_merit;
     if (has_tried_cameras) mend_gross(options_.bones, true);
     for (int round = 1; round < kMostGrossMistakes; ++round) {
@@ -232,7 +236,23 @@ class Check {
     const std::vector<int> alike = bones_stated_alike(now_, largest, bones);
     std::vector<Mistake> mistakes = with_cameras ? mistakes_of_cameras(now_, frame_) : std::vector<Mistake>();
     mistakes.push_back(side_mistake(now_, alike));
-    return mend_likeliest(mistakes, bones) || mend_likeliest(gross_size_mistakes(now_, alike), bones);
+    if (mend_likeliest(mistakes, bones)) return true;
+    // A shaft that is far too long still fits, so those with the same voxels are tried too.
+    std::vector<int> rest = bones_stated_alike(now_, largest, options_.bones);
+    std::erase_if(rest, [&](int bone) { return std::ranges::count(alike, bone) > 0; });
+    if (!mend_likeliest(gross_size_mistakes(now_, alike), bones)) return false;
+    if (!rest.empty()) mend_likeliest(gross_size_mistakes(now_, rest), rest);
+    return true;
+  }
+
+  /// In images that nothing fits, a look-alike in the other polarity may have won.
+  void mend_in_place_of_polarity() {
+    Check other = *this;
+    other.take_back_polarity();
+    other.accept({}, mended(now_, {.mended = other.now_.project}), {});
+    const bool has_mended = other.mend_gross(options_.bones, true);
+    steps_ = other.steps_;
+    if (has_mended) *this = std::move(other);
   }
 
   void mend_lens() {
