@@ -77,10 +77,10 @@ class Check {
     // These leave nothing to search with, so they come first.
     if (mend_likeliest(mistakes_of_files(now_), options_.bones))
       mend_likeliest(mistakes_of_files(now_), options_.bones);
-    const Project with_given_polarity = now_.project;
+    const std::size_t before_polarity = findings_.size();
     mend_polarity();
-    if (now_.project.cameras != with_given_polarity.cameras &&
-        bad_bones(result()).size() == options_.bones.size())
+    if (findings_.size() > before_polarity &&
+        2 * std::ranges::count_if(result().poses, &PoseReport::suspect) > std::ssize(result().poses))
       mend_in_place_of_polarity();
     bool has_tried_cameras = glance_at(now_, options_.bones, options_.start).merit < limits_.convincing_merit;
     if (has_tried_cameras) mend_gross(options_.bones, true);
@@ -250,7 +250,8 @@ class Check {
     Check other = *this;
     other.take_back_polarity();
     other.accept({}, mended(now_, {.mended = other.now_.project}), {});
-    const bool has_mended = other.mend_gross(options_.bones, true);
+    const bool has_mended =
+        other.mend_gross(options_.bones, true) && mean_cost(other.result()) < mean_cost(result());
     steps_ = other.steps_;
     if (has_mended) *this = std::move(other);
   }
