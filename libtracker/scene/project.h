@@ -72,6 +72,11 @@ struct BoneSource {
   bool legacy_placement = false;
   std::optional<Material> material{};  ///< Unset: a mesh is metal, and a mask is drawn as it is stored.
   int background = 0;                  ///< Taken off every voxel.
+  std::string group{};                 ///< Bones of one group are shown and moved together in the window.
+  /// `body_from_bone`: where it lies among the other bones in this subject's trials. Unset: as in its CT.
+  std::optional<Pose> arrangement{};
+  /// `bone_from_anatomy`: the coordinate system that joints are measured in unless another is named.
+  std::optional<Pose> coordinate_system{};
   bool operator==(const BoneSource&) const = default;
 };
 

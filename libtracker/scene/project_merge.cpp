@@ -92,8 +92,10 @@ class Merger {
           using Source = BoneSource;
           members(bone, versions, what, &Source::name, &Source::file, &Source::voxel_size, &Source::flip,
                   &Source::label, &Source::surface, &Source::pivot, &Source::series, &Source::mesh_unit,
-                  &Source::legacy_placement, &Source::material, &Source::background);
-          members(bone, versions, "", &Source::colour, &Source::shown, &Source::locked, &Source::tracked);
+                  &Source::legacy_placement, &Source::material, &Source::background, &Source::arrangement,
+                  &Source::coordinate_system);
+          members(bone, versions, "", &Source::colour, &Source::shown, &Source::locked, &Source::tracked,
+                  &Source::group);
         });
   }
 

@@ -16,6 +16,7 @@ struct PoseQuality {
   std::optional<PoseError> uncertainty{};
   std::string flag{};         ///< Why the pose is suspect; empty if it is not.
   PoseError tolerance{1, 2};  ///< The error that the flag is to protect against.
+  bool accepted = false;      ///< A user has looked at the pose, and found it right.
 
   /// Half the tolerance: an error that leaves no doubt.
   [[nodiscard]] PoseError harmless_error() const { return {tolerance.mm / 2, tolerance.degrees / 2}; }

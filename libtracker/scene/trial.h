@@ -40,7 +40,9 @@ struct Bone {
   std::shared_ptr<const Volume> scan{};
   /// Its volume is a solid, and the automatic method is to find whether that is bone or metal.
   bool is_material_open = false;
-  bool has_guessed_densities = false;  ///< They are made from its shape, and not by a CT.
+  bool has_guessed_densities = false;       ///< They are made from its shape, and not by a CT.
+  std::optional<Pose> arrangement{};        ///< As in `BoneSource`.
+  std::optional<Pose> coordinate_system{};  ///< As in `BoneSource`.
 };
 
 /// A bone with its centre filled in.

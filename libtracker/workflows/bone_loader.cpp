@@ -271,6 +271,8 @@ std::vector<Bone> load_bones(std::span<const BoneSource> sources, const Job& job
     bone.name = source.name;
     bone.file = source.file;
     bone.pivot = source.pivot;
+    bone.arrangement = source.arrangement;
+    bone.coordinate_system = source.coordinate_system;
     if (!source.surface.empty()) load_surface(source.surface, source.mesh_unit, bone, own);
     give_material(source, bone);
   });

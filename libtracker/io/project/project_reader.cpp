@@ -183,9 +183,9 @@ class ProjectReader {
   }
 
   void add_bone(const JsonValue& object) {
-    allow_only(object,
-               {"name", "file", "voxel_size", "flip", "label", "surface", "pivot", "colour", "shown",
-                "locked", "tracked", "series", "mesh_unit", "legacy_placement", "material", "background"});
+    allow_only(object, {"name", "file", "voxel_size", "flip", "label", "surface", "pivot", "colour", "shown",
+                        "locked", "tracked", "series", "mesh_unit", "legacy_placement", "material",
+                        "background", "group", "arrangement", "coordinate_system"});
     BoneSource bone{.file = path(object["file"])};
     const std::optional<JsonValue> name = object.find("name");
     bone.name = name ? name->text() : default_bone_name(bone.file);
@@ -211,6 +211,9 @@ class ProjectReader {
     if (const auto shown = object.find("shown")) bone.shown = shown->boolean();
     if (const auto locked = object.find("locked")) bone.locked = locked->boolean();
     if (const auto tracked = object.find("tracked")) bone.tracked = tracked->boolean();
+    if (const auto group = object.find("group")) bone.group = group->text();
+    if (const auto arrangement = object.find("arrangement")) bone.arrangement = parse_pose(*arrangement);
+    if (const auto system = object.find("coordinate_system")) bone.coordinate_system = parse_pose(*system);
     read_file_settings(object, bone);
     project_.bones.push_back(std::move(bone));
   }
@@ -282,7 +285,7 @@ class ProjectReader {
   }
 
   void add_note(const JsonValue& object, Records& records) {
-    allow_only(object, {"bone", "frame", "locked", "cost", "uncertainty", "doubt", "tolerance"});
+    allow_only(object, {"bone", "frame", "locked", "cost", "uncertainty", "doubt", "tolerance", "accepted"});
     const auto [track, frame] = place_of(object, records);
     PoseRecord record = track->at(frame);
     if (const auto locked = object.find("locked")) record.locked = locked->boolean();
@@ -296,6 +299,7 @@ class ProjectReader {
       record.quality.tolerance = {both[0], both[1]};
     }
     if (const auto flag = object.find("doubt")) record.quality.flag = flag->text();
+    if (const auto accepted = object.find("accepted")) record.quality.accepted = accepted->boolean();
     track->set(frame, std::move(record));
   }
 

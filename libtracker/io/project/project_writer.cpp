@@ -100,6 +100,9 @@ Json bone_json(const BoneSource& bone, const fs::path& file) {
   if (bone.legacy_placement) object["legacy_placement"] = true;
   if (bone.material) object["material"] = kMaterialNames.at(static_cast<std::size_t>(*bone.material));
   if (bone.background != 0) object["background"] = bone.background;
+  if (!bone.group.empty()) object["group"] = bone.group;
+  if (bone.arrangement) object["arrangement"] = matrix_from_pose(*bone.arrangement, true);
+  if (bone.coordinate_system) object["coordinate_system"] = matrix_from_pose(*bone.coordinate_system, true);
   return object;
 }
 
@@ -196,13 +199,14 @@ class TrackWriter {
 
   /// A number that the reader would refuse, such as the endless uncertainty of an unseen bone, is left out.
   static void add_note(Json& item, const PoseRecord& record) {
-    const auto& [cost, uncertainty, flag, tolerance] = record.quality;
+    const auto& [cost, uncertainty, flag, tolerance, accepted] = record.quality;
     if (record.locked) item["locked"] = true;
     if (cost && fits(*cost)) item["cost"] = *cost;
     if (uncertainty && fits(uncertainty->mm) && fits(uncertainty->degrees))
       item["uncertainty"] = std::array{uncertainty->mm, uncertainty->degrees};
     if (tolerance != PoseQuality{}.tolerance) item["tolerance"] = std::array{tolerance.mm, tolerance.degrees};
     if (!flag.empty()) item["doubt"] = flag;
+    if (accepted) item["accepted"] = true;
   }
 
   const fs::path* file_;
