@@ -21,9 +21,10 @@ namespace {
 /// The time that a task takes is not counted.
 constexpr int kPatienceMs = 120'000;
 
-void send_mouse(QTest::MouseAction action, QWidget& widget, const QPointF& place, Qt::MouseButton button) {
+void send_mouse(QTest::MouseAction action, QWidget& widget, const QPointF& place, Qt::MouseButton button,
+                Qt::KeyboardModifiers keys = {}) {
   // Through the window, so that an event goes to whatever really lies under the pointer.
-  QTest::mouseEvent(action, widget.window()->windowHandle(), button, {},
+  QTest::mouseEvent(action, widget.window()->windowHandle(), button, keys,
                     widget.mapTo(widget.window(), place).toPoint());
 }
 
@@ -129,13 +130,16 @@ void Driver::type(const QString& name, const QString& text) const {
   QTest::keyClick(field, field->window() == &window ? Qt::Key_Return : Qt::Key_Tab);
 }
 
-void Driver::choose(const QString& name, const QString& text, int column) const {
+void Driver::choose(const QString& name, const QString& text, int column, Qt::KeyboardModifiers keys) const {
   QWidget* widget = find(name);
   auto* box = qobject_cast<QComboBox*>(widget);
   auto* list = box != nullptr ? box->view() : qobject_cast<QAbstractItemView*>(widget);
   QModelIndex entry;
   wait_until("the entry " + text.toStdString(), [&] {
-    entry = list->model()->match(list->model()->index(0, 0), Qt::DisplayRole, text).value(0);
+    entry = list->model()
+                ->match(list->model()->index(0, 0), Qt::DisplayRole, text, 1,
+                        Qt::MatchStartsWith | Qt::MatchRecursive)
+                .value(0);
     return entry.isValid();
   });
   if (box != nullptr) {
@@ -145,7 +149,9 @@ void Driver::choose(const QString& name, const QString& text, int column) const 
   }
   list->scrollTo(entry);
   const QRect cell = list->visualRect(entry.siblingAtColumn(column));
-  click_at(*list->viewport(), column == 0 ? cell.center() : QPoint(cell.left() + 12, cell.center().y()));
+  const QPoint place = column == 0 ? cell.center() : QPoint(cell.left() + 12, cell.center().y());
+  for (const QTest::MouseAction action : {QTest::MousePress, QTest::MouseRelease})
+    send_mouse(action, *list->viewport(), place, Qt::LeftButton, keys);
 }
 
 void Driver::give_path(const std::filesystem::path& path) const {

@@ -38,7 +38,8 @@ class Driver {
   void click(const QString& name) const;
   void type(const QString& name, const QString& text) const;
   /// The first entry of a list or a combo box that starts with `text`; in a table, its cell in `column`.
-  void choose(const QString& name, const QString& text, int column = 0) const;
+  void choose(const QString& name, const QString& text, int column = 0,
+              Qt::KeyboardModifiers keys = {}) const;
   /// Answers the file dialog.
   void give_path(const std::filesystem::path& path) const;
   void drop(const std::filesystem::path& file) const;

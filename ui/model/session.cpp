@@ -88,9 +88,20 @@ void Session::require_idle() const {
   if (is_busy()) throw InputError(task_title_ + " is under way; wait for it, or cancel it with Esc.");
 }
 
+std::string Session::activity() const {
+  const std::scoped_lock lock(activity_mutex_);
+  return activity_.empty() ? task_title_ : activity_;
+}
+
+void Session::set_activity(std::string activity) {
+  const std::scoped_lock lock(activity_mutex_);
+  activity_ = std::move(activity);
+}
+
 void Session::start(Task task) {
   require_idle();
   task_title_ = task.title;
+  set_activity({});
   progress_ = 0;
   stop_ = {};
   jobs_.submit([this, task = std::move(task), choice = device_choice_, stop = stop_.get_token()] {

@@ -60,6 +60,10 @@ class Session {
   std::function<void(const Notice&)> on_notice;
   /// Called before a script replaces a document that has unsaved work.
   std::function<void()> on_displaced;
+  /// Next Suspect calls it when no suspect pose lies after the current one, before going round to the trial's
+  /// start. True means that it has been handled. Announce kStatus after setting it, as it enables the
+  /// command.
+  std::function<bool()> on_no_suspect_ahead;
 
   void say(const Notice& notice) const;
   void hint(const std::string& text) const { say({.text = text}); }
@@ -81,6 +85,10 @@ class Session {
   [[nodiscard]] bool is_busy() const { return !task_title_.empty(); }
   [[nodiscard]] bool is_cancelling() const { return is_busy() && stop_.stop_requested(); }
   [[nodiscard]] const std::string& task_title() const { return task_title_; }
+  /// What the task is doing now, such as "Searching for radius"; its title unless it has said.
+  [[nodiscard]] std::string activity() const;
+  /// For a task's work, on its own thread. Empty goes back to the title.
+  void set_activity(std::string activity);
   /// In 0..1, and 0 until the task has said.
   [[nodiscard]] double progress() const { return progress_; }
 
@@ -95,6 +103,8 @@ class Session {
   gpu::DeviceChoice device_choice_;
   DeviceSlot device_;
   std::string task_title_;
+  mutable std::mutex activity_mutex_;
+  std::string activity_;
   std::atomic<double> progress_ = 0;
   std::stop_source stop_;
   Worker disk_;

@@ -3,6 +3,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
+#include "ui/model/camera_titles.h"
 #include "ui/model/key_edits.h"
 #include "ui/widgets/qt_values.h"
 #include "ui/widgets/theme.h"
@@ -46,7 +47,7 @@ void paint_caption(QPainter& painter, const QRect& area, int alignment, const QS
 CameraView::CameraView(Session& session, Placement& placement, int camera)
     : session_(&session), document_(&session.document), placement_(&placement), camera_(camera) {
   setObjectName(QString("camera%1").arg(camera));
-  setAccessibleName(QString("Camera %1").arg(camera));
+  setAccessibleName(qt(camera_titles(document_->content().project.cameras).at(camera)));
   setFocusPolicy(Qt::StrongFocus);
   setMouseTracking(true);
   setAttribute(Qt::WA_OpaquePaintEvent);
@@ -137,7 +138,7 @@ void CameraView::paint_marks(QPainter& painter) const {
 }
 
 void CameraView::paint_captions(QPainter& painter) const {
-  QString title = QString("Camera %1").arg(camera_);
+  QString title = accessibleName();
   if (const int image = document_->image_shown(camera_); image != document_->frame())
     title += QString(", image %1").arg(image);
   paint_caption(painter, rect(), Qt::AlignLeft | Qt::AlignTop, title);

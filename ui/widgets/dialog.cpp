@@ -1,6 +1,7 @@
 #include "ui/widgets/dialog.h"
 
 #include <QFileDialog>
+#include <QScreen>
 #include <QSettings>
 
 #include "ui/model/session.h"
@@ -73,6 +74,15 @@ bool FormDialog::attempt(const std::function<void()>& action) {
   const std::string failure = failure_of(action);
   if (!failure.empty()) show_problem(qt(failure));
   return failure.empty();
+}
+
+bool FormDialog::event(QEvent* event) {
+  // A window's least size counts wrapped text as one line, so a long message would squash the fields.
+  if (event->type() == QEvent::LayoutRequest && isVisible() && layout()->hasHeightForWidth()) {
+    const int needed = layout()->totalMinimumHeightForWidth(width());
+    resize(width(), std::max(height(), std::min(needed, screen()->availableSize().height())));
+  }
+  return QDialog::event(event);
 }
 
 void FormDialog::accept() {

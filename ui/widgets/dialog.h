@@ -27,6 +27,7 @@ class FormDialog : public QDialog {
   void accept() override;
 
  protected:
+  bool event(QEvent* event) override;
   /// What the main button does. If it throws, the dialog says why and stays.
   virtual void carry_out() {}
   [[nodiscard]] QFormLayout* form() const { return form_; }

@@ -7,6 +7,7 @@
 #include "libtracker/io/input/limits.h"
 #include "libtracker/io/project/filter_file.h"
 #include "libtracker/io/project/filter_schema.h"
+#include "ui/model/camera_titles.h"
 #include "ui/model/exchange.h"
 #include "ui/widgets/dialog.h"
 
@@ -110,8 +111,10 @@ class FiltersPanel final : public QScrollArea {
   void refresh() {
     const Project& setup = document_->content().project;
     while (camera_->count() > std::ssize(setup.cameras)) camera_->removeItem(camera_->count() - 1);
-    while (camera_->count() < std::ssize(setup.cameras))
-      camera_->addItem(QString("Camera %1").arg(camera_->count()));
+    for (int index = 0; const std::string& title : camera_titles(setup.cameras)) {
+      index < camera_->count() ? camera_->setItemText(index, qt(title)) : camera_->addItem(qt(title));
+      ++index;
+    }
     if (setup.cameras.empty()) return;
     if (camera() < 0) camera_->setCurrentIndex(0);
     std::vector<std::size_t> shape{static_cast<std::size_t>(camera()), filters().drr_filters.size()};

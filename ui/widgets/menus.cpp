@@ -51,6 +51,9 @@ Command view_choice(Document& document, Command command, Value ViewState::* fiel
 void go_to_suspect(Session& session, CameraGrid& cameras, int step) {
   Document& document = session.document;
   const std::optional<Place> place = next_suspect(document, step);
+  const bool is_ahead =
+      place && std::pair(place->frame, place->bone) > std::pair(document.frame(), document.bone());
+  if (step > 0 && !is_ahead && session.on_no_suspect_ahead && session.on_no_suspect_ahead()) return;
   if (!place) {
     session.hint("No pose is marked as suspect.");
     return;
@@ -367,7 +370,8 @@ void MainWindow::add_frame_menu() {
        {"next_key", "Next &Key", "K", "", "Go to this bone's next key", key(1), when.bone},
        {"previous_key", "Previous K&ey", "Shift+K", "", "Go to this bone's previous key", key(-1), when.bone},
        {"next_suspect", "Next &Suspect", "N", "suspect", "Go to the next pose that needs a look",
-        [this] { go_to_suspect(*session_, *cameras_, 1); }, when.bone},
+        [this] { go_to_suspect(*session_, *cameras_, 1); },
+        [this] { return document_->bone() >= 0 || session_->on_no_suspect_ahead; }},
        {"previous_suspect", "Previous S&uspect", "Shift+N", "", "Go to the previous pose that needs a look",
         [this] { go_to_suspect(*session_, *cameras_, -1); }, when.bone}});
 }

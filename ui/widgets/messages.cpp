@@ -116,7 +116,7 @@ void StatusLine::refresh() {
   if (is_busy && !ticker_->isActive()) hint_->clear();
   if (is_busy != ticker_->isActive()) is_busy ? ticker_->start(100) : ticker_->stop();
   running_->setVisible(is_busy);
-  task_->setText(session_->is_cancelling() ? "Stopping…" : qt(session_->task_title()) + "…");
+  task_->setText(session_->is_cancelling() ? "Stopping…" : qt(session_->activity()) + "…");
   // With no range the bar only shows that work goes on, as while bones are searched for.
   progress_->setMaximum(session_->progress() > 0 ? kProgressSteps : 0);
   progress_->setValue(qRound(kProgressSteps * session_->progress()));

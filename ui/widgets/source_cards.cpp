@@ -41,12 +41,17 @@ QWidget* SourceCard::add_row(const Widgets& parts) {
   return field;
 }
 
-void SourceCard::start_checking() {
+void SourceCard::start_checking(bool waits) {
   watch_fields(this, [this] {
     is_checked_ = false;
     pause_.start(kPauseMs);
   });
-  check();
+  is_waiting_ = waits;
+  if (!waits) check();
+}
+
+void SourceCard::showEvent(QShowEvent*) {
+  if (std::exchange(is_waiting_, false)) check();
 }
 
 void SourceCard::check() {
@@ -137,7 +142,8 @@ BoneCard::BoneCard(Session& session, const BoneSource& source)
   background_ = add_row({options_.make_number("--background")});
   legacy_ = static_cast<QCheckBox*>(
       add_row({options_.make("--legacy-placement", {"Place and read as version 0.1 did"})}));
-  start_checking();
+  // Each preview reads the whole CT, and thirty of them would hold up the trial's loading.
+  start_checking(source.label.has_value());
 }
 
 BoneSource BoneCard::source() const {

@@ -23,8 +23,9 @@ class SourceCard : public QWidget {
  protected:
   /// Under the label that the first has from its option. A null one is a stretch.
   QWidget* add_row(const Widgets& parts);
-  /// To be called once the fields are in `fields`.
-  void start_checking();
+  /// To be called once the fields are in `fields`. A card that `waits` reads nothing until it is shown.
+  void start_checking(bool waits = false);
+  void showEvent(QShowEvent* event) override;
   /// What makes the preview, off the window's thread.
   [[nodiscard]] virtual std::function<Preview()> previewer() = 0;
   /// For fields whose choices come from the file.
@@ -39,6 +40,7 @@ class SourceCard : public QWidget {
   QLabel* picture_ = label({}, "preview");
   QLabel* status_ = paragraph();
   bool is_checked_ = false;
+  bool is_waiting_ = false;
   QString problem_;
   QTimer pause_;
   Lookup lookup_;

@@ -1,4 +1,5 @@
 #include <QListWidget>
+#include <QScrollArea>
 #include <QStackedWidget>
 
 #include "libtracker/base/error.h"
@@ -6,6 +7,8 @@
 #include "libtracker/workflows/bone_loader.h"
 #include "libtracker/workflows/create.h"
 #include "libtracker/workflows/project_edits.h"
+#include "ui/model/camera_titles.h"
+#include "ui/widgets/bone_picker.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/rate_field.h"
 #include "ui/widgets/source_cards.h"
@@ -26,16 +29,22 @@ class TrialDialog final : public FormDialog {
         pairing_lookup_(session) {
     list_->setObjectName("sources");
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    QWidget* side = column({list_,
-                            row({button("add_camera", "+ Camera", [this] { add_camera({}); }),
-                                 button("add_bone", "+ Bone", [this] { add_bone(like_last_bone()); })}),
-                            with_tip(button("add_ct", "+ CT and Label Map…", [this] { choose_ct(false); }),
-                                     "A bone for each segment of the label map"),
-                            with_tip(button("add_masks", "+ CT and Masks…", [this] { choose_ct(true); }),
-                                     "A bone for each mask in a folder"),
-                            remove_});
+    QWidget* side =
+        column({list_,
+                row({button("add_camera", "+ Camera", [this] { show_card(add_camera({})); }),
+                     button("add_bone", "+ Bone", [this] { show_card(add_bone(like_last_bone())); })}),
+                with_tip(button("add_ct", "+ CT and Label Map…", [this] { choose_ct(false); }),
+                         "Choose bones among the segments of a label map"),
+                with_tip(button("add_masks", "+ CT and Masks…", [this] { choose_ct(true); }),
+                         "Choose bones among the masks in a folder"),
+                remove_});
     side->setFixedWidth(220);
-    QWidget* body = row({side, cards_});
+    // The cards give way to a long message, so that the rows below them keep their height.
+    auto* scrolled = new QScrollArea;
+    scrolled->setWidget(cards_);
+    scrolled->setWidgetResizable(true);
+    scrolled->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
+    QWidget* body = row({side, scrolled});
     body->layout()->setSpacing(16);
     add_row({}, body);
     rate_.add_to(*this, "As the videos say");
@@ -72,20 +81,27 @@ class TrialDialog final : public FormDialog {
     };
     cards_->insertWidget(index, added);
     list_->insertItem(index, QString());
-    list_->setCurrentRow(index);
+  }
+
+  /// Null shows nothing new.
+  void show_card(SourceCard* shown) {
+    if (shown != nullptr) list_->setCurrentRow(cards_->indexOf(shown));
     refresh();
   }
 
-  void add_camera(const CameraSource& source) {
-    if (std::ssize(cameras_) == kMaxCameras) return;
+  /// This and `add_bone` return null where a trial can hold no more.
+  SourceCard* add_camera(const CameraSource& source) {
+    if (std::ssize(cameras_) == kMaxCameras) return nullptr;
     cameras_.push_back(new CameraCard(*session_, source));
     add(cameras_.back(), static_cast<int>(cameras_.size()) - 1);
+    return cameras_.back();
   }
 
-  void add_bone(const BoneSource& source) {
-    if (std::ssize(bones_) == kMaxBones) return;
+  SourceCard* add_bone(const BoneSource& source) {
+    if (std::ssize(bones_) == kMaxBones) return nullptr;
     bones_.push_back(new BoneCard(*session_, source));
     add(bones_.back(), list_->count());
+    return bones_.back();
   }
 
   /// Bones mostly come from one scan.
@@ -125,11 +141,17 @@ class TrialDialog final : public FormDialog {
       const std::string failure = failure_of([&] { found = bones_from_labels({.file = ct}, labels); });
       return [this, found, failure] {
         show_problem(qt(failure));
-        if (!found.empty() && !bones_.empty() && bones_.back()->source().file.empty())
-          remove(list_->count() - 1);
-        for (const BoneSource& bone : found) add_bone(bone);
+        if (!found.empty()) pick_bones(this, found, [this](const auto& picked) { add_bones(picked); });
       };
     });
+  }
+
+  /// They take the place of a card that is still blank.
+  void add_bones(const std::vector<BoneSource>& sources) {
+    if (!bones_.empty() && bones_.back()->source().file.empty()) remove(list_->count() - 1);
+    const int first = list_->count();
+    for (const BoneSource& source : sources) add_bone(source);
+    show_card(card(first));
   }
 
   void show_pairing() {
@@ -148,13 +170,15 @@ class TrialDialog final : public FormDialog {
 
   void refresh() {
     const int cameras = static_cast<int>(cameras_.size());
+    std::vector<CameraSource> sources;
+    for (const CameraCard* camera : cameras_) sources.push_back(camera->source());
+    const std::vector<std::string> titles = camera_titles(sources);
     for (int index = 0; index < list_->count(); ++index) {
-      const QString name =
-          index < cameras ? QString("Camera %1").arg(index) : qt(bones_[index - cameras]->source().name);
+      const QString name = qt(index < cameras ? titles[index] : bones_[index - cameras]->source().name);
       list_->item(index)->setText(name.isEmpty() ? "Bone" : name);
-      const bool is_good = card(index)->is_checked() && card(index)->problem().isEmpty();
-      list_->item(index)->setIcon(is_good ? icon_named("accept", theme().good)
-                                          : icon_named("suspect", theme().caution));
+      const QColor tick = card(index)->is_checked() ? theme().good : theme().disabled;
+      list_->item(index)->setIcon(card(index)->problem().isEmpty() ? icon_named("accept", tick)
+                                                                   : icon_named("suspect", theme().caution));
     }
     const int current = list_->currentRow();
     cards_->setCurrentIndex(current);

@@ -17,7 +17,7 @@ void work_until_killed(const fs::path& trial) {
   Driver::turn_wheel(user.view(1), {100, 100}, 3);
   user.type("pose_X", "42");
   user.press("Ctrl+2");
-  user.choose("filter_camera", "Camera 1");
+  user.choose("filter_camera", "cam2");
   user.type("Cutoff", "0.25");
   user.wait_until("the autosave", [] {
     const fs::path folder = path_of(qEnvironmentVariable("XDG_DATA_HOME"));

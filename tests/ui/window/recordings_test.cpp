@@ -16,7 +16,7 @@ TEST_F(WindowTest, TheTrialDialogShowsAGapAndHowTheCamerasArePaired) {
   user.open(home / "trial" / example().cfg.filename());
   EXPECT_THAT(user.notices(), testing::HasSubstr("image 2 is missing"));
   show_trial_dialog(&user.window, user.desktop.session, user.document.project());
-  user.choose("sources", "Camera 1");
+  user.choose("sources", "cam2");
   user.wait_until("the gap", [&] { return user.text_of("source_status").contains("image 2 is missing"); });
   EXPECT_TRUE(user.text_of("source_status").contains("Order: by name, from 000000.tif to 000005.tif"));
   user.wait_until("the pairing", [&] { return user.text_of("paired").contains("camera 1 by image number"); });
