@@ -6,9 +6,8 @@
 #include "libtracker/geometry/rigid_matrix.h"
 #include "libtracker/io/input/json.h"
 #include "libtracker/io/input/json_output.h"
-#include "libtracker/io/input/paths.h"
-#include "libtracker/io/project/filter_schema.h"
 #include "libtracker/io/project/project_file.h"
+#include "libtracker/io/project/source_fields.h"
 
 namespace bonetrack {
 namespace {
@@ -18,28 +17,6 @@ namespace fs = std::filesystem;
 /// Whether the reader takes this number.
 bool fits(double value) {
   return std::abs(value) <= 1e12;
-}
-
-Json path_json(const fs::path& owner, const fs::path& path) {
-  Json relative = relative_to(owner, path);
-  if (Json::parse(json_line(relative)) != relative)
-    throw InputError(path, "its name is not in UTF-8, so a project cannot hold it; rename it");
-  return relative;
-}
-
-Json chain_json(std::vector<Filter> chain) {
-  Json items = Json::array();
-  for (Filter& filter : chain) {
-    Json& item = items.emplace_back(Json{{"type", lower_case(filter_name(filter))}});
-    for (const FilterParameter& parameter : filter_parameters(filter))
-      item[std::string(parameter.name)] = *parameter.value;
-  }
-  return items;
-}
-
-/// A whole number stays one for the scripts that read it.
-Json offset_json(double frames) {
-  return frames == whole_frames(frames) ? Json(whole_frames(frames)) : Json(frames);
 }
 
 Json rig_json(const Rig& rig, const fs::path& file) {
@@ -59,53 +36,6 @@ Json rig_json(const Rig& rig, const fs::path& file) {
   return cameras;
 }
 
-Json camera_json(const CameraSource& camera, const fs::path& file) {
-  Json object{{"calibration", path_json(file, camera.calibration)},
-              {"calibration_unit", camera.calibration_unit == LengthUnit::kCentimetre ? "cm" : "mm"},
-              {"video", path_json(file, camera.video)},
-              {"frame_offset", offset_json(camera.frame_offset)},
-              {"mirror", camera.mirror},
-              {"apply_lens", camera.apply_lens}};
-  if (camera.flip_vertical) object["flip_vertical"] = true;
-  if (camera.invert) object["invert"] = *camera.invert;
-  if (camera.move != std::array<double, 6>{}) object["move"] = camera.move;
-  if (camera.distorted) object["distorted"] = true;
-  if (camera.name_dash != NameDash::kAuto)
-    object["name_dash"] = kNameDashNames.at(static_cast<std::size_t>(camera.name_dash));
-  if (!camera.lookup_table.empty()) object["lookup_table"] = path_json(file, camera.lookup_table);
-  const RayCaster& caster = camera.filters.ray_caster;
-  object["filters"] = {{"radiograph", chain_json(camera.filters.radiograph_filters)},
-                       {"drr", chain_json(camera.filters.drr_filters)},
-                       {"step_mm", caster.step_mm},
-                       {"intensity", caster.intensity},
-                       {"cutoff", caster.cutoff}};
-  return object;
-}
-
-Json bone_json(const BoneSource& bone, const fs::path& file) {
-  Json object{{"name", bone.name}, {"file", path_json(file, bone.file)}};
-  if (const auto& size = bone.voxel_size) object["voxel_size"] = {size->x, size->y, size->z};
-  if (bone.flip != std::array<bool, 3>{}) object["flip"] = bone.flip;
-  if (const auto& label = bone.label)
-    object["label"] = {
-        {"file", path_json(file, label->file)}, {"value", label->value}, {"layer", label->layer}};
-  if (!bone.surface.empty()) object["surface"] = path_json(file, bone.surface);
-  if (bone.pivot) object["pivot"] = matrix_from_pose(*bone.pivot, true);
-  if (bone.colour) object["colour"] = *bone.colour;
-  if (!bone.shown) object["shown"] = false;
-  if (bone.locked) object["locked"] = true;
-  if (!bone.tracked) object["tracked"] = false;
-  if (!bone.series.empty()) object["series"] = bone.series;
-  if (bone.mesh_unit != LengthUnit::kMillimetre) object["mesh_unit"] = symbol_of(bone.mesh_unit);
-  if (bone.legacy_placement) object["legacy_placement"] = true;
-  if (bone.material) object["material"] = kMaterialNames.at(static_cast<std::size_t>(*bone.material));
-  if (bone.background != 0) object["background"] = bone.background;
-  if (!bone.group.empty()) object["group"] = bone.group;
-  if (bone.arrangement) object["arrangement"] = matrix_from_pose(*bone.arrangement, true);
-  if (bone.coordinate_system) object["coordinate_system"] = matrix_from_pose(*bone.coordinate_system, true);
-  return object;
-}
-
 Json inputs_json(const TrackInputs& inputs) {
   Json cameras = Json::array();
   for (const TrackInputs::Camera& camera : inputs.cameras)
@@ -121,9 +51,7 @@ Json setup_json(const Project& project, const fs::path& file) {
   for (const CameraSource& camera : project.cameras) root["cameras"].push_back(camera_json(camera, file));
   for (const BoneSource& bone : project.bones) root["bones"].push_back(bone_json(bone, file));
   if (project.background_threshold) root["background_threshold"] = *project.background_threshold;
-  if (project.frame_rate) root["frames_per_second"] = *project.frame_rate;
-  if (project.pairing != Pairing::kAuto)
-    root["pairing"] = kPairingNames.at(static_cast<std::size_t>(project.pairing));
+  put_timing(root, project.frame_rate, project.pairing);
   if (project.inputs != TrackInputs{}) root["inputs"] = inputs_json(project.inputs);
   if (!project.window.empty()) root["window"] = project.window;
   if (!project.tracks.empty()) root["current_track"] = project.current_track;
