@@ -1,6 +1,8 @@
 #include "libtracker/estimation/pieces.h"
 
 #include <algorithm>
+#include <limits>
+#include <map>
 
 #include "libtracker/base/parallel.h"
 #include "libtracker/geometry/algebra.h"
@@ -21,6 +23,33 @@ bool has(const std::vector<int>& bones, int bone) {
 
 bool is_empty(const Bone& bone) {
   return std::ranges::none_of(bone.volume->voxels, [](std::uint16_t value) { return value > 0; });
+}
+
+/// Where a subject says how its bones lie, that stands in for their CT. A piece of which it says nothing goes
+/// with the nearest arranged bone of its own CT. `given` are the bones as they lay in their CTs.
+void arrange(const std::vector<Bone>& given, std::span<Bone> pieces) {
+  std::map<const Bone*, Shape> shapes;
+  for (Bone& piece : pieces) {
+    std::optional<Pose> body_from_piece = piece.arrangement;
+    double nearest_mm = std::numeric_limits<double>::infinity();
+    for (const Bone& bone : given) {
+      if (piece.arrangement || !bone.arrangement || !may_share_ct(bone, piece) || is_empty(bone)) continue;
+      if (!shapes.contains(&bone)) shapes.emplace(&bone, measure_shape(bone));
+      const Pose bone_from_piece = inverse(ct_from_bone(bone)) * ct_from_bone(piece);
+      for (const Vec3& point : shapes.at(&bone).points) {
+        const double mm = norm(point - bone_from_piece * piece.centre);
+        if (mm < nearest_mm) body_from_piece = *bone.arrangement * bone_from_piece;
+        nearest_mm = std::min(nearest_mm, mm);
+      }
+    }
+    if (body_from_piece) piece.bone_from_ct = inverse(*body_from_piece);
+  }
+}
+
+Trial arranged(const Trial& given) {
+  Trial trial = given;
+  arrange(given.bones, trial.bones);
+  return trial;
 }
 
 /// Files that have lost their origin seem to share a CT, but lie within each other.
@@ -58,9 +87,10 @@ std::vector<Body> bodies_of(const Trial& trial, const std::vector<int>& listed) 
   return bodies;
 }
 
-void add_unlisted(Trial& trial, Body& body) {
-  const Bone first = trial.bones[body.pieces.front()];
+void add_unlisted(const Trial& given, Trial& trial, Body& body) {
+  const Bone& first = given.bones[body.pieces.front()];
   if (!first.scan) return;
+  const std::size_t known = trial.bones.size();
   std::vector<const Volume*> volumes;
   for (const Bone& bone : trial.bones) {
     if (bone.scan == first.scan) volumes.push_back(bone.volume.get());
@@ -71,6 +101,7 @@ void add_unlisted(Trial& trial, Body& body) {
     trial.bones.back().scan = first.scan;
     trial.bones.back().bone_from_ct = first.bone_from_ct;
   }
+  arrange(given.bones, std::span(trial.bones).subspan(known));
 }
 
 /// The part of some pieces around the listed ones that the cameras can see at once.
@@ -120,7 +151,8 @@ bool may_share_ct(const Bone& a, const Bone& b) {
 }
 
 Pieces listed_pieces_of(const Trial& trial, const Plan& plan) {
-  Pieces pieces{.trial = trial, .listed = plan.bones, .bodies = bodies_of(trial, plan.bones)};
+  Pieces pieces{.trial = arranged(trial), .listed = plan.bones};
+  pieces.bodies = bodies_of(pieces.trial, plan.bones);
   for (Body& body : pieces.bodies)
     std::erase_if(body.pieces, [&](int piece) { return !has(plan.bones, piece); });
   std::erase_if(pieces.bodies, [](const Body& body) { return body.pieces.size() < 2; });
@@ -129,7 +161,8 @@ Pieces listed_pieces_of(const Trial& trial, const Plan& plan) {
 }
 
 Pieces pieces_of(const Trial& trial, const Plan& plan) {
-  Pieces pieces{.trial = trial, .listed = plan.bones, .bodies = bodies_of(trial, plan.bones)};
+  Pieces pieces{.trial = arranged(trial), .listed = plan.bones};
+  pieces.bodies = bodies_of(pieces.trial, plan.bones);
   const auto has_key = [&](int bone) {
     return std::ranges::any_of(plan.frames, [&](int frame) { return plan.keys[bone][frame].has_value(); });
   };
@@ -137,7 +170,7 @@ Pieces pieces_of(const Trial& trial, const Plan& plan) {
     if (!has(plan.bones, bone) && has_key(bone) && !is_empty(trial.bones[bone])) pieces.held.push_back(bone);
   }
   for (Body& body : pieces.bodies) {
-    add_unlisted(pieces.trial, body);
+    add_unlisted(trial, pieces.trial, body);
     std::ranges::copy_if(body.pieces, std::back_inserter(pieces.unreported),
                          [&](int piece) { return !has(pieces.listed, piece) && !has(pieces.held, piece); });
   }

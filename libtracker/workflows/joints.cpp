@@ -36,17 +36,21 @@ bool is_stated(const JointSettings& settings, int side) {
   return settings.coordinate_systems.at(side) || settings.bone_from_anatomy.at(side);
 }
 
+/// With the coordinate systems that are stored with the bones, where no other is named.
+JointSettings with_stored_systems(JointSettings settings, const Project& project, const Joint& joint) {
+  for (int side = 0; side < 2; ++side) {
+    if (!is_stated(settings, side) && joint[side] < std::ssize(project.bones))
+      settings.bone_from_anatomy[side] = project.bones[joint[side]].coordinate_system;
+  }
+  return settings;
+}
+
 Pose coordinate_system(const JointSettings& settings, int side, const Loaded& loaded, const Bone& bone,
                        RunFiles& files, const Job& job) {
   if (const std::optional<Pose>& given = settings.bone_from_anatomy.at(side)) return *given;
-  const std::string choice = settings.coordinate_systems.at(side).value_or("bone");
-  if (choice == "bone") return {.translation = bone.centre};
-  if (choice == "inertia") {
-    loaded.require_shapes("a coordinate system from the axes of inertia");
-    return inertia_coordinate_system(bone);
-  }
-  files.add_input(path_from_utf8(choice), "the coordinate system of " + bone.name);
-  return read_coordinate_system(path_from_utf8(choice), settings.landmark_axes, &bone, job);
+  const std::string name = settings.coordinate_systems.at(side).value_or("bone");
+  if (name == "inertia") loaded.require_shapes("a coordinate system from the axes of inertia");
+  return coordinate_system_named(name, settings.landmark_axes, bone, files, job);
 }
 
 bool is_suspect(const NamedTrack& track, const Joint& joint, int frame) {
@@ -108,11 +112,12 @@ Curves uncertainty_curves(const NamedTrack& track, const Joint& joint, const std
 }
 
 Option coordinate_system_option(const char* name) {
-  return {
-      .name = name,
-      .help = "Its coordinate system: bone (its own axes), inertia, or a file of a matrix or three landmarks",
-      .value_name = "AXES",
-      .fallback = "bone"};
+  return {.name = name,
+          .help =
+              "Its coordinate system, in place of one that is stored with it: bone (its own axes), inertia, "
+              "or a file of a matrix or three landmarks",
+          .value_name = "AXES",
+          .fallback = "bone"};
 }
 
 }  // namespace
@@ -153,6 +158,14 @@ void declare(OptionTable& table, JointSettings& settings) {
   table.add(settings.distance, {.name = "--distance", .help = "Add the least distance between the surfaces"});
 }
 
+Pose coordinate_system_named(const std::string& name, const std::string& landmark_axes, const Bone& bone,
+                             RunFiles& files, const Job& job) {
+  if (name == "bone") return {.translation = bone.centre};
+  if (name == "inertia") return inertia_coordinate_system(bone);
+  files.add_input(path_from_utf8(name), "the coordinate system of " + bone.name);
+  return read_coordinate_system(path_from_utf8(name), landmark_axes, &bone, job);
+}
+
 Curves JointMotion::columns() const {
   Curves all = curves;
   all.push_back(suspect);
@@ -161,11 +174,12 @@ Curves JointMotion::columns() const {
 }
 
 JointMotion joint_motion(const Loaded& loaded, const NamedTrack& track,
-                         const std::optional<FrameRange>& frames, const JointSettings& settings,
-                         RunFiles& files, const Job& job) {
+                         const std::optional<FrameRange>& frames, const JointSettings& given, RunFiles& files,
+                         const Job& job) {
   const std::vector<Bone>& bones = loaded.trial.bones;
   const NamedTrack shown = selected(track, {.frames = frames}, loaded.frame_count(track));
-  const Joint joint = joint_of(settings, bones, shown);
+  const Joint joint = joint_of(given, bones, shown);
+  const JointSettings settings = with_stored_systems(given, loaded.project, joint);
   JointOptions options{
       .proximal_from_anatomy = coordinate_system(settings, 0, loaded, bones[joint[0]], files, job),
       .distal_from_anatomy = coordinate_system(settings, 1, loaded, bones[joint[1]], files, job),
