@@ -15,6 +15,7 @@ Command bench_command();
 Command synth_command();
 Command info_command();
 Command new_command();
+Command subject_command();
 Command convert_command();
 Command batch_command();
 Command serve_command();

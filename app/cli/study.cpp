@@ -13,8 +13,10 @@
 #include "gpu/backends.h"
 #include "libtracker/base/error.h"
 #include "libtracker/base/parallel.h"
+#include "libtracker/io/project/subject_file.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
+#include "libtracker/workflows/subject_store.h"
 
 namespace bonetrack::cli {
 namespace {
@@ -35,9 +37,11 @@ std::vector<Option> table_columns() {
 }
 
 Study chosen_trials(const Arguments& arguments) {
-  Study study =
-      study::parse_study(read_text(std::filesystem::absolute(arguments.path("TABLE")), kMaxTableBytes),
-                         arguments.path("--output"), table_columns(), warnings_job());
+  const std::filesystem::path table = std::filesystem::absolute(arguments.path("TABLE"));
+  Study study = is_subject_name(table)
+                    ? study::study_of(read_subject(table, warnings_job()), arguments.path("--output"))
+                    : study::parse_study(read_text(table, kMaxTableBytes), arguments.path("--output"),
+                                         table_columns(), warnings_job());
   const std::vector<std::string> names = arguments.texts("--only");
   for (const std::string& name : names) {
     if (std::ranges::count(study.entries, name, &study::Entry::name) == 0)
@@ -186,13 +190,16 @@ Command study_command() {
   device.repeated = true;
   return {
       .name = "study",
-      .summary = "Track a table of trials, on this machine or on a Slurm cluster",
+      .summary = "Track a table of trials or a subject, on this machine or on a Slurm cluster",
       .details =
           "TABLE is a CSV file with the column 'trial'. Other columns are 'name' and the options of track, "
           "such\n"
           "as start, frames and bones. Each trial gets DIR/NAME/poses.tra. A rerun skips what is finished.",
       .options =
-          {{.name = "TABLE", .kind = Kind::kPath, .help = "The trials, one a row", .required = true},
+          {{.name = "TABLE",
+            .kind = Kind::kPath,
+            .help = "The trials, one a row; or a .subject",
+            .required = true},
            {.name = "-o,--output",
             .kind = Kind::kPath,
             .help = "The folder of the results",

@@ -14,6 +14,8 @@
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/process.h"
 #include "libtracker/workflows/open.h"
+#include "libtracker/workflows/subject_trials.h"
+#include "libtracker/workflows/track_output.h"
 
 namespace bonetrack::study {
 namespace {
@@ -138,6 +140,20 @@ void add_report(Record& record, const fs::path& report) {
                                   camera ? fmt::format(" (camera {})", camera->number()) : "");
   }
   if (!record.message.empty()) record.message += fmt::format("see {}", kLogName);
+}
+
+void add_project(Record& record, const Study& study, const Entry& entry, const fs::path& poses) {
+  // Asked first, so that a save meanwhile makes the result seem old and never new.
+  record.stamps[relative_to(study.table, entry.trial)] = stamp_of(entry.trial);
+  const Project project = read_snapshot(entry.trial, {})->project;
+  const NamedTrack& track = find_track(project, result_track_of(project));
+  const std::vector<PoseReport> reports = track.reports();
+  record.poses = static_cast<int>(reports.size());
+  record.suspect_poses = static_cast<int>(std::ranges::count_if(reports, &PoseReport::suspect));
+  record.review.clear();
+  for (const ReviewRange& range : ranges_to_review(reports))
+    record.review.push_back({project.bones[range.bone].name, range.first, range.last});
+  write_track(poses, track, track.frame_count(), bone_names(project), {}, {});
 }
 
 void write_record(const Entry& entry, const Record& record) {

@@ -46,6 +46,10 @@ Record starting_record(const Study& study, const Entry& entry);
 /// Adds the counts and the ranges of a report of `bonetrack track`, and its findings as the message.
 void add_report(Record& record, const std::filesystem::path& report);
 
+/// For a trial of a subject: writes the poses that its project holds now to `poses`, and makes the counts,
+/// the ranges and the project's stamp theirs.
+void add_project(Record& record, const Study& study, const Entry& entry, const std::filesystem::path& poses);
+
 /// Only the holder of the trial's lock may write.
 void write_record(const Entry& entry, const Record& record);
 

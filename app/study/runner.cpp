@@ -13,6 +13,7 @@
 #include "app/study/record.h"
 #include "libtracker/base/error.h"
 #include "libtracker/platform/output_file.h"
+#include "libtracker/platform/paths.h"
 #include "libtracker/platform/process.h"
 #include "libtracker/workflows/read_watch.h"
 
@@ -27,8 +28,11 @@ constexpr const char* kPartialReportName = "partial.json";
 
 std::vector<std::string> track_words(const Entry& entry, const Slot& slot) {
   std::vector<std::string> words{own_program().string(), "track", entry.trial.string(),
-                                 "--output=" + (entry.folder / kPartialPosesName).string(),
-                                 "--report=" + (entry.folder / kPartialReportName).string()};
+                                 "--output=" + (entry.folder / kPartialPosesName).string()};
+  if (!entry.subject.empty())
+    words = {own_program().string(), "subject", entry.subject.string(), "--track-trials",
+             "--only=" + entry.name};
+  words.push_back("--report=" + (entry.folder / kPartialReportName).string());
   for (const std::string& flag : entry.flags)
     words.push_back(flag == kCalibrationsFlag ? flag + '=' + (entry.folder / kCalibrationsName).string()
                                               : flag);
@@ -59,7 +63,8 @@ std::string cause_of(const Ending& ending, const fs::path& log) {
 class Run {
  public:
   Run(const Study& study, const Entry& entry, FileLock lock, const Slot& slot)
-      : entry_(&entry),
+      : study_(&study),
+        entry_(&entry),
         lock_(std::move(lock)),
         record_(written(entry, starting_record(study, entry))),
         child_(track_words(entry, slot), entry.folder / kLogName, &lock_) {}
@@ -77,9 +82,12 @@ class Run {
       record_.exit_code = cli::kExitBadInput;
       record_.message = *incomplete;
     } else if (ending.exit_code == 0) {
-      add_report(record_, folder / kPartialReportName);
+      // A subject's trial may have been finished elsewhere, and then has had no run.
+      const bool has_run = entry_->subject.empty() || is_present(folder / kPartialReportName);
+      if (has_run) add_report(record_, folder / kPartialReportName);
+      if (!entry_->subject.empty()) add_project(record_, *study_, *entry_, folder / kPartialPosesName);
       fs::rename(folder / kPartialPosesName, folder / kPosesName);
-      fs::rename(folder / kPartialReportName, folder / kReportName);
+      if (has_run) fs::rename(folder / kPartialReportName, folder / kReportName);
       record_.state = State::kDone;
     } else {
       const bool from_outside = ending.exit_code == cli::kExitInterrupted || ending.from_outside;
@@ -95,6 +103,7 @@ class Run {
     return record;
   }
 
+  const Study* study_;
   const Entry* entry_;
   FileLock lock_;
   Record record_;

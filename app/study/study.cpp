@@ -158,4 +158,17 @@ Study parse_study(const Text& table, const fs::path& folder, const std::vector<O
   return study;
 }
 
+Study study_of(const Subject& subject, const fs::path& folder) {
+  if (subject.trials.empty())
+    throw InputError(subject.file, "it has no trials; add them with `bonetrack subject --recordings`");
+  Study study{.table = subject.file, .folder = fs::absolute(folder)};
+  for (const SubjectTrial& trial : subject.trials) {
+    study.entries.push_back({.name = trial.name,
+                             .trial = trial.project,
+                             .folder = study.folder / path_from_utf8(trial.name),
+                             .subject = subject.file});
+  }
+  return study;
+}
+
 }  // namespace bonetrack::study

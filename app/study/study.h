@@ -8,6 +8,7 @@
 
 #include "libtracker/base/job.h"
 #include "libtracker/io/input/text.h"
+#include "libtracker/scene/subject.h"
 #include "libtracker/workflows/options.h"
 
 namespace bonetrack::study {
@@ -24,6 +25,8 @@ struct Entry {
   std::vector<std::string> flags{};            ///< For `bonetrack track`.
   std::vector<std::filesystem::path> files{};  ///< Those that the flags name.
   std::string settings{};                      ///< The cells as they were written.
+  /// Set for a trial of a subject, whose result also goes into its project.
+  std::filesystem::path subject{};
 };
 
 struct Study {
@@ -35,5 +38,8 @@ struct Study {
 /// `columns` are the options of `track` that a row may set. The table's path must be absolute.
 Study parse_study(const Text& table, const std::filesystem::path& folder, const std::vector<Option>& columns,
                   const Job& job);
+
+/// A row for each of its trials.
+Study study_of(const Subject& subject, const std::filesystem::path& folder);
 
 }  // namespace bonetrack::study

@@ -16,6 +16,7 @@
 #include "libtracker/io/project/filter_file.h"
 #include "libtracker/io/project/filter_schema.h"
 #include "libtracker/io/project/project_file.h"
+#include "libtracker/io/project/subject_file.h"
 #include "libtracker/io/volumes/crop_transform.h"
 #include "libtracker/io/volumes/image_stack.h"
 #include "libtracker/io/volumes/scan_file.h"
@@ -26,6 +27,7 @@
 #include "libtracker/workflows/pose_files.h"
 #include "libtracker/workflows/project_edits.h"
 #include "libtracker/workflows/rig_findings.h"
+#include "libtracker/workflows/subject.h"
 #include "libtracker/workflows/view_loader.h"
 
 namespace bonetrack {
@@ -383,6 +385,10 @@ Facts describe_trial(const std::filesystem::path& file, const OptionValues& give
 }  // namespace
 
 Facts describe_file(const std::filesystem::path& file, const OptionValues& given, const Job& job) {
+  if (is_subject_name(file)) {
+    const Subject subject = read_subject(file, job);
+    return describe({subject}, trial_statuses(subject));
+  }
   BoneSource bone{.file = file};
   apply(settings_from<TrialSettings>(given).bone_files, bone);
   switch (kind_of_file(file)) {

@@ -1,8 +1,10 @@
 #include "libtracker/workflows/project_store.h"
 
+#include "libtracker/base/error.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/project/cfg_file.h"
 #include "libtracker/io/project/project_file.h"
+#include "libtracker/io/project/subject_file.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/workflows/input_stamps.h"
 
@@ -14,6 +16,9 @@ bool ProjectSnapshot::is_of(const fs::path& file) const {
 }
 
 Project read_project(const std::filesystem::path& file, const Job& job) {
+  if (is_subject_name(file))
+    throw InputError(file,
+                     "this is a subject; name the project of one of its trials, or use `bonetrack subject`");
   return is_project_name(file) ? parse_project(read_text(file, kMaxTableBytes), job)
                                : parse_cfg(read_text(file), job);
 }

@@ -15,6 +15,7 @@
 #include "libtracker/workflows/report.h"
 #include "libtracker/workflows/second_track.h"
 #include "libtracker/workflows/smooth.h"
+#include "libtracker/workflows/subject.h"
 #include "libtracker/workflows/track_request.h"
 #include "python/bindings/bindings.h"
 
@@ -40,6 +41,8 @@ Options options_for(const std::string& call) {
       {"load_trial", {trial}},
       {"Tracker.track", {{point_option(), landmark_option(), calibrations_option()}, tracking, filters}},
       {"create", {options_of<CreateSettings>()}},
+      {"subject", {options_of<SubjectSettings>()}},
+      {"Subject.track", {{only_option()}, device}},
       {"open", {trial, filters}},
       {"from_poses", {reading}},
       {"edit", {selection, track}},

@@ -19,6 +19,7 @@ from ._errors import ConflictError, DeviceError, InputError, InputWarning
 from ._files import convert, devices, info, run_batch
 from ._project import Project
 from ._results import Accuracy, CameraFit, Finding, Interrupted, Track, TrackResult
+from ._subject import Subject
 from ._tracker import Tracker
 from ._tracks import read_tracks, write_tracks
 from ._trial import Bone, Camera, Trial, load_trial, synthetic_trial
@@ -39,6 +40,7 @@ __all__ = [
     "InputWarning",
     "Interrupted",
     "Project",
+    "Subject",
     "Track",
     "TrackResult",
     "Tracker",

@@ -29,6 +29,7 @@ RICHER_TYPES: dict[str, Any] = {
     "--frames": tuple[int | None, int | None] | int,
     "--bones": Sequence[int | str],
     "--names": Sequence[str],
+    "--cameras": Sequence[str],
     "--proximal": int,
     "--distal": int,
     "--voxel-size": tuple[float, float, float],

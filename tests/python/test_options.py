@@ -6,12 +6,13 @@ import typing
 
 import bonetrack
 import pytest
-from bonetrack import Project
+from bonetrack import Project, Subject
 from program import run
 
 # The calls that stand for a command. A trial's own options are given when it is opened.
 CALLS = {
     "new": [Project.create],
+    "subject": [Subject.change, Subject.track],
     "track": [Project.track, Project.open],
     "check": [Project.check, Project.open],
     "judge": [Project.judge, Project.open],
@@ -30,6 +31,8 @@ CALLS = {
 NOT_MIRRORED = {"bench", "synth", "serve", "study"}
 # Python returns values, and takes the output and the trial as arguments of their own.
 OTHERWISE = {"--help", "--json", "--output", "--trial", "--create"}
+# The first is a method, and the second serves a study's tasks.
+OF_ONE_COMMAND = {"subject": {"--track-trials", "--report"}}
 
 
 def options_of(command):
@@ -56,7 +59,7 @@ def test_every_option_is_a_keyword(command):
         parameters |= inspect.signature(call).parameters
     options = options_of(command)
     assert options
-    for flag in options.keys() - OTHERWISE:
+    for flag in options.keys() - OTHERWISE - OF_ONE_COMMAND.get(command, set()):
         name = {"--from": "from_"}.get(flag, flag[2:].replace("-", "_"))
         assert name in parameters, f"{command} {flag}"
         if "|" in (label := options[flag].split()[0]):

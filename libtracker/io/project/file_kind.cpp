@@ -66,12 +66,11 @@ FileKind kind_of_file(const std::filesystem::path& path) {
     return images > dicom ? kImages : kScan;
   }
   const std::map<std::string, FileKind> by_extension{
-      {".bonetrack", kTrial},  {".tra", kTrack},   {".vie", kFilters}, {".xml", kBatch},
-      {".json", kCalibration}, {".avi", kImages},  {".mp4", kImages},  {".mov", kImages},
-      {".mkv", kImages},       {".cine", kImages}, {".nrrd", kScan},   {".nhdr", kScan},
-      {".nii", kScan},         {".gz", kScan},     {".hdr", kScan},    {".mha", kScan},
-      {".mhd", kScan},         {".dcm", kScan},    {".img", kScan},    {".ima", kScan},
-      {".fcsv", kLandmarks}};
+      {".bonetrack", kTrial},  {".subject", kTrial}, {".tra", kTrack},  {".vie", kFilters}, {".xml", kBatch},
+      {".json", kCalibration}, {".avi", kImages},    {".mp4", kImages}, {".mov", kImages},  {".mkv", kImages},
+      {".cine", kImages},      {".nrrd", kScan},     {".nhdr", kScan},  {".nii", kScan},    {".gz", kScan},
+      {".hdr", kScan},         {".mha", kScan},      {".mhd", kScan},   {".dcm", kScan},    {".img", kScan},
+      {".ima", kScan},         {".fcsv", kLandmarks}};
   if (extension_of(path) == ".json" && extension_of(path.stem()) == ".mrk") return kLandmarks;
   if (const auto known = by_extension.find(extension_of(path)); known != by_extension.end())
     return known->second;

@@ -1,0 +1,32 @@
+// How a trial's project follows a change of its subject.
+#pragma once
+
+#include "libtracker/scene/project.h"
+
+namespace bonetrack {
+
+/// For each bone of a list, its index in another; none for one that is not there.
+using BoneOrigins = std::vector<std::optional<int>>;
+
+/// A bone is known by its name, and else by its file and label.
+BoneOrigins origins_of(const std::vector<BoneSource>& bones, const std::vector<BoneSource>& earlier);
+
+/// Whether a pose or a coordinate system of the one is also one of the other.
+bool share_coordinates(const BoneSource& a, const BoneSource& b);
+
+struct FollowedProject {
+  Project project{};
+  std::vector<std::string> lost_bones{};  ///< Those that had poses, and are gone.
+};
+
+/// Gives `project` what has changed from `before` to `after`, which are its trial as the subject states it.
+/// `origins` are those of the bones of `after` in `before`. Poses go with their bones. A setting that the
+/// project has of its own stays unless that same one has changed, and its own frame offsets stay in any case.
+/// Its stamps are still those that the poses were found with. Throws InputError if it has fewer cameras.
+FollowedProject follow_subject(Project project, Project before, Project after, const BoneOrigins& origins);
+
+/// Where a project is not as its subject states it, such as "camera 1". What is for the window alone does not
+/// count, nor do frame offsets, since cameras may be started apart in any trial.
+std::vector<std::string> own_settings(const Project& project, const Project& stated);
+
+}  // namespace bonetrack

@@ -1,0 +1,356 @@
+#include "libtracker/workflows/recording_names.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
+#include <span>
+
+#include "libtracker/base/error.h"
+#include "libtracker/base/strings.h"
+
+namespace bonetrack {
+namespace {
+
+constexpr std::string_view kSeparators = "_-. ()[]#,+";
+
+/// A run of letters or of digits, in lower case, with its place in the name.
+struct Token {
+  std::string text{};
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  [[nodiscard]] bool is_number() const { return is_digit(text.front()); }
+};
+using Tokens = std::vector<Token>;
+
+Tokens tokens_of(const std::string& name) {
+  Tokens tokens;
+  const auto is_small = [](char letter) { return letter >= 'a' && letter <= 'z'; };
+  const auto is_capital = [](char letter) { return letter >= 'A' && letter <= 'Z'; };
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    if (name[at] == '/' || kSeparators.find(name[at]) != std::string_view::npos) continue;
+    const bool goes_on = !tokens.empty() && tokens.back().end == at &&
+                         is_digit(name[at - 1]) == is_digit(name[at]) &&
+                         !(is_small(name[at - 1]) && is_capital(name[at]));
+    if (!goes_on) tokens.push_back({.begin = at});
+    tokens.back().text += lower_case(name.substr(at, 1));
+    tokens.back().end = at + 1;
+  }
+  return tokens;
+}
+
+/// The part of a name that says which camera it is.
+struct Mark {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::string camera{};  ///< Cameras are in the order of these.
+};
+using Marks = std::vector<Mark>;
+
+std::string in_order(const std::string& number) {
+  return fmt::format("{:0>12}", number);
+}
+
+class Name {
+ public:
+  explicit Name(std::string text) : text_(std::move(text)), tokens_(tokens_of(text_)) {}
+
+  [[nodiscard]] const Tokens& tokens() const { return tokens_; }
+  [[nodiscard]] std::string part(std::size_t begin, std::size_t end) const {
+    return text_.substr(begin, end - begin);
+  }
+
+  /// cam1, Camera_02, camA and walkcam1.
+  [[nodiscard]] Marks camera_marks() const {
+    Marks marks;
+    for (std::size_t at = 0; at < tokens_.size(); ++at) {
+      const Token& token = tokens_[at];
+      for (const std::string word : {"cam", "camera"}) {
+        if (token.text.size() == word.size() + 1 && token.text.starts_with(word) && token.text.back() <= 'f')
+          marks.push_back({token.begin, token.end, token.text.substr(word.size())});
+        if (!token.text.ends_with(word) || !is_followed(at)) continue;
+        const Token& next = tokens_[at + 1];
+        if (next.is_number() || next.text.size() == 1)
+          marks.push_back(
+              {token.end - word.size(), next.end, next.is_number() ? in_order(next.text) : next.text});
+      }
+    }
+    return marks;
+  }
+
+  /// C001H001S0001: a Photron's camera, head and partition. Only a later partition tells trials apart.
+  [[nodiscard]] Marks photron_marks() const {
+    Marks marks;
+    for (std::size_t at = 0; at < tokens_.size(); ++at) {
+      if (!is_numbered(at, "c") || !is_numbered(at + 2, "h")) continue;
+      const bool is_first = is_numbered(at + 4, "s") && in_order(tokens_[at + 5].text) == in_order("1");
+      marks.push_back({tokens_[at].begin, tokens_[at + (is_first ? 5 : 3)].end,
+                       in_order(tokens_[at + 1].text) + in_order(tokens_[at + 3].text)});
+    }
+    return marks;
+  }
+
+  [[nodiscard]] Marks numbered_marks(std::string_view word) const {
+    Marks marks;
+    for (std::size_t at = 0; at < tokens_.size(); ++at) {
+      if (is_numbered(at, word))
+        marks.push_back({tokens_[at].begin, tokens_[at + 1].end, in_order(tokens_[at + 1].text)});
+    }
+    return marks;
+  }
+
+  [[nodiscard]] Marks letter_marks() const {
+    Marks marks;
+    for (std::size_t at = 0; at < tokens_.size(); ++at) {
+      const Token& token = tokens_[at];
+      if (token.text.size() == 1 && token.text[0] >= 'a' && token.text[0] <= 'd' && !touches_next(at))
+        marks.push_back({token.begin, token.end, token.text});
+    }
+    return marks;
+  }
+
+  /// A bare number must stand apart, so that the 1 of walk1 is no camera.
+  [[nodiscard]] Marks marks_of(const std::vector<Tokens>& words) const {
+    Marks marks;
+    for (std::size_t word = 0; word < words.size(); ++word) {
+      const Tokens& wanted = words[word];
+      for (std::size_t at = 0; at + wanted.size() <= tokens_.size(); ++at) {
+        const bool is_attached = wanted.front().is_number() && at > 0 && touches_next(at - 1);
+        if (!is_attached && std::ranges::equal(wanted, std::span(tokens_).subspan(at, wanted.size()), {},
+                                               &Token::text, &Token::text))
+          marks.push_back(
+              {tokens_[at].begin, tokens_[at + wanted.size() - 1].end, in_order(fmt::to_string(word))});
+      }
+    }
+    return marks;
+  }
+
+  /// What is left of it, as one word. A folder whose name its file repeats comes once.
+  [[nodiscard]] std::string without(const Marks& marks) const {
+    std::vector<std::string> parts(1);
+    bool is_after_mark = false;
+    for (std::size_t at = 0; at < text_.size(); ++at) {
+      const bool is_marked =
+          std::ranges::any_of(marks, [&](const Mark& mark) { return at >= mark.begin && at < mark.end; });
+      const bool is_separator = kSeparators.find(text_[at]) != std::string_view::npos;
+      std::string& last = parts.back();
+      const bool is_spare = is_after_mark && is_separator &&
+                            (last.empty() || kSeparators.find(last.back()) != std::string_view::npos);
+      is_after_mark = is_marked || is_spare;
+      if (text_[at] == '/') {
+        parts.emplace_back();
+      } else if (!is_after_mark) {
+        last += text_[at];
+      }
+    }
+    std::vector<std::string> kept;
+    for (const std::string& whole : parts) {
+      const std::string bare(trimmed(whole, "_-. "));
+      if (bare.empty()) continue;
+      if (!kept.empty() && repeats(bare, kept.back())) kept.pop_back();
+      kept.push_back(bare);
+    }
+    return fmt::format("{}", fmt::join(kept, "_"));
+  }
+
+ private:
+  static bool repeats(const std::string& name, const std::string& folder) {
+    return name == folder ||
+           (name.starts_with(folder) && kSeparators.find(name[folder.size()]) != std::string_view::npos);
+  }
+
+  [[nodiscard]] bool touches_next(std::size_t at) const {
+    return at + 1 < tokens_.size() && tokens_[at].end == tokens_[at + 1].begin;
+  }
+
+  /// By another token of the same file's or folder's name.
+  [[nodiscard]] bool is_followed(std::size_t at) const {
+    return at + 1 < tokens_.size() && tokens_[at + 1].begin <= tokens_[at].end + 1 &&
+           text_[tokens_[at].end] != '/';
+  }
+
+  [[nodiscard]] bool is_numbered(std::size_t at, std::string_view word) const {
+    return is_followed(at) && tokens_[at].text == word && tokens_[at + 1].is_number() &&
+           (word.size() > 1 || touches_next(at));
+  }
+
+  std::string text_;
+  Tokens tokens_;
+};
+
+/// One way in which names may say the camera.
+using Scheme = std::function<Marks(const Name&)>;
+
+class Pairer {
+ public:
+  Pairer(const std::vector<RecordingName>& recordings, int camera_count)
+      : recordings_(&recordings), camera_count_(camera_count), reasons_(recordings.size()) {
+    for (const RecordingName& recording : recordings) names_.emplace_back(recording.name);
+  }
+
+  /// `words` are the cameras, if the user has named them.
+  void try_scheme(const Scheme& scheme, const std::vector<std::string>& words = {}) {
+    std::map<std::string, std::string> cameras;  // How each is spelled.
+    for (const std::string& word : words) cameras.emplace(in_order(fmt::to_string(cameras.size())), word);
+    std::map<std::string, Group> groups;
+    for (std::size_t index = 0; index < names_.size(); ++index) {
+      const Name& name = names_[index];
+      Marks marks = scheme(name);
+      if (marks.empty()) continue;
+      const Mark first = marks.front();
+      if (std::ranges::count(marks, first.camera, &Mark::camera) != std::ssize(marks)) {
+        reasons_[index] = "its path names two cameras";
+        continue;
+      }
+      cameras.emplace(first.camera, name.part(first.begin, first.end));
+      // The camera may be named once more in another way.
+      std::ranges::copy(name.camera_marks(), std::back_inserter(marks));
+      std::ranges::copy(name.photron_marks(), std::back_inserter(marks));
+      const std::string trial = name.without(marks);
+      groups.try_emplace(lower_case(trial), Group{trial}).first->second.members.emplace(first.camera, index);
+    }
+    for (const auto& [key, group] : groups) settle(group, cameras);
+  }
+
+  /// With one camera, a name need not say which.
+  void take_each_alone() {
+    for (std::size_t index = 0; index < names_.size(); ++index) {
+      if (reasons_[index].empty() && uses_of(index) == 0)
+        found_.push_back({names_[index].without({}), {index}});
+    }
+  }
+
+  PairedRecordings finish() {
+    PairedRecordings result;
+    std::set<std::size_t> paired;
+    std::ranges::sort(found_, {}, [](const Found& trial) { return std::ranges::min(trial.members); });
+    for (const Found& trial : found_) {
+      const bool is_clear =
+          std::ranges::all_of(trial.members, [&](std::size_t index) { return uses_of(index) == 1; });
+      if (is_clear) result.trials.push_back({trial.name});
+      for (const std::size_t index : trial.members) {
+        reasons_[index] = "its name can be paired in two ways";
+        if (!is_clear) continue;
+        paired.insert(index);
+        result.trials.back().videos.push_back((*recordings_)[index].path);
+      }
+    }
+    std::vector<std::size_t> rest;
+    for (std::size_t index = 0; index < names_.size(); ++index) {
+      if (paired.contains(index)) continue;
+      rest.push_back(index);
+      result.unpaired.push_back({(*recordings_)[index].path, reasons_[index].empty()
+                                                                 ? "its name does not say which camera it is"
+                                                                 : reasons_[index]});
+    }
+    result.likely_words = likely_words(rest);
+    return result;
+  }
+
+ private:
+  struct Group {
+    std::string name{};
+    std::multimap<std::string, std::size_t> members{};  ///< By camera.
+  };
+  struct Found {
+    std::string name{};
+    std::vector<std::size_t> members{};
+  };
+
+  [[nodiscard]] std::ptrdiff_t uses_of(std::size_t index) const {
+    return std::ranges::count_if(
+        found_, [&](const Found& trial) { return std::ranges::count(trial.members, index) > 0; });
+  }
+
+  void settle(const Group& group, const std::map<std::string, std::string>& cameras) {
+    std::string reason;
+    std::vector<std::string> spellings;
+    for (const auto& [camera, spelling] : cameras) {
+      spellings.push_back(spelling);
+      if (group.members.count(camera) == 0) reason = "it has no partner of " + spelling;
+      if (group.members.count(camera) > 1) reason = "its trial has two recordings of " + spelling;
+    }
+    if (std::ssize(cameras) != camera_count_) {
+      reason = fmt::format("the names tell of {} ({}), and the rig has {}",
+                           cameras.size() == 1 ? "1 camera" : fmt::format("{} cameras", cameras.size()),
+                           fmt::join(spellings, ", "), camera_count_);
+    }
+    if (reason.empty()) found_.push_back({group.name});
+    for (const auto& [camera, index] : group.members) {
+      if (reason.empty()) found_.back().members.push_back(index);
+      if (reasons_[index].empty()) reasons_[index] = reason;
+    }
+  }
+
+  /// The one word in which some of these differ. Numbers mostly count trials, so they come last.
+  [[nodiscard]] std::vector<std::string> likely_words(const std::vector<std::size_t>& rest) const {
+    std::map<std::pair<std::size_t, std::string>, std::map<std::string, std::string>> variants;
+    for (const std::size_t index : rest) {
+      const Name& name = names_[index];
+      for (std::size_t at = 0; at < name.tokens().size(); ++at) {
+        const Token& token = name.tokens()[at];
+        const bool is_attached = token.is_number() && at > 0 && name.tokens()[at - 1].end == token.begin;
+        if (is_attached) continue;
+        const std::string others = lower_case(name.without({{token.begin, token.end}}));
+        variants[{(token.is_number() ? 2000 : 1000) - std::min<std::size_t>(at, 999), others}].emplace(
+            token.text, name.part(token.begin, token.end));
+      }
+    }
+    for (const auto& [place, spellings] : variants) {
+      if (camera_count_ < 2 || std::ssize(spellings) != camera_count_) continue;
+      std::vector<std::string> words;
+      for (const auto& [text, spelling] : spellings) words.push_back(spelling);
+      return words;
+    }
+    return {};
+  }
+
+  const std::vector<RecordingName>* recordings_;
+  int camera_count_;
+  std::vector<Name> names_;
+  std::vector<std::string> reasons_;
+  std::vector<Found> found_;
+};
+
+std::vector<Tokens> checked_words(const std::vector<std::string>& words, int camera_count) {
+  std::vector<Tokens> all;
+  std::set<std::string> distinct;
+  for (const std::string& word : words) {
+    if (!all.emplace_back(tokens_of(word)).empty()) distinct.insert(lower_case(word));
+  }
+  if (std::ssize(words) == camera_count && distinct.size() == words.size()) return all;
+  throw InputError(fmt::format("{} must be a word of its own for each of the {} cameras, as in ap,lat",
+                               excerpt(fmt::format("{}", fmt::join(words, ","))), camera_count));
+}
+
+}  // namespace
+
+PairedRecordings pair_by_names(const std::vector<RecordingName>& recordings, int camera_count,
+                               const std::vector<std::string>& words) {
+  Pairer pairer(recordings, camera_count);
+  if (!words.empty()) {
+    pairer.try_scheme(
+        [all = checked_words(words, camera_count)](const Name& name) { return name.marks_of(all); }, words);
+    return pairer.finish();
+  }
+  pairer.try_scheme(&Name::camera_marks);
+  pairer.try_scheme(
+      [](const Name& name) { return name.camera_marks().empty() ? name.photron_marks() : Marks{}; });
+  if (camera_count == 1) {
+    pairer.take_each_alone();
+    return pairer.finish();
+  }
+  // These may as well be a subject, a condition or a take, so a name that is plain about its camera has none.
+  const auto is_plain = [](const Name& name) {
+    return !name.camera_marks().empty() || !name.photron_marks().empty();
+  };
+  for (const char* word : {"view", "plane", "channel", "ch", "c"})
+    pairer.try_scheme([&](const Name& name) { return is_plain(name) ? Marks{} : name.numbered_marks(word); });
+  pairer.try_scheme([&](const Name& name) { return is_plain(name) ? Marks{} : name.letter_marks(); });
+  return pairer.finish();
+}
+
+}  // namespace bonetrack

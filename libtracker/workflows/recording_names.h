@@ -1,0 +1,38 @@
+// Which recordings are the cameras of one trial, by their names alone.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace bonetrack {
+
+struct PairedTrial {
+  std::string name{};                           ///< Empty where the paths name nothing but the cameras.
+  std::vector<std::filesystem::path> videos{};  ///< In the order of the cameras.
+};
+
+struct UnpairedRecording {
+  std::filesystem::path path{};
+  std::string reason{};
+};
+
+struct PairedRecordings {
+  std::vector<PairedTrial> trials{};
+  std::vector<UnpairedRecording> unpaired{};
+  /// Words that may name the cameras of the unpaired ones, for the user to confirm.
+  std::vector<std::string> likely_words{};
+};
+
+/// A recording's path from the folder that holds them all. That of a file has no extension.
+struct RecordingName {
+  std::filesystem::path path{};
+  std::string name{};
+};
+
+/// Pairs the recordings whose names differ only in what names a camera: cam1, C001H001, view1, c1 or A. Other
+/// `words` may be given, one for each camera in order. Whatever can be read in two ways stays unpaired.
+PairedRecordings pair_by_names(const std::vector<RecordingName>& recordings, int camera_count,
+                               const std::vector<std::string>& words = {});
+
+}  // namespace bonetrack

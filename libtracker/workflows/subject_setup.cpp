@@ -1,0 +1,461 @@
+#include "libtracker/workflows/subject_setup.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "libtracker/base/error.h"
+#include "libtracker/io/project/project_file.h"
+#include "libtracker/platform/output_file.h"
+#include "libtracker/platform/paths.h"
+#include "libtracker/workflows/joints.h"
+#include "libtracker/workflows/project_edits.h"
+#include "libtracker/workflows/recording_folder.h"
+#include "libtracker/workflows/selection.h"
+#include "libtracker/workflows/subject_trials.h"
+#include "libtracker/workflows/view_loader.h"
+
+namespace bonetrack {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kFirstRigName = "main";
+/// Cameras that are further out of step than this were started apart, which the next trial does not repeat.
+constexpr double kMostRigFrames = 0.75;
+
+/// With the name that it has, or else a new one that has no cameras yet.
+SubjectRig& rig_to_change(Subject& subject, const std::string& name) {
+  if (subject.rigs.empty() ||
+      (!name.empty() && std::ranges::count(subject.rigs, name, &SubjectRig::name) == 0))
+    return subject.rigs.emplace_back(SubjectRig{name.empty() ? kFirstRigName : name});
+  return find_rig(subject, name);
+}
+
+/// `offsets` are those that suit one trial.
+void take_timing(const std::vector<double>& offsets, std::vector<CameraSource>& cameras, const Job& job) {
+  for (std::size_t index = 1; index < cameras.size(); ++index) {
+    const double offset = cameras[0].frame_offset + offsets[index] - offsets[0];
+    if (std::abs(offset - cameras[index].frame_offset) <= kMostRigFrames) {
+      cameras[index].frame_offset = std::round(100 * offset) / 100 + 0.0;
+      continue;
+    }
+    job.warn(fmt::format(
+        "camera {} is {:.2f} frames out of step in this trial, as when cameras are started apart, so "
+        "the rig does not take its timing; if all trials have it, state it with --frame-offset",
+        index, std::abs(offset - cameras[index].frame_offset)));
+  }
+}
+
+int bone_named(const std::vector<BoneSource>& bones, const std::string& flag, const std::string& word) {
+  std::vector<Bone> names;
+  for (const BoneSource& bone : bones) names.push_back({.name = bone.name});
+  return parse_bone(flag, word, names);
+}
+
+/// The subject's CT with its settings, as `bones_from_labels` takes it.
+BoneSource labelled_ct(const Subject& subject) {
+  std::optional<BoneSource> ct;
+  for (const BoneSource& bone : subject.bones) {
+    if (bone.label && ct && !share_coordinates(*ct, bone))
+      throw InputError(subject.file,
+                       "its bones are cut from several CTs; say which this map is of with --ct");
+    if (bone.label) ct = bone;
+  }
+  if (!ct) throw InputError(subject.file, "it has no CT with a label map; give the map's CT with --ct");
+  return {.file = ct->file,
+          .voxel_size = ct->voxel_size,
+          .flip = ct->flip,
+          .series = ct->series,
+          .legacy_placement = ct->legacy_placement,
+          .material = ct->material,
+          .background = ct->background};
+}
+
+/// What no file says of a bone.
+void carry_over(const BoneSource& old, BoneSource& bone) {
+  const auto stated = [](auto& one) {
+    return std::tie(one.pivot, one.colour, one.shown, one.locked, one.tracked, one.group, one.arrangement,
+                    one.coordinate_system);
+  };
+  stated(bone) = stated(old);
+  if (bone.surface.empty()) bone.surface = old.surface;
+  if (!bone.label || bone.name == fmt::format("label{}", bone.label->value)) bone.name = old.name;
+}
+
+/// Bones that stay keep their order, which is that of the columns of every table.
+BoneOrigins keep_order(const std::vector<BoneSource>& old, std::vector<BoneSource>& bones) {
+  const BoneOrigins origins = origins_of(bones, old);
+  std::vector<std::size_t> order(bones.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t bone) { return origins[bone].value_or(kMaxBones); });
+  std::vector<BoneSource> sorted;
+  BoneOrigins result;
+  for (const std::size_t bone : order) {
+    sorted.push_back(bones[bone]);
+    result.push_back(origins[bone]);
+  }
+  bones = std::move(sorted);
+  return result;
+}
+
+/// An arrangement and a coordinate system are in the coordinates that the bone had.
+void forget_other_coordinates(const std::vector<BoneSource>& old, SubjectEdit& edit, const Job& job) {
+  for (std::size_t index = 0; index < edit.subject.bones.size(); ++index) {
+    BoneSource& bone = edit.subject.bones[index];
+    if (!edit.origins->at(index)) continue;
+    BoneSource was = old[*edit.origins->at(index)];
+    if (!is_present(was.file)) was.file = bone.file;  // It has only moved.
+    if (share_coordinates(was, bone)) continue;
+    if (bone.arrangement == was.arrangement) bone.arrangement.reset();
+    if (!bone.coordinate_system || bone.coordinate_system != was.coordinate_system) continue;
+    job.warn(
+        fmt::format("{} now has another file, or is read otherwise, and its stored coordinate system may no "
+                    "longer lie where it did; check it, or state it again",
+                    bone.name));
+  }
+}
+
+/// A new bone takes the place of one of the first `known` that has its name.
+void drop_replaced(std::vector<BoneSource>& bones, std::size_t known, const Job& job) {
+  for (std::size_t bone = known; bone-- > 0;) {
+    const std::span added = std::span(bones).subspan(known);
+    const auto heir = std::ranges::find(added, bones[bone].name, &BoneSource::name);
+    if (heir == added.end()) continue;
+    job.warn(fmt::format("{} now comes from {}", heir->name, heir->file.string()));
+    bones.erase(bones.begin() + static_cast<std::ptrdiff_t>(bone));
+    --known;
+  }
+}
+
+/// Reads the files that `sources` name into the bones and the rig.
+void change_sources(const SubjectSetup& setup, Subject& subject, const Job& job) {
+  CreateSettings sources = setup.sources;
+  sources.names.reset();
+  Project view{.file = subject.file, .bones = subject.bones};
+  if (!sources.labels.empty() && sources.ct.empty()) {
+    const BoneSource ct = labelled_ct(subject);
+    std::erase_if(view.bones, [](const BoneSource& bone) { return bone.label.has_value(); });
+    std::ranges::move(bones_from_labels(ct, std::exchange(sources.labels, {})),
+                      std::back_inserter(view.bones));
+  }
+  std::erase_if(view.bones, [&](const BoneSource& bone) {
+    const auto is_its_file = [&](const fs::path& file) { return is_same_file(file, bone.file); };
+    return is_its_file(sources.ct) || std::ranges::any_of(sources.bones, is_its_file);
+  });
+
+  const bool is_of_cameras =
+      !sources.calibrations.empty() || !sources.moves.empty() || !sources.frame_offsets.empty() ||
+      !sources.lookup_tables.empty() || sources.undistorted || sources.distorted || sources.name_dash ||
+      sources.trial.calibration_unit || sources.trial.frame_rate || sources.trial.pairing ||
+      std::ranges::any_of(sources.switches, [](const auto& entry) { return !entry.second.empty(); });
+  SubjectRig no_rig;
+  SubjectRig& rig = !is_of_cameras                 ? no_rig
+                    : sources.calibrations.empty() ? find_rig(subject, setup.rig)
+                                                   : rig_to_change(subject, setup.rig);
+  if (rig.cameras.empty()) rig.cameras.resize(sources.calibrations.size());
+  view.cameras = rig.cameras;
+  view.frame_rate = rig.frame_rate;
+  view.pairing = rig.pairing;
+  // As for a project that has its cameras, whose calibrations may be replaced.
+  sources.from = subject.file;
+  sources.videos.clear();
+  RunFiles files;
+  const std::size_t known = view.bones.size();
+  change_project(sources, view, files, job);
+  const std::size_t named = setup.sources.names ? split_list(*setup.sources.names).size() : 0;
+  if (named == 0 || named + setup.dropped_bones.size() != view.bones.size())
+    drop_replaced(view.bones, known, job);
+  // A calibration that is only named again keeps its correction.
+  for (std::size_t index = 0; index < rig.cameras.size() && sources.moves.empty(); ++index) {
+    if (is_same_file(view.cameras[index].calibration, rig.cameras[index].calibration))
+      view.cameras[index].move = rig.cameras[index].move;
+  }
+  rig = {rig.name, std::move(view.cameras), view.frame_rate, view.pairing};
+  subject.bones = std::move(view.bones);
+
+  std::vector<Camera> cameras;
+  for (const CameraSource& camera : rig.cameras) cameras.push_back(calibration_of(camera).camera);
+  warn_of_unlikely_distance(rig.cameras, cameras, job);
+}
+
+void relink_rigs_and_trials(Subject& subject, const fs::path& folder, const Job& job) {
+  for (SubjectRig& rig : subject.rigs) {
+    Project view{.cameras = rig.cameras};
+    relink(view, folder, job);
+    rig.cameras = std::move(view.cameras);
+  }
+  for (SubjectTrial& trial : subject.trials) {
+    for (fs::path& video : trial.videos) {
+      Project view{.cameras = {{.video = video}}};
+      relink(view, folder, job);
+      video = view.cameras.front().video;
+    }
+  }
+}
+
+void rename_bones(const std::string& text, std::vector<BoneSource>& bones) {
+  const std::vector<std::string> names = split_list(text);
+  if (names.size() != bones.size())
+    throw InputError(fmt::format("--names has {} names for {} bones", names.size(), bones.size()));
+  for (std::size_t bone = 0; bone < names.size(); ++bone) bones[bone].name = names[bone];
+}
+
+void check_bones(const SubjectSetup& setup, std::vector<BoneSource>& sources, const Job& job) {
+  const std::vector<Bone> bones = load_bones(sources, job);
+  for (std::size_t bone = 0; bone < bones.size(); ++bone) {
+    if (sources[bone].material == Material::kAuto && !bones[bone].is_material_open)
+      sources[bone].material.reset();
+  }
+  for (const std::string& text : setup.coordinate_systems) {
+    const std::size_t sign = text.find('=');
+    if (sign == std::string::npos || sign + 1 == text.size())
+      throw InputError(
+          fmt::format("--coordinate-system {}: give a bone and its axes, as in femur=inertia", text));
+    const int bone = parse_bone("--coordinate-system", text.substr(0, sign), bones);
+    const std::string axes = text.substr(sign + 1);
+    RunFiles files;
+    sources[bone].coordinate_system.reset();
+    if (axes != "bone")
+      sources[bone].coordinate_system =
+          coordinate_system_named(axes, setup.landmark_axes, bones[bone], files, job);
+  }
+}
+
+void join(Subject& subject, const Project& project, SubjectTrial trial, const Job& job) {
+  for (const CameraSource& camera : project.cameras) trial.videos.push_back(camera.video);
+  const bool has_file = is_project_name(project.file) && has_content(project.file);
+  for (SubjectTrial& known : subject.trials) {
+    if (has_file && is_same_file(known.project, project.file)) {
+      known = {known.name, trial.rig, trial.videos, known.project};
+      return;
+    }
+  }
+  for (const SubjectTrial& known : subject.trials) {
+    if (!std::ranges::equal(known.videos, trial.videos, is_same_file)) continue;
+    job.warn(fmt::format("the subject has these videos already as the trial {}, which keeps its own tracks",
+                         known.name));
+    return;
+  }
+  const fs::path& source = project.file.empty() ? trial.videos.front().parent_path() : project.file;
+  trial.name =
+      free_trial_name(trial.name.empty() ? utf8_from_path(source.stem()) : trial.name, subject.trials);
+  trial.project = has_file ? fs::absolute(project.file) : place_for_project(subject, trial);
+  if (!has_content(trial.project)) {
+    make_folder(trial.project.parent_path());
+    save_project(trial.project, project, nullptr, {}, job);
+  }
+  subject.trials.push_back(std::move(trial));
+}
+
+/// A trial's project, and its result.
+std::pair<Project, NamedTrack> tracked_trial(const Subject& subject, const std::string& name,
+                                             const Job& job) {
+  const Project project = trial_snapshot(subject, find_trial(subject, name), job)->project;
+  const NamedTrack* track = track_named(project, result_track_of(project));
+  if (track == nullptr || !track->has_keys())
+    throw InputError(project.file, "it has no poses; track it first");
+  return {project, *track};
+}
+
+void require_file(const fs::path& file) {
+  if (!has_content(file))
+    throw InputError(file, "no such subject; make it with its bones and calibrations first");
+}
+
+}  // namespace
+
+Subject set_up_subject(const fs::path& file, const SubjectSetup& setup, const Job& job) {
+  const auto change = [&](SubjectEdit& edit) {
+    Subject& subject = edit.subject;
+    const std::vector<BoneSource> old = subject.bones;
+    if (!setup.sources.trial.relink.empty()) relink_rigs_and_trials(subject, setup.sources.trial.relink, job);
+    change_sources(setup, subject, job);
+    edit.origins = keep_order(old, subject.bones);
+    for (std::size_t bone = 0; bone < subject.bones.size(); ++bone) {
+      const std::optional<int> origin = edit.origins->at(bone);
+      if (origin) carry_over(old[*origin], subject.bones[bone]);
+    }
+    for (const std::string& name : setup.dropped_bones) {
+      const int bone = bone_named(subject.bones, "--drop-bone", name);
+      subject.bones.erase(subject.bones.begin() + bone);
+      edit.origins->erase(edit.origins->begin() + bone);
+    }
+    if (subject.bones.empty()) throw InputError(file, "it would have no bones left");
+    if (setup.sources.names) rename_bones(*setup.sources.names, subject.bones);
+    check_bones(setup, subject.bones, job);
+    forget_other_coordinates(old, edit, job);
+  };
+  return update_subject(file, change, job);
+}
+
+Subject take_setup(const fs::path& file, const Project& project, const std::string& rig_name,
+                   const std::optional<std::string>& joins_as, const Job& job) {
+  if (project.bones.empty()) throw InputError(project.file, "it has no bones");
+  const auto change = [&](SubjectEdit& edit) {
+    Subject& subject = edit.subject;
+    const SubjectTrial* own = trial_of_project(subject, project.file);
+    SubjectRig& rig = rig_to_change(subject, rig_name.empty() && own != nullptr ? own->rig : rig_name);
+    if (!rig.cameras.empty() && rig.cameras.size() != project.cameras.size()) {
+      throw InputError(project.file,
+                       fmt::format("it has {} cameras, and the rig {} has {}; name a new rig with --rig",
+                                   project.cameras.size(), rig.name, rig.cameras.size()));
+    }
+    rig.cameras.resize(project.cameras.size());
+    std::vector<double> offsets;
+    for (CameraSource camera : project.cameras) {
+      CameraSource& stated = rig.cameras[offsets.size()];
+      offsets.push_back(std::exchange(camera.frame_offset, stated.frame_offset));
+      camera.video.clear();
+      stated = std::move(camera);
+    }
+    take_timing(offsets, rig.cameras, job);
+    rig.frame_rate = project.frame_rate;
+    rig.pairing = project.pairing;
+
+    const std::vector<BoneSource> old = std::exchange(subject.bones, project.bones);
+    edit.origins = origins_of(subject.bones, old);
+    for (std::size_t index = 0; index < subject.bones.size(); ++index) {
+      // A project that was made elsewhere knows nothing of these.
+      if (!edit.origins->at(index)) continue;
+      BoneSource& bone = subject.bones[index];
+      const BoneSource& was = old[*edit.origins->at(index)];
+      if (!bone.arrangement) bone.arrangement = was.arrangement;
+      if (!bone.coordinate_system) bone.coordinate_system = was.coordinate_system;
+    }
+    forget_other_coordinates(old, edit, job);
+    if (joins_as) join(subject, project, {*joins_as, rig.name}, job);
+  };
+  return update_subject(file, change, job);
+}
+
+Subject put_trials(const fs::path& file, const std::vector<PairedTrial>& trials, const std::string& rig_name,
+                   const Job& job) {
+  require_file(file);
+  const auto change = [&](SubjectEdit& edit) {
+    Subject& subject = edit.subject;
+    for (const auto& [name, videos] : trials) {
+      if (!is_trial_name(name))
+        throw InputError(
+            fmt::format("{} cannot name a trial's file; try {}", excerpt(name), as_trial_name(name)));
+      const auto known = std::ranges::find(subject.trials, name, &SubjectTrial::name);
+      const bool is_new = known == subject.trials.end();
+      const SubjectRig& rig = find_rig(subject, rig_name.empty() && !is_new ? known->rig : rig_name);
+      SubjectTrial trial{name, rig.name, videos.empty() && !is_new ? known->videos : videos};
+      if (trial.videos.size() != rig.cameras.size() ||
+          (!is_new && known->videos.size() != rig.cameras.size())) {
+        throw InputError(fmt::format("the rig {} has {} cameras, and the trial {} must have a video for each",
+                                     rig.name, rig.cameras.size(), name));
+      }
+      for (const fs::path& video : videos) {
+        if (!is_present(video)) throw InputError(video, "no such file or folder");
+      }
+      trial.project = is_new ? place_for_project(subject, trial) : known->project;
+      (is_new ? subject.trials.emplace_back() : *known) = std::move(trial);
+    }
+  };
+  return update_subject(file, change, job);
+}
+
+Subject drop_trials(const fs::path& file, const std::vector<std::string>& names, const Job& job) {
+  require_file(file);
+  const auto change = [&](SubjectEdit& edit) {
+    for (const std::string& name : names)
+      std::erase(edit.subject.trials, SubjectTrial(find_trial(edit.subject, name)));
+  };
+  return update_subject(file, change, job);
+}
+
+Subject save_arrangement(const fs::path& file, const std::string& trial, std::optional<int> frame,
+                         const Job& job) {
+  require_file(file);
+  const auto change = [&](SubjectEdit& edit) {
+    std::vector<BoneSource>& bones = edit.subject.bones;
+    const std::pair<Project, NamedTrack> tracked = tracked_trial(edit.subject, trial, job);
+    const BoneOrigins origins = origins_of(bones, tracked.first.bones);
+    const auto trusted_poses = [&](int at) {
+      std::map<std::size_t, Pose> poses;
+      for (std::size_t bone = 0; bone < bones.size(); ++bone) {
+        if (!origins[bone] || !share_coordinates(bones[bone], tracked.first.bones[*origins[bone]])) continue;
+        const PoseRecord record = tracked.second.bone(*origins[bone]).at(at);
+        if (record.pose && !record.quality.suspect()) poses.emplace(bone, *record.pose);
+      }
+      return poses;
+    };
+    std::map<std::size_t, Pose> poses = trusted_poses(frame.value_or(0));
+    for (int at = 1; !frame && at < tracked.second.frame_count(); ++at) {
+      if (auto others = trusted_poses(at); others.size() > poses.size()) poses = std::move(others);
+    }
+    if (poses.size() < 2) {
+      throw InputError(
+          tracked.first.file,
+          fmt::format("an arrangement needs two bones whose poses are not suspect, and {}; review them first",
+                      frame ? fmt::format("frame {} has fewer", *frame) : "no frame has them"));
+    }
+    // The body has the coordinates of the first of them.
+    const auto [first, world_from_body] = *poses.begin();
+    std::vector<std::string> left_out;
+    for (std::size_t bone = 0; bone < bones.size(); ++bone) {
+      bones[bone].arrangement.reset();
+      if (!poses.contains(bone))
+        left_out.push_back(bones[bone].name);
+      else
+        bones[bone].arrangement = bone == first ? Pose{} : inverse(world_from_body) * poses.at(bone);
+    }
+    if (!left_out.empty())
+      job.warn(fmt::format("the arrangement lacks {}, for want of a pose that is not suspect",
+                           fmt::join(left_out, ", ")));
+  };
+  return update_subject(file, change, job);
+}
+
+Subject clear_arrangement(const fs::path& file, const Job& job) {
+  require_file(file);
+  const auto change = [](SubjectEdit& edit) {
+    for (BoneSource& bone : edit.subject.bones) bone.arrangement.reset();
+  };
+  return update_subject(file, change, job);
+}
+
+Subject save_correction(const fs::path& file, const std::string& trial, const Job& job) {
+  require_file(file);
+  const auto change = [&](SubjectEdit& edit) {
+    const SubjectTrial entry = find_trial(edit.subject, trial);
+    const auto [project, track] = tracked_trial(edit.subject, trial, job);
+    const TrialStatus status = trial_status(edit.subject, entry);
+    if (!status.message.empty())
+      throw InputError(
+          project.file,
+          fmt::format("its correction cannot be trusted ({}); track it again first", status.message));
+    Project stated = stated_project(edit.subject, entry);
+    for (std::size_t index = 0; index < std::min(stated.cameras.size(), project.cameras.size()); ++index)
+      stated.cameras[index].move = project.cameras[index].move;
+    for (const std::string& part : own_settings(project, stated)) {
+      if (part.find("camera") != std::string::npos)
+        throw InputError(project.file,
+                         fmt::format("it differs from the subject in {}, so its correction is not one of the "
+                                     "subject's rig; give the subject its set-up first",
+                                     part));
+    }
+    std::vector<CameraSource>& cameras = find_rig(edit.subject, entry.rig).cameras;
+    const std::vector<CameraSource> before = cameras;
+    const SharedRig found = rig_of(track);
+    std::vector<double> offsets;
+    for (int index = 0; index < std::ssize(cameras); ++index) {
+      const CameraCorrection correction = correction_of(found, index);
+      const SixNumbers& own = project.cameras[index].move;
+      // What is left after a correction was saved is rounding.
+      const bool is_moved = !pose_error(correction.corrected_from_calibrated, {}, {}).within(1e-6, 1e-5);
+      cameras[index].move =
+          is_moved ? six_from_pose(correction.corrected_from_calibrated * pose_from_six(own)) : own;
+      offsets.push_back(project.cameras[index].frame_offset - correction.time_offset_frames);
+    }
+    take_timing(offsets, cameras, job);
+    edit.states_correction = true;
+    if (cameras == before) job.warn(fmt::format("the trial {} has no correction that the rig lacks", trial));
+  };
+  return update_subject(file, change, job);
+}
+
+}  // namespace bonetrack

@@ -1,0 +1,42 @@
+// The changes of a subject. Each is saved at once, reaches the trials' projects, and returns the new subject.
+#pragma once
+
+#include "libtracker/workflows/create.h"
+#include "libtracker/workflows/recording_names.h"
+#include "libtracker/workflows/subject_store.h"
+
+namespace bonetrack {
+
+struct SubjectSetup {
+  /// As for a project, without `from` and the videos. A file that the subject has bones of is read anew, and
+  /// a label map alone is one of the subject's CT.
+  CreateSettings sources{};
+  std::string rig{};  ///< The one that is meant, which is made if it is new.
+  std::vector<std::string> dropped_bones{};
+  std::vector<std::string> coordinate_systems{};  ///< Each is BONE=AXES.
+  std::string landmark_axes = "zy";
+};
+
+/// Makes the subject or changes its bones and cameras, whose files are opened and checked.
+Subject set_up_subject(const std::filesystem::path& file, const SubjectSetup& setup, const Job& job);
+
+/// The bones and cameras of a trial become the subject's, and those of `rig`. That may be empty for the
+/// trial's own rig, or the only one. With `joins_as` the project becomes a trial of that name, or if that is
+/// empty of its file's, with its tracks. One that has a file stays where it is.
+Subject take_setup(const std::filesystem::path& file, const Project& project, const std::string& rig,
+                   const std::optional<std::string>& joins_as, const Job& job);
+
+/// A trial that the subject has already gets these videos and this rig.
+Subject put_trials(const std::filesystem::path& file, const std::vector<PairedTrial>& trials,
+                   const std::string& rig, const Job& job);
+/// Their projects stay on the disk.
+Subject drop_trials(const std::filesystem::path& file, const std::vector<std::string>& names, const Job& job);
+
+/// How the bones lie in one frame of a trial: by default the first in which most of them can be trusted.
+Subject save_arrangement(const std::filesystem::path& file, const std::string& trial,
+                         std::optional<int> frame, const Job& job);
+Subject clear_arrangement(const std::filesystem::path& file, const Job& job);
+/// What tracking a trial has found of its rig.
+Subject save_correction(const std::filesystem::path& file, const std::string& trial, const Job& job);
+
+}  // namespace bonetrack

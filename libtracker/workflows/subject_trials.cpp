@@ -1,0 +1,190 @@
+#include "libtracker/workflows/subject_trials.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "libtracker/base/error.h"
+#include "libtracker/platform/paths.h"
+#include "libtracker/workflows/project_edits.h"
+#include "libtracker/workflows/read_watch.h"
+#include "libtracker/workflows/track_output.h"
+#include "libtracker/workflows/track_request.h"
+#include "libtracker/workflows/view_loader.h"
+
+namespace bonetrack {
+namespace {
+
+/// What the window calls a project's first track.
+constexpr const char* kWindowTrack = "Main";
+
+NamedTrack result_of(const Project& project) {
+  const NamedTrack* track = track_named(project, result_track_of(project));
+  return track != nullptr ? *track : NamedTrack{};
+}
+
+/// Of one bone.
+struct Tally {
+  int missing = 0;
+  int trusted = 0;
+  int suspect = 0;
+  std::string outdated{};  ///< The first such flag. Tracking does nothing for a locked key.
+  std::string flag{};
+
+  Tally(const BoneTrack& track, int first_frame, int frame_count) {
+    for (int frame = first_frame; frame < frame_count; ++frame) {
+      const PoseRecord record = track.at(frame);
+      ++(record.quality.suspect() ? suspect : record.pose ? trusted : missing);
+      if (flag.empty()) flag = record.quality.flag;
+      if (outdated.empty() && record.quality.unchecked() && !record.locked) outdated = record.quality.flag;
+    }
+  }
+};
+
+struct Progress {
+  TrialStatus status{};
+  std::vector<int> bones_to_track{};
+};
+
+Progress progress_of(const Project& project, int first_frame, int frame_count) {
+  const NamedTrack track = result_of(project);
+  Progress progress{{.state = TrialState::kDone, .frames = frame_count}};
+  TrialStatus& status = progress.status;
+  std::string flag;
+  for (int bone = 0; bone < std::ssize(project.bones); ++bone) {
+    const Tally tally(track.bone(bone), first_frame, frame_count);
+    status.poses += tally.trusted + tally.suspect;
+    status.suspect_poses += tally.suspect;
+    if (!project.bones[bone].tracked || project.bones[bone].locked) continue;
+    if (tally.missing > 0) status.state = TrialState::kWaiting;
+    if (status.message.empty()) status.message = tally.outdated;
+    if (flag.empty()) flag = tally.flag;
+    // A suspect pose keeps its flag when an input changes, so a bone with no others may be outdated too.
+    if (tally.missing > 0 || !tally.outdated.empty() || tally.trusted == 0)
+      progress.bones_to_track.push_back(bone);
+  }
+  if (!status.message.empty()) {
+    status.state = TrialState::kOutdated;
+  } else if (status.state == TrialState::kDone && status.suspect_poses == status.poses && !flag.empty()) {
+    status.state = TrialState::kFailed;
+    status.message = "every pose is suspect: " + flag;
+  } else if (status.state == TrialState::kDone && status.suspect_poses > 0) {
+    status.state = TrialState::kReview;
+  }
+  if (!status.needs_tracking()) progress.bones_to_track.clear();
+  return progress;
+}
+
+/// A finished trial outlives videos that have gone to an archive.
+Progress progress_of(const Project& project) {
+  const std::vector<std::filesystem::path> missing = missing_files(project);
+  if (missing.empty()) {
+    const Trial trial{load_views(project.cameras, project.pairing, project.frame_rate, {})};
+    return progress_of(project, trial.first_frame(), trial.frame_count());
+  }
+  const std::vector<PoseReport> reports = result_of(project).reports();
+  if (!reports.empty()) {
+    Progress progress = progress_of(project, reports.front().frame, reports.back().frame + 1);
+    if (!progress.status.needs_tracking()) return progress;
+  }
+  throw InputError(missing.front(), "no such file or folder; say where it went with --relink FOLDER");
+}
+
+NamedTrack with_accepted_locked(NamedTrack track) {
+  for (int bone = 0; bone < track.bone_count(); ++bone) {
+    BoneTrack& records = track.edit(bone);
+    for (int frame = 0; frame < records.end_frame(); ++frame) {
+      if (records.at(frame).quality.accepted && !records.is_suspect(frame)) records.set_locked(frame, true);
+    }
+  }
+  return track;
+}
+
+void leave_out_accepted(const NamedTrack& known, NamedTrack& results) {
+  for (int bone = 0; bone < results.bone_count(); ++bone) {
+    BoneTrack& records = results.edit(bone);
+    for (int frame = 0; frame < records.end_frame(); ++frame) {
+      if (known.bone(bone).at(frame).quality.accepted && !known.bone(bone).is_suspect(frame))
+        records.set(frame, {});
+    }
+  }
+}
+
+}  // namespace
+
+std::string name_of(TrialState state) {
+  return std::array{"waiting", "outdated", "failed", "review", "done"}.at(static_cast<std::size_t>(state));
+}
+
+std::string result_track_of(const Project& project) {
+  if (project.current_track == kWindowTrack) return kWindowTrack;
+  const bool has_main = track_named(project, kWindowTrack) != nullptr;
+  return has_main && track_named(project, kTrackedName) == nullptr ? kWindowTrack : kTrackedName;
+}
+
+TrialStatus trial_status(const Subject& subject, const SubjectTrial& trial) {
+  try {
+    const Project stated = stated_project(subject, trial);
+    const Project project = has_content(trial.project) ? read_snapshot(trial.project, {})->project : stated;
+    TrialStatus status = progress_of(project).status;
+    status.own_settings = own_settings(project, stated);
+    return status;
+  } catch (const std::runtime_error& error) {
+    return {.state = TrialState::kFailed, .message = error.what()};
+  }
+}
+
+std::optional<TrackRecord> track_trial(const Subject& subject, const SubjectTrial& trial,
+                                       const Tools& tools) {
+  Loaded loaded{.snapshot = trial_snapshot(subject, trial, tools.job)};
+  loaded.project = loaded.snapshot->project;
+  const TrackOptions options{.bones = progress_of(loaded.project).bones_to_track};
+  if (options.bones.empty()) return std::nullopt;
+  if (const auto own = own_settings(loaded.project, stated_project(subject, trial)); !own.empty())
+    tools.job.warn(fmt::format("it is tracked with its own settings of {}, and not the subject's",
+                               fmt::join(own, ", ")));
+  loaded.trial = load_trial(loaded.project, tools.job);
+  if (tools.job.stopped()) return std::nullopt;
+
+  RunFiles files;
+  const TrackOutput output({trial.project, result_track_of(loaded.project)}, loaded, files, tools.job);
+  const NamedTrack known = with_accepted_locked(result_of(loaded.project));
+  const NamedTrack start = trusted_keys(known, options);
+  std::string incomplete;
+  Job job = tools.job;
+  job.on_warning = [&](const std::string& warning) {
+    warning.starts_with(kIncompleteWarning) ? void(incomplete = warning) : tools.job.warn(warning);
+  };
+  Tracked tracked =
+      track_from(tools.device(), loaded.trial, start.has_keys() ? std::optional(start) : std::nullopt,
+                 options, job, {rig_to_hold(known, options), true, &loaded});
+  if (tracked.result.stopped) return std::nullopt;
+  if (!incomplete.empty()) throw InputError(incomplete.substr(kIncompleteWarning.size()));
+  leave_out_accepted(known, tracked.update.results);
+  output.save(tracked.update, false, tools.job);
+  return std::move(tracked.record);
+}
+
+void track_trials(
+    const Subject& subject, const std::vector<std::string>& names, const Tools& tools,
+    const std::function<void(const SubjectTrial& trial, const std::optional<TrackRecord>& record,
+                             const std::string& failure)>& on_trial) {
+  std::vector<SubjectTrial> trials = names.empty() ? subject.trials : std::vector<SubjectTrial>();
+  for (const std::string& name : names) trials.push_back(find_trial(subject, name));
+  for (const SubjectTrial& trial : trials) {
+    Tools own = tools;
+    own.job.on_warning = [&](const std::string& warning) { tools.job.warn(trial.name + ": " + warning); };
+    std::optional<TrackRecord> record;
+    std::string failure;
+    try {
+      record = track_trial(subject, trial, own);
+      failure = record ? trial_status(subject, trial).message : "";
+    } catch (const InputError& error) {
+      failure = error.what();
+    }
+    if (tools.job.stopped()) return;
+    on_trial(trial, record, failure);
+  }
+}
+
+}  // namespace bonetrack
