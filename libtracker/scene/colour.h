@@ -6,7 +6,7 @@ namespace bonetrack {
 
 using Colour = std::array<float, 3>;
 
-/// A colour for each bone that people with the common kinds of colour blindness can tell apart.
+/// 64 bones differ in colour, and the first seven also to people with the common kinds of colour blindness.
 Colour bone_colour(int bone);
 
 }  // namespace bonetrack
