@@ -48,7 +48,8 @@ class Estimator {
   bool survey(const GoesOn& goes_on) {
     bool is_given_up = false;
     Pass pass{.trajectories = &trajectories_,
-              .goes_on = [&] { return !(is_given_up = goes_on && !goes_on(survey_)); }};
+              .goes_on = [&] { return !(is_given_up = goes_on && !goes_on(survey_)); },
+              .on_search = options_->on_search};
     for (int index = 0; index < context_.limits->most_passes; ++index) {
       const ViewGeometry used = geometry_;
       const bool knew_motion = !trajectories_.empty();
@@ -97,7 +98,7 @@ class Estimator {
     });
     solution.tracks = tracks();
     TrackResult result{
-        .poses = judge_poses(evidence_, solution, geometry_.camera_count(), options_->tolerance),
+        .poses = judge_poses(evidence_, solution, context_.matcher->trial().cameras(), options_->tolerance),
         .cameras = rig_.reports};
     result.tracks = std::move(solution.tracks);
     result.apparent_sizes.assign(result.tracks.size(), 1);

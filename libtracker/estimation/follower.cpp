@@ -76,7 +76,7 @@ FrameState Follower::placed(int frame, const FrameFit& empty, std::span<const Em
   if (pass_.afresh) scout_.propose(state, later);
   place_as_predicted(state);
   scout_.review(state);
-  if (pass_.afresh) reacquire(state);
+  if (pass_.afresh) reacquire(state, pass_.on_search);
   search_depths(state);
   weigh_reflections(state);
   return state;

@@ -60,6 +60,9 @@ struct TrackOptions {
   /// Called with each pose as it is first found, on the calling thread. The result may still move it a
   /// little.
   std::function<void(int frame, int bone, const Pose& pose)> on_pose{};
+  /// Called on the same thread with the bones that a global search is about to look for, and with none after
+  /// it.
+  std::function<void(const std::vector<int>& bones)> on_search{};
 };
 
 struct TrackResult {

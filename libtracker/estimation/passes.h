@@ -18,6 +18,7 @@ struct Pass {
   /// If set, it is asked after the first window, or after the first frame if that fits poorly. The pass ends
   /// there unless it says yes.
   std::function<bool()> goes_on{};
+  std::function<void(const std::vector<int>& bones)> on_search{};  ///< As in TrackOptions.
 
   [[nodiscard]] bool is_first() const { return trajectories->empty(); }
 };

@@ -13,6 +13,8 @@ namespace {
 
 constexpr int kLongestReprieve = 2;
 constexpr double kNoiseDeviations = 2;
+/// With less of a bone in its image, a camera is said not to see it.
+constexpr double kGlimpseShare = 0.05;
 
 // Stored flags are recognised by these beginnings.
 constexpr const char* kLookAlike = "it may be a look-alike";
@@ -28,6 +30,7 @@ constexpr const char* kDisagree =
     "this bone's";
 constexpr const char* kOutOfView = "the bone is out of view";
 constexpr const char* kSeenOnce = "only one camera sees the bone";
+constexpr const char* kFittedOnce = "only one camera's image of the bone can be fitted";
 constexpr const char* kBetween = "it lies between doubtful frames; review it with them";
 constexpr const char* kNearlyAll =
     "the bone is doubtful in nearly all other frames; review this one with them";
@@ -78,15 +81,26 @@ std::string of_images(FrameFault fault) {
   return {};
 }
 
+/// Of the bone's volume, whatever the image holds there.
+double share_in_image(const Camera& camera, const Shape& shape, const Pose& pose) {
+  const auto count = std::ranges::count_if(shape.points, [&](const Vec3& point) {
+    const Vec2 pixel = project(camera, pose * point);
+    return depth_of(camera, pose * point) > 0 && pixel.x >= 0 && pixel.x < camera.width && pixel.y >= 0 &&
+           pixel.y < camera.height;
+  });
+  return static_cast<double>(count) / static_cast<double>(shape.points.size());
+}
+
 /// Frames count from the survey's first.
 class Judge {
  public:
-  Judge(const Evidence& evidence, const Solution& solution, int camera_count, PoseError tolerance)
+  Judge(const Evidence& evidence, const Solution& solution, std::span<const Camera> cameras,
+        PoseError tolerance)
       : skeleton_(evidence.skeleton),
         survey_(evidence.survey),
         limits_(evidence.limits),
         solution_(&solution),
-        camera_count_(camera_count),
+        cameras_(cameras),
         tolerance_(tolerance),
         contexts_(skeleton_->count()) {
     for (const int piece : skeleton_->order())
@@ -144,10 +158,35 @@ class Judge {
     return kMirrored;
   }
 
+  /// A camera is left out where few of the bone's edges lie on pixels that can be trusted, which may be so
+  /// with the bone in plain view. This tells of the one that has most of it in its image.
+  [[nodiscard]] std::string of_lone_view(int bone, int frame) const {
+    const std::vector<ViewEvidence>& used = survey_->measurements[bone][frame].views;
+    int best = -1;
+    double share = 0;
+    for (int camera = 0; camera < std::ssize(cameras_); ++camera) {
+      if (std::ranges::count(used, camera, &ViewEvidence::camera) > 0) continue;
+      const double own =
+          share_in_image(cameras_[camera], skeleton_->shape(bone), solution_->unsmoothed[bone].poses[frame]);
+      if (best < 0 || own > share) std::tie(best, share) = std::pair(camera, own);
+    }
+    constexpr const char* kGuess = ", so its depth is a guess; check it in the 3D view";
+    if (best < 0)
+      return fmt::format("{}: a camera that is out of step has no fit of this moment{}", kFittedOnce, kGuess);
+    if (share < kGlimpseShare) return std::string(kSeenOnce) + kGuess;
+    if (share < limits_->half_seen_share)
+      return fmt::format("{}: only {:.0f}% of it lies within camera {}'s{}", kFittedOnce, 100 * share, best,
+                         kGuess);
+    return fmt::format(
+        "{}: in camera {}'s, its edges are overexposed, outside the beam, or behind metal or another bone's "
+        "cut "
+        "end{}",
+        kFittedOnce, best, kGuess);
+  }
+
   [[nodiscard]] std::string of_cameras(int bone, int frame) const {
     const PoseDoubt& doubt = solution_->doubts[bone][frame];
-    if (doubt.cameras < 2 && camera_count_ > 1)
-      return std::string(kSeenOnce) + ", so its depth is a guess; check it in the 3D view";
+    if (doubt.cameras < 2 && cameras_.size() > 1) return of_lone_view(bone, frame);
     if (std::string reason = of_side(bone, frame); !reason.empty()) return reason;
     if (doubt.is_untimed)
       return "the cameras expose at different moments, and the bone's motion between them is not known; "
@@ -263,7 +302,7 @@ class Judge {
   const Survey* survey_;
   const FitLimits* limits_;
   const Solution* solution_;
-  int camera_count_;
+  std::span<const Camera> cameras_;
   PoseError tolerance_;
   std::vector<Context> contexts_;
 };
@@ -318,10 +357,10 @@ void flag_minorities(std::vector<PoseReport>& reports, const Judge& judge, const
 
 }  // namespace
 
-std::vector<PoseReport> judge_poses(const Evidence& evidence, const Solution& solution, int camera_count,
-                                    PoseError tolerance) {
+std::vector<PoseReport> judge_poses(const Evidence& evidence, const Solution& solution,
+                                    std::span<const Camera> cameras, PoseError tolerance) {
   const Survey& survey = *evidence.survey;
-  const Judge judge(evidence, solution, camera_count, tolerance);
+  const Judge judge(evidence, solution, cameras, tolerance);
   std::vector<PoseReport> reports;
   for (int index = 0; index < survey.frame_count; ++index) {
     const int frame = survey.first_frame + index;
@@ -349,8 +388,8 @@ bool may_come_of_setup(const PoseQuality& quality, const FitLimits& limits) {
   // A bone may have a close rival, or a weak roll, and fit well all the same.
   if (1 - quality.cost.value_or(1) > limits.convincing_merit_in_a_tie)
     return flag == kOtherSideFlag || flag == kMirrored || flag == kDisagree;
-  const auto harmless = {kReflection, kUncertain, kUncertainInOneView, kOutOfView,  kSeenOnce, kBetween,
-                         kNearlyAll,  kOfFrame,   kUncoveredFlag,      kStoppedFlag};
+  const auto harmless = {kReflection, kUncertain, kUncertainInOneView, kOutOfView,   kSeenOnce,  kBetween,
+                         kNearlyAll,  kOfFrame,   kUncoveredFlag,      kStoppedFlag, kFittedOnce};
   return !flag.empty() &&
          std::ranges::none_of(harmless, [&](const char* start) { return flag.starts_with(start); });
 }

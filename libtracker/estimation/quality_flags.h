@@ -17,7 +17,7 @@ struct Solution {
 };
 
 /// A report on each pose of a listed bone that the survey has reached, by frame.
-std::vector<PoseReport> judge_poses(const Evidence& evidence, const Solution& solution, int camera_count,
-                                    PoseError tolerance);
+std::vector<PoseReport> judge_poses(const Evidence& evidence, const Solution& solution,
+                                    std::span<const Camera> cameras, PoseError tolerance);
 
 }  // namespace bonetrack

@@ -9,6 +9,8 @@
 namespace bonetrack {
 namespace {
 
+using OnSearch = std::function<void(const std::vector<int>& bones)>;
+
 bool is_video(const FrameState& state) {
   return std::ranges::any_of(state.histories, &History::is_predictable) ||
          (state.survey->frame_count >= kFramesOfAVideo &&
@@ -88,7 +90,7 @@ bool lags_in_one_view(const FrameFit& fit, int piece) {
          });
 }
 
-void search_alone(FrameState& state, const std::vector<int>& pieces) {
+void search_alone(FrameState& state, const std::vector<int>& pieces, const OnSearch& tell) {
   FrameFit& fit = state.fit;
   const auto& [matcher, skeleton, limits, job] = fit.context();
   const std::map<int, Candidate> hidden = take_leads(state, pieces);
@@ -103,6 +105,7 @@ void search_alone(FrameState& state, const std::vector<int>& pieces) {
             lags_in_one_view(fit, piece));
   };
   for (const int piece : pieces) {
+    tell({piece});
     found[piece] = search_everywhere(fit, piece, is_video(state));
     if (piece == skeleton->order().front() && !state.histories[piece].last_pose() && !is_unclear(piece))
       fit.share_parallax({&piece, 1});
@@ -114,7 +117,10 @@ void search_alone(FrameState& state, const std::vector<int>& pieces) {
   });
   if (again.size() > 1 || (again.size() == 1 && again.front() != pieces.back())) reassign(fit, again, found);
   for (const int piece : pieces) {
-    if (is_unclear(piece)) search_thoroughly(fit, piece, found[piece]);
+    if (is_unclear(piece)) {
+      tell({piece});
+      search_thoroughly(fit, piece, found[piece]);
+    }
     if (lags_in_one_view(fit, piece)) found[piece].margin = 0;
     if (hidden.contains(piece) && found[piece].margin < limits->close_margin) {
       fit.place(piece, hidden.at(piece));
@@ -132,22 +138,27 @@ void search_alone(FrameState& state, const std::vector<int>& pieces) {
 
 }  // namespace
 
-void reacquire(FrameState& state) {
+void reacquire(FrameState& state, const OnSearch& on_search) {
+  const OnSearch tell = on_search ? on_search : [](const std::vector<int>&) {};
   const Skeleton& skeleton = *state.fit.context().skeleton;
   const std::vector<int> due = due_pieces(state);
   for (const Body& body : skeleton.bodies()) {
     const bool has_unplaced =
         state.frame == state.plan->frames.front() &&
         std::ranges::any_of(body.pieces, [&](int piece) { return state.work[piece].told; });
-    if (has_unplaced || std::ranges::find_first_of(due, body.pieces) != due.end())
-      search_jointed(state, body, due);
+    std::vector<int> missing = due;
+    std::erase_if(missing, [&](int piece) { return std::ranges::count(body.pieces, piece) == 0; });
+    if (!missing.empty()) tell(missing);
+    if (has_unplaced || !missing.empty()) search_jointed(state, body, due);
   }
   std::vector<int> alone = due;
   std::erase_if(alone, [&](int piece) {
     return !skeleton.joints(piece).empty() || (state.awaits_key(piece) && !state.work[piece].told);
   });
-  search_alone(state, alone);
-  if (!due.empty()) carry(state);
+  search_alone(state, alone, tell);
+  if (due.empty()) return;
+  tell({});
+  carry(state);
 }
 
 }  // namespace bonetrack

@@ -34,7 +34,8 @@ TrackResult track_classically(gpu::Device& device, const Trial& trial, Plan plan
                        .tolerance = options.tolerance,
                        .finds_appearance = false,
                        .seed = options.seed,
-                       .threads = options.threads};
+                       .threads = options.threads,
+                       .on_search = options.on_search};
   Plan automatic = plan;
   automatic.cost = Cost::kAuto;
   TrackResult found;

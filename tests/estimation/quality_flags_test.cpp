@@ -2,22 +2,44 @@
 
 #include <gmock/gmock.h>
 
+#include "libtracker/estimation/estimate.h"
 #include "tests/estimation/measured.h"
 
 namespace bonetrack::test {
 namespace {
 
-/// The poses are good, and from the frame `certain` on they are uncertain.
-std::vector<PoseReport> judged(const Measured& made, int certain) {
+/// The poses are good, and from the frame `certain` on they are uncertain. Camera 1's image of the bones is
+/// moved to the right by `shift_pixels`.
+std::vector<PoseReport> judged(const Measured& made, int certain, double shift_pixels = 0) {
   Solution solution{.unsmoothed = made.trajectories};
   for (const Trajectory& trajectory : made.trajectories) {
     solution.tracks.emplace_back(trajectory.poses.begin(), trajectory.poses.end());
     std::vector<PoseDoubt>& doubts = solution.doubts.emplace_back();
+    const std::vector<Measurement>& own = made.evidence().survey->measurements[solution.doubts.size() - 1];
     for (int frame = 0; frame < std::ssize(trajectory.poses); ++frame)
-      doubts.push_back(
-          {.uncertainty = {frame < certain ? 0.1 : 0.9, 0.1}, .cameras = 2, .weakest_correlation = 0.8});
+      doubts.push_back({.uncertainty = {frame < certain ? 0.1 : 0.9, 0.1},
+                        .cameras = static_cast<int>(own[frame].views.size()),
+                        .weakest_correlation = 0.8});
   }
-  return judge_poses(made.evidence(), solution, 2, {1, 2});
+  Camera second = made.geometry().given(1);
+  second.intrinsics[0][2] += shift_pixels;
+  return judge_poses(made.evidence(), solution, std::array{made.geometry().given(0), second}, {1, 2});
+}
+
+TEST(QualityFlags, ACameraThatWasLeftOutIsNotSaidToBeBlindToABoneInItsImage) {
+  Measured made(1, 1, [](int, double) { return Pose{}; }, 0, 100);
+  made.at(0, 0).views.pop_back();
+  const Camera camera = made.geometry().given(1);
+  const auto flag_with_centre_outside_by = [&](double mm) {
+    return judged(made, 1, -project(camera, {}).x - mm / pixel_size_at(camera, {}))[0].quality.flag;
+  };
+  EXPECT_THAT(judged(made, 1)[0].quality.flag,
+              testing::HasSubstr("in camera 1's, its edges are overexposed"));
+  // A cap of 6 mm is 22% of a ball of radius 10 mm.
+  EXPECT_THAT(flag_with_centre_outside_by(4),
+              testing::ContainsRegex("only 2[0-4]% of it lies within camera 1's"));
+  EXPECT_THAT(flag_with_centre_outside_by(12), testing::StartsWith("only one camera sees the bone"));
+  EXPECT_FALSE(may_come_of_setup({.cost = 0.9, .flag = judged(made, 1)[0].quality.flag}));
 }
 
 TEST(QualityFlags, IfMostVolumesAreOfTheOtherSideAllAreFlagged) {
