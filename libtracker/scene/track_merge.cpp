@@ -12,15 +12,27 @@ bool is_same_pose(const PoseRecord& a, const PoseRecord& b) {
   return a.pose && b.pose && pose_error(*a.pose, *b.pose, {}).within(0.002, 0.002);
 }
 
+/// Judging an accepted pose again tells the user nothing new, unless by a narrower tolerance or of the
+/// set-up.
+PoseQuality judged_again(const PoseRecord& stored, PoseQuality fresh) {
+  if (stored.pose && stored.quality.accepted &&
+      stored.quality.tolerance.within(fresh.tolerance.mm, fresh.tolerance.degrees) && !fresh.unchecked() &&
+      !comes_of_a_check(fresh.flag)) {
+    fresh.accepted = true;
+    fresh.flag.clear();
+  }
+  return fresh;
+}
+
 PoseRecord merged(PoseRecord stored, const PoseRecord& result, bool redone) {
   const bool is_judged = result.quality != PoseQuality{};
   const bool same = is_same_pose(stored, result);
   if (stored.locked && stored.pose) {
-    if (same && is_judged) stored.quality = result.quality;
+    if (same && is_judged) stored.quality = judged_again(stored, result.quality);
     return stored;
   }
   if (redone || (result.pose && !same)) return result;
-  if (is_judged) stored.quality = result.quality;
+  if (is_judged) stored.quality = judged_again(stored, result.quality);
   if (same) {
     stored.pose = result.pose;
     stored.locked = result.locked;

@@ -150,6 +150,7 @@ void accept_poses(NamedTrack& track, const Selection& selection) {
   for_each_selected(track, selection, [](BoneTrack& records, int /*bone*/, int frame) {
     PoseQuality quality = records.at(frame).quality;
     quality.flag.clear();
+    quality.accepted = records.has_key(frame);
     records.set_quality(frame, std::move(quality));
   });
 }

@@ -12,7 +12,7 @@ namespace {
 PoseError last_tolerance(const NamedTrack& poses) {
   std::optional<PoseError> least;
   for (const PoseReport& pose : poses.reports()) {
-    if (pose.quality == PoseQuality{}) continue;
+    if (pose.quality == PoseQuality{.accepted = pose.quality.accepted}) continue;
     const PoseError& own = pose.quality.tolerance;
     least = PoseError{std::min(own.mm, least.value_or(own).mm),
                       std::min(own.degrees, least.value_or(own).degrees)};

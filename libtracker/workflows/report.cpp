@@ -69,6 +69,7 @@ void write_report(const fs::path& file, const Loaded& loaded, const NamedTrack& 
   for (PoseReport& pose : record.poses) {
     const PoseQuality stored = chosen.bone(pose.bone).at(pose.frame).quality;
     if (!pose.suspect() && !(judges && stored.unchecked())) pose.quality.flag = stored.flag;
+    if (stored.accepted && !comes_of_a_check(pose.quality.flag)) pose.quality.flag = stored.flag;
   }
 
   const std::string name =
