@@ -9,8 +9,9 @@ scripts/build.sh default window_tests
 shots=$(mktemp -d)
 trap 'rm -rf "$shots"' EXIT
 BONETRACK_SHOTS=$shots QT_QPA_PLATFORM=xcb xvfb-run --auto-servernum --server-args="-screen 0 1920x1080x24" \
-  build/bin/window_tests --gtest_filter=WholeJob.SlowlyOnASyntheticWristWithNoStart
+  build/bin/window_tests --gtest_filter=WholeJob.SlowlyOnASyntheticWristWithNoStart:ManyBones.*
 mkdir -p docs/images
 for step in tracked new-bone suspect composite joints; do
   cp "$shots/synthetic-$step.png" "docs/images/window-$step.png"
 done
+cp "$shots/paw-review.png" docs/images/window-many-bones.png

@@ -1,2 +1,2 @@
-bonetrack_library(driver PUBLIC bonetrack_widgets PRIVATE Qt6::Test)
+bonetrack_library(driver PUBLIC bonetrack_widgets PRIVATE bonetrack_synthetic fmt::fmt Qt6::Test)
 target_compile_options(bonetrack_driver PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)

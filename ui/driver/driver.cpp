@@ -149,9 +149,8 @@ void Driver::choose(const QString& name, const QString& text, int column, Qt::Ke
   }
   list->scrollTo(entry);
   const QRect cell = list->visualRect(entry.siblingAtColumn(column));
-  const QPoint place = column == 0 ? cell.center() : QPoint(cell.left() + 12, cell.center().y());
-  for (const QTest::MouseAction action : {QTest::MousePress, QTest::MouseRelease})
-    send_mouse(action, *list->viewport(), place, Qt::LeftButton, keys);
+  click_at(*list->viewport(), column == 0 ? cell.center() : QPoint(cell.left() + 12, cell.center().y()),
+           keys);
 }
 
 void Driver::give_path(const std::filesystem::path& path) const {
@@ -182,9 +181,9 @@ void Driver::release(QWidget& widget, const QPointF& place, Qt::MouseButton butt
   send_mouse(QTest::MouseRelease, widget, place, button);
 }
 
-void Driver::click_at(QWidget& widget, const QPointF& place) {
-  hold(widget, place);
-  release(widget, place);
+void Driver::click_at(QWidget& widget, const QPointF& place, Qt::KeyboardModifiers keys) {
+  for (const QTest::MouseAction action : {QTest::MousePress, QTest::MouseRelease})
+    send_mouse(action, widget, place, Qt::LeftButton, keys);
 }
 
 void Driver::drag(QWidget& widget, const QPointF& from, const QPointF& to, Qt::MouseButton button) {

@@ -47,7 +47,7 @@ class Driver {
   static void hold(QWidget& widget, const QPointF& place, Qt::MouseButton button = Qt::LeftButton);
   static void move(QWidget& widget, const QPointF& place);
   static void release(QWidget& widget, const QPointF& place, Qt::MouseButton button = Qt::LeftButton);
-  static void click_at(QWidget& widget, const QPointF& place);
+  static void click_at(QWidget& widget, const QPointF& place, Qt::KeyboardModifiers keys = {});
   static void drag(QWidget& widget, const QPointF& from, const QPointF& to,
                    Qt::MouseButton button = Qt::LeftButton);
   static void turn_wheel(QWidget& widget, const QPointF& place, int notches);

@@ -173,10 +173,10 @@ void Compositor::draw_bone(const Picture& picture, const BoneLayer& bone, bool f
   bind(2, "drr", bone.drr);
   set(program_, "gain", bone.gain);
   set(program_, "edge", bone.edge);
-  set(program_, "reach", line_width * (shown.is_current ? 1 : 0.7));
+  set(program_, "reach", line_width * (shown.is_selected ? 1 : 0.7));
   const auto [red, green, blue] = shown.colour;
   glUniform4f(glGetUniformLocation(program_, "colour"), static_cast<float>(red), static_cast<float>(green),
-              static_cast<float>(blue), shown.is_current || shown.is_placed ? 1.0F : 0.5F);
+              static_cast<float>(blue), shown.is_selected || shown.is_placed ? 1.0F : 0.7F);
   fill(bone.drr.patch, pass == kCancel ? picture.radiograph.patch : bone.drr.patch);
 }
 

@@ -213,7 +213,7 @@ class SceneRenderer::Stage {
       if (!surface) surface = add(surface_actor(*request.trial.bones[shown.bone].volume));
       if (!path) path = add(line_actor({}));
       place(*surface, shown.pose);
-      surface->GetProperty()->SetAmbient(shown.is_current ? 0.25 : 0.03);
+      surface->GetProperty()->SetAmbient(shown.is_selected ? 0.25 : 0.03);
       path->GetMapper()->SetInputDataObject(data_of({request.paths[index]}));
       for (const Actor& actor : {surface, path}) {
         actor->GetProperty()->SetColor(shown.colour[0], shown.colour[1], shown.colour[2]);

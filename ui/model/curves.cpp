@@ -55,4 +55,21 @@ PoseCurves curves_of(const Track& track, const Vec3& pivot) {
   return curves;
 }
 
+ValueScale value_scale(const std::array<std::array<double, 2>, 3>& ranges, int ticks, double least_span) {
+  // The margin holds what rounding the middles adds: a sixth of a step at most.
+  double span = least_span;
+  for (const auto& [least, greatest] : ranges) span = std::max(span, 1.2 * (greatest - least));
+  const double least_step = span / (2 * ticks + 1);
+  const double exponent = std::floor(std::log10(least_step / 3));
+  const double unit = std::pow(10, exponent);
+  constexpr std::array<double, 9> kRoundSteps{4, 5, 6, 8, 10, 15, 20, 25, 30};
+  const double units = *std::lower_bound(kRoundSteps.begin(), kRoundSteps.end() - 1, least_step / unit);
+  const double grain = units > 10 ? 5 * unit : unit;
+  ValueScale scale{
+      .step = units * unit, .ticks = ticks, .decimals = std::max(-static_cast<int>(exponent), 0)};
+  for (int curve = 0; curve < 3; ++curve)
+    scale.middles[curve] = grain * std::round((ranges[curve][0] + ranges[curve][1]) / 2 / grain);
+  return scale;
+}
+
 }  // namespace bonetrack::ui

@@ -21,4 +21,18 @@ struct PoseCurves {
 
 PoseCurves curves_of(const Track& track, const Vec3& pivot);
 
+/// The value axis of three curves that share a lane. Each is centred on its own range, and their ticks lie on
+/// the same lines.
+struct ValueScale {
+  std::array<double, 3> middles{};
+  double step = 1;
+  int ticks = 1;     ///< On either side of the middle one.
+  int decimals = 0;  ///< That the ticks' values have.
+
+  [[nodiscard]] double span() const { return (2 * ticks + 1) * step; }
+};
+
+/// One with round values that holds each curve's least and greatest value.
+ValueScale value_scale(const std::array<std::array<double, 2>, 3>& ranges, int ticks, double least_span);
+
 }  // namespace bonetrack::ui

@@ -11,12 +11,26 @@ namespace bonetrack::ui {
 namespace {
 
 constexpr std::size_t kMostUndoSteps = 500;
+/// About 500 MB. A step keeps a copy of each bone's track that it has changed: 60,000 poses, where thirty
+/// bones of a long trial were moved.
+constexpr std::size_t kMostUndoRecords = 2'000'000;
+constexpr std::size_t kLeastUndoSteps = 20;
 constexpr Changes kAllOfContent = kPoses | kSetup | kFrame | kSelection;
 constexpr Changes kAllOfTrial = ~Changes{kOpened};
 
 int frames_with_poses(const Project& project) {
   int count = 1;
   for (const NamedTrack& named : project.tracks) count = std::max(count, named.frame_count());
+  return count;
+}
+
+std::size_t unshared_records(const Content& before, const Content& after) {
+  std::size_t count = 0;
+  for (const NamedTrack& track : before.project.tracks) {
+    const NamedTrack* later = track_named(after.project, track.name);
+    for (int bone = 0; later != nullptr && bone < track.bone_count(); ++bone)
+      count += &track.bone(bone) == &later->bone(bone) ? 0 : track.bone(bone).end_frame();
+  }
   return count;
 }
 
@@ -52,6 +66,8 @@ void Document::set_trial(Trial trial, const Project& project) {
   view_.cameras.resize(project.cameras.size());
   frame_ = std::min(frame_, frame_count_ - 1);
   bone_ = std::min(std::max(bone_, 0), static_cast<int>(project.bones.size()) - 1);
+  selected_bones_.assign(bone_ < 0 ? 0 : 1, bone_);
+  alone_.clear();
   selected_keys_.clear();
 }
 
@@ -65,6 +81,7 @@ void Document::open(Loaded loaded, bool saved) {
   view_ = restore_view(entries, static_cast<int>(content_.project.cameras.size()));
   frame_ = restore_index(entries, "frame", frame_count_);
   bone_ = bone_count() == 0 ? -1 : restore_index(entries, "bone", bone_count());
+  selected_bones_.assign(bone_ < 0 ? 0 : 1, bone_);
   found_.clear();
   past_.clear();
   future_.clear();
@@ -80,7 +97,7 @@ Project Document::project() const {
     BoneTrack& track = content.own_track(bone);
     for (int frame = 0; frame < found.end_frame(); ++frame) {
       const std::optional<Pose>& pose = found.poses()[frame];
-      if (pose != track.at(frame).pose)
+      if (pose && (!track.has_key(frame) || pose != track.poses()[frame]))
         track.set(frame, {.pose = pose, .quality = {.flag = kBrokenOffFlag}, .rig = found.rig_at(frame)});
     }
   }
@@ -115,8 +132,17 @@ Tracks Document::tracks() const {
 }
 
 Pose Document::pose(int bone, int frame) const {
-  return pose_at(track(bone).poses(), frame, pivot(bone).translation)
-      .value_or(Pose{.translation = focus_ - trial_.bones[bone].centre});
+  if (is_placed(bone)) return pose_at(track(bone).poses(), frame, pivot(bone).translation).value();
+  const int leader = leader_of(bone);
+  return leader < 0 ? arrangement_.pose_around(bone, focus_)
+                    : pose(leader, frame) * arrangement_.other_from_own(bone, leader);
+}
+
+SharedRig Document::rig(int bone, int frame) const {
+  if (bone < 0 || bone >= bone_count()) return nullptr;
+  if (!has_stored_keys_[bone])
+    bone = static_cast<int>(std::ranges::find(has_stored_keys_, true) - has_stored_keys_.begin());
+  return content_.track().bone(bone).rig_at(frame);
 }
 
 CameraCorrection Document::correction(int camera) const {
@@ -145,14 +171,25 @@ void Document::edit(const std::string& label, Changes changes, const std::functi
   if (gesture == 0 || gesture != last_gesture_) push_step(label);
   last_gesture_ = gesture;
   content_ = std::move(changed);
+  forget_old_steps();
   revision_ = ++revisions_;
   content_changed(changes);
 }
 
 void Document::push_step(const std::string& label) {
   past_.push_back({label, content_, revision_, frame_, bone_});
-  if (past_.size() > kMostUndoSteps) past_.pop_front();
   future_.clear();
+}
+
+void Document::forget_old_steps() {
+  if (past_.empty()) return;
+  past_.back().records = unshared_records(past_.back().content, content_);
+  std::size_t records = 0;
+  for (const Step& step : past_) records += step.records;
+  while (past_.size() > (records > kMostUndoRecords ? kLeastUndoSteps : kMostUndoSteps)) {
+    records -= past_.front().records;
+    past_.pop_front();
+  }
 }
 
 void Document::replace_content(const std::string& label, Loaded changed, bool has_other_trial) {
@@ -167,6 +204,7 @@ void Document::replace_content(const std::string& label, Loaded changed, bool ha
     if (content_.project.tracks[index].name == compared && index != content_.current())
       content_.compared = index;
   }
+  forget_old_steps();
   last_gesture_ = 0;
   revision_ = ++revisions_;
 }
@@ -241,7 +279,7 @@ void Document::travel(std::deque<Step>& from, std::deque<Step>& to) {
   // Going to where the edit was made shows what is undone.
   frame_ = std::min(step.frame, frame_count_ - 1);
   const int bone = std::min(std::max(step.bone, 0), bone_count() - 1);
-  if (std::exchange(bone_, bone) != bone) selected_keys_.clear();
+  if (bone != bone_) take_selection(is_selected(bone) ? selected_bones_ : std::vector{bone}, bone);
   to.push_back(std::move(step));
   last_gesture_ = 0;
   content_changed(changes);
@@ -254,13 +292,26 @@ void Document::content_changed(Changes changes) {
   for (std::size_t bone = 0; bone < trial_.bones.size(); ++bone) {
     trial_.bones[bone].name = setup.bones[bone].name;
     trial_.bones[bone].pivot = setup.bones[bone].pivot;
+    trial_.bones[bone].arrangement = setup.bones[bone].arrangement;
+    trial_.bones[bone].coordinate_system = setup.bones[bone].coordinate_system;
   }
+  arrangement_ = Arrangement(trial_.bones);
+  note_placed_bones();
   trial_.render_size = setup.render_size;
   trial_.simplex_offsets = setup.simplex_offsets;
   trial_.background_threshold = setup.background_threshold;
   if (std::erase_if(selected_keys_, [&](int key) { return !track(bone_).has_key(key); }) > 0)
     changes |= kSelection;
   announce(changes | kStatus);
+}
+
+void Document::note_placed_bones() {
+  has_stored_keys_.clear();
+  is_placed_.clear();
+  for (int bone = 0; bone < bone_count(); ++bone) {
+    has_stored_keys_.push_back(content_.track().bone(bone).has_keys());
+    is_placed_.push_back(found_.contains(bone) ? track(bone).has_keys() : has_stored_keys_.back());
+  }
 }
 
 void Document::mark_unmodified() {
@@ -289,8 +340,8 @@ void Document::begin_tracking(const std::vector<int>& bones) {
 }
 
 void Document::show_found(int bone, int frame, const Pose& pose) {
-  if (const auto found = found_.find(bone); found != found_.end())
-    found->second.put(frame, pose, {}, rig(bone, frame));
+  const auto found = found_.find(bone);
+  if (found != found_.end() && found->second.put(frame, pose, {}, rig(bone, frame))) is_placed_[bone] = true;
 }
 
 void Document::end_tracking() {
@@ -311,9 +362,39 @@ void Document::set_frame(int frame) {
 }
 
 void Document::set_bone(int bone) {
-  if (bone < 0 || bone >= bone_count() || bone == bone_) return;
-  bone_ = bone;
-  selected_keys_.clear();
+  select_bones({bone});
+}
+
+bool Document::is_selected(int bone) const {
+  return std::ranges::binary_search(selected_bones_, bone);
+}
+
+void Document::select_bones(std::vector<int> bones, int current) {
+  std::erase_if(bones, [&](int bone) { return bone < 0 || bone >= bone_count(); });
+  if (bones.empty()) return;
+  if (std::ranges::count(bones, current) == 0)
+    current = std::ranges::count(bones, bone_) > 0 ? bone_ : bones.front();
+  std::ranges::sort(bones);
+  bones.erase(std::unique(bones.begin(), bones.end()), bones.end());
+  if (bones == selected_bones_ && current == bone_) return;
+  take_selection(std::move(bones), current);
+  announce(kSelection);
+}
+
+void Document::take_selection(std::vector<int> bones, int current) {
+  selected_bones_ = std::move(bones);
+  if (std::exchange(bone_, current) != current) selected_keys_.clear();
+  if (std::ranges::none_of(selected_bones_, [&](int bone) { return is_left_out(bone); })) return;
+  const std::string group = alone_.size() > 1 ? source(bone_).group : "";
+  alone_ = {selected_bones_.begin(), selected_bones_.end()};
+  for (int bone = 0; !group.empty() && bone < bone_count(); ++bone) {
+    if (source(bone).group == group) alone_.insert(bone);
+  }
+}
+
+void Document::show_alone(bool on) {
+  alone_.clear();
+  if (on) alone_.insert(selected_bones_.begin(), selected_bones_.end());
   announce(kSelection);
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "libtracker/workflows/open.h"
+#include "ui/model/arrangement.h"
 #include "ui/model/content.h"
 #include "ui/model/view_state.h"
 
@@ -16,7 +17,7 @@ enum Change : std::uint16_t {
   kPoses = 2,   ///< Keys, their notes, or the named tracks.
   kSetup = 4,   ///< Bones' switches and pivots, filters.
   kFrame = 8,
-  kSelection = 16,  ///< The current bone, or the selected keys.
+  kSelection = 16,  ///< The selected bones or keys, or the bones that are shown alone.
   kView = 32,
   kStatus = 64,   ///< The file's name, what undo would do, or a job.
   kLoaded = 128,  ///< Other cameras, videos or bones. It comes with every bit but kOpened.
@@ -70,10 +71,16 @@ class Document {
   [[nodiscard]] Pose pivot(int bone) const;
   [[nodiscard]] const BoneTrack& track(int bone) const;
   [[nodiscard]] Tracks tracks() const;
-  /// The key, or the curve between keys. A bone with no key stands where the cameras look.
+  [[nodiscard]] const Arrangement& arrangement() const { return arrangement_; }
+  /// Whether it has a key in any frame.
+  [[nodiscard]] bool is_placed(int bone) const { return is_placed_.at(bone); }
+  /// The bone that one with no key moves with: the nearest of its body that has keys, or else -1.
+  [[nodiscard]] int leader_of(int bone) const { return arrangement_.nearest_placed(bone, is_placed_); }
+  /// The key, or the curve between keys. A bone with no key lies beside its leader as the arrangement says,
+  /// and a body with no key at all stands where the cameras look.
   [[nodiscard]] Pose pose(int bone, int frame) const;
   /// What that pose is drawn with, and what an edit of it keeps.
-  [[nodiscard]] SharedRig rig(int bone, int frame) const { return content_.track().rig_at(bone, frame); }
+  [[nodiscard]] SharedRig rig(int bone, int frame) const;
   /// With the correction of the current bone's pose in the current frame: what clicks and drags go through.
   [[nodiscard]] Camera camera(int index) const;
   [[nodiscard]] Trial corrected_trial() const;
@@ -124,7 +131,21 @@ class Document {
   void set_frame(int frame);
   /// -1 in a trial without bones.
   [[nodiscard]] int bone() const { return bone_; }
+  /// Selects it alone.
   void set_bone(int bone);
+  /// In order, with the current one among them. They are moved, fitted and accepted together.
+  [[nodiscard]] const std::vector<int>& selected_bones() const { return selected_bones_; }
+  [[nodiscard]] bool is_selected(int bone) const;
+  /// The current bone becomes `current` if that is among them; else it stays if it is, or becomes the first.
+  /// None changes nothing.
+  void select_bones(std::vector<int> bones, int current = -1);
+  /// Leaves all but the selected bones out of the views, which is no edit. When other bones are selected,
+  /// they take their place, and with their group if several were shown.
+  void show_alone(bool on);
+  [[nodiscard]] bool shows_some_alone() const { return !alone_.empty(); }
+  [[nodiscard]] bool is_left_out(int bone) const { return shows_some_alone() && !alone_.contains(bone); }
+  /// It is switched on, and not left out.
+  [[nodiscard]] bool is_shown(int bone) const { return source(bone).shown && !is_left_out(bone); }
   /// Frames in which the current bone has a key.
   [[nodiscard]] const std::set<int>& selected_keys() const { return selected_keys_; }
   void select_keys(std::set<int> frames);
@@ -144,6 +165,7 @@ class Document {
     std::optional<Trial> trial{};  ///< Set if the step changes it.
     /// Set for a merge: the base on this step's side, and that on the other.
     std::optional<std::array<Snapshot, 2>> bases{};
+    std::size_t records = 0;  ///< The poses that it shares with no later step.
   };
   struct Observer {
     Changes wanted;
@@ -152,6 +174,10 @@ class Document {
 
   [[nodiscard]] CameraCorrection correction(int camera) const;
   void push_step(const std::string& label);
+  void forget_old_steps();
+  /// Without announcing it.
+  void take_selection(std::vector<int> bones, int current);
+  void note_placed_bones();
   /// Without announcing it.
   void replace_content(const std::string& label, Loaded changed, bool has_other_trial);
   void set_trial(Trial trial, const Project& project);
@@ -169,6 +195,10 @@ class Document {
   bool is_file_lost_ = false;
   int frame_count_ = 0;
   std::map<int, BoneTrack> found_;
+  Arrangement arrangement_;
+  // To find that a long track has no key takes too long to be done for each pose that is drawn.
+  std::vector<bool> has_stored_keys_;
+  std::vector<bool> is_placed_;  ///< The same, with the poses that are being found.
 
   std::deque<Step> past_;
   std::deque<Step> future_;
@@ -181,6 +211,8 @@ class Document {
 
   int frame_ = 0;
   int bone_ = -1;
+  std::vector<int> selected_bones_;
+  std::set<int> alone_;
   std::set<int> selected_keys_;
   ViewState view_;
   std::vector<Observer> observers_;

@@ -162,7 +162,7 @@ void export_costs(Session& session, const fs::path& file, Cost cost) {
 void export_images(Session& session, const fs::path& folder, const RenderSettings& settings) {
   Selection shown;
   for (int bone = 0; bone < session.document.bone_count(); ++bone) {
-    if (session.document.source(bone).shown) shown.bones.push_back(bone);
+    if (session.document.is_shown(bone)) shown.bones.push_back(bone);
   }
   if (shown.bones.empty())
     throw InputError("Every bone is hidden; tick one under Show in the list of bones.");

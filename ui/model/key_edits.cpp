@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "libtracker/base/error.h"
+#include "libtracker/estimation/pieces.h"
 
 namespace bonetrack::ui {
 namespace {
@@ -31,10 +32,70 @@ std::set<int> unlocked_keys(const Document& document) {
   return frames;
 }
 
-void edit_track(Document& document, const std::string& label, const std::function<void(BoneTrack&)>& change,
-                int gesture = 0) {
+void edit_track(Document& document, const std::string& label, const std::function<void(BoneTrack&)>& change) {
   const int bone = editable_bone(document);
-  document.edit(label, kPoses, [&](Content& content) { change(content.own_track(bone)); }, gesture);
+  document.edit(label, kPoses, [&](Content& content) { change(content.own_track(bone)); });
+}
+
+/// The current one first. Throws if that one cannot be edited.
+std::vector<int> editable_bones(const Document& document) {
+  std::vector<int> bones{editable_bone(document)};
+  for (const int bone : document.selected_bones()) {
+    if (bone != document.bone() && document.obstacle(bone).empty()) bones.push_back(bone);
+  }
+  return bones;
+}
+
+void edit_selected(Document& document, const std::string& label,
+                   const std::function<void(int bone, BoneTrack&)>& change) {
+  const std::vector<int> bones = editable_bones(document);
+  document.edit(label, kPoses, [&](Content& content) {
+    for (const int bone : bones) change(bone, content.own_track(bone));
+  });
+}
+
+/// The selected bones that need a key in the current frame to move with the current one, which comes first.
+std::vector<int> bones_to_move(const Document& document) {
+  std::vector<int> movable = editable_bones(document);
+  if (document.track(document.bone()).is_locked(document.frame()))
+    throw InputError("This key is locked; unlock it with L.");
+  std::erase_if(movable, [&](int bone) { return document.track(bone).is_locked(document.frame()); });
+  std::vector<int> keyed;
+  for (const int bone : movable) {
+    // Only within one CT does the tracker find a bone from its neighbour's key.
+    const auto takes_it_along = [&](int other) {
+      return may_share_ct(document.trial().bones[bone], document.trial().bones[other]);
+    };
+    const int leader = document.leader_of(bone);
+    const bool follows = leader < 0 ? std::ranges::any_of(keyed, takes_it_along)
+                                    : std::ranges::count(movable, leader) > 0 && takes_it_along(leader);
+    if (bone == document.bone() || document.is_placed(bone) || !follows) keyed.push_back(bone);
+  }
+  return keyed;
+}
+
+void accept_frames(Document& document, const std::function<std::set<int>(const BoneTrack&)>& frames_of,
+                   const char* if_none) {
+  std::map<int, std::set<int>> waiting;
+  for (const int bone : editable_bones(document)) {
+    const BoneTrack& track = document.track(bone);
+    for (const int frame : frames_of(track)) {
+      if (track.is_suspect(frame) || (track.has_key(frame) && !track.at(frame).quality.accepted))
+        waiting[bone].insert(frame);
+    }
+  }
+  if (waiting.empty()) throw InputError(if_none);
+  document.edit("Accept Poses", kPoses, [&](Content& content) {
+    for (const auto& [bone, frames] : waiting) {
+      BoneTrack& track = content.own_track(bone);
+      for (const int frame : frames) {
+        PoseQuality quality = track.at(frame).quality;
+        quality.flag.clear();
+        quality.accepted = track.has_key(frame);
+        track.set_quality(frame, quality);
+      }
+    }
+  });
 }
 
 std::optional<int> key_after(const BoneTrack& track, int frame, int step) {
@@ -47,13 +108,21 @@ std::optional<int> key_after(const BoneTrack& track, int frame, int step) {
 }  // namespace
 
 void set_pose(Document& document, const Pose& pose, const std::string& label, int gesture) {
-  edit_track(
-      document, label,
-      [&](BoneTrack& track) {
-        if (!track.put(document.frame(), pose, by_hand(), document.rig(document.bone(), document.frame())))
-          throw InputError("This key is locked; unlock it with L.");
-      },
-      gesture);
+  const std::vector<int> bones = bones_to_move(document);
+  const int frame = document.frame();
+  const Pose before = document.pose(document.bone(), frame);
+  const Vec3 pivot = document.pivot(document.bone()).translation;
+  const Motion motion = motion_between(before, pose, pivot);
+  const SharedSettings settings = by_hand();
+  const auto move_all = [&](Content& content) {
+    for (const int bone : bones) {
+      const Pose own = document.pose(bone, frame);
+      content.own_track(bone).put(
+          frame, bone == document.bone() ? pose : moved(own, inverse(own) * (before * pivot), motion),
+          settings, document.rig(bone, frame));
+    }
+  };
+  document.edit(label, kPoses, move_all, gesture);
 }
 
 void set_pivot(Document& document, const std::optional<Pose>& bone_from_pivot, int gesture) {
@@ -68,19 +137,25 @@ void apply_tool(Document& document, const Pose& from, const Pose& pivot, const M
   if (tool == Tool::kPivot) {
     set_pivot(document, inverse(from) * moved(from * pivot, {}, motion), gesture);
   } else {
+    const std::string what = document.selected_bones().size() > 1 ? "Bones" : "Bone";
     set_pose(document, moved(from, pivot.translation, motion),
-             tool == Tool::kRotate ? "Rotate Bone" : "Move Bone", gesture);
+             (tool == Tool::kRotate ? "Rotate " : "Move ") + what, gesture);
   }
 }
 
 void insert_key(Document& document) {
-  const int bone = editable_bone(document);
-  if (document.track(bone).has_key(document.frame())) throw InputError("This frame already has a key.");
-  set_pose(document, document.pose(bone, document.frame()), "Insert Key");
+  const int frame = document.frame();
+  if (std::ranges::all_of(editable_bones(document),
+                          [&](int bone) { return document.track(bone).has_key(frame); }))
+    throw InputError("This frame already has a key.");
+  edit_selected(document, "Insert Key", [&](int bone, BoneTrack& track) {
+    if (!track.has_key(frame))
+      track.put(frame, document.pose(bone, frame), by_hand(), document.rig(bone, frame));
+  });
 }
 
 void delete_keys(Document& document) {
-  edit_track(document, "Delete Keys", [&](BoneTrack& track) {
+  edit_selected(document, "Delete Keys", [&](int, BoneTrack& track) {
     for (const int frame : unlocked_keys(document)) track.put(frame, std::nullopt);
   });
 }
@@ -113,8 +188,8 @@ void toggle_key_locks(Document& document) {
   const std::set<int> frames = chosen_keys(document);
   const bool lock = !std::ranges::all_of(
       frames, [&](int frame) { return document.track(document.bone()).is_locked(frame); });
-  edit_track(document, lock ? "Lock Keys" : "Unlock Keys", [&](BoneTrack& track) {
-    for (const int frame : frames) track.set_locked(frame, lock);
+  edit_selected(document, lock ? "Lock Keys" : "Unlock Keys", [&](int, BoneTrack& track) {
+    for (const int frame : frames) track.set_locked(frame, lock && track.has_key(frame));
   });
 }
 
@@ -138,14 +213,22 @@ void smooth_keys(Document& document) {
 }
 
 void accept_keys(Document& document) {
-  edit_track(document, "Accept Poses", [&](BoneTrack& track) {
-    const std::set<int>& selected = document.selected_keys();
-    for (const int frame : selected.empty() ? std::set{document.frame()} : selected) {
-      PoseQuality quality = track.at(frame).quality;
-      quality.flag.clear();
-      track.set_quality(frame, quality);
+  const std::set<int>& selected = document.selected_keys();
+  accept_frames(
+      document, [&](const BoneTrack&) { return selected.empty() ? std::set{document.frame()} : selected; },
+      "There is no pose here that is still to be accepted.");
+}
+
+void accept_stretch(Document& document) {
+  const auto suspect_frames = [&](const BoneTrack& track) {
+    const auto [first, last] = suspect_stretch(track, document.frame(), document.frame_count());
+    std::set<int> frames;
+    for (int frame = first; frame <= last; ++frame) {
+      if (track.is_suspect(frame)) frames.insert(frame);
     }
-  });
+    return frames;
+  };
+  accept_frames(document, suspect_frames, "No suspect frame touches this one; N goes to the next.");
 }
 
 void select_all_keys(Document& document) {
@@ -195,13 +278,16 @@ std::optional<int> next_key(const Document& document, int step) {
   return key_after(document.track(document.bone()), document.frame(), step);
 }
 
-std::optional<Place> next_suspect(const Document& document, int step) {
+std::optional<Place> next_suspect(const Document& document, int step, bool by_stretch) {
   const int bones = document.bone_count();
   const int count = bones * document.frame_count();
   const int here = document.frame() * bones + document.bone();
   for (int distance = 1; distance <= count; ++distance) {
     const int index = (here + step * distance + count) % count;
-    if (document.track(index % bones).is_suspect(index / bones)) return Place{index % bones, index / bones};
+    const BoneTrack& track = document.track(index % bones);
+    const int frame = index / bones;
+    if (track.is_suspect(frame) && !(by_stretch && track.is_suspect(frame - 1)))
+      return Place{index % bones, frame};
   }
   return std::nullopt;
 }
@@ -209,8 +295,8 @@ std::optional<Place> next_suspect(const Document& document, int step) {
 int suspect_count(const Document& document) {
   int count = 0;
   for (int bone = 0; bone < document.bone_count(); ++bone) {
-    for (int frame = 0; frame < document.frame_count(); ++frame)
-      count += document.track(bone).is_suspect(frame) ? 1 : 0;
+    const BoneTrack& track = document.track(bone);
+    for (int frame = 0; frame < document.frame_count(); ++frame) count += track.is_suspect(frame) ? 1 : 0;
   }
   return count;
 }

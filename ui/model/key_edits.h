@@ -2,6 +2,8 @@
 
 // Edits of the current bone's keys. Each is one step of undo, and throws InputError, saying why, where the
 // bone or its keys are locked. Those that act on the selected keys take the playhead's if none is selected.
+// Moving, inserting, deleting, locking and accepting also take in the other selected bones that are not
+// locked.
 
 #include "ui/model/curves.h"
 #include "ui/model/document.h"
@@ -11,7 +13,9 @@ namespace bonetrack::ui {
 /// By frame, counted from the first.
 using CopiedKeys = std::map<int, Pose>;
 
-/// Makes `pose` the key of the current frame.
+/// Makes `pose` the key of the current frame, and moves the other selected bones rigidly with it. One that
+/// has no key, and whose leader in the same CT takes it along, gets none: the tracker finds it better than a
+/// drag places it.
 void set_pose(Document& document, const Pose& pose, const std::string& label, int gesture = 0);
 /// The bone stays where it is.
 void set_pivot(Document& document, const std::optional<Pose>& bone_from_pivot, int gesture = 0);
@@ -27,8 +31,10 @@ void paste_keys(Document& document, const CopiedKeys& keys);
 void toggle_key_locks(Document& document);
 /// Draws each key halfway to the line between its neighbours.
 void smooth_keys(Document& document);
-/// Clears the quality flags of frames that the user has looked at.
+/// Marks poses as right, in place of their quality flags.
 void accept_keys(Document& document);
+/// The same for the suspect frames that touch the current one.
+void accept_stretch(Document& document);
 void select_all_keys(Document& document);
 
 /// The selected keys, dragged along one curve or along time.
@@ -58,8 +64,9 @@ struct Place {
   int frame = 0;
 };
 
-/// The next suspect pose of any bone, by frame and then bone, going round at the ends.
-std::optional<Place> next_suspect(const Document& document, int step);
+/// The next suspect pose of any bone, by frame and then bone, going round at the ends. With `by_stretch`,
+/// only the first of each run of suspect frames counts.
+std::optional<Place> next_suspect(const Document& document, int step, bool by_stretch = false);
 int suspect_count(const Document& document);
 /// The first and last frame of the run of suspect frames that touches `frame`; `frame` twice if none does.
 std::array<int, 2> suspect_stretch(const BoneTrack& track, int frame, int frame_count);

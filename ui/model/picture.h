@@ -35,12 +35,13 @@ struct ShownBone {
   Pose pose{};
   std::array<double, 3> colour{};
   bool is_current = false;
-  bool is_placed = false;        ///< It has a key in some frame.
+  bool is_placed = false;        ///< It, or a bone that it follows, has a key in some frame.
   std::vector<Pose> in_views{};  ///< For each camera as it is calibrated, the pose to draw on its image.
+  bool is_selected = false;
   bool operator==(const ShownBone&) const = default;
 };
 
-/// Those that are switched on, in the current frame, with the current one last.
+/// Those that are shown, in the current frame, with the current one last.
 std::vector<ShownBone> shown_bones(const Document& document);
 
 struct BoneLayer {

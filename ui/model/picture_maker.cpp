@@ -79,10 +79,10 @@ std::vector<Pose> poses_in_views(const Document& document, int bone) {
 std::vector<ShownBone> shown_bones(const Document& document) {
   std::vector<ShownBone> bones;
   for (int bone = 0; document.has_media() && bone < document.bone_count(); ++bone) {
-    if (!document.source(bone).shown) continue;
+    if (!document.is_shown(bone)) continue;
     bones.push_back({bone, document.pose(bone, document.frame()), document.colour(bone),
-                     bone == document.bone(), document.track(bone).has_keys(),
-                     poses_in_views(document, bone)});
+                     bone == document.bone(), document.leader_of(bone) >= 0, poses_in_views(document, bone),
+                     document.is_selected(bone)});
   }
   std::ranges::stable_partition(bones, [](const ShownBone& bone) { return !bone.is_current; });
   return bones;

@@ -34,7 +34,9 @@ std::optional<Vec3> surface_point(const Bone& bone, const Pose& world_from_bone,
   const Affine voxel_from_bone = inverse(volume.bone_from_voxel);
   const double reach = norm(volume.bone_from_voxel.linear *
                             Vec3{1.0 * volume.size[0], 1.0 * volume.size[1], 1.0 * volume.size[2]});
-  const double middle = dot(world_from_bone * bone.centre - ray.origin, ray.direction);
+  const Vec3 to_centre = world_from_bone * bone.centre - ray.origin;
+  if (norm(cross(to_centre, ray.direction)) > reach) return std::nullopt;
+  const double middle = dot(to_centre, ray.direction);
   const double level = 0.3 * typical_density(volume);
   constexpr int kSteps = 4000;
   for (int step = -kSteps; step <= kSteps; ++step) {
@@ -47,7 +49,7 @@ std::optional<Vec3> surface_point(const Bone& bone, const Pose& world_from_bone,
 std::optional<int> bone_along(const Document& document, const Ray& ray) {
   for (int step = 1; document.has_media() && step <= document.bone_count(); ++step) {
     const int bone = (document.bone() + step) % document.bone_count();
-    if (document.source(bone).shown &&
+    if (document.is_shown(bone) &&
         surface_point(document.trial().bones[bone], document.pose(bone, document.frame()), ray))
       return bone;
   }
@@ -138,6 +140,8 @@ void Placement::finish() {
     session_->hint("Placed. C fits it to the images.");
     return;
   }
+  // The search will rotate this bone alone, so the others must not be given keys beside it.
+  document.set_bone(document.bone());
   const Sighting& pixels = marks.front().pixels;
   Pose pose = document.pose(document.bone(), document.frame());
   pose.translation += triangulate(document.corrected_trial().cameras(), pixels) -

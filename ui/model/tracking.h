@@ -14,8 +14,8 @@ std::vector<int> bones_to_track(const Document& document);
 /// The start is taken from the document: every key that is not suspect.
 void track_range(Session& session, const TrackOptions& options);
 void track_everything(Session& session);
-/// Fits the current bone in the current frame from where it stands, and goes on outwards through the
-/// suspect frames on either side. `options` gives the method.
+/// Fits the selected bones in the current frame, and mends the suspect frames around it as correction.h
+/// describes. `options` gives the method.
 void track_frame(Session& session, const TrackOptions& options);
 /// Finds the current bone's pose in the current frame from a point on it.
 void find_at(Session& session, const Sighting& pixels);

@@ -37,6 +37,8 @@ void store_view(const ViewState& view, WindowEntries& entries) {
   entries["orbit"] = fmt::format("{} {} {} {} {} {} {}", target.x, target.y, target.z, rotation.x, rotation.y,
                                  rotation.z, distance_mm);
   entries["layout"] = view.layout;
+  entries.erase("folded");
+  for (const std::string& group : view.folded_groups) entries["folded"] += group + '\n';
 }
 
 ViewState restore_view(const WindowEntries& entries, int camera_count) {
@@ -56,6 +58,8 @@ ViewState restore_view(const WindowEntries& entries, int camera_count) {
   if (const std::vector<double> orbit = numbers_in(entries, "orbit", 7); !orbit.empty())
     view.orbit = {{orbit[0], orbit[1], orbit[2]}, {orbit[3], orbit[4], orbit[5]}, std::max(orbit[6], 0.0)};
   if (entries.contains("layout")) view.layout = entries.at("layout");
+  std::istringstream folded(entries.contains("folded") ? entries.at("folded") : "");
+  for (std::string group; std::getline(folded, group);) view.folded_groups.insert(group);
   return view;
 }
 

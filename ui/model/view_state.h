@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -41,7 +42,8 @@ struct ViewState {
   bool follow = false;
   std::vector<CameraLook> cameras{};
   Orbit orbit{};
-  std::string layout{};  ///< Of the panels, as the window encodes it.
+  std::string layout{};                   ///< Of the panels, as the window encodes it.
+  std::set<std::string> folded_groups{};  ///< Of bones; the lists show only their headings.
 };
 
 /// The field `window` of a project.

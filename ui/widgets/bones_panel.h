@@ -11,7 +11,4 @@ class Commands;
 /// The list of bones, and the current one's pose with what is known of it.
 QWidget* make_bones_panel(Session& session, const Commands& commands);
 
-void choose_bone_colour(QWidget* parent, Session& session);
-void rename_bone(QWidget* parent, Session& session);
-
 }  // namespace bonetrack::ui

@@ -1,6 +1,7 @@
 #include "ui/widgets/camera_grid.h"
 
 #include "ui/graphics/compositor.h"
+#include "ui/model/bone_groups.h"
 #include "ui/model/picture_maker.h"
 #include "ui/widgets/camera_view.h"
 #include "ui/widgets/qt_values.h"
@@ -115,14 +116,13 @@ void CameraGrid::centre_on_bone(bool only_if_unseen) {
 
 void CameraGrid::frame_bone() {
   Document& document = session_->document;
-  const Bone& bone = document.trial().bones.at(document.bone());
-  const Vec3 centre = document.pose(document.bone(), document.frame()) * bone.centre;
-  const std::array<Vec3, 8> corners = corners_of(*bone.volume);
+  const Ball ball = ball_around_selected(document);
+  const Vec3& centre = ball.centre;
   document.change_view([&](ViewState& view) {
     for (std::size_t index = 0; index < views_.size(); ++index) {
       const Camera camera = document.camera(static_cast<int>(index));
       if (depth_of(camera, centre) < 1) continue;
-      const double pixels = 1.2 * norm(corners[7] - corners[0]) / pixel_size_at(camera, centre);
+      const double pixels = 1.2 * ball.diameter_mm / pixel_size_at(camera, centre);
       view.cameras[index].zoom =
           std::clamp(std::min(camera.width, camera.height) / pixels, 1.0, kGreatestZoom);
       centre_on(view.cameras[index], camera, project(camera, centre));

@@ -26,7 +26,7 @@ class CameraGrid : public QWidget {
   /// The views show the document as it is, at full quality.
   [[nodiscard]] bool is_settled() const { return !is_drawing_ && !next_.isActive(); }
   void abandon_drag();
-  /// Zooms each view to the current bone.
+  /// Zooms each view to the selected bones.
   void frame_bone();
   /// Pans the views in which the current bone is out of sight.
   void reveal_bone() { centre_on_bone(true); }

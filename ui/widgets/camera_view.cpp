@@ -3,6 +3,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
+#include "ui/model/bone_groups.h"
 #include "ui/model/camera_titles.h"
 #include "ui/model/key_edits.h"
 #include "ui/widgets/qt_values.h"
@@ -14,6 +15,10 @@ namespace {
 constexpr double kHandleRadius = 72;
 constexpr double kGripTolerance = 7;
 constexpr double kClickTolerance = 3;
+/// Each move copies the tracks of all selected bones. At a mouse's full rate that would leave no time to draw
+/// them.
+constexpr int kPauseMsPerBone = 2;
+constexpr int kLongestPauseMs = 40;
 constexpr QRgb kMarkColour = 0xffe14d;
 
 void paint_tip(QPainter& painter, const QLineF& shaft, Tool tool) {
@@ -52,6 +57,8 @@ CameraView::CameraView(Session& session, Placement& placement, int camera)
   setMouseTracking(true);
   setAttribute(Qt::WA_OpaquePaintEvent);
   setMinimumSize(120, 100);
+  pause_.setSingleShot(true);
+  connect(&pause_, &QTimer::timeout, this, &CameraView::drag_handle);
 }
 
 Viewport CameraView::viewport(double density) const {
@@ -61,7 +68,7 @@ Viewport CameraView::viewport(double density) const {
 
 std::optional<Gizmo> CameraView::gizmo() const {
   const int bone = document_->bone();
-  if (placement_->is_active() || !document_->obstacle(bone).empty() || !document_->source(bone).shown)
+  if (placement_->is_active() || !document_->obstacle(bone).empty() || !document_->is_shown(bone))
     return std::nullopt;
   return Gizmo{camera(), document_->pose(bone, document_->frame()) * document_->pivot(bone),
                document_->view().tool, kHandleRadius / viewport().scale};
@@ -145,15 +152,30 @@ void CameraView::paint_captions(QPainter& painter) const {
   if (!problem_.isEmpty()) paint_caption(painter, rect(), Qt::AlignCenter, problem_);
   const int bone = document_->bone();
   const int foot = Qt::AlignHCenter | Qt::AlignBottom;
-  if (placement_->is_active()) {
+  if (placement_->is_active())
     paint_caption(painter, rect(), foot, qt(placement_->instruction()) + " Esc cancels.", kMarkColour);
-  } else if (bone >= 0 && !document_->is_tracking() &&
-             document_->track(bone).is_suspect(document_->frame())) {
-    paint_caption(painter, rect(), Qt::AlignRight | Qt::AlignTop,
-                  "Suspect: " + qt(document_->source(bone).name), QRgb{0xff8a80});
-  } else if (bone >= 0 && camera_ == 0 && !session_->is_busy() && !document_->track(bone).has_keys()) {
-    paint_caption(painter, rect(), foot,
-                  qt(document_->source(bone).name) + " has no pose yet. Track All finds every bone.");
+  if (bone < 0 || placement_->is_active() || document_->is_tracking()) return;
+  const PoseQuality quality = document_->track(bone).at(document_->frame()).quality;
+  const QString name = qt(document_->source(bone).name);
+  // It goes under the title where the two would meet.
+  const auto paint_label = [&](const QString& text, const QColor& colour) {
+    const bool fits = painter.fontMetrics().horizontalAdvance(title + text) + 50 < width();
+    paint_caption(painter, rect().adjusted(0, fits ? 0 : 26, 0, 0), Qt::AlignRight | Qt::AlignTop, text,
+                  colour);
+  };
+  if (document_->selected_bones().size() > 1 || document_->shows_some_alone()) {
+    paint_caption(painter, rect(), Qt::AlignLeft | Qt::AlignBottom,
+                  qt(selection_name(*document_)) + " selected" +
+                      (document_->shows_some_alone() ? "; I shows all bones again" : ""));
+  } else if (camera_ == 0 && !session_->is_busy() && !document_->is_placed(bone) && !quality.suspect()) {
+    paint_caption(painter, rect(), foot, name + " has no pose yet. Track All finds every bone.");
+  }
+  if (quality.suspect()) {
+    paint_label("Suspect: " + name, QRgb{0xff8a80});
+  } else if (quality.accepted) {
+    paint_label("Accepted: " + name, QRgb{0xcbb2ff});
+  } else if (document_->bone_count() > kFewBones) {
+    paint_label(name, Qt::white);
   }
 }
 
@@ -181,12 +203,16 @@ void CameraView::mousePressEvent(QMouseEvent* event) {
   drag_->pivot = document_->pivot(document_->bone());
   drag_->bone_and_frame = {document_->bone(), document_->frame()};
   drag_->gesture = document_->new_gesture();
+  drag_->places_first = !document_->is_placed(document_->bone());
 }
 
-void CameraView::drag_handle(const QPointF& place, bool fine) {
+void CameraView::drag_handle() {
+  if (!drag_ || !drag_->waiting_place) return;
+  const QPointF end = *std::exchange(drag_->waiting_place, {});
   const Drag drag = *drag_;
   const Viewport view = viewport();
-  const QPointF end = fine ? drag.start + 0.2 * (place - drag.start) : place;
+  if (const int others = static_cast<int>(document_->selected_bones().size()) - 1; others > 0)
+    pause_.start(std::min(kPauseMsPerBone * others, kLongestPauseMs));
   const Motion motion =
       drag.gizmo.dragged(*drag.grip, view.to_image(vec2(drag.start)), view.to_image(vec2(end)));
   // Playback or a script may have gone on to another frame, whose key this drag must not touch.
@@ -206,7 +232,8 @@ void CameraView::mouseMoveEvent(QMouseEvent* event) {
   drag_->has_moved = drag_->has_moved || offset.manhattanLength() > kClickTolerance;
   if (!drag_->has_moved) return;
   if (drag_->grip) {
-    drag_handle(event->position(), event->modifiers().testFlag(Qt::ShiftModifier));
+    drag_->waiting_place = drag_->start + (event->modifiers().testFlag(Qt::ShiftModifier) ? 0.2 : 1) * offset;
+    if (!pause_.isActive()) drag_handle();
     return;
   }
   const CameraLook start = drag_->look;
@@ -221,20 +248,26 @@ void CameraView::mouseMoveEvent(QMouseEvent* event) {
   });
 }
 
-void CameraView::click(const QPointF& place) {
+void CameraView::click(const QPointF& place, bool toggles) {
   const Vec2 pixel = viewport().to_image(vec2(place));
   if (placement_->is_active()) {
     placement_->click_view(camera_, pixel);
   } else if (const std::optional<int> bone = bone_along(*document_, ray_through(camera(), pixel))) {
-    document_->set_bone(*bone);
+    toggles ? toggle_selected(*document_, {*bone}) : document_->set_bone(*bone);
   }
 }
 
 void CameraView::mouseReleaseEvent(QMouseEvent* event) {
+  drag_handle();
   if (!drag_ || event->button() != drag_->button) return;
   const Drag drag = *std::exchange(drag_, {});
-  if (!drag.has_moved && drag.button == Qt::LeftButton) click(event->position());
+  if (!drag.has_moved && drag.button == Qt::LeftButton)
+    click(event->position(), event->modifiers().testFlag(Qt::ControlModifier));
   if (!drag.has_moved || !drag.grip || drag.gizmo.tool == Tool::kPivot) return;
+  if (drag.places_first) {
+    session_->hint("Line it up in each view. Track All then starts from here, and C fits this frame alone.");
+    return;
+  }
   const auto [first, last] =
       suspect_stretch(document_->track(document_->bone()), document_->frame(), document_->frame_count());
   session_->hint(first == last

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QImage>
+#include <QTimer>
 #include <QWidget>
 
 #include "ui/model/handles.h"
@@ -48,13 +49,16 @@ class CameraView : public QWidget {
     Pose pivot{};
     std::array<int, 2> bone_and_frame{};
     int gesture = 0;
+    bool places_first = false;               ///< The bone had no key.
+    std::optional<QPointF> waiting_place{};  ///< Where the handle is to go after the pause.
   };
 
   [[nodiscard]] Camera camera() const { return document_->camera(camera_); }
   [[nodiscard]] std::optional<Grip> grip_at(const QPointF& place) const;
   void change_look(const std::function<void(CameraLook&)>& change);
-  void drag_handle(const QPointF& place, bool fine);
-  void click(const QPointF& place);
+  /// Takes the handle to the place that is waiting, if one is.
+  void drag_handle();
+  void click(const QPointF& place, bool toggles);
   void paint_handles(QPainter& painter) const;
   void paint_marks(QPainter& painter) const;
   void paint_captions(QPainter& painter) const;
@@ -69,6 +73,7 @@ class CameraView : public QWidget {
   bool is_picture_new_ = false;
   int pictures_shown_ = 0;
   std::optional<Drag> drag_;
+  QTimer pause_;
   std::optional<Grip> hovered_;
   int nudge_gesture_ = 0;
 };

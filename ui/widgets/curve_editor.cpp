@@ -3,6 +3,7 @@
 #include "ui/widgets/curve_editor.h"
 
 #include <QMouseEvent>
+#include <QScrollBar>
 #include <QToolTip>
 
 #include "ui/model/results.h"
@@ -11,20 +12,27 @@
 namespace bonetrack::ui {
 namespace {
 
-constexpr double kLeftWidth = 150;
-constexpr double kScaleWidth = 64;
-constexpr double kRulerHeight = 20;
+constexpr double kLeftWidth = 164;
+constexpr double kScaleWidth = 138;
+constexpr int kRulerHeight = 20;
+constexpr int kLeastCurvesHeight = 88;
+/// The timeline keeps room for this many strips, and gives them up to this share of any more.
+constexpr int kLeastStrips = 7;
+constexpr double kStripsShare = 0.6;
+constexpr double kTickSpacing = 20;
 constexpr double kKeyTolerance = 6;
 constexpr int kRefreshMs = 60;
 
 }  // namespace
 
-CurveEditor::CurveEditor(Session& session) : session_(&session), document_(&session.document) {
+CurveEditor::CurveEditor(Session& session)
+    : session_(&session), document_(&session.document), scroll_(new QScrollBar(this)) {
   setObjectName("curves");
   setAccessibleName("Timeline");
   setFocusPolicy(Qt::StrongFocus);
   setAttribute(Qt::WA_OpaquePaintEvent);
-  setMinimumHeight(130);
+  scroll_->setObjectName("strips_scroll");
+  connect(scroll_, &QScrollBar::valueChanged, this, &CurveEditor::arrange);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   refresh_.setSingleShot(true);
   connect(&refresh_, &QTimer::timeout, this, &CurveEditor::recompute);
@@ -33,6 +41,7 @@ CurveEditor::CurveEditor(Session& session) : session_(&session), document_(&sess
                          [this] {
                            gesture_ = Gesture::kNone;
                            drag_.reset();
+                           revealed_ = {};
                            show_frames(0, document_->frame_count());
                            recompute();
                          }),
@@ -44,11 +53,19 @@ CurveEditor::CurveEditor(Session& session) : session_(&session), document_(&sess
       document_->observe(kFrame, [this] {
         const int frame = document_->frame();
         show_frames(frame < first_ || frame + 1 > first_ + count_ ? frame - count_ / 2 : first_, count_);
+        update();
       })};
 }
 
 void CurveEditor::show_difference(bool on) {
   shows_difference_ = on;
+  shows_curves_ = shows_curves_ || on;
+  recompute();
+}
+
+void CurveEditor::show_curves(bool on) {
+  shows_curves_ = on;
+  revealed_ = {};
   recompute();
 }
 
@@ -73,34 +90,71 @@ void CurveEditor::recompute() {
       }
     }
   }
+  strips_.read(*document_);
+  setMinimumHeight(kRulerHeight + kLeastCurvesHeight +
+                   StripList::kRowHeight * std::clamp(strips_.count(), 2, kLeastStrips));
+  arrange();
+  reveal_selection();
+}
+
+void CurveEditor::reveal_selection() {
+  const int current = strips_.index_of(document_->bone());
+  // Where not all fit, the later of these counts.
+  std::array rows{current, current, current};
+  for (const int bone : document_->selected_bones())
+    rows = {std::max(rows[0], strips_.index_of(bone)), std::min(rows[1], strips_.index_of(bone)), current};
+  if (std::exchange(revealed_, rows) == rows) return;
+  for (const int row : rows) {
+    const int place = row - strips_.pinned();
+    scroll_->setValue(std::clamp(scroll_->value(), place + 1 - scroll_->pageStep(), place));
+  }
+}
+
+void CurveEditor::arrange() {
+  const int room = (std::max(height(), minimumHeight()) - kRulerHeight) / StripList::kRowHeight;
+  const int rows = std::min(
+      strips_.count(), shows_curves_ ? std::max(kLeastStrips, static_cast<int>(kStripsShare * room)) : room);
+  const QSignalBlocker quiet(scroll_);
+  scroll_->setRange(0, strips_.count() - rows);
+  scroll_->setPageStep(std::max(rows - strips_.pinned(), 1));
+  strips_.set_window(rows, scroll_->value());
+  const int top = strips_.pinned() * StripList::kRowHeight;
+  scroll_->setGeometry(qRound(width() - kScaleWidth) + 2, kRulerHeight + top, scroll_->sizeHint().width(),
+                       strips_.height() - top);
+  scroll_->setVisible(scroll_->maximum() > 0);
   // The scale holds still under a key that is being dragged.
   if (!drag_) rescale();
+  redraw();
+}
+
+void CurveEditor::redraw() {
+  backdrop_ = {};
   update();
 }
 
 void CurveEditor::rescale() {
-  spans_.fill(shows_difference_ ? 0.2 : 2);
-  for (int curve = 0; curve < 6; ++curve) {
-    const auto [least, greatest] = value_range(values_[curve]);
-    middles_[curve] = shows_difference_ ? 0 : (least + greatest) / 2;
-    const double reach = std::max(greatest - middles_[curve], middles_[curve] - least);
-    if (!hidden_[curve]) spans_[curve / 3] = std::max(spans_[curve / 3], 2.4 * reach);
+  const int ticks = std::max(static_cast<int>((axes(0).area.height() / kTickSpacing - 1) / 2), 1);
+  for (int lane = 0; lane < 2; ++lane) {
+    std::array<std::array<double, 2>, 3> ranges{};
+    for (int curve = 0; curve < 3; ++curve) {
+      if (hidden_[3 * lane + curve]) continue;
+      const auto [least, greatest] = ranges[curve] = value_range(values_[3 * lane + curve]);
+      if (shows_difference_) ranges[curve] = {std::min(least, -greatest), std::max(greatest, -least)};
+    }
+    scales_[lane] = value_scale(ranges, ticks, shows_difference_ ? 0.2 : 2);
   }
 }
 
 void CurveEditor::show_frames(double first, double count) {
   const double all = std::max(document_->frame_count(), 1);
+  const std::pair before(first_, count_);
   count_ = std::clamp(count, std::min(all, 8.0), all);
   first_ = std::clamp(first, 0.0, all - count_);
-  update();
-}
-
-double CurveEditor::strip_height() const {
-  return std::min(14.0, 0.36 * height() / std::max(document_->bone_count(), 1));
+  if (before != std::pair(first_, count_)) redraw();
 }
 
 double CurveEditor::strips_bottom() const {
-  return kRulerHeight + document_->bone_count() * strip_height();
+  return kRulerHeight + strips_.height();
 }
 
 PlotAxes CurveEditor::axes(int curve) const {
@@ -110,8 +164,8 @@ PlotAxes CurveEditor::axes(int curve) const {
   return {{kLeftWidth, top + lane * lane_height, width() - kLeftWidth - kScaleWidth, lane_height},
           first_,
           count_,
-          middles_[curve],
-          spans_[lane]};
+          scales_[lane].middles[curve % 3],
+          scales_[lane].span()};
 }
 
 QRectF CurveEditor::legend_of(int curve) const {
@@ -127,23 +181,25 @@ QPointF CurveEditor::place_of(int curve, int frame) const {
 
 QRectF CurveEditor::strip_of(int bone, int frame) const {
   const PlotAxes plot = axes(0);
-  return {plot.x(frame - 0.5), kRulerHeight + bone * strip_height(), plot.area.width() / count_,
-          strip_height()};
+  return {plot.x(frame - 0.5), 1.0 * kRulerHeight + strips_.top_of(strips_.index_of(bone)),
+          plot.area.width() / count_, StripList::kRowHeight};
 }
 
 int CurveEditor::frame_at(double x) const {
   return std::clamp(qRound(axes(0).frame_at(x)), 0, std::max(document_->frame_count() - 1, 0));
 }
 
-int CurveEditor::bone_at(double y) const {
-  return y < kRulerHeight || y >= strips_bottom() ? -1
-                                                  : static_cast<int>((y - kRulerHeight) / strip_height());
+int CurveEditor::suspect_at(const StripList::Strip& strip, double x) const {
+  const auto found = std::ranges::find_if(strip.row.bones, [&](int bone) {
+    return bone < document_->bone_count() && document_->track(bone).is_suspect(frame_at(x));
+  });
+  return found == strip.row.bones.end() ? -1 : *found;
 }
 
 std::optional<std::array<int, 2>> CurveEditor::key_at(const QPointF& place) const {
   std::optional<std::array<int, 2>> nearest;
   double least = kKeyTolerance;
-  if (shows_difference_ || document_->bone() < 0) return nearest;
+  if (shows_difference_ || !shows_curves_ || document_->bone() < 0) return nearest;
   for (int frame = frame_at(place.x() - kKeyTolerance); frame <= frame_at(place.x() + kKeyTolerance);
        ++frame) {
     for (int curve = 0; curve < 6 && document_->track(document_->bone()).has_key(frame); ++curve) {
@@ -156,24 +212,32 @@ std::optional<std::array<int, 2>> CurveEditor::key_at(const QPointF& place) cons
   return nearest;
 }
 
+QString CurveEditor::tip_at(const QPointF& place) const {
+  const StripList::Strip* strip = strips_.strip_at(place.y() - kRulerHeight);
+  if (place.x() < kLeftWidth)
+    return strip == nullptr
+               ? "Click a curve to hide or show it."
+               : qt(strip->row.name) + "\nClick to select it, or with Ctrl to add it. The wheel scrolls.";
+  if (place.y() >= strips_bottom())
+    return "Drag a key up or down for its value, or sideways for its frame.\nDrag around keys to select "
+           "them. The "
+           "wheel zooms.";
+  const int bone = strip == nullptr ? -1 : suspect_at(*strip, place.x());
+  if (bone < 0)
+    return "Green: fits. Amber: fits, less precisely. Red: suspect. Violet: accepted. Blue: locked.\nGrey: "
+           "not checked "
+           "against the images; use Check Poses (Shift+F5).";
+  const int frame = frame_at(place.x());
+  return QString("%1, frame %2: %3")
+      .arg(qt(document_->source(bone).name), QString::number(frame),
+           qt(document_->track(bone).at(frame).quality.flag));
+}
+
 bool CurveEditor::event(QEvent* event) {
+  if (event->type() == QEvent::Resize || event->type() == QEvent::PaletteChange) arrange();
   if (event->type() != QEvent::ToolTip) return QWidget::event(event);
   const auto* help = static_cast<QHelpEvent*>(event);
-  const int bone = bone_at(help->y());
-  const int frame = frame_at(help->x());
-  QString tip =
-      "Drag a key up or down for its value, or sideways for its frame.\nDrag around keys to select them. The "
-      "wheel zooms.";
-  if (help->y() < strips_bottom())
-    tip =
-        "Green: fits. Amber: fits, less precisely. Red: suspect. Blue: locked.\nGrey: not checked against "
-        "the images; use Check Poses (Shift+F5).";
-  if (bone >= 0 && document_->track(bone).is_suspect(frame))
-    tip = QString("%1, frame %2: %3")
-              .arg(qt(document_->source(bone).name), QString::number(frame),
-                   qt(document_->track(bone).at(frame).quality.flag));
-  if (help->x() < kLeftWidth) tip = "Click a bone to select it, or a curve to hide or show it.";
-  QToolTip::showText(help->globalPos(), plain_tip(tip), this);
+  QToolTip::showText(help->globalPos(), plain_tip(tip_at(help->pos())), this);
   return true;
 }
 
@@ -189,6 +253,18 @@ void CurveEditor::press_key(int curve, int frame, bool adds) {
   document_->select_keys(selected);
 }
 
+void CurveEditor::press_strip(const BoneRow& row, int suspect, bool toggles) {
+  if (row.is_group && start_.x() < StripList::kArrowWidth) {
+    fold_group(*document_, row.name, !row.is_folded);
+  } else if (toggles) {
+    toggle_selected(*document_, row.bones);
+  } else if (start_.x() < kLeftWidth || row.bones.size() == 1) {
+    document_->select_bones(row.bones);
+  } else {
+    document_->set_bone(suspect);
+  }
+}
+
 void CurveEditor::mousePressEvent(QMouseEvent* event) {
   if (gesture_ != Gesture::kNone) return;
   start_ = pointer_ = event->position();
@@ -196,12 +272,14 @@ void CurveEditor::mousePressEvent(QMouseEvent* event) {
     if (event->button() == Qt::MiddleButton) gesture_ = Gesture::kPan;
     return;
   }
-  document_->set_bone(bone_at(start_.y()));
+  if (const StripList::Strip* strip = strips_.strip_at(start_.y() - kRulerHeight))
+    press_strip(BoneRow(strip->row), suspect_at(*strip, start_.x()),
+                event->modifiers().testFlag(Qt::ControlModifier));
   if (start_.x() < kLeftWidth) {
     for (int curve = 0; curve < 6; ++curve)
-      hidden_[curve] = hidden_[curve] != legend_of(curve).contains(start_);
+      hidden_[curve] = hidden_[curve] != (shows_curves_ && legend_of(curve).contains(start_));
     recompute();
-  } else if (start_.y() < strips_bottom()) {
+  } else if (start_.y() < strips_bottom() || !shows_curves_) {
     gesture_ = Gesture::kScrub;
     document_->set_frame(frame_at(start_.x()));
   } else if (const auto key = key_at(start_)) {
@@ -266,7 +344,9 @@ void CurveEditor::wheelEvent(QWheelEvent* event) {
       event->modifiers().testFlag(Qt::ShiftModifier) || std::abs(notches.x()) > std::abs(notches.y());
   const double pivot = axes(0).frame_at(event->position().x()) + 0.5;
   const double share = (pivot - first_) / count_;
-  if (pans) {
+  if (event->position().x() < kLeftWidth || event->position().x() > width() - kScaleWidth) {
+    scroll_->setValue(scroll_->value() - qRound(3 * notches.y()));
+  } else if (pans) {
     show_frames(first_ - (notches.x() + notches.y()) * count_ / 8, count_);
   } else {
     show_frames(first_, count_ * std::pow(1.25, -notches.y()));

@@ -10,37 +10,49 @@ namespace {
 /// Keys that would be closer together than this many pixels are drawn only when they are selected.
 constexpr double kLeastKeySpacing = 5;
 
-/// Invalid for a frame that has nothing.
-QColor quality_colour(const BoneTrack& track, int frame, const ThemeColours& colours) {
-  if (track.is_suspect(frame)) return colours.bad;
-  if (!track.has_key(frame)) return {};
-  if (track.is_locked(frame)) return colours.accent;
-  const PoseQuality quality = track.at(frame).quality;
-  if (!quality.uncertainty) return colours.disabled;
-  const PoseError harmless = quality.harmless_error();
-  return quality.uncertainty->within(harmless.mm, harmless.degrees) ? colours.good : colours.caution;
+constexpr double kAxisWidth = 44;
+
+QFont timeline_font(QFont font, int pixels = 11) {
+  font.setPixelSize(pixels);
+  return font;
 }
 
 }  // namespace
 
-void CurveEditor::paint_strip(QPainter& painter, int bone) const {
+QString CurveEditor::reading_of(int curve) const {
+  const int frame = document_->frame();
+  if (frame >= std::ssize(values_[curve]) || std::isnan(values_[curve][frame])) return {};
+  SixNumbers six{};
+  for (int index = 0; index < 6; ++index) six[index] = values_[index][frame];
+  // The curves run on past 180 degrees, and the numbers are those of the Bones panel.
+  if (!shows_difference_) six = six_from_pose(pose_from_six(six));
+  return QString::number(six[curve], 'f', 2) + (curve < 3 ? " mm" : "°");
+}
+
+std::vector<std::pair<double, QString>> CurveEditor::ticks_of(int curve) const {
+  const ValueScale& scale = scales_[curve / 3];
+  const PlotAxes plot = axes(curve);
+  std::vector<std::pair<double, QString>> ticks;
+  for (int tick = -scale.ticks; tick <= scale.ticks; ++tick) {
+    const double value = plot.middle + tick * scale.step;
+    const double shown = curve < 3 ? value : std::remainder(value, 360);
+    ticks.emplace_back(plot.y(value),
+                       QString::number(std::abs(shown) < 1e-9 ? 0 : shown, 'f', scale.decimals));
+  }
+  return ticks;
+}
+
+void CurveEditor::paint_value_axes(QPainter& painter) const {
   const ThemeColours& colours = theme();
-  const BoneTrack& track = document_->track(bone);
-  const QRectF area = axes(0).area;
-  const double gap = strip_height() > 6 ? 2 : 0;
-  const QRectF strip = strip_of(bone, 0).adjusted(0, gap, 0, -gap);
-  painter.fillRect(QRectF(area.left(), strip.top(), area.width(), strip.height()), colours.panel);
-  const int end = std::min(static_cast<int>(std::ceil(first_ + count_)), document_->frame_count());
-  // Suspect frames come last and are never thinner than two pixels, so that none is lost in a long trial.
-  for (const bool suspects : {false, true}) {
-    for (int frame = static_cast<int>(first_), next = 0; frame < end; frame = next) {
-      const QColor colour = quality_colour(track, frame, colours);
-      for (next = frame + 1; next < end && quality_colour(track, next, colours) == colour;) ++next;
-      if (!colour.isValid() || (colour == colours.bad) != suspects) continue;
-      const double left = strip_of(bone, frame).left();
-      painter.fillRect(
-          QRectF(left, strip.top(), std::max(strip_of(bone, next).left() - left, 2.0), strip.height()),
-          colour);
+  for (int curve = 0; curve < 6; ++curve) {
+    const QRectF lane = axes(curve).area;
+    if (curve % 3 == 0) painter.fillRect(QRectF(0, std::round(lane.top()), width(), 1), colours.border);
+    if (values_[curve].empty() || hidden_[curve]) continue;
+    painter.setPen(axis_colour(curve));
+    for (const auto& [y, text] : ticks_of(curve)) {
+      painter.fillRect(QRectF(lane.left(), std::round(y), lane.width() + 4, 1), colours.panel);
+      painter.drawText(QRectF(lane.right() + curve % 3 * kAxisWidth, y - 8, kAxisWidth, 16),
+                       Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip, text);
     }
   }
 }
@@ -74,14 +86,6 @@ void CurveEditor::paint_curve(QPainter& painter, int curve) const {
 
 void CurveEditor::paint_legend(QPainter& painter) const {
   const ThemeColours& colours = theme();
-  for (int bone = 0; bone < document_->bone_count() && strip_height() >= 8; ++bone) {
-    const QRectF line(8, strip_of(bone, 0).top(), legend_of(0).width(), strip_height());
-    painter.fillRect(QRectF(line.left(), line.center().y() - 3, 6, 6), qt(document_->colour(bone)));
-    painter.setPen(bone == document_->bone() ? colours.text : colours.faint);
-    painter.drawText(line.adjusted(12, -4, 0, 4), Qt::AlignVCenter,
-                     painter.fontMetrics().elidedText(qt(document_->source(bone).name), Qt::ElideRight,
-                                                      qRound(line.width()) - 12));
-  }
   constexpr std::array kNames{"X", "Y", "Z", "Yaw", "Pitch", "Roll"};
   constexpr std::array kDifferenceNames{"ΔX", "ΔY", "ΔZ", "About X", "About Y", "About Z"};
   for (int curve = 0; curve < 6; ++curve) {
@@ -90,11 +94,8 @@ void CurveEditor::paint_legend(QPainter& painter) const {
                              ? kDifferenceNames[curve]
                              : QString(kNames[curve]) + (curve >= 3 && has_other_axes_ ? "′" : "");
     painter.drawText(legend_of(curve), Qt::AlignVCenter, name);
-    const int frame = document_->frame();
-    if (frame >= std::ssize(values_[curve]) || std::isnan(values_[curve][frame])) continue;
     painter.setPen(colours.faint);
-    painter.drawText(legend_of(curve), Qt::AlignVCenter | Qt::AlignRight,
-                     QString::number(values_[curve][frame], 'f', 2) + (curve < 3 ? " mm" : "°"));
+    painter.drawText(legend_of(curve), Qt::AlignVCenter | Qt::AlignRight, reading_of(curve));
   }
 }
 
@@ -113,35 +114,36 @@ void CurveEditor::paint_playhead(QPainter& painter) const {
   painter.drawText(plate, Qt::AlignCenter, text);
 }
 
-void CurveEditor::paintEvent(QPaintEvent*) {
-  QPainter painter(this);
-  const ThemeColours& colours = theme();
-  painter.fillRect(rect(), colours.base);
-  QFont small = font();
-  small.setPixelSize(11);
-  painter.setFont(small);
-  PlotAxes both = axes(0);
-  both.area.setBottom(height());
-  paint_frame_ticks(painter, both, {both.area.left(), 0, both.area.width(), strip_of(0, 0).top()});
-  for (const int curve : {0, 3}) {
-    const QRectF lane = axes(curve).area;
-    painter.fillRect(QRectF(0, std::round(lane.top()), width(), 1), colours.border);
-    if (shows_difference_)
-      painter.fillRect(QRectF(lane.left(), std::round(lane.center().y()), lane.width(), 1), colours.border);
-    if (values_[curve].empty()) continue;
-    painter.drawText(
-        QRectF(lane.right(), lane.top() + 1, width() - lane.right() - 4, lane.height()),
-        Qt::AlignRight | Qt::AlignTop,
-        QString("± %1%2").arg(QString::number(spans_[curve / 3] / 2, 'g', 3), curve == 0 ? " mm" : "°"));
-  }
-  paint_legend(painter);
-  painter.setClipRect(QRectF(both.area.left(), 0, both.area.width(), height()));
-  for (int bone = 0; bone < document_->bone_count(); ++bone) paint_strip(painter, bone);
+void CurveEditor::paint_backdrop(QPainter& painter) const {
+  PlotAxes all = axes(0);
+  all.area.setTop(strips_bottom() - strips_.height());
+  all.area.setBottom(height());
+  painter.setFont(timeline_font(font()));
+  paint_frame_ticks(painter, all, {all.area.left(), 0, all.area.width(), all.area.top()});
+  strips_.paint(painter, all);
+  if (!shows_curves_) return;
+  painter.setFont(timeline_font(font(), 10));
+  paint_value_axes(painter);
   painter.setRenderHint(QPainter::Antialiasing);
   for (int curve = 0; curve < 6; ++curve) {
     if (!hidden_[curve] && !values_[curve].empty() && document_->bone() >= 0) paint_curve(painter, curve);
   }
-  painter.setClipping(false);
+}
+
+void CurveEditor::paintEvent(QPaintEvent*) {
+  const ThemeColours& colours = theme();
+  if (backdrop_.size() != size() * devicePixelRatio()) {
+    backdrop_ = QPixmap(size() * devicePixelRatio());
+    backdrop_.setDevicePixelRatio(devicePixelRatio());
+    backdrop_.fill(colours.base);
+    QPainter once(&backdrop_);
+    paint_backdrop(once);
+  }
+  QPainter painter(this);
+  painter.drawPixmap(0, 0, backdrop_);
+  painter.setFont(timeline_font(font()));
+  painter.setRenderHint(QPainter::Antialiasing);
+  if (shows_curves_) paint_legend(painter);
   paint_playhead(painter);
   if (gesture_ != Gesture::kBand) return;
   QColor tint = colours.accent;

@@ -52,10 +52,26 @@ class JointDialog final : public FormDialog {
     axes_[side]->addItem("Axes of the pivot", "pivot");
     axes_[side]->addItem("Axes from a file", "file");
     axes_[side]->setCurrentIndex(axes_[side]->findData(qt(system.fallback)));
+    offer_stored_axes(side);
+    connect(bones_[side], &QComboBox::currentIndexChanged, this, [this, side] { offer_stored_axes(side); });
     paths_[side] = new PathField(
         name + "_file", "Landmarks and matrices (*.csv *.txt *.tsv *.fcsv *.mrk.json);;All files (*)");
     add_row(title, row({with_tip(bones_[side], qt(fields_.option(key).help)),
                         with_tip(axes_[side], qt(system.help)), with_tip(paths_[side], qt(system.help))}));
+  }
+
+  /// A bone that has a coordinate system of its own is measured in that, until the user chooses another.
+  void offer_stored_axes(int side) {
+    QComboBox& axes = *axes_[side];
+    const QSignalBlocker quiet(axes);
+    const bool is_offered = axes.itemData(0) == "stored";
+    if (is_offered == document_->source(bones_[side]->currentIndex()).coordinate_system.has_value()) return;
+    if (is_offered) {
+      axes.removeItem(0);
+    } else {
+      axes.insertItem(0, "Stored axes", "stored");
+      axes.setCurrentIndex(0);
+    }
   }
 
   [[nodiscard]] JointSettings settings() const {
@@ -66,14 +82,17 @@ class JointDialog final : public FormDialog {
     for (int side = 0; side < 2; ++side) {
       const int bone = bones_[side]->currentIndex();
       const std::string axes = axes_[side]->currentData().toString().toStdString();
-      if (axes == "pivot") {
+      const std::optional<Pose>& stored = document_->source(bone).coordinate_system;
+      if (axes == "stored") {
+        chosen.bone_from_anatomy[side] = stored;
+      } else if (axes == "pivot") {
         chosen.bone_from_anatomy[side] = document_->pivot(bone);
       } else if (axes == "file") {
         if (paths_[side]->path().empty())
           throw InputError("Choose the file with the coordinate system of " + document_->source(bone).name +
                            ".");
         chosen.coordinate_systems[side] = utf8_from_path(paths_[side]->path());
-      } else if (axes != fields_.option("--proximal-frame").fallback) {
+      } else if (stored || axes != fields_.option("--proximal-frame").fallback) {
         chosen.coordinate_systems[side] = axes;
       }
     }

@@ -1,12 +1,14 @@
 // The window's commands, menu by menu.
 
+#include <QGuiApplication>
 #include <QMenuBar>
 
 #include "libtracker/base/version.h"
+#include "ui/model/bone_groups.h"
 #include "ui/model/exchange.h"
 #include "ui/model/setup_check.h"
 #include "ui/model/tracking.h"
-#include "ui/widgets/bones_panel.h"
+#include "ui/widgets/bone_list.h"
 #include "ui/widgets/camera_grid.h"
 #include "ui/widgets/curve_editor.h"
 #include "ui/widgets/dialog.h"
@@ -48,9 +50,9 @@ Command view_choice(Document& document, Command command, Value ViewState::* fiel
   return command;
 }
 
-void go_to_suspect(Session& session, CameraGrid& cameras, int step) {
+void go_to_suspect(Session& session, CameraGrid& cameras, int step, bool by_stretch = false) {
   Document& document = session.document;
-  const std::optional<Place> place = next_suspect(document, step);
+  const std::optional<Place> place = next_suspect(document, step, by_stretch);
   const bool is_ahead =
       place && std::pair(place->frame, place->bone) > std::pair(document.frame(), document.bone());
   if (step > 0 && !is_ahead && session.on_no_suspect_ahead && session.on_no_suspect_ahead()) return;
@@ -62,7 +64,12 @@ void go_to_suspect(Session& session, CameraGrid& cameras, int step) {
   document.select_keys({});
   document.set_frame(place->frame);
   cameras.reveal_bone();
-  session.hint("Drag the bone near its place and press C, or press A if it is right as it is.");
+  const auto [first, last] =
+      suspect_stretch(document.track(place->bone), place->frame, document.frame_count());
+  session.hint(first == last ? "Drag the bone near its place and press C, or press A if it is right as it is."
+                             : "Frames " + std::to_string(first) + " to " + std::to_string(last) +
+                                   " are suspect. Drag the bone near its place and press C to mend them all; "
+                                   "A accepts this one, and Shift+A all.");
 }
 
 void rename_track(QWidget* parent, Document& document) {
@@ -87,6 +94,8 @@ void show_controls(QWidget* parent) {
            {"Move a bone", "Drag a handle (W translates, E rotates, D moves the pivot); Shift is finer"},
            {"Nudge", "Arrows, by 0.2 mm or degrees; with Shift by 2"},
            {"Select a bone", "Click it; click again for the one behind"},
+           {"Several bones",
+            "Ctrl-click; G selects the group and Shift+G all. They move together, and I shows them alone"},
            {"Zoom and pan", "Wheel; drag beside the handles"},
            {"Window and level", "Drag with the right button"},
            {"3D view", "Drag to rotate, Shift-drag to pan, wheel to zoom"},
@@ -203,6 +212,8 @@ void MainWindow::add_edit_menu() {
   Document& document = *document_;
   const auto cut = [this] {
     CopiedKeys keys = copy_keys(*document_);
+    // Only this bone's keys are copied, so no other's may go.
+    document_->set_bone(document_->bone());
     delete_keys(*document_);
     copied_keys_ = std::move(keys);
   };
@@ -287,10 +298,18 @@ void MainWindow::add_view_menu() {
        {},
        {"zoom_in", "Zoom &In", "Ctrl++; Ctrl+=", "", "Zoom all cameras in", zoom(1.4), when.open},
        {"zoom_out", "Zoom O&ut", "Ctrl+-", "", "Zoom all cameras out", zoom(1 / 1.4), when.open},
-       {"frame_bone", "&Zoom to Bone", "Z", "", "Fill the views with the current bone", frame_bone,
+       {"frame_bone", "&Zoom to Bone", "Z", "", "Fill the views with the selected bones", frame_bone,
         when.bone_in_view},
        {"follow", "Follow &Bone", "F", "follow", "Keep the current bone in the middle of the views", follow,
         when.bone_in_view, [&] { return document.view().follow; }},
+       {"show_alone", "Show Selected Bones &Alone", "I", "alone",
+        "Leave the other bones out of the views and the timeline",
+        [&] { document.show_alone(!document.shows_some_alone()); }, when.bone,
+        [&] { return document.shows_some_alone(); }},
+       {"show_curves", "Show Cur&ves", "V", "curves",
+        "Plot the current bone's curves, or give their room to the bones' strips",
+        [this] { timeline_->editor().show_curves(!timeline_->editor().shows_curves()); }, when.open,
+        [this] { return timeline_ != nullptr && timeline_->editor().shows_curves(); }},
        {"fit", "&Reset Views", "0", "fit", "Show the whole images at their usual brightness", reset,
         when.open},
        {},
@@ -316,8 +335,8 @@ void MainWindow::add_bone_menu() {
     scene_->frame_bone();
   };
   const auto hide = [&document] {
-    document.edit("Show or Hide Bone", kSetup,
-                  [&](Content& content) { content.project.bones[document.bone()].shown ^= true; });
+    set_switch(document, document.selected_bones(), &BoneSource::shown,
+               !document.source(document.bone()).shown, "Show or Hide Bone");
   };
   commands_.add(
       menuBar()->addMenu("&Bone"),
@@ -340,7 +359,17 @@ void MainWindow::add_bone_menu() {
        {},
        {"next_bone", "&Next Bone", "B", "", "Select the next bone", step(1), when.bone},
        {"previous_bone", "Pre&vious Bone", "Shift+B", "", "Select the previous bone", step(-1), when.bone},
-       {"hide_bone", "Show or &Hide", "H", "", "Show or hide the current bone", hide, when.bone},
+       {"select_group", "Select Its &Group", "G", "", "Select the bones of the current one's group",
+        [&] { document.select_bones(group_of(document, document.bone())); }, when.bone},
+       {"select_all_bones", "Select &All Bones", "Shift+G", "",
+        "Select the whole skeleton, to move it with one drag", [&] { select_all_bones(document); },
+        when.bone},
+       {"group_bones", "Group &Selected…", "Ctrl+G", "", "Put the selected bones into a group",
+        [this] { name_bone_group(this, *session_); }, when.bone},
+       {"ungroup_bones", "&Ungroup", "Ctrl+Shift+G", "", "Take the selected bones out of their groups",
+        [&] { group_selected(document, ""); }, when.bone},
+       {},
+       {"hide_bone", "Show or &Hide", "H", "", "Show or hide the selected bones", hide, when.bone},
        {"rename_bone", "Rena&me…", "F2", "", "Rename the current bone",
         [this] { rename_bone(this, *session_); }, when.bone},
        {"colour_bone", "Col&our…", "Shift+F2", "", "Choose the current bone's colour",
@@ -356,6 +385,7 @@ void MainWindow::add_frame_menu() {
   const auto key = [&document](int by) {
     return [&document, by] { document.set_frame(next_key(document, by).value_or(document.frame())); };
   };
+  const auto may_go_on = [this] { return document_->bone() >= 0 || session_->on_no_suspect_ahead; };
   commands_.add(
       menuBar()->addMenu("F&rame"),
       {{"play", "&Play or Pause", "Space", "play", "Play or pause",
@@ -370,10 +400,14 @@ void MainWindow::add_frame_menu() {
        {"next_key", "Next &Key", "K", "", "Go to this bone's next key", key(1), when.bone},
        {"previous_key", "Previous K&ey", "Shift+K", "", "Go to this bone's previous key", key(-1), when.bone},
        {"next_suspect", "Next &Suspect", "N", "suspect", "Go to the next pose that needs a look",
-        [this] { go_to_suspect(*session_, *cameras_, 1); },
-        [this] { return document_->bone() >= 0 || session_->on_no_suspect_ahead; }},
+        [this] { go_to_suspect(*session_, *cameras_, 1); }, may_go_on},
        {"previous_suspect", "Previous S&uspect", "Shift+N", "", "Go to the previous pose that needs a look",
-        [this] { go_to_suspect(*session_, *cameras_, -1); }, when.bone}});
+        [this] { go_to_suspect(*session_, *cameras_, -1); }, when.bone},
+       {"next_stretch", "Next Suspect S&tretch", "J", "", "Go to where the next run of suspect frames begins",
+        [this] { go_to_suspect(*session_, *cameras_, 1, true); }, may_go_on},
+       {"previous_stretch", "Previous Suspect St&retch", "Shift+J", "",
+        "Go to where the previous run of suspect frames begins",
+        [this] { go_to_suspect(*session_, *cameras_, -1, true); }, when.bone}});
 }
 
 void MainWindow::add_track_menu() {
@@ -385,21 +419,30 @@ void MainWindow::add_track_menu() {
   const auto remove = [&document] {
     document.edit("Delete Track", kPoses, [](Content& content) { content.remove_track(); });
   };
+  const auto stop = [this] {
+    const bool is_calm = !session_->is_busy() && !placement_.is_active() && !timeline_->is_playing() &&
+                         QGuiApplication::mouseButtons() == Qt::NoButton;
+    cancel();
+    if (is_calm) document_->set_bone(document_->bone());
+  };
   commands_.add(
       menuBar()->addMenu("&Track"),
       {{"track_all", "Track &All", "F5", "track_all", "Find every bone and track it through the whole trial",
         [this] { track_everything(*session_); }, when.ready},
        {"track_frame", "This &Frame", "C", "track_frame",
-        "Fit the current bone in this frame, and track the suspect frames around it again",
+        "Fit the selected bones in this frame, and mend the suspect frames and bones around them",
         [this] { track_frame(*session_, track_options_); }, when.ready},
        {"track", "&Track…", "T", "sliders", "Choose the range, the bones and the method",
         [this] { show_track_dialog(this, *session_, track_options_); }, when.ready},
-       {"cancel", "Cancel", "Esc", "close", "End the job, drag or placement that is under way",
-        [this] { cancel(); }},
+       {"cancel", "Cancel", "Esc", "close",
+        "End the job, drag or placement that is under way, or else the selection", stop},
        {},
        {"accept", "Acce&pt Pose", "A", "accept",
-        "This pose, or the selected keys, are right: clear their quality flags",
-        [&] { accept_keys(document); }, when.bone},
+        "This pose, or the selected keys, are right: mark them as accepted", [&] { accept_keys(document); },
+        when.bone},
+       {"accept_stretch", "Accept Stretc&h", "Shift+A", "",
+        "The suspect frames around this one are all right: mark them as accepted",
+        [&] { accept_stretch(document); }, when.bone},
        {"check", "&Check Poses", "Shift+F5", "", "Judge the poses as they are, without moving them",
         [this] { check_poses(*session_); }, when.ready},
        {"check_setup", "Check Set-&Up", "Ctrl+F5", "",

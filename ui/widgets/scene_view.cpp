@@ -5,6 +5,7 @@
 #include <QPainter>
 
 #include "ui/graphics/scene_renderer.h"
+#include "ui/model/bone_groups.h"
 #include "ui/widgets/camera_view.h"
 #include "ui/widgets/qt_values.h"
 #include "ui/widgets/theme.h"
@@ -51,11 +52,8 @@ void SceneView::set_orbit(const Orbit& orbit) {
 }
 
 void SceneView::frame_bone() {
-  const Document& document = session_->document;
-  const Bone& bone = document.trial().bones.at(document.bone());
-  const std::array<Vec3, 8> corners = corners_of(*bone.volume);
-  set_orbit({document.pose(document.bone(), document.frame()) * bone.centre, orbit().rotation,
-             2.2 * norm(corners[7] - corners[0])});
+  const Ball ball = ball_around_selected(session_->document);
+  set_orbit({ball.centre, orbit().rotation, 2.2 * ball.diameter_mm});
 }
 
 bool SceneView::event(QEvent* event) {
@@ -85,6 +83,7 @@ void SceneView::draw() {
                        {backdrop.redF(), backdrop.greenF(), backdrop.blueF()}};
   for (const ShownBone& shown : request.bones) {
     std::vector<Vec3>& path = request.paths.emplace_back();
+    if (!shown.is_current && std::ssize(request.bones) > kFewBones) continue;
     const Vec3 pivot = document.pivot(shown.bone).translation;
     for (const std::optional<Pose>& pose : document.track(shown.bone).poses()) {
       if (pose) path.push_back(*pose * pivot);
@@ -161,7 +160,8 @@ void SceneView::mouseReleaseEvent(QMouseEvent* event) {
   if (placement_->is_active()) {
     placement_->click_surface(ray);
   } else if (const std::optional<int> bone = bone_along(document, ray)) {
-    document.set_bone(*bone);
+    event->modifiers().testFlag(Qt::ControlModifier) ? toggle_selected(document, {*bone})
+                                                     : document.set_bone(*bone);
   }
 }
 

@@ -20,7 +20,7 @@ class SceneView : public QWidget {
   void set_thumbnails(const std::vector<std::shared_ptr<const Image>>& thumbnails);
   [[nodiscard]] bool is_settled() const { return !is_drawing_ && !next_.isActive(); }
   [[nodiscard]] Camera eye() const;
-  /// Looks at the current bone from near by.
+  /// Looks at the selected bones from near by.
   void frame_bone();
   [[nodiscard]] QSize sizeHint() const override { return {300, 260}; }
 

@@ -5,6 +5,7 @@
 #include <QFontDatabase>
 #include <QIconEngine>
 #include <QPainter>
+#include <QPalette>
 #include <QPixmapCache>
 #include <QSvgRenderer>
 
@@ -13,9 +14,9 @@ namespace {
 
 const ThemeColours& colours_of(bool dark) {
   static const ThemeColours kDark{0x1f2227, 0x272b31, 0x17191d, 0x333841, 0x2b4468, 0x3a3f48, 0xe3e6ea,
-                                  0x98a0ab, 0x5f6670, 0x2f74d8, 0x3aa876, 0xe6b23c, 0xff7066};
+                                  0x98a0ab, 0x5f6670, 0x2f74d8, 0x3aa876, 0xe6b23c, 0xff7066, 0xa57cf0};
   static const ThemeColours kLight{0xf3f4f6, 0xe9ebef, 0xffffff, 0xdde0e6, 0xcfe0fa, 0xc9cdd4, 0x1d2127,
-                                   0x5c6470, 0xa2a8b1, 0x1f65cc, 0x2a9463, 0xc98a00, 0xc9302a};
+                                   0x5c6470, 0xa2a8b1, 0x1f65cc, 0x2a9463, 0xc98a00, 0xc9302a, 0x7d4fd1};
   return dark ? kDark : kLight;
 }
 

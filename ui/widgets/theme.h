@@ -7,7 +7,8 @@
 namespace bonetrack::ui {
 
 struct ThemeColours {
-  QColor window, panel, base, hover, selected, border, text, faint, disabled, accent, good, caution, bad;
+  QColor window, panel, base, hover, selected, border, text, faint, disabled, accent, good, caution, bad,
+      accepted;
 };
 
 /// Those of the theme that was applied last.

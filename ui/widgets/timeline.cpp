@@ -35,12 +35,12 @@ Timeline::Timeline(Session& session, const Commands& commands, const std::functi
                       with_tip(speed_, "The speed of playback"), nullptr,
                       buttons({"insert_key", "delete_keys", "lock_keys", "smooth_keys"}), nullptr,
                       label("Track", "faint"), with_tip(tracks_, "The named track that is shown and edited"),
-                      compared_, buttons({"switch_track", "plot_difference"})});
+                      compared_, buttons({"switch_track", "plot_difference", "show_curves"})});
   bar->layout()->setContentsMargins(6, 3, 6, 3);
   lay_out(this, QBoxLayout::TopToBottom, {bar, editor_})->setSpacing(0);
   editor_->setContextMenuPolicy(Qt::ActionsContextMenu);
-  for (const char* name :
-       {"insert_key", "cut", "copy", "paste", "delete_keys", "lock_keys", "smooth_keys", "accept"})
+  for (const char* name : {"insert_key", "cut", "copy", "paste", "delete_keys", "lock_keys", "smooth_keys",
+                           "accept", "accept_stretch"})
     editor_->addAction(commands[name]);
 
   connect(frame_, &QDoubleSpinBox::valueChanged, this, [this] { document_->set_frame(whole(frame_)); });

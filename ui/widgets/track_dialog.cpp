@@ -2,6 +2,7 @@
 #include <QStandardItemModel>
 
 #include "libtracker/base/error.h"
+#include "ui/model/bone_groups.h"
 #include "ui/model/tracking.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/option_fields.h"
@@ -52,7 +53,22 @@ class TrackDialog final : public FormDialog {
     }
     bones_->setMinimumWidth(300);
     bones_->setFixedHeight(std::clamp(document.bone_count(), 1, 5) * (fontMetrics().height() + 8) + 6);
-    add_row("Bones", bones_);
+    const auto ticker = [&](const char* name, const char* text, bool only_selected) {
+      return button(name, text, [this, &document, only_selected] {
+        for (int bone = 0; bone < bones_->count(); ++bone) {
+          const bool is_wanted =
+              !document.source(bone).locked && (!only_selected || document.is_selected(bone));
+          bones_->item(bone)->setCheckState(is_wanted ? Qt::Checked : Qt::Unchecked);
+        }
+      });
+    };
+    add_row("Bones",
+            document.bone_count() <= kFewBones
+                ? bones_
+                : row({bones_, column({ticker("tick_all", "All", false),
+                                       with_tip(ticker("tick_selected", "Selected", true),
+                                                "Tick only the bones that are selected in the window"),
+                                       nullptr})}));
   }
 
   void add_options() {
