@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
 
 namespace bonetrack {
@@ -29,6 +30,12 @@ std::filesystem::path cache_folder() {
     if (value != nullptr && *value != '\0') return std::filesystem::path(value) / below / "bonetrack";
   }
   return {};
+}
+
+double thread_processor_seconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
 bool standard_error_is_terminal() {

@@ -15,6 +15,9 @@ std::size_t installed_memory_bytes();
 /// The user's folder for what Bonetrack can make again, which may not exist yet. Empty if the user has none.
 std::filesystem::path cache_folder();
 
+/// The processor time that the calling thread has used.
+double thread_processor_seconds();
+
 bool standard_error_is_terminal();
 
 }  // namespace bonetrack
