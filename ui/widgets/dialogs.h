@@ -14,6 +14,9 @@ namespace bonetrack::ui {
 
 /// Makes a trial, or with a `project` that has cameras changes its files.
 void show_trial_dialog(QWidget* parent, Session& session, const Project& project);
+/// Makes a trial that is filled in from `start`, and hands it to `then` in place of opening it.
+void show_trial_dialog(QWidget* parent, Session& session, const Project& start, const QString& title,
+                       const std::function<void(const Loaded&)>& then);
 /// `options` holds the last choices, and must outlive the dialog.
 void show_track_dialog(QWidget* parent, Session& session, TrackOptions& options);
 /// `on_saved` is called after the user's settings have changed.

@@ -20,11 +20,13 @@ namespace fs = std::filesystem;
 
 class TrialDialog final : public FormDialog {
  public:
-  TrialDialog(QWidget* parent, Session& session, const Project& project)
-      : FormDialog(parent, "trial_dialog", project.cameras.empty() ? "New Trial" : "Edit Trial",
-                   project.cameras.empty() ? "Create" : "Apply"),
+  /// Without `on_made` it changes the document.
+  TrialDialog(QWidget* parent, Session& session, const Project& project, const QString& title,
+              std::function<void(const Loaded&)> on_made)
+      : FormDialog(parent, "trial_dialog", title, on_made ? "Create" : "Apply"),
         session_(&session),
         project_(project),
+        on_made_(std::move(on_made)),
         lookup_(session),
         pairing_lookup_(session) {
     list_->setObjectName("sources");
@@ -59,7 +61,7 @@ class TrialDialog final : public FormDialog {
          project.cameras.empty() ? std::vector<CameraSource>(2) : project.cameras)
       add_camera(camera);
     for (const BoneSource& bone : project.bones) add_bone(bone);
-    if (project.cameras.empty()) add_bone(like_last_bone());
+    if (on_made_ && project.bones.empty()) add_bone(like_last_bone());
     list_->setCurrentRow(0);
     resize(860, 680);
   }
@@ -188,7 +190,7 @@ class TrialDialog final : public FormDialog {
   }
 
   [[nodiscard]] Project project() const {
-    Project project = project_.cameras.empty() ? project_ : session_->document.project();
+    Project project = on_made_ ? project_ : session_->document.project();
     project.cameras.clear();
     project.bones.clear();
     for (const CameraCard* camera : cameras_) project.cameras.push_back(camera->source());
@@ -228,13 +230,14 @@ class TrialDialog final : public FormDialog {
     }
     if (!attempt([this] { session_->require_idle(); })) return;
     Session* session = session_;
-    const bool is_new = project_.cameras.empty();
+    const std::function<void(const Loaded&)> on_made = on_made_;
     QDialog::accept();
-    is_new ? session->document.open(loaded, false) : session->document.change_trial("Edit Trial", loaded);
+    on_made ? on_made(loaded) : session->document.change_trial("Edit Trial", loaded);
   }
 
   Session* session_;
   Project project_;
+  std::function<void(const Loaded&)> on_made_;
   QListWidget* list_ = new QListWidget;
   QStackedWidget* cards_ = new QStackedWidget;
   QPushButton* remove_ = button("remove", "Remove", [this] { remove(list_->currentRow()); });
@@ -254,7 +257,14 @@ class TrialDialog final : public FormDialog {
 }  // namespace
 
 void show_trial_dialog(QWidget* parent, Session& session, const Project& project) {
-  (new TrialDialog(parent, session, project))->open();
+  if (!project.cameras.empty()) return (new TrialDialog(parent, session, project, "Edit Trial", {}))->open();
+  show_trial_dialog(parent, session, project, "New Trial",
+                    [&session](const Loaded& loaded) { session.document.open(loaded, false); });
+}
+
+void show_trial_dialog(QWidget* parent, Session& session, const Project& start, const QString& title,
+                       const std::function<void(const Loaded&)>& then) {
+  (new TrialDialog(parent, session, start, title, then))->open();
 }
 
 }  // namespace bonetrack::ui
