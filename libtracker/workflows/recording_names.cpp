@@ -270,7 +270,7 @@ class Pairer {
     std::vector<std::string> spellings;
     for (const auto& [camera, spelling] : cameras) {
       spellings.push_back(spelling);
-      if (group.members.count(camera) == 0) reason = "it has no partner of " + spelling;
+      if (group.members.count(camera) == 0) reason = "its trial has no recording of " + spelling;
       if (group.members.count(camera) > 1) reason = "its trial has two recordings of " + spelling;
     }
     if (std::ssize(cameras) != camera_count_) {

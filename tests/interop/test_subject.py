@@ -72,7 +72,7 @@ def test_the_pairing_is_shown_before_it_is_used_and_what_is_left_over_is_named(l
     assert [line.split() for line in shown.stdout.splitlines()[2:]] == [
         [name, f"cam2/{name}", f"cam1/{name}"] for name in ("run", "walk")
     ]
-    assert "lone.avi: it has no partner of cam2" in shown.stderr
+    assert "lone.avi: its trial has no recording of cam2" in shown.stderr
     assert not list(lab.glob("s[._]*"))
 
     assert "Added:" in make(lab).stdout

@@ -73,11 +73,12 @@ TEST(RecordingNames, NamesWhatItCannotPairAndPairsTheRest) {
   const PairedRecordings pairing = paired({"walk1_cam1", "walk1_cam2", "walk2_cam1", "walk10_cam2", "grid",
                                            "run_cam1", "run/cam1", "run_cam2", "cam1/hop_cam2"});
   EXPECT_THAT(trials_of(pairing), ElementsAre("walk1: walk1_cam1 walk1_cam2"));
-  EXPECT_THAT(reasons_of(pairing), AllOf(SizeIs(7), Contains("walk2_cam1: it has no partner of cam2"),
-                                         Contains("walk10_cam2: it has no partner of cam1"),
-                                         Contains("grid: its name does not say which camera it is"),
-                                         Contains("run_cam2: its trial has two recordings of cam1"),
-                                         Contains("hop_cam2: its path names two cameras")));
+  EXPECT_THAT(reasons_of(pairing),
+              AllOf(SizeIs(7), Contains("walk2_cam1: its trial has no recording of cam2"),
+                    Contains("walk10_cam2: its trial has no recording of cam1"),
+                    Contains("grid: its name does not say which camera it is"),
+                    Contains("run_cam2: its trial has two recordings of cam1"),
+                    Contains("hop_cam2: its path names two cameras")));
 }
 
 TEST(RecordingNames, GuessesNothingThatCanBeReadInTwoWays) {
@@ -127,7 +128,7 @@ TEST(RecordingFolder, FindsFilesAndFoldersOfImagesAndLeavesOutWhatTheSubjectHas)
   EXPECT_EQ(pairing.trials[1].name, "day2_walk");
   EXPECT_EQ(pairing.short_name(pairing.trials[1].videos[1]), "walk/cam2");
   EXPECT_EQ(pairing.known_recordings, 2);
-  EXPECT_THAT(reasons_of(pairing), ElementsAre("hop_B.avi: it has no partner of A"));
+  EXPECT_THAT(reasons_of(pairing), ElementsAre("hop_B.avi: its trial has no recording of A"));
   EXPECT_EQ(pair_folder(folder / "day2/walk", {}, 2, {"cam1", "cam2"}, {}).trials.front().name, "walk");
   const Subject swapped{
       .trials = {{"old", "", {folder / "day2/old_cam2.cine", folder / "day2/old_cam1.cine"}}}};
