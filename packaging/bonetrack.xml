@@ -6,6 +6,12 @@
     <icon name="bonetrack"/>
     <glob pattern="*.bonetrack"/>
   </mime-type>
+  <mime-type type="application/x-bonetrack-subject">
+    <comment>Bonetrack subject</comment>
+    <sub-class-of type="application/json"/>
+    <icon name="bonetrack"/>
+    <glob pattern="*.subject"/>
+  </mime-type>
   <!-- Known by its content, since many other programs have files named .cfg. -->
   <mime-type type="application/x-autoscoper-trial">
     <comment>Autoscoper trial</comment>

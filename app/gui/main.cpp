@@ -8,6 +8,7 @@
 #include "app/gui/serve.h"
 #include "libtracker/base/error.h"
 #include "libtracker/base/version.h"
+#include "libtracker/io/project/subject_file.h"
 #include "libtracker/platform/output_file.h"
 #include "ui/model/exchange.h"
 #include "ui/widgets/gl_thread.h"
@@ -25,7 +26,7 @@ constexpr int kNoDevice = 3;
 constexpr const char* kUsage =
     R"(Usage: bonetrack-gui [TRIAL] [--poses F.tra] [--screenshot F.png] [--size WxH]
 
-  TRIAL               A .bonetrack project or a .cfg to open
+  TRIAL               A .bonetrack project, a .cfg or a .subject to open
   --poses F.tra       Poses to show on it
   --screenshot F.png  Draw the window, save it and exit
   --size WxH          The window's size, such as 1366x768
@@ -74,6 +75,8 @@ Arguments parse(std::span<char*> words) {
     }
   }
   if (!arguments.poses.empty() && arguments.trial.empty()) throw InputError("--poses needs a trial");
+  if (!arguments.poses.empty() && is_subject_name(arguments.trial))
+    throw InputError("--poses needs one trial, and not a subject");
   if (!arguments.screenshot.empty()) check_writable(arguments.screenshot);
   return arguments;
 }

@@ -24,7 +24,8 @@ bool has_same_sources(const Project& a, const Project& b) {
     return camera;
   };
   const auto of_bone = [](const BoneSource& bone) {
-    return std::tie(bone.file, bone.voxel_size, bone.flip, bone.label, bone.surface, bone.mesh_unit);
+    return std::tie(bone.file, bone.voxel_size, bone.flip, bone.label, bone.surface, bone.mesh_unit,
+                    bone.material, bone.arrangement);
   };
   return a.inputs == b.inputs && a.pairing == b.pairing &&
          std::ranges::equal(a.cameras, b.cameras, {}, of_camera, of_camera) &&
@@ -152,6 +153,7 @@ FileWatch::FileWatch(Session& session)
     : session_(&session), lookup_(session), subscription_(session.document.observe(kOpened, [this] {
         seen_.reset();
         preferred_.reset();
+        expected_.clear();
       })) {}
 
 bool FileWatch::is_free() const {
@@ -168,6 +170,11 @@ void FileWatch::look() {
     finding->look(seen, preferred);
     return [this, finding] { take(std::move(*finding)); };
   });
+}
+
+void FileWatch::expect(std::string hint) {
+  expected_ = std::move(hint);
+  look();
 }
 
 void FileWatch::take(Finding finding) {
@@ -202,7 +209,8 @@ void FileWatch::take(Finding finding) {
         text += " The track '" + track.name + "' is new.";
     }
     document.take_merged(std::move(finding.loaded), finding.is_reloaded, finding.keeps_ours);
-    session_->say({Notice::Level::kAdvice, text});
+    expected_.empty() ? session_->say({Notice::Level::kAdvice, text})
+                      : session_->hint(std::exchange(expected_, {}));
     session_->warn(finding.warnings);
   }
 }

@@ -43,6 +43,8 @@ class FileWatch {
   /// Looks at the file off the document's thread. A change waits for a later look if a task or a save is
   /// under way.
   void look();
+  /// Looks for a change that the user has asked for. When it is merged in, they get only this hint.
+  void expect(std::string hint);
   [[nodiscard]] bool is_looking() const { return is_looking_; }
 
  private:
@@ -55,6 +57,7 @@ class FileWatch {
   /// The version of the file that has been dealt with, which is empty where the file was gone.
   std::optional<std::optional<FileVersion>> seen_;
   std::optional<Side> preferred_;
+  std::string expected_;
   bool is_looking_ = false;
   Lookup lookup_;
   Subscription subscription_;

@@ -23,6 +23,7 @@
 #include "ui/widgets/preferences.h"
 #include "ui/widgets/scene_view.h"
 #include "ui/widgets/start_page.h"
+#include "ui/widgets/subject_menu.h"
 #include "ui/widgets/timeline.h"
 
 namespace bonetrack::ui {
@@ -56,6 +57,7 @@ MainWindow::MainWindow(Session& session, Serve serve)
   add_track_menu();
   add_results_menu();
   add_help_menu();
+  subjects_ = std::make_unique<SubjectMenu>(*this, session, commands_, files_);
   add_tool_bar();
   add_panels();
 
@@ -79,6 +81,7 @@ MainWindow::MainWindow(Session& session, Serve serve)
     scene_->set_thumbnails(thumbnails);
     status_->show_device(device);
   };
+  subjects_->on_suspect_shown = [this] { cameras_->reveal_bone(); };
   files_.on_saving = [this] { store_layout(); };
   files_.on_lists_changed = [this] { show_recent(); };
   subscriptions_ = {document_->observe(kLoaded, [this] { close_dialogs_and_notices(); }),
@@ -102,6 +105,7 @@ MainWindow::~MainWindow() {
   // These use the members, which would go first.
   qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
   delete takeCentralWidget();
+  subjects_.reset();
 }
 
 void MainWindow::add_tool_bar() {
@@ -246,8 +250,8 @@ void MainWindow::cancel() {
 }
 
 bool MainWindow::is_settled() const {
-  return !session_->is_busy() && cameras_->is_settled() && scene_->is_settled() &&
-         timeline_->editor().is_settled();
+  return !session_->is_busy() && subjects_->subject().is_settled() && cameras_->is_settled() &&
+         scene_->is_settled() && timeline_->editor().is_settled();
 }
 
 void MainWindow::changeEvent(QEvent* event) {
@@ -256,6 +260,12 @@ void MainWindow::changeEvent(QEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+  if (const OpenSubject& subject = subjects_->subject();
+      subject.is_queue_running() && !subject.is_queue_stopping()) {
+    event->ignore();
+    subjects_->leave_queue([this] { close(); });
+    return;
+  }
   if (document_->is_modified() && !std::exchange(may_close_, false)) {
     event->ignore();
     files_.leave([this] {
@@ -283,6 +293,7 @@ void MainWindow::dropEvent(QDropEvent* event) {
       extension_of(file) == ".tra" || extension_of(file) == ".csv" || is_jointtrack_name(file);
   session_->attempt(
       [&] {
+        if (is_folder(file)) return subjects_->add_recordings(file);
         is_track && document_->has_media() ? show_import_dialog(this, *session_, file) : files_.open(file);
       },
       Notice::Level::kError);

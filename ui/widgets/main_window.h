@@ -18,6 +18,7 @@ class NoticeArea;
 class SceneView;
 class StartPage;
 class StatusLine;
+class SubjectMenu;
 class Timeline;
 
 /// The frame around the start page and the panels. menus.cpp gives it its commands.
@@ -27,6 +28,7 @@ class MainWindow : public QMainWindow {
   ~MainWindow() override;
 
   [[nodiscard]] TrialFiles& files() { return files_; }
+  [[nodiscard]] SubjectMenu& subjects() const { return *subjects_; }
   [[nodiscard]] CameraGrid& cameras() const { return *cameras_; }
   [[nodiscard]] SceneView& scene() const { return *scene_; }
   [[nodiscard]] Timeline& timeline() const { return *timeline_; }
@@ -73,6 +75,7 @@ class MainWindow : public QMainWindow {
   Placement placement_;
   Commands commands_;
   TrialFiles files_;
+  std::unique_ptr<SubjectMenu> subjects_;
   TrackOptions track_options_;
   CopiedKeys copied_keys_;
   std::optional<ScriptHost> scripts_;

@@ -50,10 +50,14 @@ StartPage::StartPage(Session& session, const Commands& commands, TrialFiles& fil
   QWidget* head = row({logo, name, nullptr});
   head->layout()->setSpacing(16);
   lists_->setFixedWidth(kListWidth);
-  QWidget* body = row({column({label("Start", "heading"), card(commands["open"], "Open a trial…"),
-                               card(commands["new"], "New trial…"), card(commands["demo"], "Try the demo"),
-                               paragraph("Or drop a .bonetrack or .cfg file here.", "faint"), nullptr}),
-                       lists_});
+  QWidget* body =
+      row({column({label("Start", "heading"), card(commands["open"], "Open a trial or a subject…"),
+                   card(commands["new"], "New trial…"), card(commands["new_subject"], "New subject…"),
+                   card(commands["demo"], "Try the demo"),
+                   paragraph("Or drop a folder of recordings here, or a .subject, .bonetrack or .cfg file.",
+                             "faint"),
+                   nullptr}),
+           lists_});
   body->layout()->setSpacing(40);
   QWidget* middle = column({nullptr, head, body, nullptr});
   middle->layout()->setSpacing(28);

@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "libtracker/io/project/project_file.h"
+#include "libtracker/io/project/subject_file.h"
 #include "libtracker/workflows/project_edits.h"
 #include "ui/model/files.h"
 #include "ui/widgets/dialog.h"
@@ -69,8 +70,12 @@ std::function<void()> TrialFiles::guarded(const std::function<void()>& action) c
   return [session = session_, action] { session->attempt(action, Notice::Level::kError); };
 }
 
-void TrialFiles::remember() {
-  const QString file = qt(session_->document.file());
+void TrialFiles::remember_trial() {
+  remember(is_of_subject() ? fs::path() : session_->document.file());
+}
+
+void TrialFiles::remember(const fs::path& path) {
+  const QString file = qt(path);
   if (!file.isEmpty()) {
     QStringList files = recent();
     files.removeAll(file);
@@ -93,7 +98,7 @@ void TrialFiles::ask_for_missing_files() {
 
 void TrialFiles::opened() {
   const Document& document = session_->document;
-  remember();
+  remember_trial();
   if (document.is_modified() || document.file().empty()) return;
   for (const Leftover& left : Autosave::leftovers()) {
     if (QFileInfo(left.original) != QFileInfo(qt(document.file()))) continue;
@@ -139,6 +144,7 @@ void TrialFiles::leave(const std::function<void()>& then) {
 }
 
 void TrialFiles::open(const fs::path& file, const fs::path& poses) {
+  if (is_subject_name(file)) return on_subject(file);
   session_->require_idle();
   leave([this, file, poses] {
     open_document(*session_,
@@ -152,8 +158,10 @@ void TrialFiles::open(const fs::path& file, const fs::path& poses) {
 }
 
 void TrialFiles::choose_and_open() {
-  ask_path(window_, {PathQuestion::Kind::kOpen, "Open Trial", "Trials (*.bonetrack *.cfg);;All files (*)"},
-           [this](const fs::path& file) { guarded([&] { open(file); })(); });
+  ask_path(
+      window_,
+      {PathQuestion::Kind::kOpen, "Open", "Trials and subjects (*.bonetrack *.cfg *.subject);;All files (*)"},
+      [this](const fs::path& file) { guarded([&] { open(file); })(); });
 }
 
 void TrialFiles::open_demo() {
@@ -230,7 +238,7 @@ void TrialFiles::write(const fs::path& file, const std::function<void()>& then) 
   on_saving();
   save_document(*session_, {file,
                             [this, then] {
-                              remember();
+                              remember_trial();
                               if (then) then();
                               look_at_file();
                             },

@@ -15,6 +15,10 @@ class TrialFiles {
   /// Called before the project is saved, and when the list of recent trials or of leftovers has changed.
   std::function<void()> on_saving;
   std::function<void()> on_lists_changed;
+  /// Opens a subject's file.
+  std::function<void(const std::filesystem::path&)> on_subject;
+  /// Whether the document is a trial of the open subject, which then stands for it among the recent files.
+  std::function<bool()> is_of_subject;
 
   /// Calls `then` once the user has saved the open trial or given it up.
   void leave(const std::function<void()>& then);
@@ -29,6 +33,10 @@ class TrialFiles {
   void save_as(const std::function<void()>& then = {});
   /// Merges what other programs have saved, or asks. It is also done every second.
   void look_at_file() { watch_.look(); }
+  /// The same for a change that the user has asked for, and that needs no more than this hint.
+  void expect_change(const std::string& hint) { watch_.expect(hint); }
+  /// Puts it first among the recent files.
+  void remember(const std::filesystem::path& path);
   void recover(const Leftover& leftover);
   void discard(const Leftover& leftover);
   /// The user has agreed to end the program.
@@ -41,7 +49,7 @@ class TrialFiles {
   void write_as(const std::filesystem::path& suggestion, const std::function<void()>& then);
   void ask_about(const Conflict& conflict, const std::function<void()>& then);
   void ask_for_missing_files();
-  void remember();
+  void remember_trial();
   void opened();
   void offer(const Leftover& leftover, const QString& text);
   /// Shows what `action` throws as an error.

@@ -56,5 +56,7 @@ inline void leave_picture(const Driver& user, const QString& name) {
 
 /// Edits the example, waits for the autosave, and is killed.
 void work_until_killed(const fs::path& trial);
+/// Starts the queue, and is killed during the second trial.
+void track_until_killed(const fs::path& subject);
 
 }  // namespace bonetrack::ui
