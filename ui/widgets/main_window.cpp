@@ -35,6 +35,15 @@ std::filesystem::path dropped_file(const QDropEvent* event) {
 
 }  // namespace
 
+QRect fitted_geometry(QRect wanted, const QRect& screen) {
+  // A window does not learn the size of its frame until it is shown. These hold for the usual desktops.
+  const QRect room = screen.marginsRemoved({8, 48, 8, 8});
+  wanted.setSize(wanted.size().boundedTo(room.size()));
+  wanted.moveTo(std::clamp(wanted.x(), room.x(), room.x() + room.width() - wanted.width()),
+                std::clamp(wanted.y(), room.y(), room.y() + room.height() - wanted.height()));
+  return wanted;
+}
+
 Desktop::Desktop(Serve serve, OpenDevice open_device)
     : session(poster_for(&mailbox), std::move(open_device)), window(session, std::move(serve)) {}
 
@@ -87,8 +96,14 @@ MainWindow::MainWindow(Session& session, Serve serve)
   subscriptions_ = {document_->observe(kLoaded, [this] { close_dialogs_and_notices(); }),
                     document_->observe(kOpened, [this] { show_trial(); }),
                     document_->observe(kStatus, [this] { show_status(); })};
-  if (!restoreGeometry(QSettings().value("geometry").toByteArray()))
-    resize(screen()->availableSize().boundedTo({1600, 1000}));
+  if (!restoreGeometry(QSettings().value("geometry").toByteArray())) {
+    QRect wanted(0, 0, 1600, 1000);
+    wanted.moveCenter(screen()->availableGeometry().center());
+    setGeometry(wanted);
+  }
+  // It may have been stored on a larger screen.
+  if (!isMaximized() && !isFullScreen())
+    setGeometry(fitted_geometry(geometry(), screen()->availableGeometry()));
   reset_layout();
   // Drawing the panels once loads their styles, icons and glyphs, which would else stall the first trial's
   // opening.

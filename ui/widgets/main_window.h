@@ -95,6 +95,9 @@ class MainWindow : public QMainWindow {
   std::vector<Subscription> subscriptions_;
 };
 
+/// The part of `wanted`, or the place near it, at which a window lies within `screen` with its frame.
+QRect fitted_geometry(QRect wanted, const QRect& screen);
+
 /// A window with its session. It needs a QApplication.
 struct Desktop {
   explicit Desktop(Serve serve = {}, OpenDevice open_device = {});

@@ -1,7 +1,9 @@
-// Kills, failing devices, missing files and displays without OpenGL.
+// Kills, failing devices, missing files, small screens and displays without OpenGL.
 
 #include <QApplication>
 #include <QProcess>
+#include <QScreen>
+#include <QSettings>
 #include <csignal>
 
 #include "libtracker/io/project/project_file.h"
@@ -70,6 +72,23 @@ TEST_F(Mishaps, QuittingAsksAndWorkThatIsGivenUpIsNotOfferedAgain) {
     EXPECT_FALSE(user.window.isVisible());
   }
   EXPECT_TRUE(Autosave::leftovers().empty());
+}
+
+TEST_F(Mishaps, TheWindowFitsOnTheScreenWithItsFrame) {
+  const QRect laptop(0, 0, 1600, 900);
+  for (const QRect& wanted : {QRect(0, -50, 1600, 1000), QRect(2000, 700, 1200, 800)}) {
+    const QRect fitted = fitted_geometry(wanted, laptop);
+    EXPECT_TRUE(laptop.contains(fitted.marginsAdded({4, 40, 4, 4})));
+    EXPECT_GE(fitted.height(), 800);
+  }
+  EXPECT_EQ(fitted_geometry({100, 100, 800, 600}, laptop), QRect(100, 100, 800, 600));
+
+  QWidget large;
+  large.setGeometry(QApplication::primaryScreen()->availableGeometry());
+  QSettings().setValue("geometry", large.saveGeometry());
+  const Desktop desktop;
+  EXPECT_TRUE(large.geometry().contains(desktop.window.geometry().marginsAdded({4, 40, 4, 4})));
+  EXPECT_LT(desktop.window.minimumSizeHint().height(), 700);
 }
 
 TEST_F(Mishaps, AFailingDeviceIsNamedAndTheCpuTakesOver) {
