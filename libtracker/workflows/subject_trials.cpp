@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "gpu/error.h"
 #include "libtracker/base/error.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/project_edits.h"
@@ -179,8 +180,12 @@ void track_trials(
     try {
       record = track_trial(subject, trial, own);
       failure = record ? trial_status(subject, trial).message : "";
-    } catch (const InputError& error) {
+    } catch (const gpu::DeviceError&) {
+      throw;
+    } catch (const std::runtime_error& error) {
       failure = error.what();
+    } catch (const std::bad_alloc&) {
+      failure = "there is not enough memory for it; close other programs, or crop the volumes";
     }
     if (tools.job.stopped()) return;
     on_trial(trial, record, failure);

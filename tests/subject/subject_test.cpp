@@ -1,4 +1,5 @@
 #include "libtracker/workflows/subject.h"
+#include "gpu/error.h"
 
 #include <fmt/format.h>
 
@@ -154,6 +155,17 @@ TEST_F(SubjectTest, ABadTrialStopsNoOtherAndAStoppedOneKeepsNoPart) {
   change({{"--names", {"a,b"}}});
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("the trial run has not followed")));
   EXPECT_THAT(bone_names(project("walk")), ElementsAre("a", "b"));
+}
+
+TEST_F(SubjectTest, OnlyAFailedDeviceStopsTheOtherTrials) {
+  tools.device = []() -> gpu::Device& { throw gpu::DeviceError("it is lost"); };
+  EXPECT_THROW(track(), gpu::DeviceError);
+  tools.device = [this, calls = std::make_shared<int>()]() -> gpu::Device& {
+    if ((*calls)++ == 0) throw std::bad_alloc();
+    return *device;
+  };
+  EXPECT_THAT(track(), ElementsAre(testing::Pair("run", HasSubstr("not enough memory"))));
+  EXPECT_FALSE(status("walk").needs_tracking());
 }
 
 TEST_F(SubjectTest, TrialsKeepTheirWorkWhenBonesAreRenamedDroppedOrAdded) {
