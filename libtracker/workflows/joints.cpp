@@ -200,7 +200,8 @@ JointMotion joint_motion(const Loaded& loaded, const NamedTrack& track,
   const Track& distal = shown.bone(joint[1]).poses();
   JointMotion motion{joint_curves(proximal, distal, options),
                      suspect_curve(shown, joint, options.helical_step),
-                     uncertainty_curves(shown, joint, bones, options.distal_from_anatomy.translation)};
+                     uncertainty_curves(shown, joint, bones, options.distal_from_anatomy.translation),
+                     {options.proximal_from_anatomy, options.distal_from_anatomy}};
   if (std::ranges::any_of(motion.curves[1].values, [](double middle) { return std::abs(middle) > 80; })) {
     job.warn(
         "the second angle comes within 10 degrees of 90, where the other two are poorly defined; choose "

@@ -37,6 +37,7 @@ struct JointMotion {
   Curve suspect{};  ///< 1 in the frames where a value rests on a suspect pose, and 0 in the others.
   /// Of the translation and of the rotation, from those of the two poses; NaN where either has none.
   Curves uncertainty{};
+  std::array<Pose, 2> bone_from_anatomy{};  ///< Those that the proximal and the distal bone were measured in.
 
   /// The columns of a table: `suspect` and the uncertainty come last.
   [[nodiscard]] Curves columns() const;

@@ -28,6 +28,10 @@ class JointDialog final : public FormDialog {
     add_row("Neutral frame", row({fields_.make("--neutral", {"Neutral frame", {{"", "None"}}}),
                                   fields_.make("--mirror", mirrors)}));
     add_row({}, plot_);
+    QPushButton* store = button("store_axes", "Store Axes", [this] { attempt([this] { store_axes(); }); });
+    store->setToolTip(
+        "Keep the chosen axes with these bones. In a subject, F7 then gives them to all trials");
+    add_button(store);
     add_button(table_button(*this, session, "_joint.csv", "Tables (*.csv);;OpenSim motion (*.mot)",
                             [this](const std::filesystem::path& file, const Job& job) {
                               if (plot_->curves().empty()) throw InputError("There are no curves to save.");
@@ -72,6 +76,26 @@ class JointDialog final : public FormDialog {
       axes.insertItem(0, "Stored axes", "stored");
       axes.setCurrentIndex(0);
     }
+  }
+
+  void store_axes() {
+    if (plot_->curves().empty()) throw InputError("Axes are stored once their curves are shown.");
+    if (document_->is_tracking()) throw InputError("Wait until the tracking has ended.");
+    const JointSettings chosen = settings();
+    std::vector<int> sides;
+    for (int side = 0; side < 2; ++side) {
+      if (chosen.coordinate_systems[side] || chosen.bone_from_anatomy[side]) sides.push_back(side);
+    }
+    if (sides.empty()) throw InputError("These are the bones' own axes; choose others to store.");
+    document_->edit("Store Axes", kSetup, [&](Content& content) {
+      for (const int side : sides)
+        content.project.bones[(*chosen.bones)[side]].coordinate_system = motion_.bone_from_anatomy[side];
+    });
+    for (const int side : sides) {
+      offer_stored_axes(side);
+      axes_[side]->setCurrentIndex(0);
+    }
+    compute();
   }
 
   [[nodiscard]] JointSettings settings() const {

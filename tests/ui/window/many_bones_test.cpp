@@ -221,6 +221,17 @@ TEST_F(OpenWindow, AJointIsMeasuredInABonesStoredAxes) {
   EXPECT_THAT(first_values(), testing::Each(testing::DoubleNear(0, 1e-4)));
   user.choose("distal_axes", "The bone's own");
   EXPECT_THAT(first_values(), testing::Contains(testing::Not(testing::DoubleNear(0, 10))));
+
+  user.choose("distal_axes", "Axes of inertia");
+  const std::vector<double> by_inertia = first_values();
+  user.click("store_axes");
+  EXPECT_EQ(user.find("distal_axes")->property("currentText"), "Stored axes");
+  leave_picture(user, "stored-axes");
+  user.click("cancel");
+  user.press("Ctrl+J");
+  EXPECT_EQ(first_values(), by_inertia);
+  EXPECT_EQ(document.source(0).coordinate_system, Pose{});
+  EXPECT_EQ(document.undo_label(), "Store Axes");
 }
 
 }  // namespace
