@@ -158,6 +158,9 @@ ChangedSubject change_subject(const fs::path& file, const SubjectSettings& setti
   check_flags(settings);
   const SubjectSetup& setup = settings.setup;
   const bool is_made = !has_content(file) && (!setup.sources.from.empty() || changes_setup(setup));
+  if (!is_made && !is_present(file))
+    throw InputError(file,
+                     "no such subject; check the path, or make it by giving its bones and calibrations");
   ChangedSubject changed{is_made ? Subject{.file = fs::absolute(file)} : read_subject(file, job)};
   Subject& subject = changed.subject;
   std::vector<std::string> dropped = settings.dropped_trials;

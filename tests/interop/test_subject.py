@@ -89,7 +89,7 @@ def test_the_pairing_is_shown_before_it_is_used_and_what_is_left_over_is_named(l
 
 
 def test_bad_requests_name_their_cause_and_change_nothing(lab):
-    assert "s.subject" in refusal("subject", "s.subject")
+    assert "s.subject: no such subject" in refusal("subject", "s.subject", "--recordings", "recordings")
     assert "ends in .subject" in refusal("subject", "made/trial.cfg", *CAMERAS)
     make(lab)
     before = {file: file.read_bytes() for file in [lab / "s.subject", *lab.glob("s_trials/*")]}
