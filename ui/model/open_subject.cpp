@@ -28,7 +28,7 @@ struct OpenSubject::Result {
   std::filesystem::path subject{};
   SubjectTrial trial{};
   Row row{};
-  bool is_saved = false;
+  std::optional<std::string> saved_track{};
   bool has_device_failed = false;
   bool was_stopped = false;
 };
@@ -171,14 +171,15 @@ void OpenSubject::run(const Subject& subject, const SubjectTrial& trial, const g
   Result result{subject.file, trial};
   result.row.failure = failure_of([&] {
     try {
-      result.is_saved = track_trial(subject, trial, tools).has_value();
+      if (track_trial(subject, trial, tools))
+        result.saved_track = read_snapshot(trial.project, {})->project.current_track;
     } catch (const gpu::DeviceError&) {
       result.has_device_failed = true;
       device_.close();
       throw;
     }
   });
-  result.was_stopped = stop.stop_requested() && !result.is_saved;
+  result.was_stopped = stop.stop_requested() && !result.saved_track;
   result.row.warnings = warnings.text();
   if (!result.was_stopped) result.row.status = trial_status(subject, trial);
   post([this, result] { finish(result); });
@@ -191,7 +192,7 @@ void OpenSubject::finish(const Result& result) {
     seen_.erase(result.trial.name);
     tried_.insert(result.trial.name);
   }
-  if (result.is_saved && on_tracked) on_tracked(result.trial.project);
+  if (result.saved_track && on_tracked) on_tracked(result.trial.project, *result.saved_track);
   if (result.has_device_failed) {
     goes_on_ = false;
     session_->report_device_failure(result.row.failure, [this, alive = alive_] {

@@ -25,8 +25,8 @@ class OpenSubject {
 
   /// Called when anything here has changed, other than the progress.
   std::function<void()> on_change;
-  /// Called when the queue has saved a result in this project.
-  std::function<void(const std::filesystem::path& project)> on_tracked;
+  /// Called when the queue has saved a result in this track of this project.
+  std::function<void(const std::filesystem::path& project, const std::string& track)> on_tracked;
 
   /// Another subject, none, or the same after a change. The queue goes on with the same.
   void show(Subject subject);

@@ -59,9 +59,14 @@ SubjectMenu::SubjectMenu(QMainWindow& window, Session& session, Commands& comman
   files.on_subject = [this](const fs::path& file) { open(file); };
   files.is_of_subject = [this] { return subject_.open_trial() != nullptr; };
   subject_.on_change = [this] { refresh(); };
-  subject_.on_tracked = [this](const fs::path& project) {
-    if (is_same_file(project, session_->document.file()))
-      files_->expect_change("The queue has tracked this trial.");
+  subject_.on_tracked = [this](const fs::path& project, const std::string& track) {
+    if (!is_same_file(project, session_->document.file())) return;
+    // The user may have begun to place bones meanwhile, and then stays in that track.
+    const NamedTrack& shown = session_->document.content().track();
+    files_->expect_change(shown.has_keys() && shown.name != track
+                              ? "The queue has tracked this trial, beside your keys. Choose the track '" +
+                                    track + "' in the timeline."
+                              : "The queue has tracked this trial.");
   };
   QObject::connect(&watch_, &QTimer::timeout, &watch_, [this] {
     if (subject_.is_settled()) subject_.look();
@@ -210,6 +215,8 @@ void SubjectMenu::change(const std::string& title, const Change& work, const std
   const auto tell = [this, warnings, done] {
     session_->warn(*warnings);
     if (!done.empty()) session_->say({Notice::Level::kAdvice, done});
+    if (done.empty() && !subject_.subject().trials.empty() && !subject_.is_queue_running())
+      session_->hint("Track All Trials tracks in the background, and N goes through the suspect poses.");
   };
   const auto first = std::make_shared<std::string>();
   const auto show = [this, changed, first, tell](const Outcome& outcome) {
@@ -336,7 +343,7 @@ void SubjectMenu::take(const ChosenRecordings& chosen) {
         });
       return put_trials(subject.file, chosen.trials, chosen.rig, job);
     };
-    change("Making the subject", work, "Track All Trials tracks them in the background.");
+    change("Making the subject", work);
   };
   const Document& document = session_->document;
   is_project_name(document.file()) && document.is_modified() ? files_->save(guarded(make)) : make();
@@ -353,7 +360,7 @@ void SubjectMenu::choose_setup(const ChosenRecordings& chosen) {
       take_setup(chosen.subject, project, chosen.rig, std::nullopt, job);
       return put_trials(chosen.subject, trials, chosen.rig, job);
     };
-    guarded([&] { change("Adding trials", work, "Track All Trials tracks them in the background."); })();
+    guarded([&] { change("Adding trials", work); })();
   };
   show_trial_dialog(window_, *session_, start,
                     is_new ? "New Subject: Calibrations and Bones" : "New Rig: Calibrations", make);

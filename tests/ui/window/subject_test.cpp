@@ -175,6 +175,27 @@ TEST_F(SubjectJob, TheUserWorksOnWhileTheQueueRunsAndCancelKeepsNoPart) {
   EXPECT_EQ(find_track(steps.stored("hop"), "").bone(0).at(0).pose, found);
 }
 
+TEST_F(SubjectJob, KeysThatAreSetWhileTheQueueTracksTheirTrialAreKept) {
+  make_subject_on_disk();
+  drop_trials(file, {"run", "walk"}, {});
+  user.drop(file);
+  steps.wait_for_open_trial();
+  gate->is_armed = true;
+  user.press("F6");
+  user.wait_until("the queue's device", [&] { return gate->is_reached.load(); });
+  user.type("pose_X", "42");
+  let_go();
+  user.wait_until("the result", [&] { return user.text_of("hint").contains("the track 'tracked'"); });
+  EXPECT_NEAR(user.pivot().x, 42, 1e-6);
+
+  user.press("X");
+  user.press("Ctrl+S");
+  user.wait_until("the save", [&] { return !document.is_modified(); });
+  steps.wait_for_states({"Done"});
+  steps.expect_saved("hop", lab.truths["hop"]);
+  EXPECT_TRUE(find_track(steps.stored("hop"), "Main").bone(0).has_key(0));
+}
+
 TEST_F(SubjectJob, AKillLosesNoFinishedTrial) {
   make_subject_on_disk();
   QProcess victim;
