@@ -1,5 +1,6 @@
 #include "libtracker/platform/system.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -36,6 +37,14 @@ double thread_processor_seconds() {
   timespec time{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
   return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
+void lower_thread_priority() {
+#ifdef __linux__  // Elsewhere this would reach the whole process.
+  constexpr int kNicerBy = 5;
+  const auto thread = static_cast<id_t>(gettid());
+  setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + kNicerBy);
+#endif
 }
 
 bool standard_error_is_terminal() {

@@ -17,6 +17,8 @@ std::filesystem::path cache_folder();
 
 /// The processor time that the calling thread has used.
 double thread_processor_seconds();
+/// From now on the calling thread, and those that it starts, give way to the program's others.
+void lower_thread_priority();
 
 bool standard_error_is_terminal();
 

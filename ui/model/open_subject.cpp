@@ -6,6 +6,7 @@
 
 #include "gpu/error.h"
 #include "libtracker/platform/paths.h"
+#include "libtracker/platform/system.h"
 
 namespace bonetrack::ui {
 namespace {
@@ -33,7 +34,10 @@ struct OpenSubject::Result {
   bool was_stopped = false;
 };
 
-OpenSubject::OpenSubject(Session& session) : session_(&session), device_(session.open_device) {}
+OpenSubject::OpenSubject(Session& session) : session_(&session), device_(session.open_device) {
+  // Without a GPU the queue would else take the cores that the views need for the review.
+  queue_.submit(lower_thread_priority);
+}
 
 OpenSubject::~OpenSubject() {
   *alive_ = false;
