@@ -143,8 +143,11 @@ void add_report(Record& record, const fs::path& report) {
 }
 
 void add_project(Record& record, const Study& study, const Entry& entry, const fs::path& poses) {
+  const std::string path = relative_to(study.table, entry.trial);
+  // A project that was deleted has only now been made anew, and named no inputs at the start.
+  if (!record.stamps.contains(path)) record.stamps = stamps_of(study, entry);
   // Asked first, so that a save meanwhile makes the result seem old and never new.
-  record.stamps[relative_to(study.table, entry.trial)] = stamp_of(entry.trial);
+  record.stamps[path] = stamp_of(entry.trial);
   const Project project = read_snapshot(entry.trial, {})->project;
   const NamedTrack& track = find_track(project, result_track_of(project));
   const std::vector<PoseReport> reports = track.reports();

@@ -163,6 +163,7 @@ def test_a_study_fills_the_projects_and_follows_their_review(lab):
     make(lab)
     for image in (lab / "recordings/cam2/hop").iterdir():
         image.write_bytes(image.read_bytes()[:300])
+    (lab / "s_trials/walk.bonetrack").unlink()  # It is made anew.
     first = study(status=2)
     assert [trial["state"] for trial in first.values()] == ["failed", "done", "done"]
     assert "cam2/hop" in first["hop"]["message"]
