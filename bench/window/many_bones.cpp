@@ -1,9 +1,11 @@
 #include "bench/window/many_bones.h"
 
 #include "bench/window/measures.h"
+#include "libtracker/workflows/subject_setup.h"
 #include "ui/driver/paw_trial.h"
 #include "ui/widgets/camera_view.h"
 #include "ui/widgets/curve_editor.h"
+#include "ui/widgets/subject_menu.h"
 #include "ui/widgets/timeline.h"
 
 namespace bonetrack::ui {
@@ -62,10 +64,47 @@ void track_for_a_while(Driver& user) {
   user.press("Esc");
 }
 
+/// Of the trial, a copy of it, and a sibling that is not tracked.
+std::filesystem::path write_subject(const std::filesystem::path& trial) {
+  const std::filesystem::path file = trial.parent_path() / "paw.subject";
+  const Project project = read_project(trial, {});
+  take_setup(file, project, "", "first", {});
+  const std::vector videos{project.cameras[0].video, project.cameras[1].video};
+  const Subject subject = put_trials(file, {{"second", videos}, {"third", videos}}, "", {});
+  std::filesystem::remove(subject.trials[1].project);
+  save_project(subject.trials[1].project, project, nullptr, {}, {});
+  return file;
+}
+
+void go_on_to_next_trial(const Driver& user) {
+  const OpenSubject& subject = user.window.subjects().subject();
+  user.press("End");
+  user.press("N");
+  user.wait_until("the next trial",
+                  [&] { return subject.open_trial() != nullptr && subject.open_trial()->name == "second"; });
+}
+
+void review_during_queue(const Driver& user) {
+  const OpenSubject& subject = user.window.subjects().subject();
+  user.press("F6");
+  user.wait_until("the queue", [&] { return subject.is_queue_running(); });
+  wait_for(5);
+  repeat_keys(user, {"N", "N", "A", "J", "Shift+A"}, 10);
+  scrub(user);
+  measure_drag(user, "beside the queue");
+}
+
+void cancel_queue(const Driver& user) {
+  const OpenSubject& subject = user.window.subjects().subject();
+  user.press("Shift+F6");
+  user.wait_until("the queue's end", [&] { return !subject.is_queue_running(); });
+}
+
 }  // namespace
 
 bool measure_many_bones(Driver& user, const std::filesystem::path& folder) {
   const std::filesystem::path trial = write_paw_trial(folder, {});
+  const std::filesystem::path subject = write_subject(trial);
   bool is_met = measure_stall(user, "Opening", [&] { user.window.files().open(trial, {}); });
   if (user.document.bone_count() != kPawBones) throw std::runtime_error(user.notices());
   const auto play = [&] {
@@ -89,10 +128,19 @@ bool measure_many_bones(Driver& user, const std::filesystem::path& folder) {
            {"Saving", [&] { save(user); }},
            {"Correcting a stretch", [&] { repeat_keys(user, {"Home", "J", "C"}, 1); }},
            {"Tracking", [&] { track_for_a_while(user); }},
-           {"Placing the skeleton in a new track", [&] {
+           {"Placing the skeleton in a new track",
+            [&] {
               user.press("Ctrl+T");
               measure_drag(user, "a skeleton with no keys");
-            }}})
+            }},
+           {"Opening a subject",
+            [&] {
+              user.drop(subject);
+              wait_for(3);
+            }},
+           {"Next Suspect into the next trial", [&] { go_on_to_next_trial(user); }},
+           {"Reviewing while the queue tracks", [&] { review_during_queue(user); }},
+           {"Cancelling the queue", [&] { cancel_queue(user); }}})
     is_met &= measure_stall(user, what, work);
   return is_met;
 }
