@@ -24,6 +24,12 @@ while read -r library _ path _; do
     echo "The licence of $library is not known; add it before you pass the archive on." >&2
   fi
 done <<<"$libraries"
+# These are headers, and are compiled in.
+for package in libcli11-dev libeigen3-dev libvigraimpex-dev nlohmann-json3-dev; do
+  if [[ -f /usr/share/doc/$package/copyright ]]; then
+    install -m 644 "/usr/share/doc/$package/copyright" "$root/share/licenses/$package"
+  fi
+done
 
 # Each file has its own RUNPATH. An RPATH would also be searched for the needs of drivers that are loaded later.
 for file in "$root"/bin/* "$root"/lib/*; do patchelf --set-rpath "\$ORIGIN/../lib" "$file"; done

@@ -1,1 +1,4 @@
-bonetrack_library(segmentation PUBLIC bonetrack_scene PRIVATE bonetrack_mesh)
+add_subdirectory(operations)
+bonetrack_library(segmentation PUBLIC bonetrack_scene
+  PRIVATE bonetrack_mesh bonetrack_image_operations Eigen3::Eigen fmt::fmt)
+target_compile_definitions(bonetrack_segmentation PRIVATE EIGEN_DONT_PARALLELIZE)
