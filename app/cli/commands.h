@@ -14,6 +14,7 @@ Command devices_command();
 Command bench_command();
 Command synth_command();
 Command info_command();
+Command segment_command();
 Command new_command();
 Command subject_command();
 Command convert_command();

@@ -21,7 +21,7 @@ void run_new(const Arguments& arguments) {
 
 Command new_command() {
   return {.name = "new",
-          .summary = "Make a project from calibrations, videos and bones, or from a CT and its label map",
+          .summary = "Make a project from calibrations, videos, and bones or their CT",
           .details = "Every file is opened and checked. The project holds their paths, relative to itself.",
           .options =
               joined({{output_option("F.bonetrack", "The project to write")}, options_of<CreateSettings>()}),

@@ -4,6 +4,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/device_options.h"
+#include "app/cli/frame/rows.h"
 #include "app/cli/inputs.h"
 #include "libtracker/base/error.h"
 #include "libtracker/platform/output_file.h"
@@ -11,26 +12,6 @@
 
 namespace bonetrack::cli {
 namespace {
-
-using Rows = std::vector<std::vector<std::string>>;
-
-std::string aligned(const Rows& rows) {
-  std::map<std::size_t, std::size_t> widths;
-  for (const auto& row : rows) {
-    for (std::size_t cell = 0; cell < row.size(); ++cell)
-      widths[cell] = std::max(widths[cell], row[cell].size());
-  }
-  std::string text;
-  for (const auto& row : rows) {
-    std::string line;
-    for (std::size_t cell = 0; cell < row.size(); ++cell)
-      line += fmt::format("  {:{}}", row[cell], widths[cell]);
-    // A name from a file must not drive the terminal.
-    std::ranges::replace_if(line, [](unsigned char letter) { return letter < ' '; }, ' ');
-    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
-  }
-  return text;
-}
 
 std::string pairing_text(const FolderPairing& pairing, bool is_added) {
   if (pairing.trials.empty()) return "No new trials\n";

@@ -15,6 +15,7 @@
 #include "libtracker/io/volumes/crop_transform.h"
 #include "libtracker/io/volumes/image_stack.h"
 #include "libtracker/io/volumes/scan_file.h"
+#include "libtracker/io/volumes/tiff_volume.h"
 #include "libtracker/mesh/material.h"
 #include "libtracker/segmentation/labels.h"
 #include "libtracker/workflows/bone_surface_file.h"
@@ -35,36 +36,8 @@ void for_each_with_job(std::size_t count, const Job& job, const std::function<vo
   }
 }
 
-Scan read_ct(const BoneSource& source, const Job& job) {
-  if (!is_image_stack(source.file)) {
-    if (source.flip != std::array<bool, 3>{})
-      job.warn(fmt::format("{}: it carries its own geometry, so the flip is ignored", source.file.string()));
-    Scan scan = read_scan(source.file, {source.series, source.legacy_placement}, job);
-    if (!scan.segments.empty())
-      throw InputError(source.file,
-                       "this is a label map; give it with its CT, as `bonetrack new --ct CT --labels MAP`");
-    if (scan.layers > 1) {
-      throw InputError(
-          source.file,
-          fmt::format(
-              "it holds {} volumes, as of times or of a label map's layers; save the one that you want",
-              scan.layers));
-    }
-    return scan;
-  }
-  if (source.voxel_size)
-    return read_image_stack(source.file, *source.voxel_size, source.flip, job, source.legacy_placement);
-  const std::optional<Vec3> stated = stated_voxel_size(source.file);
-  throw InputError(source.file,
-                   fmt::format("{} needs its voxel size: a VoxelSize line in a .cfg, or --voxel-size{}",
-                               is_folder(source.file) ? "a folder of slices" : "a TIFF volume",
-                               stated ? fmt::format(" {:.5g},{:.5g},{:.5g}, as ImageJ noted in it", stated->x,
-                                                    stated->y, stated->z)
-                                      : ""));
-}
-
 Scan read_densities(const BoneSource& source, const Job& job) {
-  Scan scan = read_ct(source, job);
+  Scan scan = read_ct(source, 0, job);
   for (std::uint16_t& value : std::span(scan.values).first(source.background > 0 ? scan.values.size() : 0))
     value = static_cast<std::uint16_t>(std::max(value - source.background, 0));
   return scan;
@@ -77,15 +50,39 @@ void give_material(const BoneSource& source, Bone& bone) {
   if (source.material == Material::kMetal) bone = as_metal(std::move(bone));
 }
 
+/// Whether a map was drawn on a stack of images, as `segment` and 3D Slicer do: along its axes, and from 0.
+bool is_drawn_on_stack(const Scan& labels) {
+  const auto& [axes, origin] = labels.patient_from_voxel;
+  return origin == Vec3{} &&
+         axes == diagonal({std::abs(axes[0].x), std::abs(axes[1].y), std::abs(axes[2].z)});
+}
+
+/// Makes it what `read_image_stack` would have given.
+void read_as_stack(const BoneSource& ct, Scan& labels) {
+  std::size_t step = labels.layers;
+  for (int axis = 0; axis < 3; step *= labels.size[axis++]) {
+    const std::size_t length = step * labels.size[axis];
+    for (std::size_t start = 0; ct.flip[axis] && start < labels.values.size(); start += length) {
+      std::uint16_t* first = &labels.values[start];
+      for (std::uint16_t* last = first + length - step; first < last; first += step, last -= step)
+        std::swap_ranges(first, first + step, last);
+    }
+  }
+  labels.patient_from_voxel = tiff_bone_from_voxel(labels.size[1], ct.voxel_size.value_or(Vec3{1, 1, 1}));
+}
+
 Scan read_labels(const BoneSource& ct, const fs::path& file, const Job& job) {
   const bool stack = is_image_stack(file);
-  if (stack != is_image_stack(ct.file)) {
-    throw InputError(stack ? file : ct.file,
-                     "a stack of images has no geometry to lay a label map on; give both the CT and the "
-                     "map with their geometry, as NRRD for one, or both as stacks of one size");
-  }
   Scan labels = stack ? read_image_stack(file, ct.voxel_size.value_or(Vec3{1, 1, 1}), ct.flip, job)
                       : read_scan(file, {.legacy_placement = ct.legacy_placement}, job);
+  if (stack != is_image_stack(ct.file)) {
+    if (stack || !is_drawn_on_stack(labels)) {
+      throw InputError(stack ? file : ct.file,
+                       "a stack of images has no geometry to lay a label map on; give both the CT and the "
+                       "map with their geometry, as NRRD for one, or both as stacks of one size");
+    }
+    read_as_stack(ct, labels);
+  }
   if (!labels.exact_values)
     throw InputError(file,
                      fmt::format("its values are {}; save a label map in whole numbers, on an even grid",
@@ -112,9 +109,9 @@ Bone bone_of(const BoneSource& source, const Scan& ct, Volume volume, const Job&
 }
 
 /// Lays a label map on its CT, and says how.
-std::string lay_on_ct(const BoneSource& source, const Scan& ct, Scan& labels, const Job& job) {
-  const fs::path& file = source.label->file;
-  if (is_image_stack(file) && labels.size != ct.size)
+std::string lay_on_ct(const BoneSource& source, const fs::path& file, const Scan& ct, Scan& labels,
+                      const Job& job) {
+  if (is_image_stack(source.file) && labels.size != ct.size)
     throw InputError(file,
                      fmt::format("it is not of the size of {}; stacks of images must match voxel for voxel",
                                  source.file.string()));
@@ -151,7 +148,7 @@ void load_from_ct(std::span<const BoneSource> sources, const std::vector<std::si
   for (const auto& entry : by_map) {
     const std::vector<std::size_t>& cut = entry.second;
     Scan labels = read_labels(sources[cut.front()], entry.first, job);
-    const std::string laid = lay_on_ct(sources[cut.front()], ct, labels, job);
+    const std::string laid = lay_on_ct(sources[cut.front()], entry.first, ct, labels, job);
     for_each_with_job(cut.size(), job, [&](int at, const Job& own) {
       const BoneSource& source = sources[cut[at]];
       Volume volume = cut_out(ct, labels, source.label->value, source.label->layer);
@@ -242,6 +239,41 @@ void apply(const BoneFileSettings& settings, BoneSource& bone) {
     bone.series = *settings.series;
   if (settings.legacy_placement && placement_may_differ(bone)) bone.legacy_placement = true;
   if (settings.material) bone.material = material_named(*settings.material);
+}
+
+Scan read_ct(const BoneSource& source, double value_offset, const Job& job) {
+  if (!is_image_stack(source.file)) {
+    if (source.flip != std::array<bool, 3>{})
+      job.warn(fmt::format("{}: it carries its own geometry, so the flip is ignored", source.file.string()));
+    Scan scan = read_scan(source.file, {source.series, source.legacy_placement, value_offset}, job);
+    if (!scan.segments.empty())
+      throw InputError(source.file,
+                       "this is a label map; give it with its CT, as `bonetrack new --ct CT --labels MAP`");
+    if (scan.layers > 1) {
+      throw InputError(
+          source.file,
+          fmt::format(
+              "it holds {} volumes, as of times or of a label map's layers; save the one that you want",
+              scan.layers));
+    }
+    return scan;
+  }
+  if (source.voxel_size)
+    return read_image_stack(source.file, *source.voxel_size, source.flip, job, source.legacy_placement,
+                            value_offset);
+  const std::optional<Vec3> stated = stated_voxel_size(source.file);
+  throw InputError(source.file,
+                   fmt::format("{} needs its voxel size: a VoxelSize line in a .cfg, or --voxel-size{}",
+                               is_folder(source.file) ? "a folder of slices" : "a TIFF volume",
+                               stated ? fmt::format(" {:.5g},{:.5g},{:.5g}, as ImageJ noted in it", stated->x,
+                                                    stated->y, stated->z)
+                                      : ""));
+}
+
+Scan read_labels_on(const BoneSource& source, const Scan& ct, const fs::path& file, const Job& job) {
+  Scan labels = read_labels(source, file, job);
+  lay_on_ct(source, file, ct, labels, job);
+  return labels;
 }
 
 std::vector<Bone> load_bones(std::span<const BoneSource> sources, const Job& job) {

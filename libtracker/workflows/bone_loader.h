@@ -5,6 +5,7 @@
 
 #include "libtracker/base/job.h"
 #include "libtracker/scene/project.h"
+#include "libtracker/scene/scan.h"
 #include "libtracker/scene/trial.h"
 #include "libtracker/workflows/options.h"
 
@@ -24,6 +25,12 @@ void apply(const BoneFileSettings& settings, BoneSource& bone);
 
 /// One of `kMaterialNames`.
 Material material_named(const std::string& name);
+
+/// All of `source.file`. `value_offset` is as in ScanOptions.
+Scan read_ct(const BoneSource& source, double value_offset, const Job& job);
+/// A label map or a mask of that CT, with the geometry that lays it on `ct`.
+Scan read_labels_on(const BoneSource& source, const Scan& ct, const std::filesystem::path& file,
+                    const Job& job);
 
 /// Reads each bone's stack of images, scan or mesh. A CT that several bones are cut from is read once, and
 /// only one CT and one label map are in memory at a time.

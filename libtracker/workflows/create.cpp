@@ -14,6 +14,7 @@
 #include "libtracker/workflows/import.h"
 #include "libtracker/workflows/input_stamps.h"
 #include "libtracker/workflows/project_edits.h"
+#include "libtracker/workflows/segment.h"
 #include "libtracker/workflows/source_options.h"
 
 namespace bonetrack {
@@ -159,7 +160,9 @@ void describe_volumes(const CreateSettings& settings, std::span<BoneSource> bone
   }
 }
 
-void add_bones(const CreateSettings& settings, std::vector<BoneSource>& bones) {
+/// A CT without labels is segmented into `folder`.
+void add_bones(const CreateSettings& settings, const fs::path& folder, std::vector<BoneSource>& bones,
+               const Job& job) {
   const auto old = std::ssize(bones);
   for (const fs::path& file : settings.bones)
     bones.push_back({.name = default_bone_name(file), .file = file, .material = Material::kAuto});
@@ -167,21 +170,32 @@ void add_bones(const CreateSettings& settings, std::vector<BoneSource>& bones) {
   // What is said of files is meant for the new bones, if there are any.
   const auto meant = [&] { return std::span(bones).subspan(old == std::ssize(bones) ? 0 : old); };
   describe_volumes(settings, meant());
-  if (settings.ct.empty() != settings.labels.empty())
-    throw InputError(
-        "--ct and --labels go together; a volume that holds one bone alone is given with --bone");
+  if (settings.ct.empty() && !settings.labels.empty())
+    throw InputError("--labels needs --ct; a volume that holds one bone alone is given with --bone");
   if (!settings.ct.empty()) {
-    const BoneSource ct = bones.back();
+    BoneSource ct = bones.back();
     bones.pop_back();
-    std::ranges::move(bones_from_labels(ct, settings.labels), std::back_inserter(bones));
+    if (settings.labels.empty()) apply(BoneFileSettings{.series = settings.trial.bone_files.series}, ct);
+    const fs::path labels = settings.labels.empty() ? segment_into(folder, ct, job) : settings.labels;
+    std::ranges::move(bones_from_labels(ct, labels), std::back_inserter(bones));
   }
   for (BoneSource& bone : meant()) apply(settings.trial.bone_files, bone);
-  if (bones.empty()) throw InputError("give the bones with --bone, or with --ct and --labels");
+  if (bones.empty()) throw InputError("give the bones with --bone, or their CT with --ct");
   if (!settings.names) return;
   const std::vector<std::string> names = split_list(*settings.names);
   if (names.size() != bones.size())
     throw InputError(fmt::format("--names has {} names for {} bones", names.size(), bones.size()));
   for (std::size_t bone = 0; bone < names.size(); ++bone) bones[bone].name = names[bone];
+}
+
+void change_sources(const CreateSettings& settings, const fs::path& folder, Project& project, RunFiles& files,
+                    const Job& job) {
+  add_cameras(settings, project.cameras);
+  correct_cameras(settings, project.cameras);
+  add_bones(settings, folder, project.bones, job);
+  TrialSettings rest = settings.trial;
+  rest.bone_files = {};
+  apply(rest, project, files, job);
 }
 
 /// An option of one camera or bone, which is left as it is unless the option is given. `how` ends its help.
@@ -213,7 +227,7 @@ void declare(OptionTable& table, CreateSettings& settings) {
   table.add(settings.bones, option_of<BoneSource>("--bone", "; once for each"));
   table.add(settings.voxel_sizes, option_of<BoneSource>("--voxel-size", "; once for all, or once for each"));
   table.add(settings.flips, option_of<BoneSource>("--flip", ", marked by 1; as --voxel-size"));
-  add(settings.ct, "--ct", "PATH", "A CT in Hounsfield units, as a file or a DICOM folder");
+  add(settings.ct, "--ct", "PATH", "A CT, as a file or a DICOM folder; without --labels it is segmented");
   add(settings.labels, "--labels", "PATH",
       "The CT's label map, or a folder of masks; each label becomes a bone");
   add(settings.names, "--names", "a,b", "The names of all the bones, in order");
@@ -247,12 +261,7 @@ Trial load_changed(Project& project, const Job& job) {
 }
 
 void change_project(const CreateSettings& settings, Project& project, RunFiles& files, const Job& job) {
-  add_cameras(settings, project.cameras);
-  correct_cameras(settings, project.cameras);
-  add_bones(settings, project.bones);
-  TrialSettings rest = settings.trial;
-  rest.bone_files = {};
-  apply(rest, project, files, job);
+  change_sources(settings, project.file.parent_path(), project, files, job);
 }
 
 Loaded create_project(const fs::path& file, const CreateSettings& settings, RunFiles& files, const Job& job) {
@@ -279,7 +288,7 @@ Loaded create_project(const fs::path& file, const CreateSettings& settings, RunF
                ": its frame offsets and frame rate are taken over; if those of the new videos differ, give "
                "--frame-offset and --frame-rate");
   }
-  change_project(settings, project, files, job);
+  change_sources(settings, file.parent_path(), project, files, job);
   apply(FilterFiles{settings.filters}, project, files);
   loaded.trial = load_changed(project, job);
   if (!settings.poses.empty()) {

@@ -14,6 +14,7 @@
 #include "libtracker/workflows/render.h"
 #include "libtracker/workflows/report.h"
 #include "libtracker/workflows/second_track.h"
+#include "libtracker/workflows/segment.h"
 #include "libtracker/workflows/smooth.h"
 #include "libtracker/workflows/subject.h"
 #include "libtracker/workflows/track_request.h"
@@ -40,6 +41,7 @@ Options options_for(const std::string& call) {
   const std::map<std::string, std::vector<Options>> calls{
       {"load_trial", {trial}},
       {"Tracker.track", {{point_option(), landmark_option(), calibrations_option()}, tracking, filters}},
+      {"segment", {options_of<SegmentSettings>()}},
       {"create", {options_of<CreateSettings>()}},
       {"subject", {options_of<SubjectSettings>()}},
       {"Subject.track", {{only_option()}, device}},

@@ -22,6 +22,7 @@
 #include "libtracker/workflows/render.h"
 #include "libtracker/workflows/report.h"
 #include "libtracker/workflows/second_track.h"
+#include "libtracker/workflows/segment.h"
 #include "libtracker/workflows/smooth.h"
 #include "libtracker/workflows/track_request.h"
 #include "python/bindings/request.h"
@@ -275,6 +276,12 @@ std::vector<fs::path> run_batch_file(Run& run) {
   return written;
 }
 
+std::string run_segment(Run& run) {
+  auto settings = run.settings<SegmentSettings>();
+  settings.ct.file = run.path("--input");
+  return describe(segment_ct(run.path("--output"), settings, run.files, run.job)).as_json();
+}
+
 std::string run_info(Run& run) {
   return describe_file(run.path("--input"), run.values, run.job).as_json();
 }
@@ -350,6 +357,7 @@ void bind_workflows(nb::module_& core) {
   core.def("open_poses", &on_files<run_open_poses>);
   core.def("run_batch", &on_files<run_batch_file>);
   core.def("convert", &on_files<run_convert>);
+  core.def("segment", &on_files<run_segment>);
   core.def("info", &on_files<run_info>);
   core.def("track", &on_project<run_track>);
   core.def("check", &on_project<run_check>);

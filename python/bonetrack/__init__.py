@@ -16,7 +16,7 @@ from ._analysis import (
     surface_distance,
 )
 from ._errors import ConflictError, DeviceError, InputError, InputWarning
-from ._files import convert, devices, info, run_batch
+from ._files import convert, devices, info, run_batch, segment
 from ._project import Project
 from ._results import Accuracy, CameraFit, Finding, Interrupted, Track, TrackResult
 from ._subject import Subject
@@ -55,6 +55,7 @@ __all__ = [
     "load_trial",
     "read_tracks",
     "run_batch",
+    "segment",
     "smooth",
     "surface_distance",
     "synthetic_trial",

@@ -24,6 +24,18 @@ def devices() -> list[dict[str, Any]]:
     return list(json.loads(_core.devices())["backends"])
 
 
+@keywords("segment")
+def segment(
+    ct: File, output: File, *, progress: Progress | None = None, **options: object
+) -> list[dict[str, Any]]:
+    """Splits a CT into its bones and writes their label map, as `bonetrack segment` does.
+
+    A seed is a name and a point. Returns each bone's `name`, `value`, `volume_mm3` and a `point` inside it.
+    """
+    request = Request("segment", options).files(input=ct, output=output)
+    return list(json.loads(request.run(_core.segment, progress))["bones"])
+
+
 @keywords("convert")
 def convert(inputs: File | Sequence[File], output: File, **options: object) -> None:
     """Writes files of poses, joined side by side, in another layout, as `bonetrack convert` does."""

@@ -23,6 +23,7 @@ File = str | os.PathLike[str]
 Values = dict[str, list[str]]
 
 TYPES: dict[str, Any] = {"flag": bool, "integer": int, "number": float, "path": File, "text": str}
+Seed = tuple[str, tuple[float, float, float]]
 Pixels = Sequence[tuple[float, float] | None]
 # What Python can give in place of the command line's text.
 RICHER_TYPES: dict[str, Any] = {
@@ -69,7 +70,7 @@ def _parameter(name: str, option: _core.Option) -> inspect.Parameter:
     literal: Any = Literal
     sequence: Any = Sequence
     kind = literal[tuple(option.choices)] if option.choices else TYPES[option.kind]
-    kind = kind | RICHER_TYPES.get(option.key, kind)
+    kind = kind | (Seed if _takes_seeds(option) else RICHER_TYPES.get(option.key, kind))
     if option.repeated:
         kind = kind | sequence[kind]
     default: object = False if option.kind == "flag" else None
@@ -133,6 +134,11 @@ def bone_index(bone: int | str, names: Sequence[str]) -> int:
     return names.index(bone)
 
 
+def _takes_seeds(option: _core.Option) -> bool:
+    """Points in bones, and not the seed of random numbers."""
+    return option.key == "--seed" and option.repeated
+
+
 def _is_list(value: object) -> TypeGuard[Iterable[Any]]:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes)
 
@@ -143,6 +149,8 @@ def _items(option: _core.Option, value: object) -> list[Any]:
     items = list(value)
     # One hint, or one triple, holds bare numbers, which a list of them does not.
     is_one = option.kind == "text" and any(isinstance(item, Real | np.bool_) for item in items)
+    if _takes_seeds(option):
+        is_one = len(items) == 2 and isinstance(items[0], str) and ":" not in items[0] and _is_list(items[1])
     return [items] if is_one else items
 
 
@@ -162,6 +170,8 @@ def _text(option: _core.Option, value: object, bones: Sequence[str]) -> str:
             raise TypeError
         bone, *middle, pixels = fields
         return ":".join([_bone(bone, bones), *map(_words, middle), *map(_words, pixels)])
+    if _takes_seeds(option) and _is_list(value):
+        return ":".join(map(_words, value))
     if option.key == "--frames" and _is_list(value):
         # A list of two frames would pass for the range between them.
         if not isinstance(value, tuple):

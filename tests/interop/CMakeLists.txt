@@ -5,7 +5,7 @@ set_tests_properties(interop_setup PROPERTIES FIXTURES_SETUP interop LABELS inte
 
 file(GLOB files CONFIGURE_DEPENDS test_*.py slow_*.py)
 if(NOT BONETRACK_MEDICAL)
-  list(FILTER files EXCLUDE REGEX "(volumes|dicom|limits|packages)\\.py$")
+  list(FILTER files EXCLUDE REGEX "(volumes|dicom|limits|segment|packages)\\.py$")
 endif()
 string(FIND "${CMAKE_CXX_FLAGS}" "-fsanitize" sanitizer_flag)
 foreach(file IN LISTS files)

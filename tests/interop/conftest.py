@@ -54,9 +54,18 @@ def project(trial, monkeypatch):
     return file
 
 
-@pytest.fixture(scope="session")
-def wrist():
-    folder = Path(os.environ["BONETRACK_DATA"]).resolve() / "wrist"
+def real_data(name):
+    folder = Path(os.environ["BONETRACK_DATA"]).resolve() / name
     if not folder.exists():
         pytest.skip("the real data is absent; set BONETRACK_DATA to its folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def wrist():
+    return real_data("wrist")
+
+
+@pytest.fixture(scope="session")
+def foot():
+    return real_data("foot")

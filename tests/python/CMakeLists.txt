@@ -17,7 +17,7 @@ set(variables
   BONETRACK=$<TARGET_FILE:bonetrack>
   BONETRACK_BUILD=${PROJECT_BINARY_DIR}
   PYTHONPATH=${PROJECT_BINARY_DIR}/lib:${PROJECT_SOURCE_DIR}/tests/interop)
-foreach(name package project subjects options same_job examples installed)
+foreach(name package project segmenting subjects options same_job examples installed)
   add_test(NAME python_${name} COMMAND ${PROJECT_SOURCE_DIR}/.cache/interop-tools/bin/python -B -m pytest -q -rs
     -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(python_${name} PROPERTIES FIXTURES_REQUIRED interop LABELS python TIMEOUT 1200

@@ -11,6 +11,7 @@ from program import run
 
 # The calls that stand for a command. A trial's own options are given when it is opened.
 CALLS = {
+    "segment": [bonetrack.segment],
     "new": [Project.create],
     "subject": [Subject.change, Subject.track],
     "track": [Project.track, Project.open],

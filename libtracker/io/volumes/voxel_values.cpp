@@ -45,18 +45,19 @@ void VoxelValues::append(std::span<const double> values) {
   values_.resize(start + values.size());
   bool whole_numbers = fractions_.empty();
   for (std::size_t index = 0; index < values.size(); ++index) {
-    const double value = density(values[index] + offset_);
-    values_[start + index] = rounded(value);
+    const double value = density(values[index]);
+    values_[start + index] = rounded(density(values[index] + offset_));
     greatest_ = std::max(greatest_, value);
     large_count_ += value >= kTooFewLevels ? 1 : 0;
-    whole_numbers = whole_numbers && (values_[start + index] == value || value > kGreatestValue);
+    whole_numbers = whole_numbers && (rounded(value) == value || value > kGreatestValue);
   }
   if (whole_numbers || large_count_ > most_outliers(count_)) {
     fractions_ = std::vector<float>();
     return;
   }
-  if (fractions_.empty()) fractions_.assign(values_.begin(), values_.end() - std::ssize(values));
-  for (const double value : values) fractions_.push_back(static_cast<float>(density(value + offset_)));
+  for (std::size_t index = fractions_.size(); index < start; ++index)
+    fractions_.push_back(static_cast<float>(density(values_[index] - offset_)));
+  for (const double value : values) fractions_.push_back(static_cast<float>(density(value)));
 }
 
 // nibabel spreads even a mask over its type's whole range, so a label comes back within half a step of its
@@ -74,7 +75,7 @@ void VoxelValues::move_into(Scan& scan, const std::filesystem::path& file, const
   if (high > 0 && high < kTooFewLevels) {
     const double top = greatest_ > kFarAbove * high ? high : greatest_;
     std::ranges::transform(fractions_, values_.begin(),
-                           [&](float value) { return rounded(value / top * kDenseBone); });
+                           [&](float value) { return rounded(value / top * kDenseBone + offset_); });
     scan.exact_values = false;
     scan.full_scale = static_cast<int>(kGreatestValue);
     scan.reading.values = fmt::format("fractions up to {:.3g}, stretched to reach {}", top, kDenseBone);

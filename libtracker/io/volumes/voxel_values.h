@@ -15,7 +15,7 @@ namespace bonetrack {
 class VoxelValues {
  public:
   /// `count` is the number of values to come. `step` lies between two values that the file can store, if it
-  /// scales whole numbers. `offset` is added to each value.
+  /// scales whole numbers. `offset` is added to each value, after any stretching.
   explicit VoxelValues(std::uint64_t count, double step = 0, double offset = 0)
       : count_(count), step_(step), offset_(offset) {}
 

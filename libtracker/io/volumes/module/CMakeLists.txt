@@ -10,7 +10,7 @@ foreach(part Common DSED MSFF)
 endforeach()
 find_library(TEEM_LIBRARY teem REQUIRED)
 
-bonetrack_module(medical ZLIB::ZLIB VTK::IOImage VTK::CommonDataModel VTK::CommonExecutionModel
+bonetrack_module(medical bonetrack_scene ZLIB::ZLIB VTK::IOImage VTK::CommonDataModel VTK::CommonExecutionModel
   ${VTK_DICOM_LIBRARY} ${gdcm_libraries} ${TEEM_LIBRARY} pugixml::pugixml)
 target_include_directories(bonetrack_medical SYSTEM PRIVATE ${GDCM_INCLUDE_DIR})
 # The library of the folder above cannot be linked, since it depends on this module.

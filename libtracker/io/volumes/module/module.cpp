@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <mutex>
-
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/input_file.h"
 #include "libtracker/io/input/limits.h"
@@ -46,13 +44,17 @@ void check_geometry(const std::filesystem::path& path, const Affine& patient_fro
 }
 
 }  // namespace
+
+std::mutex& teem_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
 }  // namespace bonetrack
 
 void bonetrack_read_scan(const std::filesystem::path& path, const bonetrack::ScanOptions& options,
                          const bonetrack::Job& job, bonetrack::Scan& scan) {
-  // teem keeps its error messages in a global.
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
+  const std::scoped_lock lock(bonetrack::teem_mutex());
   try {
     scan = bonetrack::read_any(path, options, job);
   } catch (const std::bad_alloc&) {

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <mutex>
 
 #include "libtracker/io/volumes/scan_file.h"
 
 namespace bonetrack {
+
+/// teem keeps its error messages in a global.
+std::mutex& teem_mutex();
 
 Scan read_nrrd(const std::filesystem::path& file, const ScanOptions& options, const Job& job);
 Scan read_nifti(const std::filesystem::path& file, const ScanOptions& options, const Job& job);
