@@ -6,6 +6,7 @@
 
 #include "bench/window/many_bones.h"
 #include "bench/window/measures.h"
+#include "bench/window/seeding.h"
 #include "ui/widgets/qt_values.h"
 
 namespace bonetrack::ui {
@@ -40,9 +41,11 @@ bool measure_trial(Driver& user, const std::filesystem::path& trial, const std::
 int main(int count, char** words) {
   using namespace bonetrack::ui;
   const bool is_many = count == 4 && std::string_view(words[1]) == "--many-bones";
-  if (count != 5 && !is_many) {
+  const bool is_seeding = count == 6 && std::string_view(words[1]) == "--seeding";
+  if (count != 5 && !is_many && !is_seeding) {
     std::fputs(
-        "Usage: window_bench TRIAL POSES WIDTH HEIGHT\n       window_bench --many-bones WIDTH HEIGHT\n",
+        "Usage: window_bench TRIAL POSES WIDTH HEIGHT\n       window_bench --many-bones WIDTH HEIGHT\n"
+        "       window_bench --seeding CT LABELS WIDTH HEIGHT\n",
         stderr);
     return 2;
   }
@@ -55,6 +58,8 @@ int main(int count, char** words) {
     Driver user(size);
     user.desktop.session.choose_device({.backend = bonetrack::gpu::Backend::kCpu});
     user.settle();
+    if (is_seeding)
+      return measure_seeding(user, words[2], words[3], qEnvironmentVariable("BONETRACK_PICTURE")) ? 0 : 1;
     const bool is_met = is_many ? measure_many_bones(user, path_of(home.filePath("paw")))
                                 : measure_trial(user, words[1], words[2]);
     return is_met ? 0 : 1;

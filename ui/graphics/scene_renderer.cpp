@@ -132,6 +132,10 @@ void place(vtkActor& actor, const Pose& pose) {
   actor.SetUserMatrix(matrix);
 }
 
+std::shared_ptr<const Video> video_of(const Trial& trial) {
+  return trial.views.empty() ? nullptr : trial.views.front().video;
+}
+
 std::vector<Pose> poses_of_cameras(const Trial& trial) {
   std::vector<Pose> poses;
   for (const View& view : trial.views) poses.push_back(view.camera.camera_from_world);
@@ -158,8 +162,8 @@ class SceneRenderer::Stage {
 
   Pixels draw(const SceneRequest& request) {
     const Trial& trial = request.trial;
-    if (trial.views.empty() || trial.views.front().video != video_ || poses_of_cameras(trial) != cameras_)
-      set_up(request);
+    if (video_of(trial) != video_ || poses_of_cameras(trial) != cameras_) set_up(request);
+    follow_volumes(trial);
     for (std::size_t camera = 0; camera < planes_.size(); ++camera) {
       Plane& plane = planes_[camera];
       const auto image = camera < request.thumbnails.size() ? request.thumbnails[camera] : nullptr;
@@ -181,6 +185,13 @@ class SceneRenderer::Stage {
     std::shared_ptr<const Image> image;
   };
 
+  /// They are made when the bone is first shown.
+  struct BoneActors {
+    std::shared_ptr<const Volume> volume{};
+    Actor surface{};
+    Actor path{};
+  };
+
   Actor add(const Actor& actor) {
     renderer_->AddActor(actor);
     return actor;
@@ -189,8 +200,8 @@ class SceneRenderer::Stage {
   void set_up(const SceneRequest& request) {
     renderer_->RemoveAllViewProps();
     planes_.clear();
-    bones_.assign(request.trial.bones.size(), {});
-    video_ = request.trial.views.empty() ? nullptr : request.trial.views.front().video;
+    bones_.clear();
+    video_ = video_of(request.trial);
     cameras_ = poses_of_cameras(request.trial);
     for (const View& view : request.trial.views) {
       const Vec3 source = source_position(view.camera);
@@ -201,16 +212,30 @@ class SceneRenderer::Stage {
     }
   }
 
+  /// A bone whose volume was there before keeps its surface, which takes long to make.
+  void follow_volumes(const Trial& trial) {
+    std::vector<BoneActors> before = std::exchange(bones_, {});
+    for (const Bone& bone : trial.bones) {
+      const auto known = std::ranges::find(before, bone.volume, &BoneActors::volume);
+      bones_.push_back(known != before.end() ? std::exchange(*known, {}) : BoneActors{.volume = bone.volume});
+    }
+    for (const BoneActors& gone : before) {
+      for (const Actor& actor : {gone.surface, gone.path}) {
+        if (actor) renderer_->RemoveActor(actor);
+      }
+    }
+  }
+
   void show_bones(const SceneRequest& request) {
-    for (const auto& actors : bones_) {
-      for (const Actor& actor : actors) {
+    for (const BoneActors& bone : bones_) {
+      for (const Actor& actor : {bone.surface, bone.path}) {
         if (actor) actor->VisibilityOff();
       }
     }
     for (std::size_t index = 0; index < request.bones.size(); ++index) {
       const ShownBone& shown = request.bones[index];
-      auto& [surface, path] = bones_[shown.bone];
-      if (!surface) surface = add(surface_actor(*request.trial.bones[shown.bone].volume));
+      auto& [volume, surface, path] = bones_[shown.bone];
+      if (!surface) surface = add(surface_actor(*volume));
       if (!path) path = add(line_actor({}));
       place(*surface, shown.pose);
       surface->GetProperty()->SetAmbient(shown.is_selected ? 0.25 : 0.03);
@@ -253,7 +278,7 @@ class SceneRenderer::Stage {
   std::shared_ptr<const Video> video_;  ///< Tells one trial from another.
   std::vector<Pose> cameras_;
   std::vector<Plane> planes_;
-  std::vector<std::array<Actor, 2>> bones_;  ///< The surface and the path, made when first shown.
+  std::vector<BoneActors> bones_;
 };
 
 SceneRenderer::SceneRenderer() : stage_(std::make_unique<Stage>()) {}

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "libtracker/segmentation/segmenter.h"
+
 namespace bonetrack::ui {
 namespace {
 
@@ -63,8 +65,12 @@ std::vector<bool> likely_bones(std::span<const BoneSource> segments) {
   for (const BoneSource& segment : segments) tissues.push_back(tissue_named(segment.name));
   const bool holds_only_bones = std::ranges::count(tissues, Tissue::kSoft) == 0 &&
                                 std::ranges::count(tissues, Tissue::kUnknown) <= kMostBonesOfALimb;
+  const bool has_names = !std::ranges::all_of(segments, is_unnamed, &BoneSource::name);
   std::vector<bool> likely;
-  for (const Tissue tissue : tissues) likely.push_back(tissue == Tissue::kBone || holds_only_bones);
+  for (std::size_t index = 0; index < segments.size(); ++index) {
+    likely.push_back((tissues[index] == Tissue::kBone || holds_only_bones) &&
+                     !(has_names && is_unnamed(segments[index].name)));
+  }
   return likely;
 }
 

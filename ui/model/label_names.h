@@ -20,7 +20,8 @@ enum class Tissue : std::uint8_t {
 Tissue tissue_named(const std::string& name);
 
 /// Which segments to offer as bones. A name that says nothing counts as a bone's, unless the map names soft
-/// tissue too or has more such names than a limb has bones.
+/// tissue too or has more such names than a limb has bones. Bones that `segment` has numbered are passed over
+/// if others have names.
 std::vector<bool> likely_bones(std::span<const BoneSource> segments);
 
 }  // namespace bonetrack::ui

@@ -42,6 +42,22 @@ Camera eye_of(const Orbit& orbit, int width, int height) {
           inverse(Pose{world_from_eye, orbit.target - orbit.distance_mm * world_from_eye.column(2)})};
 }
 
+Orbit dragged(Orbit orbit, const Camera& eye, const Vec2& offset, bool rotates) {
+  const Mat3 world_from_eye = rotation_from_vector(orbit.rotation);
+  if (rotates) {
+    orbit.rotation =
+        rotation_vector(world_from_eye * rotation_from_vector(0.01 * Vec3{-offset.y, offset.x, 0}));
+  } else {
+    orbit.target += -pixel_size_at(eye, orbit.target) * (world_from_eye * Vec3{offset.x, offset.y, 0});
+  }
+  return orbit;
+}
+
+Orbit zoomed(Orbit orbit, double notches) {
+  orbit.distance_mm = std::clamp(orbit.distance_mm * std::pow(1.15, -notches), 1.0, 1e5);
+  return orbit;
+}
+
 Orbit overview(std::span<const Camera> cameras, const Vec3& focus) {
   const Mat3& first = cameras.front().camera_from_world.rotation;
   Vec3 ahead = 0.2 * first[2];

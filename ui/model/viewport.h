@@ -35,6 +35,9 @@ std::array<Vec3, 8> corners_of(const Volume& volume);
 inline constexpr double kEyeAngleDegrees = 30;
 /// The 3D view's eye as a camera.
 Camera eye_of(const Orbit& orbit, int width, int height);
+/// After a drag by `offset` pixels of `eye`, which either rotates or pans.
+Orbit dragged(Orbit orbit, const Camera& eye, const Vec2& offset, bool rotates);
+Orbit zoomed(Orbit orbit, double notches);
 /// From between the sources, with the image planes behind the subject.
 Orbit overview(std::span<const Camera> cameras, const Vec3& focus);
 /// Where the 3D view draws a camera's image, clockwise from its top-left corner. A calibration does not say

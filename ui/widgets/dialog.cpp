@@ -157,7 +157,7 @@ void ask_path(QWidget* parent, const PathQuestion& question,
   dialog->open();
 }
 
-PathField::PathField(const QString& name, const QString& filter, bool or_folder) {
+PathField::PathField(const QString& name, const QString& filter, bool or_folder, PathQuestion::Kind of_file) {
   text_->setObjectName(name);
   const auto chooser = [&](PathQuestion::Kind kind, const QString& icon, const QString& title) {
     return icon_button(name + "_" + icon, icon, title, [this, kind, title, filter] {
@@ -165,7 +165,7 @@ PathField::PathField(const QString& name, const QString& filter, bool or_folder)
                [this](const std::filesystem::path& chosen) { set_path(chosen); });
     });
   };
-  Widgets parts{text_, chooser(PathQuestion::Kind::kOpen, "open", "Choose a file")};
+  Widgets parts{text_, chooser(of_file, "open", "Choose a file")};
   if (or_folder) parts.push_back(chooser(PathQuestion::Kind::kFolder, "folder", "Choose a folder"));
   lay_out(this, QBoxLayout::LeftToRight, parts)->setSpacing(2);
 }

@@ -69,7 +69,8 @@ void ask_path(QWidget* parent, const PathQuestion& question,
 class PathField : public QWidget {
  public:
   /// `or_folder` adds a button for choosing a folder.
-  PathField(const QString& name, const QString& filter, bool or_folder = false);
+  PathField(const QString& name, const QString& filter, bool or_folder = false,
+            PathQuestion::Kind of_file = PathQuestion::Kind::kOpen);
 
   /// Absolute, or empty.
   [[nodiscard]] std::filesystem::path path() const;

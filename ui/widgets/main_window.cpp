@@ -13,6 +13,8 @@
 #include <QToolBar>
 
 #include "libtracker/io/tracks/jointtrack.h"
+#include "libtracker/io/video/dicom_video.h"
+#include "libtracker/io/volumes/scan_file.h"
 #include "ui/widgets/bones_panel.h"
 #include "ui/widgets/camera_grid.h"
 #include "ui/widgets/controls.h"
@@ -22,6 +24,7 @@
 #include "ui/widgets/messages.h"
 #include "ui/widgets/preferences.h"
 #include "ui/widgets/scene_view.h"
+#include "ui/widgets/segment_dialog.h"
 #include "ui/widgets/start_page.h"
 #include "ui/widgets/subject_menu.h"
 #include "ui/widgets/timeline.h"
@@ -302,12 +305,25 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
   if (!dropped_file(event).empty()) event->acceptProposedAction();
 }
 
+void MainWindow::segment(const std::filesystem::path& ct) {
+  session_->require_idle();
+  show_segment_dialog(
+      this, *session_, {.ct = {.file = ct}}, {}, [this](const std::vector<BoneSource>& bones) {
+        ask(this, {"The Bones Are Saved",
+                   qt(bones.front().label->file.filename()) +
+                       " holds them. Track them in a folder of trials, or in one?",
+                   {{"New Subject…", [this, bones] { subjects_->choose_folder({.bones = bones}); }},
+                    {"New Trial…", [this, bones] { files_.new_trial(bones); }}}});
+      });
+}
+
 void MainWindow::dropEvent(QDropEvent* event) {
   const std::filesystem::path file = dropped_file(event);
   const bool is_track =
       extension_of(file) == ".tra" || extension_of(file) == ".csv" || is_jointtrack_name(file);
   session_->attempt(
       [&] {
+        if (is_scan_name(file) || (holds_dicom(file) && !holds_xray_dicom(file))) return segment(file);
         if (is_folder(file)) return subjects_->add_recordings(file);
         is_track && document_->has_media() ? show_import_dialog(this, *session_, file) : files_.open(file);
       },

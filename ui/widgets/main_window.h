@@ -68,6 +68,8 @@ class MainWindow : public QMainWindow {
   [[nodiscard]] bool is_panel_in_sight(Panel panel) const;
   void toggle_panel(Panel panel);
   void cancel();
+  /// And then offers to make a subject or a trial of its bones.
+  void segment(const std::filesystem::path& ct);
 
   Session* session_;
   Document* document_;

@@ -114,6 +114,8 @@ void MainWindow::add_file_menu() {
   commands_.add(menu,
                 {{"new", "&New Trial…", "Ctrl+N", "new", "Make a trial from calibrations, videos and bones",
                   [this] { files_.new_trial(); }, when.idle},
+                 {"segment", "Se&gment a CT…", "Ctrl+Alt+E", "segment",
+                  "Split a CT into its bones, or correct its label map", [this] { segment({}); }, when.idle},
                  {"open", "&Open…", "Ctrl+O", "open", "Open a project or an Autoscoper trial",
                   [this] { files_.choose_and_open(); }, when.idle}});
   recent_ = menu->addMenu("Open &Recent");

@@ -101,7 +101,8 @@ class RecordingsDialog final : public FormDialog {
       for (const CameraSource& camera : rig.cameras) files << qt(camera.calibration.filename());
       offer(QString("The rig %1: %2").arg(qt(rig.name), files.join(", ")), Setup::kRig);
     }
-    if (is_new() && session_->document.has_media() && session_->document.bone_count() > 0)
+    if (is_new() && session_->document.has_media() && session_->document.bone_count() > 0 &&
+        subject_.bones.empty())
       offer("Those of the open trial, which joins the subject", Setup::kOpenTrial);
     offer(is_new() ? "Choose them next" : "Other calibrations, chosen next", Setup::kChosenNext);
     setup_->setCurrentIndex(std::max(static_cast<int>(subject_.rigs.size()) - 1, 0));
@@ -256,8 +257,10 @@ class RecordingsDialog final : public FormDialog {
   void carry_out() override {
     if (!is_paired_) throw InputError("The folder is still being read.");
     session_->require_idle();
-    ChosenRecordings chosen{
-        .subject = is_new() ? new_file() : subject_.file, .setup = setup(), .rig = rig_name()};
+    ChosenRecordings chosen{.subject = is_new() ? new_file() : subject_.file,
+                            .setup = setup(),
+                            .rig = rig_name(),
+                            .bones = subject_.bones};
     for (int index = 0; index < std::ssize(pairing_.trials); ++index) {
       if (table_->topLevelItem(index)->checkState(0) != Qt::Checked) continue;
       chosen.trials.push_back(pairing_.trials[index]);

@@ -15,8 +15,9 @@ struct ChosenRecordings {
   std::filesystem::path subject{};
   std::vector<PairedTrial> trials{};
   Setup setup = Setup::kRig;
-  std::string rig{};              ///< One of the subject's, or the name for a new one.
-  std::string open_trial_name{};  ///< As the folder has it; empty if the open trial is not in there.
+  std::string rig{};                ///< One of the subject's, or the name for a new one.
+  std::vector<BoneSource> bones{};  ///< Those that the subject has so far.
+  std::string open_trial_name{};    ///< As the folder has it; empty if the open trial is not in there.
   std::vector<std::filesystem::path> sound_videos{};  ///< Those of a trial that can be opened.
 };
 

@@ -140,15 +140,8 @@ void SceneView::mousePressEvent(QMouseEvent* event) {
 
 void SceneView::mouseMoveEvent(QMouseEvent* event) {
   const QPointF offset = event->position() - std::exchange(last_, event->position());
-  Orbit moved = orbit();
-  const Mat3 world_from_eye = rotation_from_vector(moved.rotation);
-  if (event->buttons() == Qt::LeftButton && !event->modifiers().testFlag(Qt::ShiftModifier)) {
-    moved.rotation =
-        rotation_vector(world_from_eye * rotation_from_vector(0.01 * Vec3{-offset.y(), offset.x(), 0}));
-  } else {
-    moved.target += -pixel_size_at(eye(), moved.target) * (world_from_eye * Vec3{offset.x(), offset.y(), 0});
-  }
-  if (session_->document.has_media()) set_orbit(moved);
+  const bool rotates = event->buttons() == Qt::LeftButton && !event->modifiers().testFlag(Qt::ShiftModifier);
+  if (session_->document.has_media()) set_orbit(dragged(orbit(), eye(), vec2(offset), rotates));
 }
 
 void SceneView::mouseReleaseEvent(QMouseEvent* event) {
@@ -166,10 +159,7 @@ void SceneView::mouseReleaseEvent(QMouseEvent* event) {
 }
 
 void SceneView::wheelEvent(QWheelEvent* event) {
-  Orbit moved = orbit();
-  moved.distance_mm =
-      std::clamp(moved.distance_mm * std::pow(1.15, -event->angleDelta().y() / 120.0), 1.0, 1e5);
-  if (session_->document.has_media()) set_orbit(moved);
+  if (session_->document.has_media()) set_orbit(zoomed(orbit(), event->angleDelta().y() / 120.0));
 }
 
 }  // namespace bonetrack::ui

@@ -53,9 +53,10 @@ StartPage::StartPage(Session& session, const Commands& commands, TrialFiles& fil
   QWidget* body =
       row({column({label("Start", "heading"), card(commands["open"], "Open a trial or a subject…"),
                    card(commands["new"], "New trial…"), card(commands["new_subject"], "New subject…"),
-                   card(commands["demo"], "Try the demo"),
-                   paragraph("Or drop a folder of recordings here, or a .subject, .bonetrack or .cfg file.",
-                             "faint"),
+                   card(commands["segment"], "Segment a CT…"), card(commands["demo"], "Try the demo"),
+                   paragraph(
+                       "Or drop a CT or a folder of recordings here, or a .subject, .bonetrack or .cfg file.",
+                       "faint"),
                    nullptr}),
            lists_});
   body->layout()->setSpacing(40);

@@ -99,49 +99,50 @@ void SubjectMenu::add_commands() {
   };
   auto* menu = new QMenu("&Subject", window_);
   window_->menuBar()->insertMenu(menu_holding((*commands_)["joints"])->menuAction(), menu);
-  commands_->add(menu, {{"new_subject", "New S&ubject…", "Ctrl+Alt+N", "folder",
-                         "Make a subject from a folder of recordings", [this] { choose_folder(true); },
-                         [this] { return !session_->is_busy(); }},
-                        {"add_recordings", "&Add Recordings…", "Ctrl+Alt+A", "add",
-                         "Add the trials of a folder", [this] { choose_folder(false); }, is_idle},
-                        {},
-                        {"track_trials", "&Track All Trials", "F6", "track_all",
-                         "Track each trial that needs it, while you work on the others",
-                         [this] { when_saved([this] { subject_.start_queue(); }); },
-                         [this] {
-                           return !subject_.subject().trials.empty() && !subject_.is_queue_running() &&
-                                  !session_->document.is_tracking();
-                         }},
-                        {"cancel_queue", "&Cancel the Queue", "Shift+F6", "close",
-                         "Stop tracking trials; the finished ones are kept",
-                         [this] { subject_.stop_queue(); }, [this] { return subject_.is_queue_running(); }},
-                        {"next_trial", "&Next Trial", "Ctrl+PgDown", "", "Save this trial and open the next",
-                         [this] { step(1); }, has_trials},
-                        {"previous_trial", "&Previous Trial", "Ctrl+PgUp", "",
-                         "Save this trial and open the one before", [this] { step(-1); }, has_trials},
-                        {},
-                        {"share_setup", "Give These &Bones and Cameras to All Trials…", "F7", "",
-                         "The subject takes this trial's bones, and its rig this trial's cameras",
-                         [this] { share_setup(); }, has_open_trial},
-                        {"share_arrangement", "Save This Frame's A&rrangement", "F8", "",
-                         "The search in every trial starts with the bones lying as they do here",
-                         [this] { share_arrangement(); }, has_open_trial},
-                        {"share_correction", "Save This Trial's Camera C&orrection", "F9", "",
-                         "Every trial of this rig starts with the cameras as they were corrected here",
-                         [this] { share_correction(); }, has_open_trial},
-                        {},
-                        {"reset_trial", "R&eset Trial…", "Shift+F7", "",
-                         "Give the selected trial the subject's settings in place of its own",
-                         [this] { reset_selected(); }, has_selected},
-                        {"remove_trial", "Re&move Trial…", "Shift+F8", "",
-                         "Take the selected trial out of the subject; its project stays on the disk",
-                         [this] { remove_selected(); }, has_selected},
-                        {},
-                        {"trials_panel", "Trials Panel", "Ctrl+5", "", "Show or hide the list of trials",
-                         [this] { dock_->setVisible(dock_->isHidden()); }, is_open,
-                         [this] { return dock_ != nullptr && !dock_->isHidden(); }},
-                        {"close_subject", "C&lose Subject", "Ctrl+Shift+W", "", "Go back to the start page",
-                         [this] { close(); }, is_idle}});
+  commands_->add(
+      menu,
+      {{"new_subject", "New S&ubject…", "Ctrl+Alt+N", "folder", "Make a subject from a folder of recordings",
+        [this] { choose_folder({}); }, [this] { return !session_->is_busy(); }},
+       {"add_recordings", "&Add Recordings…", "Ctrl+Alt+A", "add", "Add the trials of a folder",
+        [this] { choose_folder(subject_.subject()); }, is_idle},
+       {},
+       {"track_trials", "&Track All Trials", "F6", "track_all",
+        "Track each trial that needs it, while you work on the others",
+        [this] { when_saved([this] { subject_.start_queue(); }); },
+        [this] {
+          return !subject_.subject().trials.empty() && !subject_.is_queue_running() &&
+                 !session_->document.is_tracking();
+        }},
+       {"cancel_queue", "&Cancel the Queue", "Shift+F6", "close",
+        "Stop tracking trials; the finished ones are kept", [this] { subject_.stop_queue(); },
+        [this] { return subject_.is_queue_running(); }},
+       {"next_trial", "&Next Trial", "Ctrl+PgDown", "", "Save this trial and open the next",
+        [this] { step(1); }, has_trials},
+       {"previous_trial", "&Previous Trial", "Ctrl+PgUp", "", "Save this trial and open the one before",
+        [this] { step(-1); }, has_trials},
+       {},
+       {"share_setup", "Give These &Bones and Cameras to All Trials…", "F7", "",
+        "The subject takes this trial's bones, and its rig this trial's cameras", [this] { share_setup(); },
+        has_open_trial},
+       {"share_arrangement", "Save This Frame's A&rrangement", "F8", "",
+        "The search in every trial starts with the bones lying as they do here",
+        [this] { share_arrangement(); }, has_open_trial},
+       {"share_correction", "Save This Trial's Camera C&orrection", "F9", "",
+        "Every trial of this rig starts with the cameras as they were corrected here",
+        [this] { share_correction(); }, has_open_trial},
+       {},
+       {"reset_trial", "R&eset Trial…", "Shift+F7", "",
+        "Give the selected trial the subject's settings in place of its own", [this] { reset_selected(); },
+        has_selected},
+       {"remove_trial", "Re&move Trial…", "Shift+F8", "",
+        "Take the selected trial out of the subject; its project stays on the disk",
+        [this] { remove_selected(); }, has_selected},
+       {},
+       {"trials_panel", "Trials Panel", "Ctrl+5", "", "Show or hide the list of trials",
+        [this] { dock_->setVisible(dock_->isHidden()); }, is_open,
+        [this] { return dock_ != nullptr && !dock_->isHidden(); }},
+       {"close_subject", "C&lose Subject", "Ctrl+Shift+W", "", "Go back to the start page",
+        [this] { close(); }, is_idle}});
   menu_holding((*commands_)["open"])->insertAction((*commands_)["open"], (*commands_)["new_subject"]);
 }
 
@@ -304,11 +305,9 @@ void SubjectMenu::show_first_suspect() {
   }
 }
 
-void SubjectMenu::choose_folder(bool is_for_new_subject) {
+void SubjectMenu::choose_folder(const Subject& subject) {
   ask_path(window_, {PathQuestion::Kind::kFolder, "Choose the Folder of the Recordings"},
-           [this, is_for_new_subject](const fs::path& folder) {
-             guarded([&] { pair(is_for_new_subject ? Subject{} : subject_.subject(), folder); })();
-           });
+           [this, subject](const fs::path& folder) { guarded([&] { pair(subject, folder); })(); });
 }
 
 void SubjectMenu::add_recordings(const fs::path& folder) {
@@ -351,8 +350,7 @@ void SubjectMenu::take(const ChosenRecordings& chosen) {
 
 void SubjectMenu::choose_setup(const ChosenRecordings& chosen) {
   const bool is_new = chosen.subject != subject_.subject().file;
-  Project start{.file = chosen.subject,
-                .bones = is_new ? std::vector<BoneSource>() : subject_.subject().bones};
+  Project start{.file = chosen.subject, .bones = is_new ? chosen.bones : subject_.subject().bones};
   for (const fs::path& video : chosen.sound_videos) start.cameras.push_back({.video = video});
   const auto make = [this, chosen](const Loaded& loaded) {
     const auto work = [chosen, project = loaded.project](const Job& job) {

@@ -28,6 +28,8 @@ class SubjectMenu {
 
   [[nodiscard]] const OpenSubject& subject() const { return subject_; }
   void open(const std::filesystem::path& file);
+  /// Asks for the recordings of a subject, or of a new one, which has no file and may have bones.
+  void choose_folder(const Subject& subject);
   /// To the open subject, or else to a new one.
   void add_recordings(const std::filesystem::path& folder);
   /// Calls `then` at once if the queue is idle, and else if the user agrees to stop it.
@@ -40,7 +42,6 @@ class SubjectMenu {
   void add_commands();
   void add_panel();
   void refresh();
-  void choose_folder(bool is_for_new_subject);
   void pair(const Subject& subject, const std::filesystem::path& folder);
   void take(const ChosenRecordings& chosen);
   void choose_setup(const ChosenRecordings& chosen);

@@ -11,6 +11,7 @@
 #include "ui/widgets/bone_picker.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/rate_field.h"
+#include "ui/widgets/segment_dialog.h"
 #include "ui/widgets/source_cards.h"
 
 namespace bonetrack::ui {
@@ -35,6 +36,8 @@ class TrialDialog final : public FormDialog {
         column({list_,
                 row({button("add_camera", "+ Camera", [this] { show_card(add_camera({})); }),
                      button("add_bone", "+ Bone", [this] { show_card(add_bone(like_last_bone())); })}),
+                with_tip(button("segment_ct", "+ Segment a CT…", [this] { segment(); }),
+                         "Split a CT into its bones, or correct its label map"),
                 with_tip(button("add_ct", "+ CT and Label Map…", [this] { choose_ct(false); }),
                          "Choose bones among the segments of a label map"),
                 with_tip(button("add_masks", "+ CT and Masks…", [this] { choose_ct(true); }),
@@ -137,6 +140,22 @@ class TrialDialog final : public FormDialog {
              });
   }
 
+  /// It starts from the label map that the bones have, if they have one.
+  void segment() {
+    SegmentSettings settings;
+    for (const BoneCard* card : bones_) {
+      if (const BoneSource bone = card->source(); bone.label) {
+        settings = {.ct = {.file = bone.file,
+                           .voxel_size = bone.voxel_size,
+                           .flip = bone.flip,
+                           .series = bone.series},
+                    .labels = bone.label->file};
+      }
+    }
+    show_segment_dialog(this, *session_, settings, project_.file.parent_path(),
+                        [this](const std::vector<BoneSource>& picked) { add_bones(picked); });
+  }
+
   void add_segments(const fs::path& ct, const fs::path& labels) {
     lookup_.start([this, ct, labels](const Job&) {
       std::vector<BoneSource> found;
@@ -148,11 +167,29 @@ class TrialDialog final : public FormDialog {
     });
   }
 
+  /// Gives the bone of that name and CT its new label, if there is one, so that it keeps its tracks.
+  bool relabel(const BoneSource& source) {
+    for (BoneCard*& card : bones_) {
+      BoneSource bone = card->source();
+      if (bone.name != source.name || !bone.label || !is_same_file(bone.file, source.file)) continue;
+      bone.label = source.label;
+      const int index = cards_->indexOf(card);
+      delete std::exchange(card, new BoneCard(*session_, bone));
+      const QSignalBlocker quiet(list_);
+      delete list_->item(index);
+      add(card, index);
+      return true;
+    }
+    return false;
+  }
+
   /// They take the place of a card that is still blank.
   void add_bones(const std::vector<BoneSource>& sources) {
     if (!bones_.empty() && bones_.back()->source().file.empty()) remove(list_->count() - 1);
     const int first = list_->count();
-    for (const BoneSource& source : sources) add_bone(source);
+    for (const BoneSource& source : sources) {
+      if (!relabel(source)) add_bone(source);
+    }
     show_card(card(first));
   }
 
@@ -186,7 +223,7 @@ class TrialDialog final : public FormDialog {
     cards_->setCurrentIndex(current);
     // Tracks belong to bones by their order, so those that the trial had stay.
     remove_->setEnabled(current < cameras ? cameras > 1 && current >= 0
-                                          : current - cameras >= std::ssize(project_.bones));
+                                          : current - cameras >= (on_made_ ? 0 : std::ssize(project_.bones)));
   }
 
   [[nodiscard]] Project project() const {

@@ -181,8 +181,8 @@ void TrialFiles::open_demo() {
   });
 }
 
-void TrialFiles::new_trial() {
-  leave([this] { show_trial_dialog(window_, *session_, {}); });
+void TrialFiles::new_trial(const std::vector<BoneSource>& bones) {
+  leave([this, bones] { show_trial_dialog(window_, *session_, {.bones = bones}); });
 }
 
 void TrialFiles::edit_trial() {

@@ -25,7 +25,7 @@ class TrialFiles {
   void open(const std::filesystem::path& file, const std::filesystem::path& poses = {});
   void choose_and_open();
   void open_demo();
-  void new_trial();
+  void new_trial(const std::vector<BoneSource>& bones = {});
   void edit_trial();
   void close_trial();
   void locate_files();

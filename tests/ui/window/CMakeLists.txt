@@ -5,7 +5,8 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(window_tests ${sources})
 bonetrack_configure(window_tests)
-target_link_libraries(window_tests PRIVATE bonetrack_driver bonetrack_server bonetrack_synthetic bonetrack_test_support)
+target_link_libraries(window_tests PRIVATE bonetrack_driver bonetrack_server bonetrack_synthetic bonetrack_test_support
+  fmt::fmt)
 target_compile_options(window_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
 target_compile_definitions(window_tests PRIVATE BONETRACK_READS_SCANS=$<BOOL:${BONETRACK_MEDICAL}>
   BONETRACK_RELEASES="${PROJECT_SOURCE_DIR}/tests/releases")

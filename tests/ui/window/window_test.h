@@ -56,6 +56,8 @@ inline void leave_picture(const Driver& user, const QString& name) {
 
 /// Edits the example, waits for the autosave, and is killed.
 void work_until_killed(const fs::path& trial);
+/// Seeds a bone of a CT, and is killed before it shows.
+void seed_until_killed(const fs::path& ct);
 /// Starts the queue, and is killed during the second trial.
 void track_until_killed(const fs::path& subject);
 
