@@ -259,6 +259,46 @@ std::pair<Project, NamedTrack> tracked_trial(const Subject& subject, const std::
   return {project, *track};
 }
 
+/// By bone, those that are not suspect in `frame`, or else in the first frame that has the most.
+std::map<std::size_t, Pose> poses_to_arrange(const std::vector<BoneSource>& bones, const Project& project,
+                                             const NamedTrack& track, std::optional<int> frame) {
+  const BoneOrigins origins = origins_of(bones, project.bones);
+  const auto trusted_poses = [&](int at) {
+    std::map<std::size_t, Pose> poses;
+    for (std::size_t bone = 0; bone < bones.size(); ++bone) {
+      if (!origins[bone] || !share_coordinates(bones[bone], project.bones[*origins[bone]])) continue;
+      const PoseRecord record = track.bone(*origins[bone]).at(at);
+      if (record.pose && !record.quality.suspect()) poses.emplace(bone, *record.pose);
+    }
+    return poses;
+  };
+  std::map<std::size_t, Pose> poses = trusted_poses(frame.value_or(0));
+  for (int at = 1; !frame && at < track.frame_count(); ++at) {
+    if (auto others = trusted_poses(at); others.size() > poses.size()) poses = std::move(others);
+  }
+  return poses;
+}
+
+void put_trial(Subject& subject, const PairedTrial& paired, const std::string& rig_name) {
+  const auto& [name, videos] = paired;
+  if (!is_trial_name(name))
+    throw InputError(
+        fmt::format("{} cannot name a trial's file; try {}", excerpt(name), as_trial_name(name)));
+  const auto known = std::ranges::find(subject.trials, name, &SubjectTrial::name);
+  const bool is_new = known == subject.trials.end();
+  const SubjectRig& rig = find_rig(subject, rig_name.empty() && !is_new ? known->rig : rig_name);
+  SubjectTrial trial{name, rig.name, videos.empty() && !is_new ? known->videos : videos};
+  if (trial.videos.size() != rig.cameras.size() || (!is_new && known->videos.size() != rig.cameras.size())) {
+    throw InputError(fmt::format("the rig {} has {} cameras, and the trial {} must have a video for each",
+                                 rig.name, rig.cameras.size(), name));
+  }
+  for (const fs::path& video : videos) {
+    if (!is_present(video)) throw InputError(video, "no such file or folder");
+  }
+  trial.project = is_new ? place_for_project(subject, trial) : known->project;
+  (is_new ? subject.trials.emplace_back() : *known) = std::move(trial);
+}
+
 void require_file(const fs::path& file) {
   if (!has_content(file))
     throw InputError(file, "no such subject; make it with its bones and calibrations first");
@@ -334,26 +374,7 @@ Subject put_trials(const fs::path& file, const std::vector<PairedTrial>& trials,
                    const Job& job) {
   require_file(file);
   const auto change = [&](SubjectEdit& edit) {
-    Subject& subject = edit.subject;
-    for (const auto& [name, videos] : trials) {
-      if (!is_trial_name(name))
-        throw InputError(
-            fmt::format("{} cannot name a trial's file; try {}", excerpt(name), as_trial_name(name)));
-      const auto known = std::ranges::find(subject.trials, name, &SubjectTrial::name);
-      const bool is_new = known == subject.trials.end();
-      const SubjectRig& rig = find_rig(subject, rig_name.empty() && !is_new ? known->rig : rig_name);
-      SubjectTrial trial{name, rig.name, videos.empty() && !is_new ? known->videos : videos};
-      if (trial.videos.size() != rig.cameras.size() ||
-          (!is_new && known->videos.size() != rig.cameras.size())) {
-        throw InputError(fmt::format("the rig {} has {} cameras, and the trial {} must have a video for each",
-                                     rig.name, rig.cameras.size(), name));
-      }
-      for (const fs::path& video : videos) {
-        if (!is_present(video)) throw InputError(video, "no such file or folder");
-      }
-      trial.project = is_new ? place_for_project(subject, trial) : known->project;
-      (is_new ? subject.trials.emplace_back() : *known) = std::move(trial);
-    }
+    for (const PairedTrial& trial : trials) put_trial(edit.subject, trial, rig_name);
   };
   return update_subject(file, change, job);
 }
@@ -373,20 +394,7 @@ Subject save_arrangement(const fs::path& file, const std::string& trial, std::op
   const auto change = [&](SubjectEdit& edit) {
     std::vector<BoneSource>& bones = edit.subject.bones;
     const std::pair<Project, NamedTrack> tracked = tracked_trial(edit.subject, trial, job);
-    const BoneOrigins origins = origins_of(bones, tracked.first.bones);
-    const auto trusted_poses = [&](int at) {
-      std::map<std::size_t, Pose> poses;
-      for (std::size_t bone = 0; bone < bones.size(); ++bone) {
-        if (!origins[bone] || !share_coordinates(bones[bone], tracked.first.bones[*origins[bone]])) continue;
-        const PoseRecord record = tracked.second.bone(*origins[bone]).at(at);
-        if (record.pose && !record.quality.suspect()) poses.emplace(bone, *record.pose);
-      }
-      return poses;
-    };
-    std::map<std::size_t, Pose> poses = trusted_poses(frame.value_or(0));
-    for (int at = 1; !frame && at < tracked.second.frame_count(); ++at) {
-      if (auto others = trusted_poses(at); others.size() > poses.size()) poses = std::move(others);
-    }
+    const std::map<std::size_t, Pose> poses = poses_to_arrange(bones, tracked.first, tracked.second, frame);
     if (poses.size() < 2) {
       throw InputError(
           tracked.first.file,

@@ -9,9 +9,9 @@ import subprocess
 import nrrd
 import numpy as np
 import pytest
-from small_limb import make_limb
 from program import PROGRAM, errors, info, read_poses, refusal, run, write_poses
 from projects import add_notes
+from small_limb import make_limb
 from studies import wait_until
 
 CPU = ["--backend", "cpu"]
@@ -145,10 +145,14 @@ def test_a_corrected_label_map_takes_each_bone_s_poses_along(lab):
     poses = content(project)["tracks"][0]["poses"]
 
     # A bone is added, and the labels are numbered anew.
-    write_map("second.seg.nrrd", np.choose(labels, [0, 3, 1, 2]).astype(np.uint8), ["talus", "cuboid", "tibia"])
+    write_map(
+        "second.seg.nrrd", np.choose(labels, [0, 3, 1, 2]).astype(np.uint8), ["talus", "cuboid", "tibia"]
+    )
     assert states(subject("--labels", "second.seg.nrrd"))["hop"] == "outdated"
     after = content(project)
-    assert [(bone["name"], bone["label"]["value"], "coordinate_system" in bone) for bone in after["bones"]] == [
+    assert [
+        (bone["name"], bone["label"]["value"], "coordinate_system" in bone) for bone in after["bones"]
+    ] == [
         ("tibia", 3, False),
         ("talus", 1, True),
         ("cuboid", 2, False),
@@ -195,7 +199,9 @@ def test_the_tasks_of_a_job_array_give_the_same_in_any_order_as_a_run_that_was_k
 
     # This stands in for Slurm, and runs the tasks from the last to the first.
     sbatch = tmp_path / "sbatch"
-    sbatch.write_text('#!/bin/sh\nfor last; do :; done\nfor n in 2 1 0; do SLURM_ARRAY_TASK_ID=$n sh "$last" >&2; done\n')
+    sbatch.write_text(
+        '#!/bin/sh\nfor last; do :; done\nfor n in 2 1 0; do SLURM_ARRAY_TASK_ID=$n sh "$last" >&2; done\n'
+    )
     sbatch.chmod(0o755)
     done = study("--slurm", "--wait", env=os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"})
     assert [trial["state"] for trial in done.values()] == ["done"] * 3

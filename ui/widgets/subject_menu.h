@@ -50,7 +50,7 @@ class SubjectMenu {
   /// A change that is made from the open trial's file, or that reaches it.
   void change_when_saved(const std::string& title, const Change& work, const std::string& done);
   void when_saved(const Then& then);
-  void go_to(const std::string& trial, const Then& then = {});
+  void go_to(const std::string& name, const Then& then = {});
   void step(int by);
   bool review_next_trial();
   void show_first_suspect();
