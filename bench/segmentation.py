@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import SimpleITK as sitk
+import SimpleITK
 from limbs import CASES, FOOT, FOOT_BONES, run, track
 from scipy import ndimage
 
@@ -42,11 +42,16 @@ class Scan:
 
 
 def read(ct: Path, labels: Path, names: dict[str, int] | None = None) -> Scan:
-    image, given = sitk.ReadImage(str(ct)), sitk.ReadImage(str(labels))
+    image, given = SimpleITK.ReadImage(str(ct)), SimpleITK.ReadImage(str(labels))
     keys = [key.removesuffix("Name") for key in given.GetMetaDataKeys() if key.endswith("_Name")]
     named = {given.GetMetaData(key + "Name"): int(given.GetMetaData(key + "LabelValue")) for key in keys}
-    on_grid = sitk.Resample(given, image, interpolator=sitk.sitkNearestNeighbor)
-    return Scan(sitk.GetArrayFromImage(image), sitk.GetArrayFromImage(on_grid), image.GetSpacing()[::-1], names or named)
+    on_grid = SimpleITK.Resample(given, image, interpolator=SimpleITK.sitkNearestNeighbor)
+    return Scan(
+        SimpleITK.GetArrayFromImage(image),
+        SimpleITK.GetArrayFromImage(on_grid),
+        image.GetSpacing()[::-1],
+        names or named,
+    )
 
 
 def weak(scan: Scan) -> Scan:
@@ -106,9 +111,11 @@ class Runs:
     def __init__(self, program: Path, folder: Path, scan: Scan) -> None:
         self.program, self.scan = program, scan
         self.ct, self.output = folder / "ct.nrrd", folder / "bones.seg.nrrd"
-        image = sitk.GetImageFromArray(np.rint(scan.values).astype(np.int16) if scan.values.dtype.kind == "f" else scan.values)
+        image = SimpleITK.GetImageFromArray(
+            np.rint(scan.values).astype(np.int16) if scan.values.dtype.kind == "f" else scan.values
+        )
         image.SetSpacing(scan.spacing[::-1])
-        sitk.WriteImage(image, str(self.ct))
+        SimpleITK.WriteImage(image, str(self.ct))
 
     def segment(self, seeds: Seeds) -> None:
         self.output.unlink(missing_ok=True)
@@ -117,15 +124,20 @@ class Runs:
             command += ["--seed", f"{name}:" + ",".join(map(str, (voxel * self.scan.spacing)[::-1]))]
         started = time.monotonic()
         answer = self.output.with_suffix(".json")
-        with answer.open("w") as stream, subprocess.Popen(command, stdout=stream, stderr=subprocess.DEVNULL) as process:
+        with (
+            answer.open("w") as stream,
+            subprocess.Popen(command, stdout=stream, stderr=subprocess.DEVNULL) as process,
+        ):
             peak_kib = 0
             # What wait4 gives would count this program's memory too.
             while found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
                 peak_kib = int(found[1])
                 time.sleep(0.02)
         self.values = {bone["name"]: bone["value"] for bone in json.loads(answer.read_text())["bones"]}
-        self.cost = f"{time.monotonic() - started:.1f} s, {peak_kib / 2**20:.2f} GiB, {len(self.values)} labels"
-        self.found = sitk.GetArrayFromImage(sitk.ReadImage(str(self.output)))
+        self.cost = (
+            f"{time.monotonic() - started:.1f} s, {peak_kib / 2**20:.2f} GiB, {len(self.values)} labels"
+        )
+        self.found = SimpleITK.GetArrayFromImage(SimpleITK.ReadImage(str(self.output)))
 
     def mask(self, name: str) -> Array:
         """The label of that name, or else the one that covers most of the bone."""
@@ -137,7 +149,12 @@ class Runs:
         return float(2 * (given & found).sum() / (given.sum() + found.sum()))
 
     def report(self, title: str, names: list[str]) -> None:
-        print(f"{title}: {self.cost}", *(f"{name} {self.dice(name):.3f}" for name in names), sep="; ", flush=True)
+        print(
+            f"{title}: {self.cost}",
+            *(f"{name} {self.dice(name):.3f}" for name in names),
+            sep="; ",
+            flush=True,
+        )
 
 
 def seed_foot(runs: Runs) -> None:
@@ -153,14 +170,22 @@ def seed_foot(runs: Runs) -> None:
 
 
 def track_foot(program: Path, foot: Path, folder: Path, seed: int) -> None:
-    """Tracks one trial with the labels that it was made from, and with those that seeds give in its own CT."""
+    """Tracks one trial with the labels that it was made from, and with those that seeds give in its CT."""
     source = ["--ct", foot / "ct.nrrd", "--labels", foot / "bones.seg.nrrd"]
     run(program, "synth", "-o", folder, *source, *FOOT.split(), "--seed", seed)
     given = folder / "trial.bonetrack"
     project = json.loads(given.read_text())
     size = project["bones"][0]["voxel_size"]
-    values, labels = (sitk.GetArrayFromImage(sitk.ReadImage(str(folder / name))) for name in ["ct.tif", "labels.tif"])
-    scan = Scan(values, labels, tuple(size[::-1]), {name: value + 1 for value, name in enumerate(FOOT_BONES.split(","))})
+    values, labels = (
+        SimpleITK.GetArrayFromImage(SimpleITK.ReadImage(str(folder / name)))
+        for name in ["ct.tif", "labels.tif"]
+    )
+    scan = Scan(
+        values,
+        labels,
+        tuple(size[::-1]),
+        {name: value + 1 for value, name in enumerate(FOOT_BONES.split(","))},
+    )
     runs = Runs(program, folder, scan)
     runs.segment([seed for name in scan.names for seed in in_thirds(scan, name)])
     runs.report(f"the CT of trial {seed}", list(scan.names))
@@ -191,7 +216,9 @@ def main() -> None:
         "large": large,
     }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", default=[*variants, "seeds"], help="of these, spine and tracking: %(default)s")
+    parser.add_argument(
+        "cases", nargs="*", default=[*variants, "seeds"], help="of these, spine and tracking: %(default)s"
+    )
     parser.add_argument("--foot", type=Path, help="the folder of ct.nrrd and bones.seg.nrrd")
     parser.add_argument("--chest", type=Path, help="for spine, the folder of cxr.nii.gz and mask.nii.gz")
     parser.add_argument("--seed", type=int, default=601, help="of the trial for tracking")

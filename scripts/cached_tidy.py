@@ -21,7 +21,7 @@ from pathlib import Path
 TIDY = "clang-tidy-19"
 # -H lists the headers. Warnings are the compiler's job, and clang's differ from those of GCC.
 TIDY_FLAGS = ["--quiet", "--extra-arg=-H", "--extra-arg=-w"]
-GCC_ONLY = ["-fno-loop-unroll-and-jam"]
+GCC_ONLY = ["-fno-loop-unroll-and-jam", "-fvect-cost-model=dynamic"]
 HEADER_LINE = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
 BATCH_MEMBER = re.compile(r'^#include "(.*)"', re.MULTILINE)
 ROOT = Path(__file__).resolve().parent.parent

@@ -99,13 +99,23 @@ class Basins {
     }
   }
 
+  /// Where water would run, through the voxels whose `costs` are not 0.
+  [[nodiscard]] int floor_under(int index, const Grid<float>& costs) const {
+    for (int before = -1; std::exchange(before, index) != index;) {
+      for (const int next : neighbours(before)) {
+        if (costs[next] > 0 && std::pair(height(next), next) < std::pair(height(index), index)) index = next;
+      }
+    }
+    return index;
+  }
+
+ private:
   [[nodiscard]] std::array<int, 6> neighbours(int index) const {
     const auto [column, row, page] = heights_->strides();
     return {index - column, index + column, index - row, index + row, index - page, index + page};
   }
   [[nodiscard]] float height(int index) const { return (*heights_)[index]; }
 
- private:
   const Grid<float>* heights_;
   std::span<const int> order_;
 };
@@ -156,8 +166,7 @@ std::vector<int> bones_like(std::span<const Source> sources, std::span<const int
       2);
   std::vector<int> order;
   for (const int index : voxels) order.push_back(terrain.local(index));
-  const auto is_lower = [&](int a, int b) { return std::pair(heights[a], a) < std::pair(heights[b], b); };
-  std::ranges::sort(order, is_lower);
+  std::ranges::sort(order, {}, [&](int index) { return std::pair(heights[index], index); });
   const Basins basins(heights, order);
 
   std::map<int, int> owners_by_floor;
@@ -165,12 +174,7 @@ std::vector<int> bones_like(std::span<const Source> sources, std::span<const int
   std::vector<Vec3> middles;
   std::vector<double> floors;
   for (const Source& source : sources) {
-    int floor = terrain.local(source.voxel);
-    for (int before = -1; std::exchange(before, floor) != floor;) {
-      for (const int next : basins.neighbours(before)) {
-        if (costs[next] > 0 && is_lower(next, floor)) floor = next;
-      }
-    }
+    const int floor = basins.floor_under(terrain.local(source.voxel), costs);
     owners_by_floor[floor] = source.owner;
     middles.push_back(position(scan.values.place(source.voxel)));
     floors.push_back(heights[floor]);

@@ -21,7 +21,9 @@ def leg(gap=2.0, metal=False, table=False, noise=15):
     depth = -outside.min(axis=0)
     in_shaft = (z < 35) | (z > 95)
     inner = np.where(in_shaft, np.where(depth < 3, 1400, -80), np.where(depth < 1.5, 900, 300))
-    values = np.where(depth > 0, inner, np.interp(np.hypot(x - 35, y - 36), [28, 29, 32, 33], [50, -90, -90, -1000]))
+    values = np.where(
+        depth > 0, inner, np.interp(np.hypot(x - 35, y - 36), [28, 29, 32, 33], [50, -90, -90, -1000])
+    )
     if metal:
         values[(np.hypot(y - 32, z - 46) < 2) & (abs(x - 35) < 13)] = 12000
     if table:

@@ -95,7 +95,9 @@ def test_thick_slices_with_seeds(plain):
     assert all(dice(masks[name], labels[:, :, 1::3] == value + 1) > 0.8 for value, name in enumerate(NAMES))
 
 
-@pytest.mark.parametrize(("kind", "slope", "zero"), [("u1", 0.09, 95), ("<u2", 24, 27000), ("<f4", 2e-5, 0.02)])
+@pytest.mark.parametrize(
+    ("kind", "slope", "zero"), [("u1", 0.09, 95), ("<u2", 24, 27000), ("<f4", 2e-5, 0.02)]
+)
 def test_micro_ct_on_any_scale(plain, kind, slope, zero):
     ct, labels = plain
     small = Scan(zero + slope * ct.values, np.diag([0.04, 0.04, 0.04, 1]))
@@ -108,7 +110,9 @@ def test_the_map_lies_on_an_oblique_dicom_series_and_seeds_are_in_lps(plain, tmp
     ct, labels = plain
     ct = ct.moved(oblique())
     seeds = [(name, (oblique() @ [*point, 1])[:3]) for name, point in POINTS.items()]
-    masks = segment(write_pydicom(tmp_path / "dicom", Scan(np.maximum(ct.values, -1024), oblique())), seeds=seeds)
+    masks = segment(
+        write_pydicom(tmp_path / "dicom", Scan(np.maximum(ct.values, -1024), oblique())), seeds=seeds
+    )
     assert list(masks) == NAMES
     assert all(dice(masks[name], labels == value + 1) > 0.85 for value, name in enumerate(NAMES))
     image, wanted = SimpleITK.ReadImage("out.seg.nrrd"), SimpleITK.ReadImage(write_itk("ct.nii", ct))
@@ -135,12 +139,17 @@ def test_each_printed_point_names_its_bone_which_keeps_its_value(plain):
     before = json.loads(run("segment", ct, "-o", "out.seg.nrrd", "--json").stdout)["bones"]
     masks = read_masks()
     names = ["os: a, b", "fémur\\n", "=1"]
-    seeds = [f"--seed={name}:" + ",".join(map(str, bone["point"])) for name, bone in zip(names, before, strict=True)]
+    seeds = [
+        f"--seed={name}:" + ",".join(map(str, bone["point"]))
+        for name, bone in zip(names, before, strict=True)
+    ]
     after = json.loads(run("segment", ct, "-o", "out.seg.nrrd", "--json", *seeds[::-1]).stdout)["bones"][::-1]
     assert [bone["name"] for bone in after] == names
     assert [bone["value"] for bone in after] == [bone["value"] for bone in before]
     assert [bone["volume_mm3"] for bone in after] == [mask.sum() for mask in masks.values()]
-    again = json.loads(run("segment", ct, "--labels", "out.seg.nrrd", "-o", "again.seg.nrrd", "--json").stdout)
+    again = json.loads(
+        run("segment", ct, "--labels", "out.seg.nrrd", "-o", "again.seg.nrrd", "--json").stdout
+    )
     assert [bone["name"] for bone in again["bones"]] == names[::-1]
 
 
@@ -158,7 +167,12 @@ def test_seeds_correct_another_program_s_map_and_lose_no_voxel(plain, tmp_path):
 
 def cameras_of(made):
     project = info(made / "trial.cfg")
-    return [word for camera in project["cameras"] for key in ("calibration", "video") for word in (f"--{key}", camera[key])]
+    return [
+        word
+        for camera in project["cameras"]
+        for key in ("calibration", "video")
+        for word in (f"--{key}", camera[key])
+    ]
 
 
 def test_new_segments_a_ct_once_for_all_its_trials(plain, made, tmp_path):
@@ -196,7 +210,10 @@ def test_bad_requests_are_named_and_lose_nothing(plain, tmp_path):
     assert ".seg.nrrd" in refusal("segment", ct, "-o", "out.nii")
     for seed in ("tibia", "tibia:1,2", "1,2,3", "tibia:1,2,nan"):
         assert "tibia:12.5,-40,310" in refusal("segment", ct, "-o", "out.seg.nrrd", "--seed", seed)
-    for options, cause in [(["--seed", "a:-35,-32,105"], "near no bone"), (["--threshold", 9000], "no bone is found")]:
+    for options, cause in [
+        (["--seed", "a:-35,-32,105"], "near no bone"),
+        (["--threshold", 9000], "no bone is found"),
+    ]:
         said = run("segment", ct, "-o", "out.seg.nrrd", *options, status=2).stderr
         assert cause in said and "ct.nrrd" in said
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before

@@ -7,9 +7,12 @@ import pytest
 def ct(tmp_path):
     """Two balls in flesh, in voxels of 1 mm."""
     z, y, x = np.mgrid[:90, :30, :30]
-    inside = (np.hypot(np.hypot(x - 15, y - 15), z - 15) < 9) | (np.hypot(np.hypot(x - 15, y - 15), z - 75) < 7)
+    inside = (np.hypot(np.hypot(x - 15, y - 15), z - 15) < 9) | (
+        np.hypot(np.hypot(x - 15, y - 15), z - 75) < 7
+    )
     values = np.where(inside, 800, np.where(x < 2, -1000, 40)).astype("<i2")
-    header = "NRRD0004\ntype: short\ndimension: 3\nsizes: 30 30 90\nspacings: 1 1 1\nendian: little\nencoding: raw\n\n"
+    header = "NRRD0004\ntype: short\ndimension: 3\nsizes: 30 30 90\n"
+    header += "spacings: 1 1 1\nendian: little\nencoding: raw\n\n"
     (tmp_path / "ct.nrrd").write_bytes(header.encode() + values.tobytes())
     return tmp_path / "ct.nrrd"
 

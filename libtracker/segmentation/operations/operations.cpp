@@ -65,9 +65,9 @@ Grid<float> smoothed(const Grid<float>& image, double sigma) {
     const int end = std::min(first + kSlab, pages);
     const int start = std::max(0, first - 2 * reach);
     const auto input = view_of(image, start, std::min(end + reach, pages));
-    vigra::MultiArray<3, float> output(input.shape());
-    vigra::gaussianSmoothMultiArray(input, output, sigma);
-    std::copy_n(&output(0, 0, first - start), image.index({0, 0, end - first}),
+    Grid<float> output({image.size[0], image.size[1], static_cast<int>(input.shape(2))});
+    vigra::gaussianSmoothMultiArray(input, view_of(output, 0, output.size[2]), sigma);
+    std::copy_n(&output[output.index({0, 0, first - start})], image.index({0, 0, end - first}),
                 &result[image.index({0, 0, first})]);
   });
   return result;
