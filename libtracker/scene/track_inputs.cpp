@@ -94,7 +94,7 @@ void follow(const InputChange& change, NamedTrack& track) {
     BoneTrack moved;
     for (int frame = old.first_frame(); frame < old.end_frame(); ++frame) {
       PoseRecord record = old.at(frame);
-      if (record.pose && !cause.empty() && !record.quality.suspect())
+      if ((record.pose || record.quality.accepted) && !cause.empty() && !record.quality.suspect())
         record.quality = {.flag = unchecked_because(cause).flag, .tolerance = record.quality.tolerance};
       if (!rigs.contains(record.rig)) rigs[record.rig] = followed(record.rig, change);
       record.rig = rigs.at(record.rig);

@@ -15,7 +15,7 @@ bool is_same_pose(const PoseRecord& a, const PoseRecord& b) {
 /// Judging an accepted pose again tells the user nothing new, unless by a narrower tolerance or of the
 /// set-up.
 PoseQuality judged_again(const PoseRecord& stored, PoseQuality fresh) {
-  if (stored.pose && stored.quality.accepted &&
+  if (stored.quality.accepted &&
       stored.quality.tolerance.within(fresh.tolerance.mm, fresh.tolerance.degrees) && !fresh.unchecked() &&
       !comes_of_a_check(fresh.flag)) {
     fresh.accepted = true;

@@ -85,6 +85,8 @@ void BoneTrack::fill_with_curve(const Vec3& centre, int frame_count) {
   for (int frame = 0; frame < end_frame(); ++frame) {
     if (poses_[frame]) rig = notes_[frame].rig;
     notes_[frame].rig = rig;
+    // What was accepted there is that the frame has no pose.
+    if (!poses_[frame]) notes_[frame].quality.accepted = false;
   }
   poses_ = interpolated(poses_, centre);
 }

@@ -149,8 +149,8 @@ void set_locks(NamedTrack& track, const Selection& selection, bool locked) {
 void accept_poses(NamedTrack& track, const Selection& selection) {
   for_each_selected(track, selection, [](BoneTrack& records, int /*bone*/, int frame) {
     PoseQuality quality = records.at(frame).quality;
+    quality.accepted = quality.accepted || quality.suspect() || records.has_key(frame);
     quality.flag.clear();
-    quality.accepted = records.has_key(frame);
     records.set_quality(frame, std::move(quality));
   });
 }

@@ -91,7 +91,7 @@ void accept_frames(Document& document, const std::function<std::set<int>(const B
       for (const int frame : frames) {
         PoseQuality quality = track.at(frame).quality;
         quality.flag.clear();
-        quality.accepted = track.has_key(frame);
+        quality.accepted = true;
         track.set_quality(frame, quality);
       }
     }

@@ -19,6 +19,7 @@ QString quality_text(const BoneTrack& track, int frame) {
     return track.has_key(frame) ? text + ", not checked against the images: use Check Poses (Shift+F5)"
                                 : text;
   if (!note.flag.empty()) return "Suspect: " + qt(note.flag);
+  if (note.accepted && !track.has_key(frame)) return "Accepted as a frame without a pose";
   if (note.accepted) text = track.is_locked(frame) ? "Accepted and locked" : "Accepted";
   if (note.uncertainty)
     text += QString(", ± %1 mm and %2°")
