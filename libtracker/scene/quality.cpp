@@ -25,7 +25,7 @@ bool go_together(const std::string& a, const std::string& b) {
 }  // namespace
 
 bool comes_of_a_check(const std::string& flag) {
-  return flag == kSetupFlag || flag == kUnfinishedCheckFlag;
+  return flag.starts_with(kSetupFlag) || flag == kUnfinishedCheckFlag;
 }
 
 bool PoseQuality::unchecked() const {

@@ -9,6 +9,7 @@
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/project_edits.h"
 #include "libtracker/workflows/read_watch.h"
+#include "libtracker/workflows/subject_findings.h"
 #include "libtracker/workflows/track_output.h"
 #include "libtracker/workflows/track_request.h"
 #include "libtracker/workflows/view_loader.h"
@@ -19,12 +20,30 @@ namespace {
 /// What the window calls a project's first track.
 constexpr const char* kWindowTrack = "Main";
 
+/// How much of a track may be a trial's result. Under another name than the usual two, only what a run has
+/// found does, so that neither a reference nor a rater's keys are taken for it.
+int extent_of(const NamedTrack& track) {
+  const bool is_usual = track.name == kTrackedName || track.name == kWindowTrack;
+  int extent = 0;
+  for (int bone = 0; bone < track.bone_count(); ++bone) {
+    const BoneTrack& records = track.bone(bone);
+    for (int frame = 0; frame < records.end_frame(); ++frame) {
+      if (is_usual) {
+        extent += records.has_key(frame) || records.is_suspect(frame) ? 1 : 0;
+      } else if (const SharedSettings settings = records.at(frame).settings) {
+        extent += settings->contains("method") && settings->at("method") != "hand" ? 1 : 0;
+      }
+    }
+  }
+  return extent;
+}
+
 NamedTrack result_of(const Project& project) {
   const NamedTrack* track = track_named(project, result_track_of(project));
   return track != nullptr ? *track : NamedTrack{};
 }
 
-/// Of one bone.
+/// Of one bone. A frame that was accepted without a pose does not count.
 struct Tally {
   int missing = 0;
   int trusted = 0;
@@ -35,6 +54,7 @@ struct Tally {
   Tally(const BoneTrack& track, int first_frame, int frame_count) {
     for (int frame = first_frame; frame < frame_count; ++frame) {
       const PoseRecord record = track.at(frame);
+      if (!record.pose && record.quality.accepted && !record.quality.suspect()) continue;
       ++(record.quality.suspect() ? suspect : record.pose ? trusted : missing);
       if (flag.empty()) flag = record.quality.flag;
       if (outdated.empty() && record.quality.unchecked() && !record.locked) outdated = record.quality.flag;
@@ -51,6 +71,7 @@ Progress progress_of(const Project& project, int first_frame, int frame_count) {
   const NamedTrack track = result_of(project);
   Progress progress{{.state = TrialState::kDone, .frames = frame_count}};
   TrialStatus& status = progress.status;
+  if (std::ranges::count_if(project.tracks, &NamedTrack::has_keys) > 1) status.chosen_track = track.name;
   std::string flag;
   for (int bone = 0; bone < std::ssize(project.bones); ++bone) {
     const Tally tally(track.bone(bone), first_frame, frame_count);
@@ -95,7 +116,8 @@ NamedTrack with_accepted_locked(NamedTrack track) {
   for (int bone = 0; bone < track.bone_count(); ++bone) {
     BoneTrack& records = track.edit(bone);
     for (int frame = 0; frame < records.end_frame(); ++frame) {
-      if (records.at(frame).quality.accepted && !records.is_suspect(frame)) records.set_locked(frame, true);
+      if (records.has_key(frame) && records.at(frame).quality.accepted && !records.is_suspect(frame))
+        records.set_locked(frame, true);
     }
   }
   return track;
@@ -118,9 +140,29 @@ std::string name_of(TrialState state) {
 }
 
 std::string result_track_of(const Project& project) {
-  if (project.current_track == kWindowTrack) return kWindowTrack;
-  const bool has_main = track_named(project, kWindowTrack) != nullptr;
-  return has_main && track_named(project, kTrackedName) == nullptr ? kWindowTrack : kTrackedName;
+  std::vector<std::pair<std::string, int>> extents;
+  int greatest = 0;
+  for (const NamedTrack& track : project.tracks) {
+    const int extent = extent_of(track);
+    if (extent > 0 || track.name == kTrackedName || track.name == kWindowTrack)
+      extents.emplace_back(track.name, extent);
+    greatest = std::max(greatest, extent);
+  }
+  std::ranges::stable_sort(extents, {}, [](const auto& one) {
+    return one.first == kTrackedName ? 0 : one.first == kWindowTrack ? 1 : 2;
+  });
+  const auto chosen =
+      std::ranges::find_if(extents, [&](const auto& one) { return 2 * one.second >= greatest; });
+  return chosen == extents.end() ? kTrackedName : chosen->first;
+}
+
+std::string remarks_on(const TrialStatus& status) {
+  std::vector<std::string> remarks;
+  if (!status.chosen_track.empty())
+    remarks.push_back(fmt::format("its result is the track '{}'", status.chosen_track));
+  if (!status.own_settings.empty())
+    remarks.push_back(fmt::format("differs from the subject in {}", fmt::join(status.own_settings, ", ")));
+  return fmt::format("{}", fmt::join(remarks, "; "));
 }
 
 TrialStatus trial_status(const Subject& subject, const SubjectTrial& trial) {
@@ -148,19 +190,29 @@ std::optional<TrackRecord> track_trial(const Subject& subject, const SubjectTria
   if (tools.job.stopped()) return std::nullopt;
 
   RunFiles files;
-  const TrackOutput output({trial.project, result_track_of(loaded.project)}, loaded, files, tools.job);
+  const TrackOutput output(
+      {.file = trial.project, .track_name = result_track_of(loaded.project), .keeps_edits = true}, loaded,
+      files, tools.job);
   const NamedTrack known = with_accepted_locked(result_of(loaded.project));
   const NamedTrack start = trusted_keys(known, options);
   std::string incomplete;
+  std::vector<std::string> warnings;
   Job job = tools.job;
   job.on_warning = [&](const std::string& warning) {
-    warning.starts_with(kIncompleteWarning) ? void(incomplete = warning) : tools.job.warn(warning);
+    warning.starts_with(kIncompleteWarning) ? void(incomplete = warning) : warnings.push_back(warning);
   };
   Tracked tracked =
       track_from(tools.device(), loaded.trial, start.has_keys() ? std::optional(start) : std::nullopt,
                  options, job, {rig_to_hold(known, options), true, &loaded});
+  for (Finding& finding : tracked.record.findings) {
+    const std::string told = finding.text();
+    address_to_subject(finding, subject, trial);
+    std::ranges::replace(warnings, told, finding.text());
+  }
+  for (const std::string& warning : warnings) tools.job.warn(warning);
   if (tracked.result.stopped) return std::nullopt;
   if (!incomplete.empty()) throw InputError(incomplete.substr(kIncompleteWarning.size()));
+  name_mistakes(tracked.record.findings, tracked.update.results);
   leave_out_accepted(known, tracked.update.results);
   output.save(tracked.update, false, tools.job);
   return std::move(tracked.record);

@@ -31,6 +31,34 @@ std::vector<int> bones_to_write(const NamedTrack& track) {
   return bones.empty() ? std::vector{0} : bones;
 }
 
+bool is_near(const std::optional<Pose>& a, const std::optional<Pose>& b, const PoseError& limit) {
+  return a && b ? pose_error(*a, *b, {}).within(limit.mm, limit.degrees) : !a && !b;
+}
+
+/// Takes out of `results` what has been edited from `before` to `now`, and returns how many records that was.
+/// An edit that nothing has judged gets a flag, as it may be a slip of the hand.
+int keep_edits(const NamedTrack& before, NamedTrack& now, NamedTrack& results) {
+  // A matrix may change in its last digits each time that it is stored.
+  constexpr PoseError kRounding{1e-4, 1e-4};
+  int count = 0;
+  for (int bone = 0; bone < std::min(results.bone_count(), now.bone_count()); ++bone) {
+    BoneTrack& found = results.edit(bone);
+    BoneTrack& edited = now.edit(bone);
+    for (int frame = found.first_frame(); frame < found.end_frame(); ++frame) {
+      const PoseRecord was = before.bone(bone).at(frame);
+      const PoseRecord is = edited.at(frame);
+      const bool is_vouched = (is.quality.accepted && !was.quality.accepted) || (is.locked && !was.locked);
+      if (found.at(frame).empty() || (!is_vouched && is_near(was.pose, is.pose, kRounding))) continue;
+      found.set(frame, {});
+      ++count;
+      if (is.pose && !is.locked && is.quality == PoseQuality{})
+        edited.set_quality(frame, {.flag = "it was set while the trial was being tracked, and stays in place "
+                                           "of the run's pose; correct it or accept it"});
+    }
+  }
+  return count;
+}
+
 }  // namespace
 
 TrackLayout TrackFormat::tra_layout() const {
@@ -211,6 +239,15 @@ void TrackOutput::save_in_project(TrackUpdate update, const Job& job) const {
     const InputChange difference = change_between(own.inputs, project.inputs);
     warn_of(difference, target_.file, job);
     follow(difference, update);
+    const auto edited = std::ranges::find(project.tracks, target_.track_name, &NamedTrack::name);
+    if (target_.keeps_edits && edited != project.tracks.end()) {
+      NamedTrack before = existing_track();
+      follow(difference, before);
+      if (const int count = keep_edits(before, *edited, update.results); count > 0)
+        job.warn(fmt::format("{} during the run, and {} as saved",
+                             count == 1 ? "1 pose was edited" : fmt::format("{} poses were edited", count),
+                             count == 1 ? "stays" : "stay"));
+    }
     store_result(project, target_.track_name, update, job);
     return project;
   };

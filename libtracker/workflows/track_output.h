@@ -63,6 +63,8 @@ class TrackOutput {
     /// The role of an input that the file may be. It then keeps the poses that the result does not replace.
     std::string in_place_role{};
     KeptElsewhere kept{};
+    /// In a project: a pose that is moved, removed, locked or accepted during the run stays so.
+    bool keeps_edits = false;
   };
 
   /// `loaded` must outlive it.

@@ -95,7 +95,10 @@ const SubjectTrial* OpenSubject::next_to_review() const {
   for (std::size_t step = 0; step < trials.size(); ++step) {
     const SubjectTrial& trial = trials[(first + step) % trials.size()];
     const Row own = row(trial.name);
-    if (&trial != open && own.status && own.status->state == TrialState::kReview) return &trial;
+    if (&trial == open || !own.status || own.status->suspect_poses == 0) continue;
+    const bool has_gaps =
+        own.status->state == TrialState::kWaiting && trial.name != running_ && !is_queued(trial.name);
+    if (has_gaps || own.status->state == TrialState::kReview) return &trial;
   }
   return nullptr;
 }
@@ -176,7 +179,7 @@ void OpenSubject::run(const Subject& subject, const SubjectTrial& trial, const g
   result.row.failure = failure_of([&] {
     try {
       if (track_trial(subject, trial, tools))
-        result.saved_track = read_snapshot(trial.project, {})->project.current_track;
+        result.saved_track = result_track_of(read_snapshot(trial.project, {})->project);
     } catch (const gpu::DeviceError&) {
       result.has_device_failed = true;
       device_.close();

@@ -35,7 +35,7 @@ class OpenSubject {
   [[nodiscard]] Row row(const std::string& trial) const;
   /// Null if the document is none of its trials.
   [[nodiscard]] const SubjectTrial* open_trial() const;
-  /// The first trial after the open one, going round, that is tracked and has suspect poses.
+  /// The first trial after the open one, going round, that has suspect poses to review.
   [[nodiscard]] const SubjectTrial* next_to_review() const;
 
   /// Reads what has changed on the disk, off this thread.

@@ -42,6 +42,8 @@ QString details_of_trial(const OpenSubject::Row& row) {
   if (!row.status) return {};
   QStringList lines{qt(row.failure.empty() ? as_sentence(row.status->message) : row.failure),
                     qt(row.warnings)};
+  if (!row.status->chosen_track.empty())
+    lines << "Its result is the track '" + qt(row.status->chosen_track) + "'.";
   QStringList own;
   for (const std::string& part : row.status->own_settings) own << qt(part);
   if (!own.isEmpty())
