@@ -14,6 +14,7 @@
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/process.h"
 #include "libtracker/workflows/open.h"
+#include "libtracker/workflows/selection.h"
 #include "libtracker/workflows/subject_trials.h"
 #include "libtracker/workflows/track_output.h"
 
@@ -149,14 +150,23 @@ void add_project(Record& record, const Study& study, const Entry& entry, const f
   // Asked first, so that a save meanwhile makes the result seem old and never new.
   record.stamps[path] = stamp_of(entry.trial);
   const Project project = read_snapshot(entry.trial, {})->project;
-  const NamedTrack& track = find_track(project, result_track_of(project));
-  const std::vector<PoseReport> reports = track.reports();
+  const Subject subject = read_subject(entry.subject, {});
+  const TrialStatus status = trial_status(subject, find_trial(subject, entry.name));
+  if (status.frames == 0) throw InputError(entry.trial, status.message);
+  if (const std::string remarks = remarks_on(status); !remarks.empty())
+    record.message += (record.message.empty() ? "" : "; ") + remarks;
+  // The project may still hold poses of a longer recording.
+  const NamedTrack track = selected(find_track(project, result_track_of(project)), {}, status.frames);
+  std::vector<PoseReport> reports = track.reports();
+  std::erase_if(reports, [&](const PoseReport& report) {
+    return !report.suspect() && !track.bone(report.bone).has_key(report.frame);
+  });
   record.poses = static_cast<int>(reports.size());
   record.suspect_poses = static_cast<int>(std::ranges::count_if(reports, &PoseReport::suspect));
   record.review.clear();
   for (const ReviewRange& range : ranges_to_review(reports))
     record.review.push_back({project.bones[range.bone].name, range.first, range.last});
-  write_track(poses, track, track.frame_count(), bone_names(project), {}, {});
+  write_track(poses, track, status.frames, bone_names(project), {}, {});
 }
 
 void write_record(const Entry& entry, const Record& record) {

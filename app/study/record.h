@@ -47,7 +47,7 @@ Record starting_record(const Study& study, const Entry& entry);
 void add_report(Record& record, const std::filesystem::path& report);
 
 /// For a trial of a subject: writes the poses that its project holds now to `poses`, and makes the counts,
-/// the ranges and the project's stamp theirs.
+/// the ranges and the project's stamp theirs. The message says where it differs from the subject.
 void add_project(Record& record, const Study& study, const Entry& entry, const std::filesystem::path& poses);
 
 /// Only the holder of the trial's lock may write.
