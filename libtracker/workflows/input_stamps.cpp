@@ -163,10 +163,14 @@ void warn_of(const InputChange& change, const fs::path& file, const Job& job) {
         file.string(), change.moved_by));
   }
   if (change.of_all.empty() && change.of_bones.empty()) return;
+  std::map<std::string, std::vector<int>> bones_by_cause;
+  for (const auto& [bone, what] : change.of_bones) bones_by_cause[what].push_back(bone);
+  std::vector<std::string> causes;
+  for (const auto& [what, bones] : bones_by_cause)
+    causes.push_back(
+        fmt::format("for bone{} {}, {}", bones.size() > 1 ? "s" : "", fmt::join(bones, ", "), what));
   const std::string cause =
-      change.of_all.empty()
-          ? fmt::format("for bone {}, {}", change.of_bones.begin()->first, change.of_bones.begin()->second)
-          : change.of_all;
+      change.of_all.empty() ? fmt::format("{}", fmt::join(causes, ", and ")) : change.of_all;
   job.warn(
       fmt::format("{}: {} since the poses were found, so they are flagged as unchecked; track them again, or "
                   "check them as they are with `bonetrack judge`",

@@ -1,5 +1,7 @@
 #include "libtracker/workflows/project_store.h"
 
+#include <algorithm>
+
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/project/cfg_file.h"
@@ -10,6 +12,24 @@
 
 namespace bonetrack {
 namespace fs = std::filesystem;
+namespace {
+
+/// For messages: a/../b becomes b, unless a is a link and so leads elsewhere.
+void shorten_paths(Project& project) {
+  const auto shorten = [](fs::path& path) {
+    const fs::path plain = path.lexically_normal();
+    if (std::ranges::count(path, fs::path("..")) > 0 && is_same_file(plain, path)) path = plain;
+  };
+  for (CameraSource& camera : project.cameras) {
+    for (fs::path* path : {&camera.calibration, &camera.video, &camera.lookup_table}) shorten(*path);
+  }
+  for (BoneSource& bone : project.bones) {
+    for (fs::path* path : {&bone.file, &bone.surface}) shorten(*path);
+    if (bone.label) shorten(bone.label->file);
+  }
+}
+
+}  // namespace
 
 bool ProjectSnapshot::is_of(const fs::path& file) const {
   return is_same_file(file, project.file);
@@ -27,6 +47,7 @@ Snapshot read_snapshot(const fs::path& file, const Job& job) {
   // Asked first, so that a change during the read makes the snapshot seem old and never new.
   const std::optional<FileVersion> version = version_of(file);
   Project project = read_project(file, job);
+  if (is_project_name(file)) shorten_paths(project);
   follow_inputs(project, job);
   return std::make_shared<const ProjectSnapshot>(ProjectSnapshot{std::move(project), version});
 }
