@@ -26,9 +26,10 @@ Timeline::Timeline(Session& session, const Commands& commands, const std::functi
   frame_->setFixedWidth(frame_->fontMetrics().horizontalAdvance("00000000"));
   speed_->setPrefix("Play at ");
   speed_->setFixedWidth(speed_->fontMetrics().horizontalAdvance("Play at 0000 fps "));
-  tracks_->setMinimumContentsLength(12);
+  tracks_->setMinimumContentsLength(10);
   tracks_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   tracks_->setFocusPolicy(Qt::TabFocus);
+  compared_->setObjectName("compared");
   compared_->setMinimumWidth(1);
   QWidget* bar = row({buttons({"first_frame", "previous_frame", "play", "next_frame", "last_frame"}),
                       with_tip(frame_, "The current frame, counted from 0"), length_,
@@ -81,6 +82,9 @@ void Timeline::show_tracks() {
   tracks_->setCurrentIndex(content.current());
   compared_->setText(content.compared < 0 ? ""
                                           : "against " + qt(content.project.tracks[content.compared].name));
+  compared_->setToolTip(plain_tip(compared_->text()));
+  // A small screen has no room for both.
+  length_->setVisible(content.compared < 0);
   if (content.compared < 0 && editor_->shows_difference()) editor_->show_difference(false);
 }
 
