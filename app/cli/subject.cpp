@@ -22,6 +22,8 @@ std::string pairing_text(const FolderPairing& pairing, bool is_added) {
     rows.push_back({name});
     for (const std::filesystem::path& video : videos) rows.back().push_back(pairing.short_name(video));
   }
+  if (pairing.reordered_trials > 0)
+    return (is_added ? "Paired anew:\n" : "Would pair anew:\n") + aligned(rows);
   return (is_added ? "Added:\n" : "Would add:\n") + aligned(rows);
 }
 
@@ -31,9 +33,8 @@ std::string remark(const TrialStatus& status) {
     text = status.poses == 0 ? fmt::format("{} frames", status.frames)
                              : fmt::format("{} of {} poses suspect", status.suspect_poses, status.poses);
   }
-  return status.own_settings.empty()
-             ? text
-             : fmt::format("{}; differs from the subject in {}", text, fmt::join(status.own_settings, ", "));
+  const std::string remarks = remarks_on(status);
+  return remarks.empty() ? text : text + "; " + remarks;
 }
 
 std::string subject_text(const Subject& subject, const std::vector<TrialStatus>& statuses) {

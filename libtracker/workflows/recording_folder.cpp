@@ -1,6 +1,6 @@
 #include "libtracker/workflows/recording_folder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -9,8 +9,10 @@
 #include "libtracker/base/error.h"
 #include "libtracker/base/strings.h"
 #include "libtracker/io/images/recording.h"
+#include "libtracker/io/input/natural_order.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/video/dicom_video.h"
+#include "libtracker/workflows/camera_order.h"
 
 namespace bonetrack {
 namespace {
@@ -60,13 +62,14 @@ class FolderWalk {
       unreadable.push_back({folder, error.what()});
       return;
     }
-    std::set<fs::path> inner;
+    std::set<std::pair<std::string, fs::path>> inner;
     std::error_code ignored;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-      if (entry.is_directory(ignored) && !utf8_from_path(entry.path().filename()).starts_with('.'))
-        inner.insert(entry.path());
+      const std::string name = utf8_from_path(entry.path().filename());
+      if (entry.is_directory(ignored) && !name.starts_with('.'))
+        inner.emplace(natural_key(lower_case(name)), entry.path());
     }
-    for (const fs::path& path : inner) visit(path);
+    for (const auto& [key, path] : inner) visit(path);
   }
 
  private:
@@ -112,30 +115,49 @@ class FolderWalk {
   std::set<fs::path> seen_;
 };
 
-/// Of the cameras, for each trial that the subject has: where each of its videos is among the paired ones.
-std::set<std::vector<std::size_t>> known_orders(const std::vector<PairedTrial>& paired,
-                                                const Subject& subject, std::vector<PairedTrial>& known) {
-  std::map<std::set<fs::path>, std::vector<fs::path>> stated;
+/// Takes note of the `paired` trials that the subject has, and returns those of the rig whose videos it has
+/// in another order, under its names for them.
+std::vector<PairedTrial> find_known(const std::vector<PairedTrial>& paired, const Subject& subject,
+                                    const SubjectRig& rig, FolderPairing& pairing) {
   const auto real_paths = [](std::vector<fs::path> paths) {
     std::ranges::transform(paths, paths.begin(), real_path);
     return paths;
   };
+  std::map<std::set<fs::path>, const SubjectTrial*> stated;
   for (const SubjectTrial& trial : subject.trials) {
     const std::vector<fs::path> videos = real_paths(trial.videos);
-    stated.emplace(std::set(videos.begin(), videos.end()), videos);
+    stated.emplace(std::set(videos.begin(), videos.end()), &trial);
   }
-  std::set<std::vector<std::size_t>> orders;
+  std::vector<PairedTrial> reordered;
   for (const PairedTrial& trial : paired) {
     const std::vector<fs::path> videos = real_paths(trial.videos);
-    const auto own = stated.find({videos.begin(), videos.end()});
-    if (own == stated.end() || own->second.size() != videos.size()) continue;
-    std::vector<std::size_t> order;
-    for (const fs::path& video : own->second)
-      order.push_back(std::ranges::find(videos, video) - videos.begin());
-    orders.insert(order);
-    known.push_back(trial);
+    const auto found = stated.find({videos.begin(), videos.end()});
+    if (found == stated.end() || found->second->videos.size() != videos.size()) continue;
+    pairing.known_trials.push_back(trial);
+    const SubjectTrial& own = *found->second;
+    if (!own.name.empty() && own.rig == rig.name && real_paths(own.videos) != videos)
+      reordered.push_back({own.name, trial.videos});
   }
-  return orders;
+  return reordered;
+}
+
+void name_trials(const Subject& subject, FolderPairing& pairing) {
+  std::vector<SubjectTrial> taken = subject.trials;
+  const std::string own = utf8_from_path(pairing.folder.filename());
+  std::vector<std::string> of_calibration;
+  for (PairedTrial& trial : pairing.trials) {
+    const std::string wanted = trial.name.empty() ? own : trial.name;
+    // Another day's folder may use the same names.
+    const bool is_free = free_trial_name(wanted, subject.trials) == as_trial_name(wanted);
+    trial.name =
+        free_trial_name(is_free || trial.name.empty() ? wanted : fmt::format("{}_{}", own, wanted), taken);
+    taken.push_back({trial.name});
+    if (is_calibration_name(wanted)) of_calibration.push_back(trial.name);
+  }
+  if (!of_calibration.empty())
+    pairing.notes.push_back(
+        fmt::format("{} may show a calibration object and no bones; leave out what is no trial",
+                    fmt::join(of_calibration, ", ")));
 }
 
 }  // namespace
@@ -144,7 +166,7 @@ std::string FolderPairing::short_name(const fs::path& recording) const {
   return utf8_from_path(recording == folder ? folder.filename() : recording.lexically_relative(folder));
 }
 
-FolderPairing pair_folder(const fs::path& folder, const Subject& subject, int camera_count,
+FolderPairing pair_folder(const fs::path& folder, const Subject& subject, const SubjectRig& rig,
                           const std::vector<std::string>& camera_words, const Job& job) {
   if (!is_folder(folder)) throw InputError(folder, "no such folder; name the one that holds the recordings");
   FolderPairing pairing;
@@ -155,8 +177,10 @@ FolderPairing pair_folder(const fs::path& folder, const Subject& subject, int ca
   walk.visit(pairing.folder);
   if (job.stopped()) return pairing;
 
-  const std::set<std::vector<std::size_t>> orders = known_orders(
-      pair_by_names(walk.recordings, camera_count, camera_words).trials, subject, pairing.known_trials);
+  const int camera_count = static_cast<int>(rig.cameras.size());
+  std::vector<PairedTrial> reordered =
+      find_known(pair_by_names(walk.recordings, camera_count, camera_words).trials, subject, rig, pairing);
+  if (camera_words.empty()) reordered.clear();
   std::set<fs::path> videos;
   for (const SubjectTrial& trial : subject.trials)
     std::ranges::transform(trial.videos, std::inserter(videos, videos.end()), real_path);
@@ -171,19 +195,14 @@ FolderPairing pair_folder(const fs::path& folder, const Subject& subject, int ca
 
   static_cast<PairedRecordings&>(pairing) = pair_by_names(walk.recordings, camera_count, camera_words);
   std::ranges::move(walk.unreadable, std::back_inserter(pairing.unpaired));
-  std::vector<SubjectTrial> taken = subject.trials;
-  const std::string own = utf8_from_path(pairing.folder.filename());
-  for (PairedTrial& trial : pairing.trials) {
-    if (camera_words.empty() && orders.size() == 1)
-      std::ranges::transform(*orders.begin(), trial.videos.begin(),
-                             [by_name = trial.videos](std::size_t at) { return by_name[at]; });
-    const std::string wanted = trial.name.empty() ? own : trial.name;
-    // Another day's folder may use the same names.
-    const bool is_free = free_trial_name(wanted, subject.trials) == as_trial_name(wanted);
-    trial.name =
-        free_trial_name(is_free || trial.name.empty() ? wanted : fmt::format("{}_{}", own, wanted), taken);
-    taken.push_back({trial.name});
-  }
+  std::vector<SubjectTrial> of_rig = subject.trials;
+  std::erase_if(of_rig, [&](const SubjectTrial& trial) {
+    return trial.rig != rig.name || std::ranges::count(reordered, trial.name, &PairedTrial::name) > 0;
+  });
+  follow_rig_order(of_rig, !camera_words.empty(), pairing);
+  name_trials(subject, pairing);
+  pairing.reordered_trials = static_cast<int>(reordered.size());
+  std::ranges::move(reordered, std::back_inserter(pairing.trials));
   return pairing;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <map>
 #include <set>
@@ -10,6 +11,7 @@
 
 #include "libtracker/base/error.h"
 #include "libtracker/base/strings.h"
+#include "libtracker/platform/paths.h"
 
 namespace bonetrack {
 namespace {
@@ -63,7 +65,7 @@ class Name {
     return text_.substr(begin, end - begin);
   }
 
-  /// cam1, Camera_02, camA and walkcam1.
+  /// cam1, Camera_02, Camera No.1, camA and walkcam1.
   [[nodiscard]] Marks camera_marks() const {
     Marks marks;
     for (std::size_t at = 0; at < tokens_.size(); ++at) {
@@ -72,7 +74,7 @@ class Name {
         if (token.text.size() == word.size() + 1 && token.text.starts_with(word) && token.text.back() <= 'f')
           marks.push_back({token.begin, token.end, token.text.substr(word.size())});
         if (!token.text.ends_with(word) || !is_followed(at)) continue;
-        const Token& next = tokens_[at + 1];
+        const Token& next = tokens_[at + (is_number_sign(at + 1) ? 2 : 1)];
         if (next.is_number() || next.text.size() == 1)
           marks.push_back(
               {token.end - word.size(), next.end, next.is_number() ? in_order(next.text) : next.text});
@@ -172,6 +174,11 @@ class Name {
            text_[tokens_[at].end] != '/';
   }
 
+  [[nodiscard]] bool is_number_sign(std::size_t at) const {
+    return (tokens_[at].text == "no" || tokens_[at].text == "nr") && at + 1 < tokens_.size() &&
+           tokens_[at + 1].is_number() && text_.find('/', tokens_[at].end) > tokens_[at + 1].begin;
+  }
+
   [[nodiscard]] bool is_numbered(std::size_t at, std::string_view word) const {
     return is_followed(at) && tokens_[at].text == word && tokens_[at + 1].is_number() &&
            (word.size() > 1 || touches_next(at));
@@ -183,6 +190,47 @@ class Name {
 
 /// One way in which names may say the camera.
 using Scheme = std::function<Marks(const Name&)>;
+
+using Words = std::vector<std::string>;
+
+/// A word for a view or a side, or a camera's serial number.
+bool may_name_camera(const std::string& word) {
+  constexpr std::array kViews{"left",   "right",    "l",          "r",        "ap",      "pa",       "ml",
+                              "lm",     "lat",      "lateral",    "med",      "medial",  "dv",       "vd",
+                              "dorsal", "ventral",  "front",      "frontal",  "back",    "top",      "side",
+                              "obl",    "oblique",  "horizontal", "vertical", "inline",  "offset",   "master",
+                              "slave",  "sagittal", "coronal",    "axial",    "primary", "secondary"};
+  const bool is_serial =
+      is_digit(word.front()) && word.front() != '0' && word.size() >= 4 && word.size() <= 7;
+  return is_serial || std::ranges::count(kViews, word) > 0;
+}
+
+/// The words outside the scheme's marks by which these names would pair as well, each set as it is spelled.
+std::set<Words> rival_words(const std::vector<Name>& names, const Scheme& scheme, int camera_count) {
+  std::map<Words, std::map<std::string, std::string>> variants;  // By the rest of the name.
+  for (const Name& name : names) {
+    const Marks marks = scheme(name);
+    const auto is_marked = [&](const Token& token) {
+      return std::ranges::any_of(
+          marks, [&](const Mark& mark) { return token.begin >= mark.begin && token.begin < mark.end; });
+    };
+    for (const Token& token : marks.empty() ? Tokens{} : name.tokens()) {
+      // Other numbers count trials.
+      if (is_marked(token) || (token.is_number() && !may_name_camera(token.text))) continue;
+      Words rest;
+      for (const Token& other : name.tokens())
+        rest.push_back(other.text == token.text && !is_marked(other) ? "" : other.text);
+      variants[rest].emplace(token.text, name.part(token.begin, token.end));
+    }
+  }
+  std::set<Words> rivals;
+  for (const auto& [rest, spellings] : variants) {
+    Words words;
+    for (const auto& [text, spelling] : spellings) words.push_back(spelling);
+    if (std::ssize(words) == camera_count) rivals.insert(words);
+  }
+  return rivals;
+}
 
 class Pairer {
  public:
@@ -212,7 +260,40 @@ class Pairer {
       const std::string trial = name.without(marks);
       groups.try_emplace(lower_case(trial), Group{trial}).first->second.members.emplace(first.camera, index);
     }
+    if (words.empty() && camera_count_ > 1 && std::ssize(cameras) > camera_count_)
+      forget_strays(groups, cameras);
     for (const auto& [key, group] : groups) settle(group, cameras);
+  }
+
+  /// For a scheme whose marks may as well be takes or conditions.
+  void try_weak_scheme(const Scheme& scheme) {
+    const std::size_t known = found_.size();
+    try_scheme(scheme);
+    if (found_.size() == known) return;
+    Words own;
+    for (const std::size_t index : found_.back().members) {
+      const Mark mark = scheme(names_[index]).front();
+      own.push_back(names_[index].part(mark.begin, mark.end));
+    }
+    for (const Words& rival : rival_words(names_, scheme, camera_count_)) {
+      const bool is_likely = std::ranges::all_of(
+          rival, [](const std::string& word) { return may_name_camera(lower_case(word)); });
+      if (is_likely) likely_words_ = rival;
+      for (Found& trial : std::span(found_).subspan(known)) {
+        const Tokens& tokens = names_[trial.members.front()].tokens();
+        const auto has = [&](const std::string& word) {
+          return std::ranges::count(tokens, lower_case(word), &Token::text) > 0;
+        };
+        if (trial.is_refused || !std::ranges::any_of(rival, has)) continue;
+        trial.is_refused = is_likely;
+        trial.doubt = is_likely ? fmt::format("the cameras may be {} or {}", fmt::join(own, " and "),
+                                              fmt::join(rival, " and "))
+                                : fmt::format(
+                                      "{} are taken for the cameras, and {} for trials; if it is the other "
+                                      "way round, give the camera words (--cameras)",
+                                      fmt::join(own, " and "), fmt::join(rival, " and "));
+      }
+    }
   }
 
   /// With one camera, a name need not say which.
@@ -228,11 +309,13 @@ class Pairer {
     std::set<std::size_t> paired;
     std::ranges::sort(found_, {}, [](const Found& trial) { return std::ranges::min(trial.members); });
     for (const Found& trial : found_) {
-      const bool is_clear =
-          std::ranges::all_of(trial.members, [&](std::size_t index) { return uses_of(index) == 1; });
+      const bool is_clear = !trial.is_refused && std::ranges::all_of(trial.members, [&](std::size_t index) {
+        return uses_of(index) == 1;
+      });
       if (is_clear) result.trials.push_back({trial.name});
+      if (is_clear && !trial.doubt.empty() && result.notes.empty()) result.notes.push_back(trial.doubt);
       for (const std::size_t index : trial.members) {
-        reasons_[index] = "its name can be paired in two ways";
+        reasons_[index] = trial.is_refused ? trial.doubt : "its name can be paired in two ways";
         if (!is_clear) continue;
         paired.insert(index);
         result.trials.back().videos.push_back((*recordings_)[index].path);
@@ -246,7 +329,7 @@ class Pairer {
                                                                  ? "its name does not say which camera it is"
                                                                  : reasons_[index]});
     }
-    result.likely_words = likely_words(rest);
+    result.likely_words = likely_words_.empty() ? likely_words(rest) : likely_words_;
     return result;
   }
 
@@ -258,7 +341,21 @@ class Pairer {
   struct Found {
     std::string name{};
     std::vector<std::size_t> members{};
+    std::string doubt{};
+    bool is_refused = false;  ///< For that doubt.
   };
+
+  /// A camera that never recorded together with another is none of this rig, if that leaves just its cameras.
+  void forget_strays(const std::map<std::string, Group>& groups,
+                     std::map<std::string, std::string>& cameras) const {
+    std::map<std::string, std::string> partners;
+    for (const auto& [key, group] : groups) {
+      for (const auto& [camera, index] : group.members) {
+        if (group.members.count(camera) < group.members.size()) partners.emplace(camera, cameras.at(camera));
+      }
+    }
+    if (std::ssize(partners) == camera_count_) cameras = std::move(partners);
+  }
 
   [[nodiscard]] std::ptrdiff_t uses_of(std::size_t index) const {
     return std::ranges::count_if(
@@ -277,6 +374,7 @@ class Pairer {
       reason = fmt::format("the names tell of {} ({}), and the rig has {}",
                            cameras.size() == 1 ? "1 camera" : fmt::format("{} cameras", cameras.size()),
                            fmt::join(spellings, ", "), camera_count_);
+      if (std::ssize(cameras) > camera_count_) reason += " (the camera words of --cameras choose among them)";
     }
     if (reason.empty()) found_.push_back({group.name});
     for (const auto& [camera, index] : group.members) {
@@ -313,6 +411,7 @@ class Pairer {
   std::vector<Name> names_;
   std::vector<std::string> reasons_;
   std::vector<Found> found_;
+  Words likely_words_;
 };
 
 std::vector<Tokens> checked_words(const std::vector<std::string>& words, int camera_count) {
@@ -347,10 +446,52 @@ PairedRecordings pair_by_names(const std::vector<RecordingName>& recordings, int
   const auto is_plain = [](const Name& name) {
     return !name.camera_marks().empty() || !name.photron_marks().empty();
   };
-  for (const char* word : {"view", "plane", "channel", "ch", "c"})
+  for (const char* word : {"view", "plane", "channel", "ch"})
     pairer.try_scheme([&](const Name& name) { return is_plain(name) ? Marks{} : name.numbered_marks(word); });
-  pairer.try_scheme([&](const Name& name) { return is_plain(name) ? Marks{} : name.letter_marks(); });
+  pairer.try_weak_scheme(
+      [&](const Name& name) { return is_plain(name) ? Marks{} : name.numbered_marks("c"); });
+  pairer.try_weak_scheme([&](const Name& name) { return is_plain(name) ? Marks{} : name.letter_marks(); });
   return pairer.finish();
+}
+
+std::vector<std::string> camera_labels(const std::vector<std::filesystem::path>& files) {
+  if (files.size() < 2) return {};
+  const auto plain = [](const std::string& word) {
+    return word.substr(std::min(word.find_first_not_of('0'), word.size() - 1));
+  };
+  const auto are_distinct = [&](const Words& labels) {
+    return std::set(labels.begin(), labels.end()).size() == files.size();
+  };
+  std::vector<Name> names;
+  Words labels;
+  for (const std::filesystem::path& file : files) {
+    // The last mark counts, since the folders above may be named after anything.
+    const Marks marks = names.emplace_back(utf8_from_path(file.lexically_normal())).camera_marks();
+    if (!marks.empty()) labels.push_back(plain(marks.back().camera));
+  }
+  if (are_distinct(labels)) return labels;
+  const Tokens& first = names.front().tokens();
+  if (std::ranges::any_of(names, [&](const Name& name) { return name.tokens().size() != first.size(); }))
+    return {};
+  labels.assign(files.size(), "");
+  for (std::size_t at = 0; at < first.size(); ++at) {
+    if (std::ranges::all_of(names,
+                            [&](const Name& name) { return name.tokens()[at].text == first[at].text; }))
+      continue;
+    for (std::size_t file = 0; file < files.size(); ++file) {
+      const std::string word = plain(names[file].tokens()[at].text);
+      // A folder's name may come again in its file's.
+      if (labels[file] != word) labels[file] += (labels[file].empty() ? "" : " ") + word;
+    }
+  }
+  return are_distinct(labels) ? labels : Words{};
+}
+
+bool is_calibration_name(const std::string& name) {
+  constexpr std::array kWords{"grid",         "cube",       "cal",          "calib", "calibration",
+                              "undistortion", "distortion", "checkerboard", "wand"};
+  return std::ranges::any_of(tokens_of(name),
+                             [&](const Token& token) { return std::ranges::count(kWords, token.text) > 0; });
 }
 
 }  // namespace bonetrack

@@ -22,6 +22,7 @@ struct PairedRecordings {
   std::vector<UnpairedRecording> unpaired{};
   /// Words that may name the cameras of the unpaired ones, for the user to confirm.
   std::vector<std::string> likely_words{};
+  std::vector<std::string> notes{};  ///< What the user should check of the trials.
 };
 
 /// A recording's path from the folder that holds them all. That of a file has no extension.
@@ -34,5 +35,12 @@ struct RecordingName {
 /// `words` may be given, one for each camera in order. Whatever can be read in two ways stays unpaired.
 PairedRecordings pair_by_names(const std::vector<RecordingName>& recordings, int camera_count,
                                const std::vector<std::string>& words = {});
+
+/// What tells apart the files of one trial's cameras, in a form that is the same in each trial: 1 and 2 for
+/// walk_cam01.avi and walk_cam02.avi, or ap and lat. Empty if their names do not say.
+std::vector<std::string> camera_labels(const std::vector<std::filesystem::path>& files);
+
+/// Whether its name is that of a grid, a cube or another object that cameras are calibrated with.
+bool is_calibration_name(const std::string& name);
 
 }  // namespace bonetrack

@@ -8,6 +8,7 @@
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/table.h"
 #include "libtracker/platform/paths.h"
+#include "libtracker/workflows/camera_order.h"
 #include "libtracker/workflows/joints.h"
 #include "libtracker/workflows/selection.h"
 
@@ -58,21 +59,34 @@ void check_flags(const SubjectSettings& settings) {
     throw InputError(settings.recordings, "no such folder; name the one that holds the recordings");
 }
 
-int camera_count(const Subject& subject, const SubjectSettings& settings) {
+/// As it will be once the settings are carried out.
+SubjectRig rig_of_recordings(const Subject& subject, const SubjectSettings& settings) {
   const CreateSettings& sources = settings.setup.sources;
-  if (!sources.calibrations.empty()) return static_cast<int>(sources.calibrations.size());
-  if (!sources.from.empty()) return static_cast<int>(read_project(sources.from, {}).cameras.size());
-  return static_cast<int>(find_rig(subject, settings.setup.rig).cameras.size());
+  if (sources.calibrations.empty() && sources.from.empty()) return find_rig(subject, settings.setup.rig);
+  SubjectRig rig{settings.setup.rig.empty() && subject.rigs.size() == 1 ? subject.rigs.front().name
+                                                                        : settings.setup.rig};
+  for (const fs::path& file : sources.calibrations) rig.cameras.push_back({.calibration = file});
+  if (rig.cameras.empty()) rig.cameras = read_project(sources.from, {}).cameras;
+  return rig;
 }
 
 /// Takes those of `dropped` that it leaves out off that list.
 FolderPairing paired(const Subject& subject, const SubjectSettings& settings,
                      std::vector<std::string>& dropped, const Job& job) {
+  const SubjectRig rig = rig_of_recordings(subject, settings);
   FolderPairing pairing = pair_folder(
-      settings.recordings, subject, camera_count(subject, settings),
+      settings.recordings, subject, rig,
       settings.camera_words ? split_list(*settings.camera_words) : std::vector<std::string>(), job);
-  std::erase_if(pairing.trials,
-                [&](const PairedTrial& trial) { return std::erase(dropped, trial.name) > 0; });
+  std::erase_if(pairing.trials, [&](const PairedTrial& trial) {
+    return std::ranges::count(subject.trials, trial.name, &SubjectTrial::name) == 0 &&
+           std::erase(dropped, trial.name) > 0;
+  });
+  for (const std::string& note : pairing.notes) job.warn(note);
+  // Adding them gives this warning.
+  if (settings.dry_run && !pairing.trials.empty()) {
+    if (const std::string crossed = crossed_names(rig, pairing.trials.front().videos); !crossed.empty())
+      job.warn(crossed);
+  }
   for (const std::string& name : dropped) find_trial(subject, name);
   for (const auto& [path, reason] : pairing.unpaired)
     job.warn(fmt::format("{}: {}, so it is in no trial", path.string(), reason));
@@ -83,6 +97,15 @@ FolderPairing paired(const Subject& subject, const SubjectSettings& settings,
   if (pairing.trials.empty() && pairing.unpaired.empty() && pairing.known_recordings == 0)
     job.warn(fmt::format("{}: it holds no recordings to add", settings.recordings.string()));
   return pairing;
+}
+
+bool adds_trials(const Subject& subject, const SubjectSettings& settings, const Job& job) {
+  if (settings.trial && std::ranges::count(subject.trials, *settings.trial, &SubjectTrial::name) == 0)
+    return true;
+  if (settings.recordings.empty()) return false;
+  std::vector<std::string> dropped = settings.dropped_trials;
+  const FolderPairing pairing = paired(subject, settings, dropped, {.stop = job.stop});
+  return std::ssize(pairing.trials) > pairing.reordered_trials;
 }
 
 Subject arranged(const Subject& subject, const std::string& text, const Job& job) {
@@ -168,13 +191,18 @@ ChangedSubject change_subject(const fs::path& file, const SubjectSettings& setti
     changed.pairing = paired(subject, settings, dropped, job);
     return changed;
   }
+  const bool had_trials = !subject.trials.empty();
   if (!setup.sources.from.empty()) {
     RunFiles files;
     const Loaded source = open_trial(fs::absolute(setup.sources.from),
                                      {.need = Need::kBones, .slicer_files = true}, files, job);
     subject = take_setup(file, source.project, setup.rig, "", job);
   }
-  if (changes_setup(setup)) subject = set_up_subject(file, setup, job);
+  if (changes_setup(setup)) {
+    SubjectSetup whole = setup;
+    whole.comes_with_trials = had_trials && setup.rig.empty() && adds_trials(subject, settings, job);
+    subject = set_up_subject(file, whole, job);
+  }
   if (settings.trial) subject = put_trials(file, {{*settings.trial, setup.sources.videos}}, setup.rig, job);
   if (!settings.recordings.empty()) {
     changed.pairing = paired(subject, settings, dropped, job);

@@ -9,6 +9,7 @@
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
+#include "libtracker/workflows/corrected_labels.h"
 #include "libtracker/workflows/joints.h"
 #include "libtracker/workflows/project_edits.h"
 #include "libtracker/workflows/recording_folder.h"
@@ -45,6 +46,46 @@ void take_timing(const std::vector<double>& offsets, std::vector<CameraSource>& 
         "camera {} is {:.2f} frames out of step in this trial, as when cameras are started apart, so "
         "the rig does not take its timing; if all trials have it, state it with --frame-offset",
         index, std::abs(offset - cameras[index].frame_offset)));
+  }
+}
+
+std::vector<double> offsets_of(const std::vector<CameraSource>& cameras) {
+  std::vector<double> offsets;
+  for (const CameraSource& camera : cameras) offsets.push_back(camera.frame_offset);
+  return offsets;
+}
+
+void take_cameras(const Project& project, OffsetsFor offsets_for, SubjectRig& rig, const Job& job) {
+  rig.cameras.resize(project.cameras.size());
+  for (std::size_t index = 0; index < rig.cameras.size(); ++index) {
+    CameraSource camera = project.cameras[index];
+    if (offsets_for == OffsetsFor::kTrial) camera.frame_offset = rig.cameras[index].frame_offset;
+    camera.video.clear();
+    rig.cameras[index] = std::move(camera);
+  }
+  rig.frame_rate = project.frame_rate;
+  rig.pairing = project.pairing;
+  if (offsets_for == OffsetsFor::kRig || rig.cameras.empty()) return;
+  const std::vector<double> offsets = offsets_of(project.cameras);
+  take_timing(offsets, rig.cameras, job);
+  if (offsets.front() != rig.cameras.front().frame_offset)
+    job.warn(
+        fmt::format("camera 0's frame offset of {} stays this trial's own, and the rig has {}; if all trials "
+                    "have it, state it with --frame-offset",
+                    offsets.front(), rig.cameras.front().frame_offset));
+}
+
+/// For cameras that come with new trials and no rig's name: most likely they are another day's.
+void spare_earlier_trials(const Subject& before, const Subject& now) {
+  for (const SubjectTrial& trial : before.trials) {
+    const Project was = stated_project(before, trial);
+    Project is = stated_project(now, trial);
+    is.bones = was.bones;
+    if (own_settings(is, was).empty() && offsets_of(is.cameras) == offsets_of(was.cameras)) continue;
+    throw InputError(
+        now.file, fmt::format("these cameras differ from those of its earlier trials, such as {}; give the "
+                              "new trials a rig of their own with --rig NAME, or change all with --rig {}",
+                              trial.name, trial.rig));
   }
 }
 
@@ -85,8 +126,7 @@ void carry_over(const BoneSource& old, BoneSource& bone) {
 }
 
 /// Bones that stay keep their order, which is that of the columns of every table.
-BoneOrigins keep_order(const std::vector<BoneSource>& old, std::vector<BoneSource>& bones) {
-  const BoneOrigins origins = origins_of(bones, old);
+BoneOrigins keep_order(const BoneOrigins& origins, std::vector<BoneSource>& bones) {
   std::vector<std::size_t> order(bones.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t bone) { return origins[bone].value_or(kMaxBones); });
@@ -279,7 +319,7 @@ std::map<std::size_t, Pose> poses_to_arrange(const std::vector<BoneSource>& bone
   return poses;
 }
 
-void put_trial(Subject& subject, const PairedTrial& paired, const std::string& rig_name) {
+void put_trial(Subject& subject, const PairedTrial& paired, const std::string& rig_name, const Job& job) {
   const auto& [name, videos] = paired;
   if (!is_trial_name(name))
     throw InputError(
@@ -294,8 +334,17 @@ void put_trial(Subject& subject, const PairedTrial& paired, const std::string& r
   }
   for (const fs::path& video : videos) {
     if (!is_present(video)) throw InputError(video, "no such file or folder");
+    const auto is_it = [&](const fs::path& other) { return is_same_file(other, video); };
+    if (std::ranges::count_if(videos, is_it) > 1)
+      throw InputError(video, "it is given for two cameras; give each camera its own video");
   }
   trial.project = is_new ? place_for_project(subject, trial) : known->project;
+  if (is_new && has_content(trial.project)) {
+    const std::vector<double> own = offsets_of(read_project(trial.project, {}).cameras);
+    if (own != offsets_of(rig.cameras))
+      job.warn(fmt::format("{}: it keeps its frame offsets of {}, and the rig has {}", trial.project.string(),
+                           fmt::join(own, ", "), fmt::join(offsets_of(rig.cameras), ", ")));
+  }
   (is_new ? subject.trials.emplace_back() : *known) = std::move(trial);
 }
 
@@ -311,8 +360,17 @@ Subject set_up_subject(const fs::path& file, const SubjectSetup& setup, const Jo
     Subject& subject = edit.subject;
     const std::vector<BoneSource> old = subject.bones;
     if (!setup.sources.trial.relink.empty()) relink_rigs_and_trials(subject, setup.sources.trial.relink, job);
+    const Subject before = subject;
     change_sources(setup, subject, job);
-    edit.origins = keep_order(old, subject.bones);
+    if (setup.comes_with_trials && setup.rig.empty()) spare_earlier_trials(before, subject);
+    const CreateSettings& sources = setup.sources;
+    const BoneOrigins origins =
+        sources.labels.empty() ? origins_of(subject.bones, old)
+                               : follow_label_map(old,
+                                                  {sources.ct.empty() ? labelled_ct(before).file : sources.ct,
+                                                   sources.labels, !sources.ct.empty()},
+                                                  subject.bones, job);
+    edit.origins = keep_order(origins, subject.bones);
     for (std::size_t bone = 0; bone < subject.bones.size(); ++bone) {
       const std::optional<int> origin = edit.origins->at(bone);
       if (origin) carry_over(old[*origin], subject.bones[bone]);
@@ -331,28 +389,20 @@ Subject set_up_subject(const fs::path& file, const SubjectSetup& setup, const Jo
 }
 
 Subject take_setup(const fs::path& file, const Project& project, const std::string& rig_name,
-                   const std::optional<std::string>& joins_as, const Job& job) {
+                   const std::optional<std::string>& joins_as, const Job& job, OffsetsFor offsets_for) {
   if (project.bones.empty()) throw InputError(project.file, "it has no bones");
   const auto change = [&](SubjectEdit& edit) {
     Subject& subject = edit.subject;
-    const SubjectTrial* own = trial_of_project(subject, project.file);
+    const Subject before = subject;
+    const SubjectTrial* own = trial_of_project(before, project.file);
     SubjectRig& rig = rig_to_change(subject, rig_name.empty() && own != nullptr ? own->rig : rig_name);
     if (!rig.cameras.empty() && rig.cameras.size() != project.cameras.size()) {
       throw InputError(project.file,
                        fmt::format("it has {} cameras, and the rig {} has {}; name a new rig with --rig",
                                    project.cameras.size(), rig.name, rig.cameras.size()));
     }
-    rig.cameras.resize(project.cameras.size());
-    std::vector<double> offsets;
-    for (CameraSource camera : project.cameras) {
-      CameraSource& stated = rig.cameras[offsets.size()];
-      offsets.push_back(std::exchange(camera.frame_offset, stated.frame_offset));
-      camera.video.clear();
-      stated = std::move(camera);
-    }
-    take_timing(offsets, rig.cameras, job);
-    rig.frame_rate = project.frame_rate;
-    rig.pairing = project.pairing;
+    take_cameras(project, offsets_for, rig, job);
+    if (joins_as && own == nullptr && rig_name.empty()) spare_earlier_trials(before, subject);
 
     const std::vector<BoneSource> old = std::exchange(subject.bones, project.bones);
     edit.origins = origins_of(subject.bones, old);
@@ -374,7 +424,7 @@ Subject put_trials(const fs::path& file, const std::vector<PairedTrial>& trials,
                    const Job& job) {
   require_file(file);
   const auto change = [&](SubjectEdit& edit) {
-    for (const PairedTrial& trial : trials) put_trial(edit.subject, trial, rig_name);
+    for (const PairedTrial& trial : trials) put_trial(edit.subject, trial, rig_name, job);
   };
   return update_subject(file, change, job);
 }

@@ -15,16 +15,25 @@ struct SubjectSetup {
   std::vector<std::string> dropped_bones{};
   std::vector<std::string> coordinate_systems{};  ///< Each is BONE=AXES.
   std::string landmark_axes = "zy";
+  /// New trials come with it, so it may change the cameras of earlier ones only if `rig` is named.
+  bool comes_with_trials = false;
 };
 
 /// Makes the subject or changes its bones and cameras, whose files are opened and checked.
 Subject set_up_subject(const std::filesystem::path& file, const SubjectSetup& setup, const Job& job);
 
+/// Whom a project's frame offsets are meant for.
+enum class OffsetsFor : std::uint8_t {
+  kTrial,  ///< The rig takes only a timing that is less than a frame from its own.
+  kRig,
+};
+
 /// The bones and cameras of a trial become the subject's, and those of `rig`. That may be empty for the
 /// trial's own rig, or the only one. With `joins_as` the project becomes a trial of that name, or if that is
 /// empty of its file's, with its tracks. One that has a file stays where it is.
 Subject take_setup(const std::filesystem::path& file, const Project& project, const std::string& rig,
-                   const std::optional<std::string>& joins_as, const Job& job);
+                   const std::optional<std::string>& joins_as, const Job& job,
+                   OffsetsFor offsets_for = OffsetsFor::kTrial);
 
 /// A trial that the subject has already gets these videos and this rig.
 Subject put_trials(const std::filesystem::path& file, const std::vector<PairedTrial>& trials,

@@ -8,6 +8,7 @@
 #include "libtracker/io/project/subject_file.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
+#include "libtracker/workflows/camera_order.h"
 #include "libtracker/workflows/input_stamps.h"
 #include "libtracker/workflows/restated_cameras.h"
 
@@ -44,10 +45,41 @@ void make_project(const Subject& subject, const SubjectTrial& trial, const Job& 
   update_project(trial.project, nullptr, make, job);
 }
 
+/// Its frame offsets and its tracks stay.
+Project as_stated(const Project& own, Project stated, const Job& job) {
+  const Project before{
+      .cameras = own.cameras, .bones = own.bones, .frame_rate = own.frame_rate, .pairing = own.pairing};
+  for (std::size_t index = 0; index < std::min(own.cameras.size(), stated.cameras.size()); ++index)
+    stated.cameras[index].frame_offset = own.cameras[index].frame_offset;
+  return followed(own, before, stated, origins_of(stated.bones, own.bones), job);
+}
+
+/// For a project that was no trial until now, and so has missed the subject's changes.
+void take_up(const Project& stated, const Job& job) {
+  const auto change = [&](const Snapshot& stored) -> std::optional<Project> {
+    const auto parts = stored ? own_settings(stored->project, stated) : std::vector<std::string>();
+    if (parts.empty()) return std::nullopt;
+    job.warn(fmt::format("{}: it differed from the subject in {}, and now follows it", stated.file.string(),
+                         fmt::join(parts, ", ")));
+    return as_stated(stored->project, stated, job);
+  };
+  update_project(stated.file, nullptr, change, job);
+}
+
+/// Once for a change, if it gives a trial videos whose names contradict those of the calibrations.
+void warn_of_crossed_names(const Subject& old, const Subject& subject, const Job& job) {
+  for (const SubjectTrial& trial : subject.trials) {
+    const std::string now = crossed_names(find_rig(subject, trial.rig), trial.videos);
+    if (now.empty()) continue;
+    const SubjectTrial* was = trial_of_project(old, trial.project);
+    if (was == nullptr || crossed_names(find_rig(old, was->rig), was->videos).empty()) return job.warn(now);
+  }
+}
+
 void carry_to_trial(const Subject& old, const SubjectEdit& edit, const SubjectTrial& trial, const Job& job) {
   if (!has_content(trial.project)) return make_project(edit.subject, trial, job);
   const SubjectTrial* was = trial_of_project(old, trial.project);
-  if (was == nullptr) return;
+  if (was == nullptr) return take_up(stated_project(edit.subject, trial), job);
   const Project before = stated_project(old, *was);
   const Project after = stated_project(edit.subject, trial);
   if (before == after) return;
@@ -80,6 +112,7 @@ Subject update_subject(const fs::path& file, const std::function<void(SubjectEdi
   SubjectEdit changed{old};
   edit(changed);
   const std::string text = format_subject(changed.subject, old.file);
+  warn_of_crossed_names(old, changed.subject, job);
   // The subject comes last, so that a change that is cut off can be made again.
   for (const SubjectTrial& trial : changed.subject.trials) {
     try {
@@ -115,15 +148,10 @@ fs::path place_for_project(const Subject& subject, const SubjectTrial& trial) {
 }
 
 void reset_trial(const Subject& subject, const std::string& trial, const Job& job) {
-  Project stated = stated_project(subject, find_trial(subject, trial));
+  const Project stated = stated_project(subject, find_trial(subject, trial));
   const auto change = [&](const Snapshot& stored) -> std::optional<Project> {
     if (!stored) return std::nullopt;
-    const Project& own = stored->project;
-    const Project before{
-        .cameras = own.cameras, .bones = own.bones, .frame_rate = own.frame_rate, .pairing = own.pairing};
-    for (std::size_t index = 0; index < std::min(own.cameras.size(), stated.cameras.size()); ++index)
-      stated.cameras[index].frame_offset = own.cameras[index].frame_offset;
-    return followed(own, before, stated, origins_of(stated.bones, own.bones), job);
+    return as_stated(stored->project, stated, job);
   };
   if (has_content(stated.file)) update_project(stated.file, nullptr, change, job);
 }

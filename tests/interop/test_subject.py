@@ -163,6 +163,50 @@ def test_a_corrected_label_map_takes_each_bone_s_poses_along(lab):
     assert [(note["bone"], note["frame"]) for note in notes if note.get("locked")] == [(1, 1)]
 
 
+def test_a_corrected_label_map_keeps_the_choice_of_bones_and_knows_them_by_their_voxels(lab):
+    labels = np.zeros((12, 12, 40), np.uint8)
+    for value in 1, 2, 3, 4:
+        labels[2:10, 2:10, 10 * value - 9 : 10 * value - 1] = value
+    geometry = {"space": "left-posterior-superior", "space directions": np.eye(3), "space origin": [0, 0, 0]}
+    nrrd.write("ct.nrrd", np.where(labels > 0, 900, -1000).astype(np.int16), geometry)
+
+    def corrected(file, values, *arguments):
+        nrrd.write(file, np.choose(labels, [0, *values]).astype(np.uint8), geometry)
+        said = run("subject", "s.subject", "--labels", file, *arguments).stderr
+        bones = content(lab / "s_trials/hop.bonetrack")["bones"]
+        return [(bone["name"], bone["label"]["value"], "coordinate_system" in bone) for bone in bones], said
+
+    corrected("a.nrrd", [1, 2, 3, 0], "--ct", "ct.nrrd", *CAMERAS, "--recordings", "recordings")
+    subject("--drop-bone", "label3", "--names", "femur,tibia", "--coordinate-system", "femur=inertia")
+    run("convert", "hop.tra", "-o", "s_trials/hop.bonetrack")
+    poses = content(lab / "s_trials/hop.bonetrack")["tracks"][0]["poses"]
+
+    # The values are exchanged, and a new bone has that of the one that was dropped.
+    wanted = [("femur", 2, True), ("tibia", 1, False), ("label3", 3, False)]
+    bones, said = corrected("b.nrrd", [2, 1, 4, 3])
+    assert bones == wanted and "leaves out label4" in said and "for bones 0, 1" in said
+    assert content(lab / "s_trials/hop.bonetrack")["tracks"][0]["poses"] == poses
+    assert corrected("b.nrrd", [2, 1, 4, 3])[0] == wanted
+    assert corrected("c.nrrd", [1, 2, 3, 4], "--ct", "ct.nrrd")[0] == [
+        ("femur", 1, True),
+        ("tibia", 2, False),
+        ("label3", 4, False),
+        ("label3_new", 3, False),
+    ]
+
+
+def test_a_study_exports_only_the_frames_of_the_videos_and_tells_of_a_trial_that_differs(lab):
+    make(lab, "--drop-trial", "hop", "--drop-trial", "walk")
+    project = "s_trials/run.bonetrack"
+    run("convert", "run.tra", "-o", project)
+    for camera in "cam1", "cam2":
+        max((lab / "recordings" / camera / "run").iterdir()).unlink()
+    run("new", "--from", project, "--frame-rate", "123", "-o", project)
+    result = study()["run"]
+    assert len(read_poses("results/run/poses.tra")) == 2 and result["poses"] == 4
+    assert "differs from the subject in the frame rate" in (lab / "results/summary.csv").read_text()
+
+
 def test_a_study_fills_the_projects_and_follows_their_review(lab):
     make(lab)
     for image in (lab / "recordings/cam2/hop").iterdir():

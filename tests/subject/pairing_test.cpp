@@ -16,6 +16,8 @@ using testing::IsEmpty;
 using testing::SizeIs;
 using Texts = std::vector<std::string>;
 
+const SubjectRig kRig{.cameras = std::vector<CameraSource>(2)};
+
 PairedRecordings paired(const Texts& names, const Texts& words = {}, int cameras = 2) {
   std::vector<RecordingName> recordings;
   for (const std::string& name : names) recordings.push_back({name, name});
@@ -47,6 +49,7 @@ TEST(RecordingNames, PairsTheLayoutsOfLabs) {
       {"walk01", "Camera 1/walk01_Camera_1", "Camera 2/walk01_Camera_2"},
       {"walk01", "walk01/walk01_CamA", "walk01/walk01_CamB"},
       {"walk01", "walk01_cama", "walk01_camb"},
+      {"run", "Camera No.1/run", "Camera No. 2/run"},
       {"walk", "walkcam0", "walkcam1"},
       {"walk01", "cam9_walk01", "cam10_walk01"},
       {"s1_walk01_UND", "s1_cam1_walk01_UND", "s1_cam2_walk01_UND"},
@@ -99,6 +102,61 @@ TEST(RecordingNames, GuessesNothingThatCanBeReadInTwoWays) {
   EXPECT_THAT(trials_of(paired(three, {}, 1)), IsEmpty());
 }
 
+TEST(RecordingNames, MakesNoTrialOfTwoTakesOfOneCamera) {
+  for (const auto& [first, second, one, other] :
+       std::vector<std::array<std::string, 4>>{{"walk_A_", "walk_B_", "left", "right"},
+                                               {"walkA_", "walkB_", "12345", "12346"},
+                                               {"rép A/", "rép B/", "L", "R"},
+                                               {"flex_C1_", "flex_C2_", "ap", "lat"}}) {
+    const Texts names{first + one, first + other, second + one, second + other};
+    EXPECT_THAT(reasons_of(paired(names)), AllOf(SizeIs(4), Each(HasSubstr(one + " and " + other))));
+    EXPECT_THAT(paired(names).likely_words, ElementsAre(one, other));
+    EXPECT_THAT(paired(names, {one, other}).trials.at(0).videos, ElementsAre(names[0], names[1]));
+  }
+  const PairedRecordings unknown = paired({"walk_A_north", "walk_A_south", "walk_B_north", "walk_B_south"});
+  EXPECT_THAT(unknown.trials, SizeIs(2));
+  EXPECT_THAT(unknown.notes, ElementsAre(HasSubstr("north and south for trials")));
+  const PairedRecordings numbered = paired({"walk1_A", "walk1_B", "walk2_A", "walk2_B"});
+  EXPECT_THAT(numbered.trials, SizeIs(2));
+  EXPECT_THAT(numbered.notes, IsEmpty());
+}
+
+TEST(RecordingNames, AStrayCameraUnpairsNoOther) {
+  const PairedRecordings pairing = paired({"old_cam0", "walk_cam1", "walk_cam2"});
+  EXPECT_THAT(trials_of(pairing), ElementsAre("walk: walk_cam1 walk_cam2"));
+  EXPECT_THAT(reasons_of(pairing), ElementsAre(HasSubstr("old_cam0: its trial has no recording")));
+  EXPECT_THAT(reasons_of(paired({"walk_cam0", "walk_cam1", "walk_cam2"})), Each(HasSubstr("--cameras")));
+}
+
+TEST(RecordingFolder, SortsByNumberAndTellsOfCalibrationObjects) {
+  TemporaryFolder folder;
+  for (const std::string name : {"trial10", "trial1", "trial2", "cube"}) {
+    for (const char* camera : {"_cam1/0.tif", "_cam2/0.tif"}) folder.write("day/" + name + camera, "x");
+  }
+  const FolderPairing pairing = pair_folder(folder / "day", {}, kRig, {}, {});
+  Texts names;
+  for (const PairedTrial& trial : pairing.trials) names.push_back(trial.name);
+  EXPECT_THAT(names, ElementsAre("cube", "trial1", "trial2", "trial10"));
+  EXPECT_THAT(pairing.notes, ElementsAre(HasSubstr("cube may show a calibration object")));
+}
+
+TEST(RecordingFolder, AnotherDayOfARigGetsTheOrderOfItsCameras) {
+  TemporaryFolder folder;
+  for (const char* name : {"day2/run_cam01.avi", "day2/run_cam02.avi", "day3/hop_ap.avi", "day3/hop_lat.avi"})
+    folder.write(name, "x");
+  const Subject subject{
+      .trials = {{"walk", "", {folder / "day1/cam2/walk", folder / "day1/cam1/walk"}},
+                 {"step", "", {folder / "day1/step_lat.avi", folder / "day1/step_ap.avi"}}}};
+  const FolderPairing same = pair_folder(folder / "day2", subject, kRig, {}, {});
+  EXPECT_EQ(same.trials.at(0).videos[0].filename(), "run_cam02.avi");
+  EXPECT_THAT(same.notes, ElementsAre(HasSubstr("in the order 2, 1")));
+  const FolderPairing other = pair_folder(folder / "day2", subject, {"friday", kRig.cameras}, {}, {});
+  EXPECT_EQ(other.trials.at(0).videos[0].filename(), "run_cam01.avi");
+  const FolderPairing stated = pair_folder(folder / "day3", subject, kRig, {"ap", "lat"}, {});
+  EXPECT_EQ(stated.trials.at(0).videos[0].filename(), "hop_ap.avi");
+  EXPECT_THAT(stated.notes, ElementsAre(HasSubstr("lat, ap, and the camera words give another")));
+}
+
 TEST(RecordingNames, SuggestsWordsAndTakesThem) {
   const Texts names{"walk_1_AP", "walk_1_lat", "walk_2_AP", "walk_2_lat"};
   EXPECT_THAT(paired(names).likely_words, ElementsAre("AP", "lat"));
@@ -122,18 +180,18 @@ TEST(RecordingFolder, FindsFilesAndFoldersOfImagesAndLeavesOutWhatTheSubjectHas)
   const Subject subject{
       .trials = {{"Walk", "", {folder / "day2/old_cam1.cine", folder / "day2/old_cam2.cine"}}}};
 
-  const FolderPairing pairing = pair_folder(folder / "day2/", subject, 2, {}, {});
+  const FolderPairing pairing = pair_folder(folder / "day2/", subject, kRig, {}, {});
   ASSERT_THAT(pairing.trials, SizeIs(2));
   EXPECT_EQ(pairing.trials[0].name, "run");
   EXPECT_EQ(pairing.trials[1].name, "day2_walk");
   EXPECT_EQ(pairing.short_name(pairing.trials[1].videos[1]), "walk/cam2");
   EXPECT_EQ(pairing.known_recordings, 2);
   EXPECT_THAT(reasons_of(pairing), ElementsAre("hop_B.avi: its trial has no recording of A"));
-  EXPECT_EQ(pair_folder(folder / "day2/walk", {}, 2, {"cam1", "cam2"}, {}).trials.front().name, "walk");
+  EXPECT_EQ(pair_folder(folder / "day2/walk", {}, kRig, {"cam1", "cam2"}, {}).trials.front().name, "walk");
   const Subject swapped{
       .trials = {{"old", "", {folder / "day2/old_cam2.cine", folder / "day2/old_cam1.cine"}}}};
-  EXPECT_EQ(pair_folder(folder / "day2", swapped, 2, {}, {}).trials.at(1).videos[0].filename(), "cam2");
-  EXPECT_THAT(refusal([&] { pair_folder(folder / "none", {}, 2, {}, {}); }), HasSubstr("no such folder"));
+  EXPECT_EQ(pair_folder(folder / "day2", swapped, kRig, {}, {}).trials.at(1).videos[0].filename(), "cam2");
+  EXPECT_THAT(refusal([&] { pair_folder(folder / "none", {}, kRig, {}, {}); }), HasSubstr("no such folder"));
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/scene/rig.h"
+#include "libtracker/workflows/held_project.h"
 #include "libtracker/workflows/joints.h"
 #include "libtracker/workflows/view_loader.h"
 #include "tests/subject/recorded_subject.h"
@@ -18,6 +19,7 @@ namespace bonetrack::test {
 namespace {
 
 namespace fs = std::filesystem;
+using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -313,6 +315,127 @@ TEST_F(SubjectTest, FindsRecordingsThatHaveMovedAndOutlivesThoseThatAreGone) {
   change({{"--relink", {lab.folder / "archive"}}});
   EXPECT_EQ(status("run").state, kDone);
   EXPECT_EQ(status("walk").state, kWaiting);
+}
+
+TEST_F(SubjectTest, WhatIsSavedWhileATrialIsTrackedStays) {
+  review("run");
+  edit("run", [](Project& own) {
+    for (const int bone : {0, 1}) own.tracks[0].edit(bone).set(2, {});
+  });
+  const Pose corrected = Pose{.translation = {3, 0, 0}} * *lab.truths["run"][0][0];
+  tools.device = [&]() -> gpu::Device& {
+    edit("run", [&](Project& own) {
+      own.tracks[0].edit(0).set(0, {.pose = corrected, .quality = {.accepted = true}});
+      own.tracks[0].edit(0).put(1, corrected);
+      own.tracks[0].edit(1).set(2, {.quality = {.accepted = true}});
+    });
+    return *device;
+  };
+  EXPECT_THAT(track({"run"}), IsEmpty());
+  const NamedTrack after = poses("run");
+  for (const int frame : {0, 1})
+    EXPECT_TRUE(pose_error(*after.bone(0).at(frame).pose, corrected, {}).within(1e-4, 1e-4)) << frame;
+  EXPECT_TRUE(after.bone(0).at(0).quality.accepted);
+  EXPECT_THAT(after.bone(0).at(1).quality.flag, HasSubstr("set while the trial was being tracked"));
+  EXPECT_TRUE(after.bone(0).has_key(2));
+  EXPECT_FALSE(after.bone(1).has_key(2));
+  EXPECT_THAT(warnings, Contains(HasSubstr("3 poses were edited during the run")));
+}
+
+TEST_F(SubjectTest, AFrameThatIsAcceptedWithoutAPoseIsSettledUntilAnInputChanges) {
+  review("run");
+  edit("run", [](Project& own) { own.tracks[0].edit(0).set(2, {.quality = {.flag = "not found"}}); });
+  EXPECT_EQ(status("run").state, kReview);
+  edit("run", [](Project& own) { accept_poses(own.tracks[0], {}); });
+  EXPECT_EQ(status("run").state, kDone);
+  EXPECT_EQ(status("run").poses, 5);
+  EXPECT_FALSE(track_trial(subject, trial("run"), tools));
+  change({{"--move-camera", {"1:0,0,0,0,0.2,0"}}});
+  EXPECT_TRUE(poses("run").bone(0).at(2).quality.unchecked());
+}
+
+TEST_F(SubjectTest, TheResultDependsNeitherOnItsNameNorOnWhatIsShowing) {
+  const auto add = [&](const std::string& name, const Tracks& tracks, const PoseSettings& settings) {
+    edit("run", [&](Project& own) {
+      store_track(own, name, {NamedTrack::of_poses("", tracks, shared_settings(settings))});
+    });
+    return result_track_of(project("run"));
+  };
+  const Tracks& truth = lab.truths["run"];
+  EXPECT_EQ(add("markers", truth, {{"imported", "markers.tra"}}), "tracked");
+  EXPECT_EQ(add("Main", {{truth[0][0]}, {}}, {{"method", "hand"}}), "Main");
+  EXPECT_EQ(add("reviewed", truth, {{"method", "auto"}}), "reviewed");
+  EXPECT_EQ(status("run").state, kDone);
+  EXPECT_EQ(add("tracked", truth, {{"method", "auto"}}), "tracked");
+  edit("run", [](Project& own) { own.current_track = "Main"; });
+  EXPECT_EQ(status("run").state, kDone);
+  EXPECT_THAT(remarks_on(status("run")), HasSubstr("the track 'tracked'"));
+}
+
+TEST_F(SubjectTest, ATrialThatComesBackFollowsWhatItHasMissed) {
+  review("run");
+  const NamedTrack before = poses("run");
+  const OptionValues folder{{"--recordings", {lab.recordings}}};
+  change({{"--drop-trial", {"run"}}});
+  change({{"--drop-bone", {"first"}}});
+  change(folder);
+  EXPECT_THAT(warnings, Contains(HasSubstr("differed from the subject in the list of bones")));
+  EXPECT_THAT(bone_names(project("run")), ElementsAre("second"));
+  EXPECT_EQ(poses("run").bone(0), before.bone(1));
+
+  change({{"--drop-trial", {"run"}}});
+  change({{"--move-camera", {"1:0,0,0,0,0.2,0"}}, {"--frame-offset", {"1", "1"}}});
+  change(folder);
+  EXPECT_EQ(status("run").state, kOutdated);
+  EXPECT_THAT(status("run").own_settings, IsEmpty());
+  EXPECT_THAT(warnings, Contains(HasSubstr("keeps its frame offsets of 0, 0, and the rig has 1, 1")));
+}
+
+TEST_F(SubjectTest, FrameOffsetsReachTheRigOrAreToldOf) {
+  Project own = project("run");
+  for (CameraSource& camera : own.cameras) camera.frame_offset = 1;
+  take_setup(file, own, "", "", job);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("frame offset of 1 stays this trial's own")));
+  EXPECT_EQ(project("walk").cameras[1].frame_offset, 0);
+  take_setup(file, own, "", "", job, OffsetsFor::kRig);
+  EXPECT_EQ(project("walk").cameras[1].frame_offset, 1);
+}
+
+TEST_F(SubjectTest, CamerasThatComeWithNewTrialsChangeNoEarlierOneUnasked) {
+  const fs::path friday = lab.folder / "friday";
+  fs::copy(lab.recordings, friday, fs::copy_options::recursive);
+  OptionValues values{{"--recordings", {friday}}};
+  for (const CameraSource& camera : lab.setup.cameras) {
+    fs::copy(camera.calibration, friday);
+    values["--calibration"].push_back(friday / camera.calibration.filename());
+  }
+  Project other = project("run");
+  other.cameras[0].video = friday / "run/cam1";
+  other.cameras[0].move[0] = 3;
+  save_project(lab.folder / "other.bonetrack", other, nullptr, {}, {});
+  const std::string before = file_content(file) + file_content(trial("run").project);
+  for (const OptionValues& forgetful : {values,
+                                        {{"--recordings", {friday}}, {"--frame-offset", {"1", "1"}}},
+                                        {{"--from", {lab.folder / "other.bonetrack"}}}})
+    EXPECT_THAT(refusal([&] { change(forgetful); }), HasSubstr("--rig NAME"));
+  EXPECT_EQ(file_content(file) + file_content(trial("run").project), before);
+  values["--rig"] = {"main"};
+  EXPECT_EQ(change(values).trials.size(), 4);
+}
+
+TEST_F(SubjectTest, SwappedVideosAreNamedAsSuchAndCanBeSwappedBack) {
+  change({{"--recordings", {lab.recordings}}, {"--cameras", {"cam2,cam1"}}});
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("cam1.txt goes with the video run/cam2")));
+  EXPECT_EQ(project("walk").cameras[0].video, lab.recordings / "walk/cam2") << "with no .. in it";
+  EXPECT_THAT(track({"run"}), ElementsAre(testing::Pair("run", HasSubstr("exchange their videos"))));
+  EXPECT_THAT(warnings, Contains(HasSubstr("s01.subject --trial run --video " +
+                                           (lab.recordings / "run/cam1").string())));
+
+  change({{"--recordings", {lab.recordings}}, {"--cameras", {"cam1,cam2"}}});
+  EXPECT_THAT(track({"run"}), IsEmpty());
+  const fs::path video = trial("run").videos[0];
+  EXPECT_THAT(refusal([&] { change({{"--trial", {"x"}}, {"--video", {video, video}}}); }),
+              HasSubstr("two cameras"));
 }
 
 TEST(Arrangement, TakesThePlaceOfTheCtAndUnlistedBoneGoesWithItsNeighbour) {

@@ -3,10 +3,13 @@
 #include <QHeaderView>
 #include <QTimer>
 #include <QTreeWidget>
+#include <map>
+#include <set>
 
 #include "libtracker/base/error.h"
 #include "libtracker/io/project/subject_file.h"
 #include "libtracker/platform/output_file.h"
+#include "libtracker/workflows/camera_order.h"
 #include "libtracker/workflows/recording_folder.h"
 #include "libtracker/workflows/view_loader.h"
 #include "ui/model/lookup.h"
@@ -50,6 +53,9 @@ class RecordingsDialog final : public FormDialog {
         lookup_(session) {
     heading_->setObjectName("pairing");
     add_row({}, heading_);
+    notes_->setObjectName("pairing_notes");
+    notes_->setStyleSheet("color: " + theme().caution.name());
+    add_row({}, notes_);
     add_table();
     add_fields();
     suggestion_->hide();
@@ -60,6 +66,7 @@ class RecordingsDialog final : public FormDialog {
 
  private:
   using Setup = ChosenRecordings::Setup;
+  using Recordings = std::set<fs::path>;
 
   void add_table() {
     table_->setObjectName("paired_trials");
@@ -89,6 +96,7 @@ class RecordingsDialog final : public FormDialog {
     connect(&pause_, &QTimer::timeout, this, [this] { pair(); });
     connect(words_, &QLineEdit::textChanged, this, [this] {
       is_paired_ = false;
+      swapped_.clear();
       lookup_.cancel();
       pause_.start(kTypingPauseMs);
     });
@@ -136,12 +144,11 @@ class RecordingsDialog final : public FormDialog {
                                                                              : "Add");
     heading_->setText("Looking through " + qt(folder_.filename()) + "…");
     Subject known = subject_;
-    int cameras = whole(count_);
-    if (setup() == Setup::kRig)
-      cameras = static_cast<int>(subject_.rigs.at(setup_->currentIndex()).cameras.size());
+    rig_ = {.cameras = std::vector<CameraSource>(whole(count_))};
+    if (setup() == Setup::kRig) rig_ = subject_.rigs.at(setup_->currentIndex());
     if (setup() == Setup::kOpenTrial) {
       const Project& open = session_->document.content().project;
-      cameras = static_cast<int>(open.cameras.size());
+      rig_.cameras = open.cameras;
       known.bones = open.bones;
       known.trials.emplace_back();
       for (const CameraSource& camera : open.cameras) known.trials.back().videos.push_back(camera.video);
@@ -149,19 +156,25 @@ class RecordingsDialog final : public FormDialog {
     std::vector<std::string> words;
     for (const QString& word : words_->text().split(',', Qt::SkipEmptyParts))
       words.push_back(word.trimmed().toStdString());
-    lookup_.start([this, folder = folder_, known, cameras, words](const Job& job) {
+    lookup_.start([this, folder = folder_, known, rig = rig_, words](const Job& job) {
       FolderPairing pairing;
-      const std::string failure =
-          failure_of([&] { pairing = pair_folder(folder, known, cameras, words, job); });
-      return [this, pairing, cameras, failure] {
+      const std::string failure = failure_of([&] { pairing = pair_folder(folder, known, rig, words, job); });
+      return [this, pairing, failure] {
         show_problem(qt(failure));
-        show_pairing(pairing, cameras);
+        show_pairing(pairing);
         open_recordings(0);
       };
     });
   }
 
-  void show_pairing(const FolderPairing& pairing, int cameras) {
+  static Recordings recordings_of(const PairedTrial& trial) {
+    return {trial.videos.begin(), trial.videos.end()};
+  }
+
+  void show_pairing(const FolderPairing& pairing) {
+    const int cameras = static_cast<int>(rig_.cameras.size());
+    for (int index = 0; const PairedTrial& trial : pairing_.trials)
+      ticks_[recordings_of(trial)] = table_->topLevelItem(index++)->checkState(0);
     pairing_ = pairing;
     facts_.clear();
     is_paired_ = true;
@@ -172,8 +185,12 @@ class RecordingsDialog final : public FormDialog {
     table_->setHeaderLabels(titles << "Frames");
     table_->header()->setSectionResizeMode(QHeaderView::Stretch);
     table_->header()->setSectionResizeMode(cameras + 1, QHeaderView::ResizeToContents);
-    for (const PairedTrial& trial : pairing.trials)
-      (new QTreeWidgetItem(table_, {qt(trial.name)}))->setCheckState(0, Qt::Checked);
+    for (PairedTrial& trial : pairing_.trials) {
+      const Recordings key = recordings_of(trial);
+      if (swapped_.contains(key)) trial.videos = swapped_.at(key);
+      (new QTreeWidgetItem(table_, {qt(trial.name)}))
+          ->setCheckState(0, ticks_.contains(key) ? ticks_.at(key) : Qt::Checked);
+    }
     show_videos();
     for (const auto& [path, reason] : pairing.unpaired) {
       auto* item = new QTreeWidgetItem(table_, {qt(pairing.short_name(path) + ": " + reason)});
@@ -186,7 +203,11 @@ class RecordingsDialog final : public FormDialog {
     const auto counted = [](std::size_t count, const char* one, const char* several) {
       return QString("%1 %2").arg(count).arg(count == 1 ? one : several);
     };
-    QString text = "The folder holds " + counted(pairing.trials.size(), "new trial", "new trials") + ".";
+    QString text = "The folder holds " +
+                   counted(pairing.trials.size() - pairing.reordered_trials, "new trial", "new trials") + ".";
+    if (pairing.reordered_trials > 0)
+      text += " These words exchange the cameras of " + counted(pairing.reordered_trials, "trial", "trials") +
+              " that the subject has.";
     if (!pairing.trials.empty())
       text += " Check that each recording is under its camera, and untick the trials to leave out.";
     if (!pairing.unpaired.empty())
@@ -201,13 +222,20 @@ class RecordingsDialog final : public FormDialog {
   }
 
   void show_videos() {
+    QStringList notes;
+    for (const std::string& note : pairing_.notes) notes << qt(as_sentence(note));
+    std::string crossed;
     for (int index = 0; const PairedTrial& trial : pairing_.trials) {
+      if (crossed.empty()) crossed = crossed_names(rig_, trial.videos);
       QTreeWidgetItem* item = table_->topLevelItem(index++);
       for (int column = 1; const fs::path& video : trial.videos) {
         item->setText(column, qt(pairing_.short_name(video)));
         item->setToolTip(column++, plain_tip(qt(video)));
       }
     }
+    if (!crossed.empty()) notes << qt(as_sentence(crossed));
+    notes_->setText(notes.join('\n'));
+    form()->setRowVisible(notes_, !notes.isEmpty());
   }
 
   /// One trial at a time, so that the list fills while a slow disk is read.
@@ -230,8 +258,9 @@ class RecordingsDialog final : public FormDialog {
 
   void swap(bool all) {
     for (int index = 0; PairedTrial & trial : pairing_.trials) {
-      if (table_->topLevelItem(index++)->isSelected() || all)
-        std::ranges::rotate(trial.videos, trial.videos.begin() + 1);
+      if (!table_->topLevelItem(index++)->isSelected() && !all) continue;
+      std::ranges::rotate(trial.videos, trial.videos.begin() + 1);
+      swapped_[recordings_of(trial)] = trial.videos;
     }
     show_videos();
   }
@@ -279,10 +308,15 @@ class RecordingsDialog final : public FormDialog {
   Subject subject_;
   fs::path folder_;
   std::function<void(const ChosenRecordings&)> then_;
+  SubjectRig rig_;  ///< That the pairing is for.
   FolderPairing pairing_;
+  /// What the user has chosen, which outlasts a new pairing.
+  std::map<Recordings, std::vector<fs::path>> swapped_;
+  std::map<Recordings, Qt::CheckState> ticks_;
   std::vector<RecordingFacts> facts_;  ///< Of the first trials.
   bool is_paired_ = false;
   QLabel* heading_ = paragraph();
+  QLabel* notes_ = paragraph();
   QTreeWidget* table_ = new QTreeWidget;
   QLineEdit* words_ = new QLineEdit;
   QPushButton* swap_ = button("swap", "Swap Selected", [this] { swap(false); });

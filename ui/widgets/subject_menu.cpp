@@ -275,34 +275,41 @@ void SubjectMenu::step(int by) {
 bool SubjectMenu::review_next_trial() {
   const Document& document = session_->document;
   if (document.is_open() && subject_.open_trial() == nullptr) return false;
+  if (document.is_open() && suspect_count(document) == 0 && show_first_suspect()) return true;
   if (const SubjectTrial* next = subject_.next_to_review(); next != nullptr && !session_->is_busy()) {
     go_to(next->name, [this] { session_->post([this] { show_first_suspect(); }); });
     return true;
   }
   if (suspect_count(document) > 0 || session_->is_busy()) return false;
   when_saved([this] {
-    session_->hint(subject_.is_queue_running()
+    const auto is_unfinished = [this](const SubjectTrial& trial) {
+      const std::optional<TrialStatus> status = subject_.row(trial.name).status;
+      return status && status->needs_tracking();
+    };
+    session_->hint(subject_.is_queue_running() ||
+                           std::ranges::any_of(subject_.subject().trials, is_unfinished)
                        ? "No suspect pose is left in the trials that are tracked so far."
                        : "No suspect pose is left in any tracked trial.");
   });
   return true;
 }
 
-void SubjectMenu::show_first_suspect() {
+bool SubjectMenu::show_first_suspect() {
   Document& document = session_->document;
   const Project& project = document.content().project;
-  document.switch_track(
-      static_cast<int>(std::ranges::find(project.tracks, result_track_of(project), &NamedTrack::name) -
-                       project.tracks.begin()));
-  for (const PoseReport& report : document.content().track().reports()) {
-    if (!report.suspect()) continue;
+  const auto result = std::ranges::find(project.tracks, result_track_of(project), &NamedTrack::name);
+  if (result == project.tracks.end() || session_->is_busy()) return false;
+  for (const PoseReport& report : result->reports()) {
+    if (!report.suspect() || report.frame >= document.frame_count()) continue;
+    document.switch_track(static_cast<int>(result - project.tracks.begin()));
     document.set_bone(report.bone);
     document.set_frame(report.frame);
     on_suspect_shown();
     session_->hint("This is " + panel_->selected_trial() +
                    ". Drag the bone near its place and press C, or press A if it is right as it is.");
-    return;
+    return true;
   }
+  return false;
 }
 
 void SubjectMenu::choose_folder(const Subject& subject) {
@@ -355,7 +362,7 @@ void SubjectMenu::choose_setup(const ChosenRecordings& chosen) {
   const auto make = [this, chosen](const Loaded& loaded) {
     const auto work = [chosen, project = loaded.project](const Job& job) {
       const std::vector<PairedTrial> trials = in_order_of(project, chosen);
-      take_setup(chosen.subject, project, chosen.rig, std::nullopt, job);
+      take_setup(chosen.subject, project, chosen.rig, std::nullopt, job, OffsetsFor::kRig);
       return put_trials(chosen.subject, trials, chosen.rig, job);
     };
     guarded([&] { change("Adding trials", work); })();
@@ -365,20 +372,29 @@ void SubjectMenu::choose_setup(const ChosenRecordings& chosen) {
 }
 
 void SubjectMenu::share_setup() {
-  const Then share = guarded([this] {
-    when_saved([this] {
-      change(
-          "Changing the trials",
-          [file = subject_.subject().file, project = session_->document.project()](const Job& job) {
-            return take_setup(file, project, "", "", job);
-          },
-          "All trials now have these bones, and those of this rig these cameras.");
+  const auto share = [this](OffsetsFor offsets_for) {
+    return guarded([this, offsets_for] {
+      when_saved([this, offsets_for] {
+        change(
+            "Changing the trials",
+            [file = subject_.subject().file, project = session_->document.project(),
+             offsets_for](const Job& job) { return take_setup(file, project, "", "", job, offsets_for); },
+            "All trials now have these bones, and those of this rig these cameras.");
+      });
     });
-  });
-  ask(window_, {"Give to All Trials",
-                "All trials get this trial's bones, and those of its rig get its cameras. They keep their "
-                "poses; those that the change outdates are flagged, and Track All Trials tracks them again.",
-                {{"Give to All", share}}});
+  };
+  Question question{
+      "Give to All Trials",
+      "All trials get this trial's bones, and those of its rig get its cameras. They keep their "
+      "poses; those that the change outdates are flagged, and Track All Trials tracks them again.",
+      {{"Give to All", share(OffsetsFor::kTrial)}}};
+  if (!std::ranges::equal(session_->document.content().project.cameras,
+                          find_rig(subject_.subject(), subject_.open_trial()->rig).cameras, {},
+                          &CameraSource::frame_offset, &CameraSource::frame_offset)) {
+    question.text += " Give its frame offsets too only if the cameras were started alike in every trial.";
+    question.answers.push_back({"Give with Frame Offsets", share(OffsetsFor::kRig)});
+  }
+  ask(window_, question);
 }
 
 void SubjectMenu::share_arrangement() {

@@ -53,7 +53,8 @@ class SubjectMenu {
   void go_to(const std::string& name, const Then& then = {});
   void step(int by);
   bool review_next_trial();
-  void show_first_suspect();
+  /// In the track that is the open trial's result. False if that has none.
+  bool show_first_suspect();
   void share_setup();
   void share_arrangement();
   void share_correction();

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "libtracker/base/error.h"
+#include "libtracker/io/input/natural_order.h"
 #include "libtracker/io/input/text.h"
 
 namespace bonetrack {
@@ -74,22 +75,6 @@ std::optional<fs::path> find_entry(const fs::path& folder, const fs::path& name)
     if (loose_name(entry.path().filename()) == wanted) matches.push_back(folder / entry.path().filename());
   }
   return matches.size() == 1 ? std::optional(matches.front()) : std::nullopt;
-}
-
-/// Sorts as text in the order that a person expects: each run of digits is led by its length.
-std::string natural_key(const std::string& name) {
-  std::string key;
-  for (std::size_t at = 0; at < name.size();) {
-    const std::size_t end = std::min(name.size(), name.find_first_not_of("0123456789", at));
-    if (end == at) {
-      key += name[at++];
-      continue;
-    }
-    const std::size_t start = std::min(end, name.find_first_not_of('0', at));
-    key += fmt::format("{:03}{}", end - start, name.substr(start, end - start));
-    at = end;
-  }
-  return key;
 }
 
 }  // namespace

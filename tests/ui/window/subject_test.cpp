@@ -187,13 +187,81 @@ TEST_F(SubjectJob, KeysThatAreSetWhileTheQueueTracksTheirTrialAreKept) {
   let_go();
   user.wait_until("the result", [&] { return user.text_of("hint").contains("the track 'tracked'"); });
   EXPECT_NEAR(user.pivot().x, 42, 1e-6);
+  user.settle();
+  steps.shoot("beside");
+  const QWidget* compared = user.find("compared");
+  EXPECT_GE(compared->width(), compared->sizeHint().width()) << "its text is cut";
 
-  user.press("X");
   user.press("Ctrl+S");
   user.wait_until("the save", [&] { return !document.is_modified(); });
   steps.wait_for_states({"Done"});
+  EXPECT_EQ(steps.stored("hop").current_track, "Main");
   steps.expect_saved("hop", lab.truths["hop"]);
   EXPECT_TRUE(find_track(steps.stored("hop"), "Main").bone(0).has_key(0));
+}
+
+TEST_F(SubjectJob, NextSuspectPassesNoTrialAndAFrameWithoutAPoseCanBeAccepted) {
+  make_subject_on_disk();
+  for (const SubjectTrial& trial : read_subject(file, {}).trials) {
+    Project project = read_project(trial.project, {});
+    NamedTrack track = NamedTrack::of_poses("", lab.truths[trial.name]);
+    track.edit(1).set(1, {.quality = {.flag = "the bone was not found"}});
+    if (trial.name == "run") track.edit(0).set(2, {});
+    store_track(project, "tracked", {track});
+    if (trial.name == "hop") store_track(project, "Main", {NamedTrack::of_poses("", {{Pose{}}, {}})});
+    save_project(trial.project, project, nullptr, {}, {});
+  }
+  user.drop(file);
+  steps.wait_for_open_trial();
+  steps.wait_for_states({"1 suspect", "Partly tracked", "1 suspect"});
+  std::vector<std::string> reviewed;
+  steps.review_all_trials([&] {
+    reviewed.push_back(subject.open_trial()->name);
+    user.press("Shift+A");
+  });
+  EXPECT_THAT(reviewed, ElementsAre("hop", "run", "walk"));
+  steps.wait_for_states({"Done", "Partly tracked", "Done"});
+  EXPECT_THAT(user.text_of("hint").toStdString(), HasSubstr("tracked so far"));
+}
+
+TEST_F(SubjectJob, FrameOffsetsThatAreTypedInReachTheRig) {
+  steps.pair_recordings(lab.recordings, 3, "s01");
+  steps.choose_calibrations(lab.setup.cameras);
+  for (const char* camera : {"cam1", "cam2"}) {
+    user.choose("sources", camera);
+    user.type("frame_offset", "1");
+  }
+  steps.choose_bones(lab.setup.bones);
+  steps.create_subject();
+  EXPECT_EQ(steps.stored("walk").cameras[1].frame_offset, 1);
+
+  document.edit("Offset", kSetup, [](Content& content) {
+    for (CameraSource& camera : content.project.cameras) camera.frame_offset = 0;
+  });
+  user.press("F7");
+  user.click("Give with Frame Offsets");
+  user.wait_until("the bones", [&] { return user.notices().find("these bones") != std::string::npos; });
+  EXPECT_EQ(steps.stored("walk").cameras[1].frame_offset, 0);
+}
+
+TEST_F(SubjectJob, ThePairingKeepsWhatWasChosenWhenTheCalibrationsChange) {
+  make_subject_on_disk();
+  drop_trials(file, {"run", "walk"}, {});
+  user.drop(file);
+  steps.wait_for_open_trial();
+  user.drop(lab.recordings);
+  steps.wait_for_pairing(2);
+  user.click("swap_all");
+  EXPECT_THAT(user.text_of("pairing_notes").toStdString(),
+              HasSubstr("cam1.txt goes with the video run/cam2"));
+  steps.shoot("crossed");
+  const auto* table = static_cast<QTreeWidget*>(user.find("paired_trials"));
+  table->topLevelItem(0)->setCheckState(0, Qt::Unchecked);
+  user.choose("setup", "Other calibrations");
+  user.wait_until("the pairing", [&] { return user.text_of("pairing").startsWith("The folder holds"); });
+  EXPECT_THAT(steps.column_of("paired_trials", 1), ElementsAre("run/cam2", "walk/cam2"));
+  EXPECT_EQ(table->topLevelItem(0)->checkState(0), Qt::Unchecked);
+  user.click("cancel");
 }
 
 TEST_F(SubjectJob, AKillLosesNoFinishedTrial) {
