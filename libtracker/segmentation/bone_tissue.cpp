@@ -5,76 +5,11 @@
 
 #include "libtracker/base/parallel.h"
 #include "libtracker/geometry/eigen.h"
-#include "libtracker/segmentation/enclosure.h"
 #include "libtracker/segmentation/operations/operations.h"
+#include "libtracker/segmentation/solid_tissue.h"
 
 namespace bonetrack {
 namespace {
-
-/// It takes in the voxels that share a face or an edge.
-constexpr double kSmallBall = 1.5;
-
-Mask bright_voxels(const WorkingScan& scan) {
-  constexpr int kSpeck = 100;
-  const Components parts = components_of(mask_of(scan.values.size, [&](int index) {
-    return scan.values[index] > scan.threshold && scan.blurred[index] > scan.threshold - 30;
-  }));
-  return mask_of(scan.values.size, [&](int index) { return parts.sizes[parts.numbers[index]] > kSpeck; });
-}
-
-/// The parts of `pockets` that hardly open onto anything but `walls`. The spinal canal has its foramina.
-Mask closed_pockets(const Mask& pockets, const Mask& walls) {
-  constexpr double kGreatestOpening = 0.05;
-  const Components parts = components_of(pockets);
-  std::vector<std::array<int, 2>> faces(parts.sizes.size());
-  for_each_place(inner_block(pockets.size), [&](const VoxelIndex& at) {
-    const int index = pockets.index(at);
-    if (pockets[index] == 0) return;
-    for (const int stride : pockets.strides()) {
-      for (const int next : {index - stride, index + stride})
-        faces[parts.numbers[index]][walls[next]] += pockets[next] == 0 ? 1 : 0;
-    }
-  });
-  return mask_of(pockets.size, [&](int index) {
-    const auto [open, walled] = faces[parts.numbers[index]];
-    return open < kGreatestOpening * (open + walled);
-  });
-}
-
-Grid<Tissue> kinds_of(const WorkingScan& scan, const Job& job) {
-  const VoxelIndex& size = scan.values.size;
-  const Mask bright = bright_voxels(scan);
-  const Mask enclosed = enclosed_by(bright, 45, 2);
-  job.progress(1, 5);
-  if (job.stopped()) return {};
-  // A curved joint space is enclosed too, but has dense bone close by on both sides. The spinal canal is
-  // darker than weak bone.
-  constexpr double kDim = 50;
-  constexpr double kHalfJointSpace = 3.5;
-  Mask bone = mask_of(size, [&](int index) { return scan.values[index] > scan.threshold + 170; });
-  const Mask between_dense = eroded(dilated(bone, kHalfJointSpace), kHalfJointSpace);
-  bone = mask_of(size, [&](int index) {
-    return bright[index] != 0 ||
-           (enclosed[index] != 0 && between_dense[index] == 0 && scan.blurred[index] > scan.threshold - kDim);
-  });
-  const Mask marrow = closed_pockets(
-      mask_of(size, [&](int index) { return enclosed[index] > bone[index] + between_dense[index]; }),
-      mask_of(size, [&](int index) {
-        return bone[index] != 0 || (between_dense[index] != 0 && enclosed[index] != 0);
-      }));
-  for (int index = 0; index < bone.count(); ++index) bone[index] |= marrow[index];
-  job.progress(2, 5);
-  if (job.stopped()) return {};
-  const Mask solid = closed_from_outside(bone, kSmallBall);
-  Grid<Tissue> kinds(size);
-  for_each_place(inner_block(size), [&](const VoxelIndex& at) {
-    const int index = kinds.index(at);
-    if (solid[index] == 0) return;
-    const Tissue as_bone = enclosed[index] != 0 ? Tissue::kInnerBone : Tissue::kOpenBone;
-    kinds[index] = bone[index] != 0 ? as_bone : Tissue::kGap;
-  });
-  return kinds;
-}
 
 /// For each solid voxel, the brightest value that must be crossed to reach it from outside. The marrow of a
 /// thin bone is a dark sheet as a joint space is, but a closed one, and so is levelled.
@@ -184,11 +119,12 @@ void measure_valleys(const WorkingScan& scan, const Mask& solid, BoneTissue& tis
 }  // namespace
 
 BoneTissue bone_tissue_of(const WorkingScan& scan, const Job& job) {
-  BoneTissue tissue{.kinds = kinds_of(scan, job)};
+  BoneTissue tissue;
+  std::tie(tissue.kinds, tissue.hollow_count) = solid_tissue_of(scan, job);
   job.progress(3, 5);
   if (job.stopped()) return {};
   const Mask solid = mask_of(scan.values.size, [&](int index) { return is_solid(tissue.kinds[index]); });
-  measure_valleys(scan, solid, tissue);
+  measure_valleys(sharpened(scan), solid, tissue);
   job.progress(4, 5);
   if (job.stopped()) return {};
   tissue.squared_depths = squared_depths(solid, kGreatestDepth);

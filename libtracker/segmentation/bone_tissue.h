@@ -26,6 +26,7 @@ struct BoneTissue {
   /// The voxels that are not `kOther`, ascending, and how bright each is with its valleys deepened.
   std::vector<int> members{};
   std::vector<float> heights{};
+  int hollow_count = 0;  ///< Of the voxels that may be marrow, and are not solid.
 };
 
 /// A valley of this many steps is as likely to be a joint space as not.

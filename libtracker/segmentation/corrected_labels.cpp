@@ -145,8 +145,16 @@ Segmentation corrected_labels(const Scan& ct, const ScanBones& found, std::span<
                                   name == label.name ? label.value : 0});
     }
   }
-  const std::vector<Seed>& outside = inside[nullptr];
+  std::vector<Seed>& outside = inside[nullptr];
   if (outside.empty()) return result;
+  // Else a new bone would get the rim of a labelled one that it is joined to.
+  for (const Label& label : given) {
+    const Vec3 middle = inner_voxel(label, given);
+    const Vec3 place = inverse(found.scan.ct_from_voxel) * middle;
+    const std::optional<int> voxel = found.voxel_near(place);
+    if (voxel && found.piece_at.place(*voxel) == nearest_voxel(place))
+      outside.push_back({"", ct.patient_from_voxel * middle});
+  }
   for (const Label& label : automatic(outside).labels) {
     if (std::ranges::count(outside, label.name, &Seed::name) == 0) continue;
     Runs free;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <span>
 
 namespace bonetrack {
@@ -10,13 +11,24 @@ namespace {
 /// Where the densest tenth of a limb's bone begins, in Hounsfield units.
 constexpr double kCortex = 1200;
 
-/// The means of small blocks, which have less noise than voxels, in ascending order.
-std::vector<double> sorted_samples(const Scan& ct) {
+/// The means of small blocks, which have less noise than voxels, in ascending order. With a value
+/// for `dense`, only those that have such a voxel near by.
+std::vector<double> sorted_samples(const Scan& ct, std::optional<double> dense = {}) {
   const int step = std::max(2, static_cast<int>(std::cbrt(static_cast<double>(ct.values.size()) / 3e5)));
+  const auto is_near_dense = [&](const std::array<int, 3>& at) {
+    const int away = std::max(3, std::ranges::max(ct.size) / 50);
+    for (int side = 0; side < 6; ++side) {
+      std::array<int, 3> next = at;
+      next[side / 2] = std::clamp(at[side / 2] + (side % 2 == 0 ? away : -away), 0, ct.size[side / 2] - 1);
+      if (ct.at(next[0], next[1], next[2]) >= dense) return true;
+    }
+    return false;
+  };
   std::vector<double> samples;
   for (int page = 0; page + 1 < ct.size[2]; page += step) {
     for (int row = 0; row + 1 < ct.size[1]; row += step) {
       for (int column = 0; column + 1 < ct.size[0]; column += step) {
+        if (dense && !is_near_dense({column, row, page})) continue;
         double sum = 0;
         for (int corner = 0; corner < 8; ++corner)
           sum += ct.at(column + corner % 2, row + corner / 2 % 2, page + corner / 4);
@@ -85,6 +97,25 @@ bool is_in_hounsfield_units(Samples samples) {
          share_of(between(matter, 0, kAirOffset - 300), matter) < 2 * share_of(soft, matter);
 }
 
+/// The stored value of water in a CT that was saved without its intercept, so that air is near 0. Padding may
+/// lie below that.
+std::optional<double> water_of_unsigned(Samples samples) {
+  constexpr double kWater = kAirOffset + 1024;
+  const Samples matter = above(samples, kWater - 700);
+  const Samples soft = between(matter, kWater - 200, kWater + 130);
+  const bool is_such = share_of(soft, matter) > 0.45 &&
+                       soft.size() > 3 * between(matter, kWater + 130, kWater + 460).size() &&
+                       share_of(between(samples, kAirOffset - 900, kAirOffset - 200), samples) < 0.03 &&
+                       at_share(matter, 0.999) > kWater + 300;
+  return is_such ? std::optional(kWater) : std::nullopt;
+}
+
+/// The lower values of that range are muscle, and the higher ones tendons, cartilage and contrast agent.
+double muscle_above(Samples samples, double water) {
+  const Samples muscle = between(samples, water + 10, water + 130);
+  return muscle.empty() ? water + kSoftTissue : std::clamp(at_share(muscle, 0.35), water + 30, water + 100);
+}
+
 /// A CT that was saved without its negative values, so that air and fat are one.
 bool is_cut_off_at_water(Samples samples) {
   const Samples rest = above(samples, kAirOffset);
@@ -108,23 +139,24 @@ double cortex_above(Samples samples, double soft) {
 IntensityScale intensity_scale_of(const Scan& ct) {
   const std::vector<double> samples = sorted_samples(ct);
   if (samples.empty()) return {};
+  if (const std::optional<double> water = water_of_unsigned(samples))
+    return {.soft = muscle_above(samples, *water)};
   const bool is_cut_off = is_cut_off_at_water(samples);
-  if (is_cut_off || is_in_hounsfield_units(samples)) {
-    const Samples muscle = between(samples, kAirOffset + 10, kAirOffset + 110);
-    return {.soft = muscle.empty() ? kAirOffset + kSoftTissue
-                                   : std::clamp(at_share(muscle, 0.35), kAirOffset + 30.0, kAirOffset + 70.0),
-            .has_air = !is_cut_off};
-  }
+  if (is_cut_off || is_in_hounsfield_units(samples))
+    return {.soft = muscle_above(samples, kAirOffset), .has_air = !is_cut_off};
   const std::vector<double> peaks = peaks_of(samples);
   const double air = peaks.empty() ? at_share(samples, 0.25) : peaks.front();
   IntensityScale scale{.soft = air, .is_hounsfield = false};
   // Dense bone may make a peak too, but then hardly anything is much brighter. One of spongy bone is small.
+  // A tube, a table and the fluid around a specimen are left out by looking near the bones.
+  const double top = at_share(samples, 0.9995);
+  const std::vector<double> near = sorted_samples(ct, air + 0.7 * (top - air));
   std::size_t greatest = 0;
-  for (const double peak : peaks) {
+  for (const double peak : near.empty() ? peaks : peaks_of(near)) {
     const double contrast = peak - air;
-    const Samples own = between(samples, peak - 0.15 * contrast, peak + 0.15 * contrast);
-    if (contrast == 0 || 5 * own.size() < greatest ||
-        share_of(above(samples, peak + 0.5 * contrast), own) <= 0.01)
+    const Samples own = between(near, peak - 0.15 * contrast, peak + 0.15 * contrast);
+    if (contrast <= 0.02 * (top - air) || 5 * own.size() < greatest ||
+        share_of(above(near, peak + 0.5 * contrast), own) <= 0.01)
       continue;
     scale.soft = peak;
     greatest = std::max(greatest, own.size());

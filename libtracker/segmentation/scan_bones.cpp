@@ -170,11 +170,28 @@ std::optional<int> ScanBones::voxel_near(const Vec3& place) const {
   return nearest;
 }
 
+int ScanBones::inwards(int voxel) const {
+  constexpr int kReach = 5;
+  const VoxelIndex start = piece_at.place(voxel);
+  const auto worth = [&](const VoxelIndex& at) {
+    const int index = piece_at.index(at);
+    const double depth = std::min<double>(std::sqrt(tissue.squared_depths[index]), kReach);
+    return piece_at[index] == piece_at[voxel] ? depth - 0.4 * norm(position(at) - position(start)) : -1;
+  };
+  VoxelIndex best = start;
+  for_each_place(block_around({&voxel, 1}, piece_at.size, kReach), [&](const VoxelIndex& at) {
+    if (worth(at) > worth(best)) best = at;
+  });
+  return piece_at.index(best);
+}
+
 int ScanBones::middle_of(const std::vector<int>& voxels) const {
   return std::ranges::max(voxels, {}, [&](int index) { return tissue.squared_depths[index]; });
 }
 
-ScanBones find_scan_bones(const Scan& ct, const SegmentationOptions& options, const Job& job) {
+namespace {
+
+ScanBones bones_at(const Scan& ct, const SegmentationOptions& options, const Job& job) {
   job.progress(0, 10);
   ScanBones found{.scan = working_scan_of(ct, options)};
   job.progress(2, 10);
@@ -194,6 +211,25 @@ ScanBones find_scan_bones(const Scan& ct, const SegmentationOptions& options, co
   sort_out(found, job);
   if (job.stopped()) return {};
   return found;
+}
+
+}  // namespace
+
+ScanBones find_scan_bones(const Scan& ct, const SegmentationOptions& options, const Job& job) {
+  // The radius of the thickest bone, in working voxels.
+  constexpr double kLeastDepth = 9.5;
+  constexpr double kWantedDepth = 15;
+  ScanBones found = bones_at(ct, options, job);
+  if (options.detail_mm || found.bone_count == 0) return found;
+  const double depth =
+      std::ranges::max_element(std::span(found.pieces).first(found.bone_count), {}, &Piece::depth)->depth;
+  const Mat3& axes = ct.patient_from_voxel.linear;
+  const double coarsest = std::max({norm(axes.column(0)), norm(axes.column(1)), norm(axes.column(2))});
+  const double detail_mm = std::max(found.scan.voxel_mm * depth / kWantedDepth, coarsest);
+  if (depth >= kLeastDepth || detail_mm > 0.8 * found.scan.voxel_mm) return found;
+  // A small animal in a clinical scanner.
+  found = {};
+  return bones_at(ct, {options.threshold, detail_mm}, job);
 }
 
 }  // namespace bonetrack

@@ -19,6 +19,8 @@ struct ScanBones {
 
   /// The voxel of a piece that is nearest to a place, if one is near. A speck counts only if no bone is.
   [[nodiscard]] std::optional<int> voxel_near(const Vec3& place) const;
+  /// From a voxel near the surface, where a seed could not grow, into its bone.
+  [[nodiscard]] int inwards(int voxel) const;
   /// The voxel of these that lies deepest in the bone.
   [[nodiscard]] int middle_of(const std::vector<int>& voxels) const;
 };

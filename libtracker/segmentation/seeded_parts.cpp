@@ -55,8 +55,11 @@ class Gathering {
       for (const int middle :
            bones_like(group_.sources, found.pieces[start].voxels, found.scan, found.tissue))
         group_.sources.push_back({middle, next_owner++});
-      // Where one joint does not show, the borders with the like bones around are not trusted either.
-      spread([&](int piece, double) { return take_if_alike(piece, next_owner); });
+      // Where several joints do not show, as in a spine, the borders with the like bones around are not
+      // trusted either.
+      std::set<int> owners;
+      for (const Source& source : group_.sources) owners.insert(source.owner);
+      if (owners.size() > 2) spread([&](int piece, double) { return take_if_alike(piece, next_owner); });
       group_.doubted = group_.pieces;
     }
     spread([&](int piece, double bond) { return !seeds.contains(piece) && is_process(piece, bond); });

@@ -52,13 +52,20 @@ void take_bodies(const ScanBones& found, const std::vector<std::vector<int>>& bo
 
 void warn_of_metal(const WorkingScan& scan, const NamedVoxels& bone, Segmentation& result) {
   constexpr float kMetal = 2700;
-  if (std::ranges::count_if(bone.voxels, [&](int index) { return scan.values[index] > kMetal; }) >= 50) {
+  // The cortex alone may be as bright in a micro-CT.
+  if (scan.voxel_mm >= 0.3 &&
+      std::ranges::count_if(bone.voxels, [&](int index) { return scan.values[index] > kMetal; }) >= 50) {
     result.warnings.push_back(
         fmt::format("{} holds metal or teeth, whose streaks can join bones; look at it", excerpt(bone.name)));
   }
 }
 
 void warn_of_scan(const ScanBones& found, Segmentation& result) {
+  std::size_t solid = 0;
+  for (const Piece& piece : found.pieces) solid += piece.voxels.size();
+  if (10.0 * found.tissue.hollow_count > static_cast<double>(solid))
+    result.warnings.emplace_back(
+        "some bones may have come out hollow, as their cortex is weak; if so, lower the threshold");
   const IntensityScale& scale = found.scan.scale;
   if (scale.is_hounsfield || found.pieces.empty()) return;
   result.warnings.push_back(
@@ -115,7 +122,7 @@ Segmentation Segmenter::automatic(std::span<const Seed> seeds) {
     const std::optional<int> voxel = found.voxel_near(inverse(patient_from_voxel) * seed.point);
     if (!voxel) continue;
     if (named(seed.name) == bones.end()) bones.push_back({seed.name});
-    sources.push_back({*voxel, static_cast<int>(named(seed.name) - bones.begin())});
+    sources.push_back({found.inwards(*voxel), static_cast<int>(named(seed.name) - bones.begin())});
   }
 
   Segmentation result;

@@ -109,7 +109,36 @@ double noise_of(const Grid<float>& values, const WorkingScan& scan) {
   return 1.05 * median(std::move(differences));
 }
 
+/// A soft kernel or coarse voxels fill the joint spaces. They also flatten the dark spots inside the bones,
+/// by which that is measured. Noise and slices of over two voxels cannot be undone.
+double sharpening_for(const WorkingScan& scan, double noise) {
+  constexpr double kUsualDepth = 0.075;
+  const Mat3& steps = scan.ct_from_voxel.linear;
+  if (std::min({steps[0].x, steps[1].y, steps[2].z}) < 0.49) return 0;
+  std::vector<float> depths;
+  for (int index = 0; index < scan.values.count(); ++index) {
+    if (scan.blurred[index] > scan.threshold + 50)
+      depths.push_back((scan.blurred[index] - scan.values[index]) /
+                       (std::max(scan.values[index], 100.0F) + 300));
+  }
+  if (depths.empty()) return 0;
+  const auto deep = depths.begin() + std::ssize(depths) * 4 / 5;
+  std::ranges::nth_element(depths, deep);
+  return std::clamp((kUsualDepth - *deep) / 0.045, 0.0, 0.8) * std::clamp((45 - noise) / 15, 0.0, 1.0);
+}
+
 }  // namespace
+
+WorkingScan sharpened(WorkingScan scan) {
+  const auto amount = static_cast<float>(std::exchange(scan.sharpening, 0));
+  if (amount == 0) return scan;
+  for (Grid<float>* grid : {&scan.values, &scan.blurred}) {
+    const Grid<float> soft = smoothed(*grid, 1);
+    for (int index = 0; index < soft.count(); ++index)
+      (*grid)[index] += amount * ((*grid)[index] - soft[index]);
+  }
+  return scan;
+}
 
 WorkingScan working_scan_of(const Scan& ct, const SegmentationOptions& options) {
   WorkingScan scan{.scale = intensity_scale_of(ct)};
@@ -137,6 +166,7 @@ WorkingScan working_scan_of(const Scan& ct, const SegmentationOptions& options) 
   constexpr double kHarmlessNoise = 35;
   const double noise = noise_of(sharp, scan);
   scan.values = smoothed(sharp, std::clamp(0.5 * std::sqrt(noise / kHarmlessNoise), 0.5, 1.0));
+  scan.sharpening = sharpening_for(scan, noise);
   return scan;
 }
 

@@ -24,11 +24,14 @@ struct WorkingScan {
   Affine ct_from_voxel{};  ///< To the CT's column, row and page, along which its axes run.
   IntensityScale scale{};
   double voxel_mm = 1;
-  float threshold = 0;  ///< Of bone, on the common scale.
+  double sharpening = 0;  ///< The amount of unsharp masking that its joint spaces need.
+  float threshold = 0;    ///< Of bone, on the common scale.
 };
 
 /// Without voxels if the scan has no bone.
 WorkingScan working_scan_of(const Scan& ct, const SegmentationOptions& options);
+
+WorkingScan sharpened(WorkingScan scan);
 
 /// All but the outermost voxels.
 inline VoxelBlock inner_block(const VoxelIndex& size) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <set>
-#include <sstream>
 
 #include "libtracker/base/error.h"
 #include "libtracker/base/strings.h"
@@ -53,11 +52,20 @@ BoneSource as_stored(BoneSource ct) {
   return ct;
 }
 
-std::vector<Label> read_given_labels(const BoneSource& source, const Scan& ct, const fs::path& labels,
-                                     const Job& job) {
+std::vector<Label> read_given_labels(const BoneSource& source, const Scan& ct,
+                                     const SegmentSettings& settings, const Job& job) {
+  const fs::path& labels = settings.labels;
   std::map<fs::path, std::vector<Segment>> by_file;
-  for (const BoneSource& bone : bones_from_labels(source, labels))
-    by_file[bone.label->file].push_back({bone.name, bone.label->value, bone.label->layer});
+  for (const BoneSource& bone : bones_from_labels(source, labels)) {
+    const auto& [file, value, layer] = *bone.label;
+    const auto known = std::ranges::find_if(settings.named, [&](const BoneSource& other) {
+      return other.label && other.label->value == bone.label->value &&
+             other.label->layer == bone.label->layer && is_same_file(other.label->file, bone.label->file);
+    });
+    const bool is_taken = std::ranges::count(settings.named, bone.name, &BoneSource::name) > 0;
+    by_file[file].push_back(
+        {known != settings.named.end() ? known->name : bone.name + (is_taken ? "_2" : ""), value, layer});
+  }
   std::vector<Label> all;
   for (const auto& [file, segments] : by_file) {
     if (job.stopped()) return {};
@@ -186,27 +194,14 @@ void declare(OptionTable& table, SegmentSettings& settings) {
         [&settings, key](const Values& values) { table_of(settings.ct).set(key, values); });
   }
   table.add(settings.force,
-            {.name = "--force", .help = "Replace a label map that another program has saved"});
-}
-
-std::string format_seeds(std::span<const Seed> seeds) {
-  std::string text;
-  for (const Seed& seed : seeds) text += format_seed(seed) + '\n';
-  return text;
-}
-
-std::vector<Seed> parse_seeds(const std::string& text) {
-  std::vector<Seed> seeds;
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) seeds.push_back(parse_seed(line));
-  return seeds;
+            {.name = "--force", .help = "Replace a label map that the window or another program has saved"});
 }
 
 Segmenter open_segmenter(const SegmentSettings& settings, const Job& job) {
   const BoneSource source = as_stored(settings.ct);
   const auto ct = std::make_shared<Scan>(read_ct(source, kAirOffset, job));
   std::vector<Label> given;
-  if (!settings.labels.empty()) given = read_given_labels(source, *ct, settings.labels, job);
+  if (!settings.labels.empty()) given = read_given_labels(source, *ct, settings, job);
   if (is_image_stack(source.file)) ct->patient_from_voxel = {diagonal(*source.voxel_size)};
   SegmentationOptions options{.detail_mm = settings.detail_mm};
   if (settings.threshold) options.threshold = *settings.threshold + kAirOffset;
@@ -220,9 +215,11 @@ void claim_label_file(const fs::path& file, const SegmentSettings& settings, Run
 }
 
 void save_labels(const fs::path& file, const Scan& ct, std::vector<Label>& labels,
-                 std::span<const Seed> seeds) {
+                 std::span<const Seed> seeds, bool are_clicks) {
   give_values(labels, has_content(file) ? labels_in(file, ct) : std::vector<Label>());
-  write_label_file(file, {ct.size, ct.patient_from_voxel, labels, format_seeds(seeds)});
+  std::string text;
+  for (const Seed& seed : seeds) text += format_seed(seed) + '\n';
+  write_label_file(file, {ct.size, ct.patient_from_voxel, labels, text, are_clicks ? kClicksKey : kSeedsKey});
 }
 
 std::vector<SegmentedBone> segment_ct(const fs::path& file, const SegmentSettings& settings, RunFiles& files,
@@ -230,8 +227,9 @@ std::vector<SegmentedBone> segment_ct(const fs::path& file, const SegmentSetting
   if (settings.seeded_only && settings.seeds.empty()) throw InputError("--seeded-only needs a --seed");
   claim_label_file(file, settings, files);
   if (has_content(file) && !settings.force && !is_own_label_file(file))
-    throw InputError(file,
-                     "another program has saved it, so it may hold someone's work; replace it with --force");
+    throw InputError(
+        file,
+        "the window or another program has saved it, so it may hold someone's work; replace it with --force");
   Segmenter segmenter = open_segmenter(settings, job);
   if (job.stopped()) return {};
   Segmentation result = bones_of(segmenter, settings, job);

@@ -12,6 +12,7 @@ struct SegmentSettings {
   BoneSource ct{};  ///< Its file, series and voxel size count.
   std::vector<Seed> seeds{};
   std::filesystem::path labels{};
+  std::vector<BoneSource> named{};  ///< Bones of a trial, whose names count in place of those in `labels`.
   std::optional<double> threshold{};
   std::optional<double> detail_mm{};
   bool seeded_only = false;
@@ -19,10 +20,6 @@ struct SegmentSettings {
 };
 /// All but the CT's file.
 void declare(OptionTable& table, SegmentSettings& settings);
-
-/// One NAME:X,Y,Z on each line.
-std::string format_seeds(std::span<const Seed> seeds);
-std::vector<Seed> parse_seeds(const std::string& text);
 
 /// Reads the CT and the labels to correct, and does the long part of the work. If the job is stopped, the
 /// result is of no use.
@@ -34,7 +31,7 @@ void claim_label_file(const std::filesystem::path& file, const SegmentSettings& 
 /// Saves labels on the grid of `ct`, and gives each its value. A bone that an older file of that name holds
 /// keeps its value, and no other bone gets that, since projects know their bones by it.
 void save_labels(const std::filesystem::path& file, const Scan& ct, std::vector<Label>& labels,
-                 std::span<const Seed> seeds);
+                 std::span<const Seed> seeds, bool are_clicks = false);
 
 struct SegmentedBone {
   std::string name{};

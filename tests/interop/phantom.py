@@ -9,7 +9,7 @@ NAMES = ["upper", "lower", "cap"]
 POINTS = {"upper": (35, 32, 105), "lower": (35, 32, 15), "cap": (35, 54, 76)}
 
 
-def leg(gap=2.0, metal=False, table=False, noise=15):
+def leg(gap=2.0, metal=False, table=False, cast=False, noise=15):
     """The CT in voxels of 1 mm and its labels. The shafts have fatty marrow, and run out of the scan."""
     x, y, z = np.mgrid[:70, :84, :124].astype(float)
     radius = np.hypot(x - 35, y - 32)
@@ -26,6 +26,8 @@ def leg(gap=2.0, metal=False, table=False, noise=15):
     )
     if metal:
         values[(np.hypot(y - 32, z - 46) < 2) & (abs(x - 35) < 13)] = 12000
+    if cast:
+        values[abs(np.hypot(x - 35, y - 36) - 34) < 1.5] = 700
     if table:
         values[(y > 73) & (y < 78)] = 500
     values = ndimage.gaussian_filter(values, 0.5) + np.random.default_rng(3).normal(0, noise, values.shape)

@@ -75,6 +75,18 @@ def test_a_screw_stays_in_its_bone_and_is_named():
     assert said.count("holds metal") == 1
 
 
+def test_a_cast_is_no_cortex():
+    ct, labels = leg(cast=True)
+    check_bones(segment(ct.padded(6)), np.pad(labels, 6))
+
+
+@pytest.mark.parametrize("padding", [0, -2000])
+def test_a_ct_without_its_intercept(padding):
+    ct, labels = leg(table=True)
+    values = np.pad(np.maximum(ct.values + 1024, 0), [(20, 20), (20, 20), (0, 0)], constant_values=padding)
+    check_bones(segment(Scan(values, np.eye(4))), np.pad(labels, [(20, 20), (20, 20), (0, 0)]))
+
+
 def test_two_limbs(plain):
     ct, labels = plain
     both = Scan(np.concatenate([ct.values, ct.values[::-1]]), np.eye(4))
@@ -240,13 +252,19 @@ def test_ctrl_c_writes_nothing(plain, tmp_path):
     assert [file.name for file in tmp_path.iterdir()] == ["ct.nrrd"]
 
 
-@pytest.mark.parametrize("is_weak", [False, True])
-def test_the_real_hindfoot_needs_no_seeds(foot, is_weak):
+@pytest.mark.parametrize("kind", ["plain", "weak", "soft", "fatty", "small"])
+def test_the_real_hindfoot_needs_no_seeds(foot, kind):
     values, given = nrrd.read(str(foot / "ct.nrrd"))[0], read_masks(foot / "bones.seg.nrrd")
-    if is_weak:
+    if kind == "weak":
         noise = np.random.default_rng(2).normal(0, 30, values.shape)
         values = (np.where(values > 50, 15 + 0.7 * values, values) + noise)[::-1]
         given = {name: mask[::-1] for name, mask in given.items()}
-    masks = segment(Scan(values, np.eye(4)))
+    if kind == "soft":
+        values = ndimage.gaussian_filter(values.astype(float), 0.8)
+    if kind == "fatty":
+        spongy = ndimage.binary_erosion(ndimage.binary_fill_holes(sum(given.values())), iterations=2)
+        share = ndimage.gaussian_filter(spongy.astype(float), 0.7)
+        values = share * np.maximum(np.minimum(values, -60), values - 250) + (1 - share) * values
+    masks = segment(Scan(values, np.diag([0.3, 0.3, 0.3, 1] if kind == "small" else [1, 1, 1, 1])))
     for name in ("tibia", "fibula", "talus", "calcaneus"):
         assert best_dice(masks, given[name]) >= 0.9, name

@@ -34,8 +34,10 @@ void check_label_name(const std::string& name) {
 
 }  // namespace
 
-void add_seed(Seeds& seeds, const Segmentation& made, const Seed& seed) {
+void add_seed(Seeds& seeds, const Segmentation& made, const Seed& seed, const Label* clicked) {
   check_label_name(seed.name);
+  if (clicked != nullptr && !is_unnamed(clicked->name) && is_label(made, seed.name))
+    pin(seeds, made, clicked->name);
   pin(seeds, made, seed.name);
   std::erase_if(seeds, [&](const Seed& other) { return other.point == seed.point; });
   seeds.push_back(seed);

@@ -8,8 +8,9 @@ namespace bonetrack::ui {
 
 using Seeds = std::vector<Seed>;
 
-/// A bone that has this name already keeps it.
-void add_seed(Seeds& seeds, const Segmentation& made, const Seed& seed);
+/// A bone that has this name already keeps it, and gets only a part of the one that is `clicked`, if that has
+/// a name too. `clicked` is null for none.
+void add_seed(Seeds& seeds, const Segmentation& made, const Seed& seed, const Label* clicked);
 void rename_label(Seeds& seeds, const Segmentation& made, const std::string& name,
                   const std::string& new_name);
 void merge_labels(Seeds& seeds, const Segmentation& made, const std::string& kept, const std::string& joined);

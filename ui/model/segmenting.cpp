@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "libtracker/base/error.h"
+#include "libtracker/io/input/json_output.h"
 #include "libtracker/io/input/limits.h"
 #include "libtracker/io/input/text.h"
 #include "libtracker/platform/output_file.h"
@@ -45,11 +46,13 @@ Volume solid_of(const Label& label, const Scan& ct) {
 
 }  // namespace
 
-Segmenting::Segmenting(Session& session, std::filesystem::path seed_file)
-    : session_(&session), seed_file_(std::move(seed_file)), lookup_(session) {
+Segmenting::Segmenting(Session& session, SegmentSettings settings, std::filesystem::path seed_file)
+    : session_(&session), seed_file_(std::move(seed_file)), settings_(std::move(settings)), lookup_(session) {
   if (!has_content(seed_file_)) return;
   const std::string failure = failure_of([this] {
-    history_.push_back(parse_seeds(read_text(seed_file_, kMaxTableBytes).content));
+    settings_ = settings_from(Json::parse(read_text(seed_file_, kMaxTableBytes).content).get<OptionValues>(),
+                              settings_);
+    history_.push_back(std::exchange(settings_.seeds, {}));
     step_ = 1;
   });
   if (!failure.empty()) session.say({Notice::Level::kWarning, "The last seeds cannot be read. " + failure});
@@ -72,6 +75,7 @@ void Segmenting::open(const SegmentSettings& settings) {
         segmenter_ = opened;
         settings_ = settings;
         reading_warnings_ = warnings.all;
+        store_seeds();
       }
       cancel();
     };
@@ -99,6 +103,11 @@ std::vector<std::string> Segmenting::warnings() const {
 }
 
 void Segmenting::edit(Edit change) {
+  // The bones are about to be numbered anew.
+  if (is_opening()) {
+    problem_ = "Wait until the bones are found.";
+    return on_change();
+  }
   waiting_.emplace_back([this, change = std::move(change)] { apply(change); });
   carry_on();
 }
@@ -107,7 +116,7 @@ void Segmenting::add(const Seed& seed) {
   const Edit change = [this, seed](Seeds& seeds, const Segmentation& made) {
     if (!segmenter_->is_near_bone(seed.point))
       throw InputError("There is no bone at that place. Click inside one, or lower the threshold.");
-    add_seed(seeds, made, seed);
+    add_seed(seeds, made, seed, label_at(seed.point));
   };
   if (!waiting_.empty() || is_opening() || is_saving_) return edit(change);
   apply(change);
@@ -136,7 +145,18 @@ void Segmenting::redo() {
 void Segmenting::go_to(std::size_t step) {
   step_ = step;
   problem_.clear();
-  session_->disk().submit([session = session_, file = seed_file_, text = format_seeds(seeds())] {
+  store_seeds();
+  recompute();
+}
+
+void Segmenting::store_seeds() const {
+  SegmentSettings stored = settings_;
+  stored.seeds = seeds();
+  OptionValues values;
+  for (const char* key : {"--seed", "--threshold", "--detail"}) {
+    if (const auto given = table_of(stored).values(key); !given.empty()) values[key] = given;
+  }
+  session_->disk().submit([session = session_, file = seed_file_, text = json_line(Json(values))] {
     const std::string failure = failure_of([&] {
       make_folder(file.parent_path());
       write_file(file, text);
@@ -146,7 +166,6 @@ void Segmenting::go_to(std::size_t step) {
       session->say({Notice::Level::kWarning, "The seeds cannot be kept until you save. " + failure});
     });
   });
-  recompute();
 }
 
 void Segmenting::recompute() {
@@ -224,7 +243,7 @@ void Segmenting::save(const std::filesystem::path& file,
         RunFiles files;
         claim_label_file(file, settings, files);
         std::vector<Label> saved = labels;
-        save_labels(file, segmenter->ct(), saved, seeds);
+        save_labels(file, segmenter->ct(), saved, seeds, true);
         bones = bones_from_labels(settings.ct, file);
         // They are now a part of the map that they have corrected.
         if (is_same_file(file, settings.labels)) std::filesystem::remove(seed_file);

@@ -17,8 +17,9 @@ class Segmenting {
  public:
   using Edit = std::function<void(Seeds&, const Segmentation&)>;
 
-  /// The seeds are kept in `seed_file` after each edit, and start as they were left there.
-  Segmenting(Session& session, std::filesystem::path seed_file);
+  /// The seeds, the threshold and the detail are kept in `seed_file` after each edit, and start as they were
+  /// left there.
+  Segmenting(Session& session, SegmentSettings settings, std::filesystem::path seed_file);
 
   std::function<void()> on_change;
 
@@ -58,6 +59,7 @@ class Segmenting {
  private:
   void apply(const Edit& change);
   void go_to(std::size_t step);
+  void store_seeds() const;
   void recompute();
   void show(Segmentation made, const std::vector<std::shared_ptr<const Volume>>& solids);
   void carry_on();

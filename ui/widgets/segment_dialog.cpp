@@ -21,18 +21,19 @@ struct ToolWords {
   const char* second_advice = "";
 };
 constexpr std::array<ToolWords, 5> kToolWords{
-    {{"Select", "1", "Click a bone to select it. The wheel steps through the slices, and zooms with Ctrl."},
-     {"Seed", "2", "Type a name, and click inside that bone. A right click removes a seed."},
-     {"Split", "3", "Click in the middle of one of the bones that are joined.",
+    {{"Select", "Ctrl+1",
+      "Click a bone to select it. The wheel steps through the slices, and zooms with Ctrl."},
+     {"Seed", "Ctrl+2", "Type a name, and click inside that bone. A right click removes a seed."},
+     {"Split", "Ctrl+3", "Click in the middle of one of the bones that are joined.",
       "Now click in the middle of the other."},
-     {"Merge", "4", "Click the bone whose name is to stay.", "Now click the part that belongs to it."},
-     {"Drop", "5", "Click what is no bone."}}};
+     {"Merge", "Ctrl+4", "Click the bone whose name is to stay.", "Now click the part that belongs to it."},
+     {"Drop", "Ctrl+5", "Click what is no bone."}}};
 
 fs::path seed_file_of(const SegmentSettings& settings) {
   const QString source = QFileInfo(qt(settings.ct.file)).canonicalFilePath() + '\n' + qt(settings.ct.series) +
                          '\n' + QFileInfo(qt(settings.labels)).canonicalFilePath();
   return path_of(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/seeds/" +
-                 QCryptographicHash::hash(source.toUtf8(), QCryptographicHash::Sha1).toHex() + ".txt");
+                 QCryptographicHash::hash(source.toUtf8(), QCryptographicHash::Sha1).toHex() + ".json");
 }
 
 QIcon swatch_of(const QColor& colour) {
@@ -51,9 +52,9 @@ const std::string& name_of_label(const Label* label) {
 SegmentDialog::SegmentDialog(QWidget* parent, Session& session, const SegmentSettings& settings,
                              const fs::path& folder, TakeBones then)
     : FormDialog(parent, "segment_dialog", "Segment " + qt(settings.ct.file.filename()), "Save and Go On"),
-      segmenting_(session, seed_file_of(settings)),
+      segmenting_(session, settings, seed_file_of(settings)),
       then_(std::move(then)),
-      options_(settings) {
+      options_(segmenting_.settings()) {
   scene_.segmenting = &segmenting_;
   scene_.on_click = [this](const Vec3& point) { click(point); };
   scene_.on_cursor = [this](const Vec3& point) { show_point(point); };
@@ -68,6 +69,9 @@ SegmentDialog::SegmentDialog(QWidget* parent, Session& session, const SegmentSet
   add_row({}, warnings_);
   add_row("Label map", file_, "3D Slicer opens it too");
   findChild<QPushButton*>("cancel")->setToolTip("The seeds are kept for the next time that you open this CT");
+  // Beside the buttons, a message does not move the views under the pointer.
+  auto* buttons = static_cast<QBoxLayout*>(findChild<QPushButton*>("cancel")->parentWidget()->layout());
+  buttons->insertWidget(0, findChild<QLabel*>("problem"), 100);
   for (QLabel* line : {advice_, warnings_}) line->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   warnings_->setObjectName("segment_warnings");
 
@@ -82,7 +86,7 @@ SegmentDialog::SegmentDialog(QWidget* parent, Session& session, const SegmentSet
   while (top->parentWidget() != nullptr) top = top->parentWidget();
   resize(top->size().boundedTo(screen()->availableSize()) - QSize(24, 48));
   segmenting_.on_change = [this] { refresh(); };
-  segmenting_.open(settings);
+  segmenting_.open(segmenting_.settings());
   use(Tool::kSelect);
 }
 
@@ -117,9 +121,9 @@ QWidget* SegmentDialog::make_tools() {
   parts.insert(
       parts.end(),
       {seed_name_, advice_, with_tip(shown, "Untick it to see the CT alone"),
-       keyed_button("zoom_views", "Zoom", "Z", "Look closer at the cursor",
+       keyed_button("zoom_views", "Zoom", "Ctrl+=", "Look closer at the cursor",
                     [this] { std::ranges::for_each(slices_, &SliceView::zoom_to_cursor); }),
-       keyed_button("fit_views", "Fit", "0", "Show all the bones", [this] { fit(); }),
+       keyed_button("fit_views", "Fit", "Ctrl+0", "Show all the bones", [this] { fit(); }),
        keyed_button("undo_seed", "Undo", "Ctrl+Z", "Take back the last edit", [this] { segmenting_.undo(); }),
        keyed_button("redo_seed", "Redo", "Ctrl+Shift+Z", "Do it again", [this] { segmenting_.redo(); })});
   QWidget* tools = row(parts);
@@ -139,7 +143,12 @@ QWidget* SegmentDialog::make_side() {
   const auto clear_seeds = [this] {
     segmenting_.edit([](Seeds& seeds, const Segmentation&) { seeds.clear(); });
   };
-  const auto again = [this] { attempt([this] { segmenting_.open(options_.read(segmenting_.settings())); }); };
+  const auto again = [this] {
+    // An empty field changes no setting.
+    SegmentSettings automatic = segmenting_.settings();
+    automatic.threshold = automatic.detail_mm = std::nullopt;
+    attempt([&] { segmenting_.open(options_.read(automatic)); });
+  };
   QWidget* side = column(
       {list_, state_,
        row({progress_,
@@ -181,6 +190,10 @@ QWidget* SegmentDialog::make_views() {
 void SegmentDialog::keyPressEvent(QKeyEvent* event) {
   // Enter ends a name and Escape a tool; neither ends the dialog by surprise.
   if (event->key() == Qt::Key_Escape && tool_ != Tool::kSelect) return use(Tool::kSelect);
+  if (tool_ == Tool::kSeed && event->text().size() == 1 && event->text().front().isLetterOrNumber()) {
+    seed_name_->setFocus();
+    return seed_name_->setText(event->text());
+  }
   if (event->key() != Qt::Key_Return && event->key() != Qt::Key_Enter) FormDialog::keyPressEvent(event);
 }
 

@@ -144,13 +144,14 @@ class TrialDialog final : public FormDialog {
   void segment() {
     SegmentSettings settings;
     for (const BoneCard* card : bones_) {
-      if (const BoneSource bone = card->source(); bone.label) {
-        settings = {.ct = {.file = bone.file,
-                           .voxel_size = bone.voxel_size,
-                           .flip = bone.flip,
-                           .series = bone.series},
-                    .labels = bone.label->file};
-      }
+      const BoneSource bone = card->source();
+      if (!bone.label || (!settings.named.empty() && bone.file != settings.ct.file)) continue;
+      settings.ct = {
+          .file = bone.file, .voxel_size = bone.voxel_size, .flip = bone.flip, .series = bone.series};
+      // Several files are the masks of a folder.
+      const bool is_one_file = settings.named.empty() || settings.labels == bone.label->file;
+      settings.labels = is_one_file ? bone.label->file : bone.label->file.parent_path();
+      settings.named.push_back(bone);
     }
     show_segment_dialog(this, *session_, settings, project_.file.parent_path(),
                         [this](const std::vector<BoneSource>& picked) { add_bones(picked); });

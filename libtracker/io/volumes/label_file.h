@@ -8,20 +8,22 @@
 
 namespace bonetrack {
 
-/// The key in the header of those that this program writes. It holds their seeds.
+/// The key in the header that holds the seeds: those of a command, or those that were clicked in the window.
 inline constexpr const char* kSeedsKey = "Bonetrack_Seeds";
+inline constexpr const char* kClicksKey = "Bonetrack_Clicks";
 
 struct LabelFile {
   std::array<int, 3> size{};
   Affine patient_from_voxel{};
   std::span<const Label> labels{};  ///< Each has a value of its own. Those that overlap get layers.
   std::string seeds{};
+  const char* seeds_key = kSeedsKey;
 };
 
 /// Whole or not at all.
 void write_label_file(const std::filesystem::path& file, const LabelFile& content);
 
-/// Whether this program wrote it, and no other has saved it since.
+/// Whether a command wrote it, so that it holds nobody's work.
 bool is_own_label_file(const std::filesystem::path& file);
 
 }  // namespace bonetrack

@@ -117,7 +117,14 @@ TEST_F(SegmentJob, ASavedMapIsCorrectedAndGoesOnToATrial) {
   open_ct(user, home / "ct", saved);
   EXPECT_THAT(names(), ElementsAre("bone_1", "bone_1", "bone_1", "bone_3"));
   steps.seed("first", chain_point(1));
-  steps.seed("second", chain_point(2));
+  user.press("s,e,c");
+  user.press("o,n,d");
+  steps.click(chain_point(2));
+  steps.settle();
+  steps.seed("bone_3", chain_point(0));
+  EXPECT_THAT(names(), ElementsAre("bone_3", "first", "second", "bone_3"));
+  user.press("Ctrl+Z");
+  steps.settle();
   user.choose("labels", "bone_3");
   user.click("drop_labels");
   EXPECT_THAT(names(), ElementsAre("first", "first", "second", ""));
@@ -153,6 +160,8 @@ TEST_F(SegmentJob, FailuresAndCancelKeepTheSeeds) {
   user.desktop.session.lookups().submit([&] { gate.wait(); });
   user.type("threshold", "1200");
   user.click("segment_again");
+  steps.seed("early", chain_point(2));
+  EXPECT_THAT(user.notices(), HasSubstr("Wait"));
   user.click("stop_segmenting");
   gate.count_down();
   EXPECT_EQ(names()[0], "");
@@ -163,6 +172,34 @@ TEST_F(SegmentJob, FailuresAndCancelKeepTheSeeds) {
   user.click("accept");
   user.wait_until("the refusal", [&] { return user.notices().find("absent") != std::string::npos; });
   EXPECT_EQ(names()[0], "first");
+
+  user.click("cancel");
+  std::latch stored(1);
+  user.desktop.session.disk().submit([&] { stored.count_down(); });
+  stored.wait();
+  open_ct(user, home / "ct");
+  EXPECT_EQ(user.text_of("threshold"), "1200");
+  EXPECT_EQ(names()[0], "first");
+}
+
+TEST_F(SegmentJob, ATrialsBonesKeepTheirNamesAndPlacesThroughACorrection) {
+  const LimbTrial made = synthesize_limb(test::chain(), {.frames = 2, .size = 256, .trim = 0});
+  write_limb_trial(home.path(), made, false, {});
+  user.open(home / "trial.bonetrack", home / "truth.tra");
+  user.window.files().edit_trial();
+  user.click("segment_ct");
+  user.click("accept");
+  steps.settle();
+  ASSERT_EQ(steps.segmenting().labels().size(), 3);
+  EXPECT_EQ(steps.segmenting().labels()[1].name, "second");
+  user.click("accept");
+  user.wait_until("the trial's dialog", [&] { return user.look_for("trial_dialog") != nullptr; });
+  user.click("accept");
+  user.wait_until("the change", [&] {
+    return user.document.project().bones[1].label->file.filename() == "ct_bones.seg.nrrd";
+  });
+  EXPECT_EQ(user.document.bone_count(), 3);
+  EXPECT_TRUE(user.document.track(1).has_keys());
 }
 
 TEST_F(SegmentJob, FromADicomFolderAndThreeTrialsToReviewedTracks) {

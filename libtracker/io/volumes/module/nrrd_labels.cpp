@@ -28,7 +28,7 @@ void describe_segments(Nrrd& nrrd, const LabelFile& content, const std::vector<i
   const auto add = [&](const std::string& key, const std::string& value) {
     nrrdKeyValueAdd(&nrrd, key.c_str(), value.c_str());
   };
-  add(kSeedsKey, content.seeds);
+  add(content.seeds_key, content.seeds);
   for (int index = 0; const Label& label : content.labels) {
     std::array<int, 6> extent{content.size[0], -1, content.size[1], -1, content.size[2], -1};
     for (const VoxelRun& run : *label.runs) {
