@@ -187,7 +187,12 @@ def track_foot(program: Path, foot: Path, folder: Path, seed: int) -> None:
         {name: value + 1 for value, name in enumerate(FOOT_BONES.split(","))},
     )
     runs = Runs(program, folder, scan)
-    runs.segment([seed for name in scan.names for seed in in_thirds(scan, name)])
+    seeds = [seed for name in scan.names for seed in in_thirds(scan, name)]
+    runs.segment(seeds)
+    # As a user would who sees a toe on its metatarsal.
+    far = ndimage.distance_transform_edt(labels == 0) > 4
+    toes = [runs.mask(name) & far for name in scan.names if name.startswith("metatarsal")]
+    runs.segment(seeds + [("toes", deepest(scan, toe)) for toe in toes if toe.sum() > 300])
     runs.report(f"the CT of trial {seed}", list(scan.names))
     for bone in project["bones"]:
         bone["label"] = {"file": runs.output.name, "value": runs.values[bone["name"]]}

@@ -134,6 +134,30 @@ double cortex_above(Samples samples, double soft) {
   return cortex;
 }
 
+/// Or `air`, if the bones lie in that. It looks near the densest bone, whose value is `top`, and so past a
+/// tube, a table and the fluid around a specimen.
+double soft_tissue_of(const Scan& ct, double air, double top) {
+  const std::vector<double> near = sorted_samples(ct, air + 0.7 * (top - air));
+  if (near.empty()) return air;
+  const auto own = [&](double peak) {
+    return between(near, peak - 0.03 * (top - air), peak + 0.03 * (top - air));
+  };
+  std::vector<double> peaks = peaks_of(near);
+  // Dense bone may make a peak too, but then hardly anything is much brighter.
+  std::erase_if(peaks, [&](double peak) {
+    return peak - air <= 0.02 * (top - air) ||
+           share_of(above(near, peak + 0.5 * (peak - air)), own(peak)) <= 0.01;
+  });
+  std::size_t greatest = 0;
+  for (const double peak : peaks) greatest = std::max(greatest, own(peak).size());
+  double soft = air;
+  // From fat to muscle is a smaller step than from there to spongy bone.
+  for (const double peak : peaks) {
+    if (5 * own(peak).size() >= greatest && (soft == air || peak - soft < 0.15 * (top - soft))) soft = peak;
+  }
+  return soft;
+}
+
 }  // namespace
 
 IntensityScale intensity_scale_of(const Scan& ct) {
@@ -146,21 +170,7 @@ IntensityScale intensity_scale_of(const Scan& ct) {
     return {.soft = muscle_above(samples, kAirOffset), .has_air = !is_cut_off};
   const std::vector<double> peaks = peaks_of(samples);
   const double air = peaks.empty() ? at_share(samples, 0.25) : peaks.front();
-  IntensityScale scale{.soft = air, .is_hounsfield = false};
-  // Dense bone may make a peak too, but then hardly anything is much brighter. One of spongy bone is small.
-  // A tube, a table and the fluid around a specimen are left out by looking near the bones.
-  const double top = at_share(samples, 0.9995);
-  const std::vector<double> near = sorted_samples(ct, air + 0.7 * (top - air));
-  std::size_t greatest = 0;
-  for (const double peak : near.empty() ? peaks : peaks_of(near)) {
-    const double contrast = peak - air;
-    const Samples own = between(near, peak - 0.15 * contrast, peak + 0.15 * contrast);
-    if (contrast <= 0.02 * (top - air) || 5 * own.size() < greatest ||
-        share_of(above(near, peak + 0.5 * contrast), own) <= 0.01)
-      continue;
-    scale.soft = peak;
-    greatest = std::max(greatest, own.size());
-  }
+  IntensityScale scale{.soft = soft_tissue_of(ct, air, at_share(samples, 0.9995)), .is_hounsfield = false};
   const double contrast = std::max(cortex_above(samples, scale.soft) - scale.soft, 1.0);
   scale.gain = (kCortex - kSoftTissue) / contrast;
   if (scale.soft > air) scale.gain = std::min(scale.gain, (kAirOffset + kSoftTissue) / (scale.soft - air));

@@ -77,7 +77,10 @@ def test_a_screw_stays_in_its_bone_and_is_named():
 
 def test_a_cast_is_no_cortex():
     ct, labels = leg(cast=True)
-    check_bones(segment(ct.padded(6)), np.pad(labels, 6))
+    margin = [(6, 6), (6, 6), (0, 0)]
+    check_bones(
+        segment(Scan(np.pad(ct.values, margin, constant_values=-1000), np.eye(4))), np.pad(labels, margin)
+    )
 
 
 @pytest.mark.parametrize("padding", [0, -2000])
