@@ -103,7 +103,7 @@ std::optional<double> water_of_unsigned(Samples samples) {
   constexpr double kWater = kAirOffset + 1024;
   const Samples matter = above(samples, kWater - 700);
   const Samples soft = between(matter, kWater - 200, kWater + 130);
-  const bool is_such = share_of(soft, matter) > 0.45 &&
+  const bool is_such = share_of(soft, matter) > 0.45 && share_of(above(soft, kWater + 10), soft) > 0.1 &&
                        soft.size() > 3 * between(matter, kWater + 130, kWater + 460).size() &&
                        share_of(between(samples, kAirOffset - 900, kAirOffset - 200), samples) < 0.03 &&
                        at_share(matter, 0.999) > kWater + 300;
@@ -171,6 +171,8 @@ IntensityScale intensity_scale_of(const Scan& ct) {
   const std::vector<double> peaks = peaks_of(samples);
   const double air = peaks.empty() ? at_share(samples, 0.25) : peaks.front();
   IntensityScale scale{.soft = soft_tissue_of(ct, air, at_share(samples, 0.9995)), .is_hounsfield = false};
+  // A CT in Hounsfield units, from which the flesh has been masked.
+  if (air < 15 && std::abs(scale.soft - kAirOffset) < 300) return {.has_air = false};
   const double contrast = std::max(cortex_above(samples, scale.soft) - scale.soft, 1.0);
   scale.gain = (kCortex - kSoftTissue) / contrast;
   if (scale.soft > air) scale.gain = std::min(scale.gain, (kAirOffset + kSoftTissue) / (scale.soft - air));
