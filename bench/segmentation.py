@@ -187,7 +187,10 @@ def track_foot(program: Path, foot: Path, folder: Path, seed: int) -> None:
         {name: value + 1 for value, name in enumerate(FOOT_BONES.split(","))},
     )
     runs = Runs(program, folder, scan)
-    seeds = [seed for name in scan.names for seed in in_thirds(scan, name)]
+    seeds = []
+    for name in scan.names:
+        is_long = name.startswith(("tibia", "fibula", "metatarsal"))
+        seeds += in_thirds(scan, name) if is_long else [(name, np.argwhere(scan.mask(name)).mean(axis=0))]
     runs.segment(seeds)
     # As a user would who sees a toe on its metatarsal.
     far = ndimage.distance_transform_edt(labels == 0) > 4

@@ -103,8 +103,10 @@ std::optional<double> water_of_unsigned(Samples samples) {
   constexpr double kWater = kAirOffset + 1024;
   const Samples matter = above(samples, kWater - 700);
   const Samples soft = between(matter, kWater - 200, kWater + 130);
-  const bool is_such = share_of(soft, matter) > 0.45 && share_of(above(soft, kWater + 10), soft) > 0.1 &&
-                       soft.size() > 3 * between(matter, kWater + 130, kWater + 460).size() &&
+  const Samples muscle = between(soft, kWater + 10, kWater + 110);
+  const bool is_such = share_of(soft, matter) > 0.25 && share_of(muscle, soft) > 0.2 &&
+                       4 * between(matter, 0, kWater - 200).size() < soft.size() &&
+                       muscle.size() > 2 * between(matter, kWater + 130, kWater + 230).size() &&
                        share_of(between(samples, kAirOffset - 900, kAirOffset - 200), samples) < 0.03 &&
                        at_share(matter, 0.999) > kWater + 300;
   return is_such ? std::optional(kWater) : std::nullopt;
