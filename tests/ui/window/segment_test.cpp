@@ -195,6 +195,8 @@ TEST_F(SegmentJob, ATrialsBonesKeepTheirNamesAndPlacesThroughACorrection) {
   user.click("accept");
   user.wait_until("the trial's dialog", [&] { return user.look_for("trial_dialog") != nullptr; });
   user.click("accept");
+  user.wait_until("the warning", [&] { return user.notices().find("unchecked") != std::string::npos; });
+  user.click("accept");
   user.wait_until("the change", [&] {
     return user.document.project().bones[1].label->file.filename() == "ct_bones.seg.nrrd";
   });
