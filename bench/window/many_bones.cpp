@@ -78,8 +78,8 @@ std::filesystem::path write_subject(const std::filesystem::path& trial) {
 
 void go_on_to_next_trial(const Driver& user) {
   const OpenSubject& subject = user.window.subjects().subject();
-  user.press("End");
-  user.press("N");
+  // The first goes from the new track to that of the results.
+  repeat_keys(user, {"End", "N"}, 2);
   user.wait_until("the next trial",
                   [&] { return subject.open_trial() != nullptr && subject.open_trial()->name == "second"; });
 }

@@ -103,7 +103,7 @@ std::optional<double> water_of_unsigned(Samples samples) {
   constexpr double kWater = kAirOffset + 1024;
   const Samples matter = above(samples, kWater - 700);
   const Samples soft = between(matter, kWater - 200, kWater + 130);
-  const Samples muscle = between(soft, kWater + 10, kWater + 110);
+  const Samples muscle = between(soft, kWater - 10, kWater + 110);
   const bool is_such = share_of(soft, matter) > 0.25 && share_of(muscle, soft) > 0.2 &&
                        4 * between(matter, 0, kWater - 200).size() < soft.size() &&
                        muscle.size() > 2 * between(matter, kWater + 130, kWater + 230).size() &&
