@@ -1,6 +1,7 @@
 #include "bench/window/many_bones.h"
 
 #include "bench/window/measures.h"
+#include "libtracker/workflows/subject_roster.h"
 #include "libtracker/workflows/subject_setup.h"
 #include "ui/driver/paw_trial.h"
 #include "ui/widgets/camera_view.h"

@@ -117,6 +117,11 @@ BoneOrigins origins_of(const std::vector<BoneSource>& bones, const std::vector<B
   return origins;
 }
 
+bool is_same_segment(const BoneSource& a, const BoneSource& b) {
+  return a.label && b.label && a.label->value == b.label->value && a.label->layer == b.label->layer &&
+         is_same_file(a.label->file, b.label->file);
+}
+
 bool share_coordinates(const BoneSource& a, const BoneSource& b) {
   const auto reading = [](const BoneSource& bone) {
     return std::tie(bone.voxel_size, bone.flip, bone.series, bone.mesh_unit, bone.legacy_placement);

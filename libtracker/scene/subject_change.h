@@ -14,6 +14,9 @@ BoneOrigins origins_of(const std::vector<BoneSource>& bones, const std::vector<B
 /// Whether a pose or a coordinate system of the one is also one of the other.
 bool share_coordinates(const BoneSource& a, const BoneSource& b);
 
+/// Whether both are cut with one segment of one label map.
+bool is_same_segment(const BoneSource& a, const BoneSource& b);
+
 struct FollowedProject {
   Project project{};
   std::vector<std::string> lost_bones{};  ///< Those that had poses, and are gone.

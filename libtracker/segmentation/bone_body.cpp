@@ -16,10 +16,6 @@ VoxelIndex minus(const VoxelIndex& a, const VoxelIndex& b) {
   return {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
 }
 
-VoxelIndex place_in(const VoxelIndex& size, int index) {
-  return {index % size[0], index / size[0] % size[1], index / size[0] / size[1]};
-}
-
 }  // namespace
 
 VoxelBlock block_around(std::span<const int> voxels, const VoxelIndex& size, int margin) {

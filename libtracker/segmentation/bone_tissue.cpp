@@ -124,7 +124,10 @@ BoneTissue bone_tissue_of(const WorkingScan& scan, const Job& job) {
   job.progress(3, 5);
   if (job.stopped()) return {};
   const Mask solid = mask_of(scan.values.size, [&](int index) { return is_solid(tissue.kinds[index]); });
-  measure_valleys(sharpened(scan), solid, tissue);
+  if (scan.sharpening == 0)
+    measure_valleys(scan, solid, tissue);
+  else
+    measure_valleys(sharpened(scan), solid, tissue);
   job.progress(4, 5);
   if (job.stopped()) return {};
   tissue.squared_depths = squared_depths(solid, kGreatestDepth);

@@ -202,8 +202,8 @@ ScanBones bones_at(const Scan& ct, const SegmentationOptions& options, const Job
   job.progress(7, 10);
   if (job.stopped()) return {};
   found.pieces = pieces_of(found.scan, found.tissue);
-  found.tissue.members = {};
-  found.tissue.heights = {};
+  found.tissue.members = std::vector<int>();
+  found.tissue.heights = std::vector<float>();
   job.progress(8, 10);
   if (found.pieces.empty() || job.stopped()) return {};
   found.piece_at = Grid<std::int32_t>(found.scan.values.size, -1);

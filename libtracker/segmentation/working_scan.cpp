@@ -131,7 +131,6 @@ double sharpening_for(const WorkingScan& scan, double noise) {
 
 WorkingScan sharpened(WorkingScan scan) {
   const auto amount = static_cast<float>(std::exchange(scan.sharpening, 0));
-  if (amount == 0) return scan;
   for (Grid<float>* grid : {&scan.values, &scan.blurred}) {
     const Grid<float> soft = smoothed(*grid, 1);
     for (int index = 0; index < soft.count(); ++index)

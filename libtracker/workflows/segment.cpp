@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "libtracker/base/error.h"
@@ -14,6 +15,7 @@
 #include "libtracker/io/volumes/label_file.h"
 #include "libtracker/io/volumes/scan_file.h"
 #include "libtracker/platform/paths.h"
+#include "libtracker/scene/subject_change.h"
 #include "libtracker/segmentation/corrected_labels.h"
 #include "libtracker/segmentation/labels.h"
 #include "libtracker/workflows/bone_loader.h"
@@ -58,10 +60,7 @@ std::vector<Label> read_given_labels(const BoneSource& source, const Scan& ct,
   std::map<fs::path, std::vector<Segment>> by_file;
   for (const BoneSource& bone : bones_from_labels(source, labels)) {
     const auto& [file, value, layer] = *bone.label;
-    const auto known = std::ranges::find_if(settings.named, [&](const BoneSource& other) {
-      return other.label && other.label->value == bone.label->value &&
-             other.label->layer == bone.label->layer && is_same_file(other.label->file, bone.label->file);
-    });
+    const auto known = std::ranges::find_if(settings.named, std::bind_front(is_same_segment, bone));
     const bool is_taken = std::ranges::count(settings.named, bone.name, &BoneSource::name) > 0;
     by_file[file].push_back(
         {known != settings.named.end() ? known->name : bone.name + (is_taken ? "_2" : ""), value, layer});

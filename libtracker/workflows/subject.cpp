@@ -11,6 +11,8 @@
 #include "libtracker/workflows/camera_order.h"
 #include "libtracker/workflows/joints.h"
 #include "libtracker/workflows/selection.h"
+#include "libtracker/workflows/subject_roster.h"
+#include "libtracker/workflows/subject_starts.h"
 
 namespace bonetrack {
 namespace {

@@ -1,8 +1,8 @@
-// The changes of a subject. Each is saved at once, reaches the trials' projects, and returns the new subject.
+// A subject's bones and rigs. Each change is saved at once, reaches the trials' projects, and returns the new
+// subject.
 #pragma once
 
 #include "libtracker/workflows/create.h"
-#include "libtracker/workflows/recording_names.h"
 #include "libtracker/workflows/subject_store.h"
 
 namespace bonetrack {
@@ -34,18 +34,5 @@ enum class OffsetsFor : std::uint8_t {
 Subject take_setup(const std::filesystem::path& file, const Project& project, const std::string& rig,
                    const std::optional<std::string>& joins_as, const Job& job,
                    OffsetsFor offsets_for = OffsetsFor::kTrial);
-
-/// A trial that the subject has already gets these videos and this rig.
-Subject put_trials(const std::filesystem::path& file, const std::vector<PairedTrial>& trials,
-                   const std::string& rig, const Job& job);
-/// Their projects stay on the disk.
-Subject drop_trials(const std::filesystem::path& file, const std::vector<std::string>& names, const Job& job);
-
-/// How the bones lie in one frame of a trial: by default the first in which most of them can be trusted.
-Subject save_arrangement(const std::filesystem::path& file, const std::string& trial,
-                         std::optional<int> frame, const Job& job);
-Subject clear_arrangement(const std::filesystem::path& file, const Job& job);
-/// What tracking a trial has found of its rig.
-Subject save_correction(const std::filesystem::path& file, const std::string& trial, const Job& job);
 
 }  // namespace bonetrack

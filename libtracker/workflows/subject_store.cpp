@@ -156,4 +156,9 @@ void reset_trial(const Subject& subject, const std::string& trial, const Job& jo
   if (has_content(stated.file)) update_project(stated.file, nullptr, change, job);
 }
 
+void require_subject(const fs::path& file) {
+  if (!has_content(file))
+    throw InputError(file, "no such subject; make it with its bones and calibrations first");
+}
+
 }  // namespace bonetrack

@@ -36,4 +36,7 @@ std::filesystem::path place_for_project(const Subject& subject, const SubjectTri
 /// Takes back all that a trial's project has of its own, short of its frame offsets and its tracks.
 void reset_trial(const Subject& subject, const std::string& trial, const Job& job);
 
+/// Throws InputError if there is no such subject yet.
+void require_subject(const std::filesystem::path& file);
+
 }  // namespace bonetrack

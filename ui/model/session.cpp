@@ -60,6 +60,10 @@ void Session::warn(const Warnings& warnings) const {
   if (!warnings.all.empty()) say({Notice::Level::kWarning, warnings.text()});
 }
 
+std::function<void()> Session::guarded(const std::function<void()>& action) const {
+  return [this, action] { attempt(action, Notice::Level::kError); };
+}
+
 bool Session::attempt(const std::function<void()>& action, Notice::Level level) const {
   const std::string failure = failure_of(action);
   if (!failure.empty()) say({level, failure});

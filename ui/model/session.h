@@ -71,6 +71,8 @@ class Session {
   void warn(const Warnings& warnings) const;
   /// Calls `action`, and says what it throws. Returns whether it ran to its end.
   bool attempt(const std::function<void()>& action, Notice::Level level = Notice::Level::kHint) const;
+  /// `action` for a later call, which shows what it throws as an error.
+  [[nodiscard]] std::function<void()> guarded(const std::function<void()>& action) const;
 
   [[nodiscard]] const gpu::DeviceChoice& device_choice() const { return device_choice_; }
   /// For the views at once, and for every task that starts from now on.

@@ -66,6 +66,9 @@ class CtDialog final : public FormDialog {
   }
 
   void carry_out() override {
+    // An empty field changes no setting.
+    settings_.labels.clear();
+    settings_.ct.voxel_size.reset();
     SegmentSettings settings = options_.read(settings_);
     if (ct_->path().empty()) throw InputError("Choose the CT.");
     if (!is_present(ct_->path())) throw InputError(ct_->path(), "there is no such file or folder");

@@ -61,8 +61,6 @@ class SubjectMenu {
   void reset_selected();
   void remove_selected();
   void close();
-  /// Shows what `action` throws as an error.
-  [[nodiscard]] Then guarded(const Then& action) const;
 
   QMainWindow* window_;
   Session* session_;

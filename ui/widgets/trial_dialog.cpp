@@ -5,6 +5,7 @@
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/limits.h"
 #include "libtracker/workflows/bone_loader.h"
+#include "libtracker/workflows/bone_succession.h"
 #include "libtracker/workflows/create.h"
 #include "libtracker/workflows/project_edits.h"
 #include "ui/model/camera_titles.h"
@@ -29,7 +30,8 @@ class TrialDialog final : public FormDialog {
         project_(project),
         on_made_(std::move(on_made)),
         lookup_(session),
-        pairing_lookup_(session) {
+        pairing_lookup_(session),
+        succession_lookup_(session) {
     list_->setObjectName("sources");
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     QWidget* side =
@@ -49,9 +51,9 @@ class TrialDialog final : public FormDialog {
     scrolled->setWidget(cards_);
     scrolled->setWidgetResizable(true);
     scrolled->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
-    QWidget* body = row({side, scrolled});
-    body->layout()->setSpacing(16);
-    add_row({}, body);
+    body_ = row({side, scrolled});
+    body_->layout()->setSpacing(16);
+    add_row({}, body_);
     rate_.add_to(*this, "As the videos say");
     auto* pairing = static_cast<QComboBox*>(fields_.add_row(
         *this, "--pairing",
@@ -71,6 +73,8 @@ class TrialDialog final : public FormDialog {
 
   /// The dialog stays until the whole trial has loaded.
   void accept() override {
+    is_accepted_ = !body_->isEnabled();
+    if (is_accepted_) return;
     for (QDoubleSpinBox* box : findChildren<QDoubleSpinBox*>()) box->interpretText();
     attempt([this] { load(); });
   }
@@ -154,7 +158,7 @@ class TrialDialog final : public FormDialog {
       settings.named.push_back(bone);
     }
     show_segment_dialog(this, *session_, settings, project_.file.parent_path(),
-                        [this](const std::vector<BoneSource>& picked) { add_bones(picked); });
+                        [this](const std::vector<BoneSource>& picked) { take_segments(picked, true); });
   }
 
   void add_segments(const fs::path& ct, const fs::path& labels) {
@@ -163,34 +167,65 @@ class TrialDialog final : public FormDialog {
       const std::string failure = failure_of([&] { found = bones_from_labels({.file = ct}, labels); });
       return [this, found, failure] {
         show_problem(qt(failure));
-        if (!found.empty()) pick_bones(this, found, [this](const auto& picked) { add_bones(picked); });
+        if (!found.empty())
+          pick_bones(this, found, [this](const auto& picked) { take_segments(picked, false); });
       };
     });
   }
 
-  /// Gives the bone of that name and CT its new label, if there is one, so that it keeps its tracks.
-  bool relabel(const BoneSource& source) {
-    for (BoneCard*& card : bones_) {
-      BoneSource bone = card->source();
-      if (bone.name != source.name || !bone.label || !is_same_file(bone.file, source.file)) continue;
-      bone.label = source.label;
-      const int index = cards_->indexOf(card);
-      delete std::exchange(card, new BoneCard(*session_, bone));
-      const QSignalBlocker quiet(list_);
-      delete list_->item(index);
-      add(card, index);
-      return true;
+  /// A bone that one of them has become gets its label, and so keeps its tracks. With `are_renamed` it gets
+  /// its name in any case.
+  void take_segments(const std::vector<BoneSource>& picked, bool are_renamed) {
+    std::vector<BoneSource> old;
+    std::vector<std::size_t> places;
+    for (std::size_t index = 0; index < bones_.size() && !picked.empty(); ++index) {
+      const BoneSource bone = bones_[index]->source();
+      if (!bone.label || !is_same_file(bone.file, picked.front().file)) continue;
+      old.push_back(bone);
+      places.push_back(index);
     }
-    return false;
+    if (old.empty()) return add_bones(picked);
+    body_->setEnabled(false);
+    succession_lookup_.start([this, picked, are_renamed, old, places](const Job&) {
+      std::vector<BoneSource> bones = picked;
+      BoneOrigins origins;
+      Warnings warnings;
+      const CorrectedMap map{picked.front().file, picked.front().label->file, true};
+      const std::string failure =
+          failure_of([&] { origins = follow_label_map(old, map, bones, warnings.job()); });
+      return [=, this, problem = failure.empty() ? warnings.text() : failure] {
+        std::vector<BoneSource> added;
+        for (std::size_t bone = 0; bone < origins.size(); ++bone) {
+          if (origins[bone])
+            relabel(places[*origins[bone]], are_renamed ? picked[bone] : bones[bone]);
+          else
+            added.push_back(bones[bone]);
+        }
+        body_->setEnabled(true);
+        add_bones(added);
+        show_problem(qt(problem));
+        if (std::exchange(is_accepted_, false) && problem.empty()) accept();
+      };
+    });
+  }
+
+  void relabel(std::size_t place, const BoneSource& segment) {
+    BoneCard*& card = bones_[place];
+    BoneSource bone = card->source();
+    bone.name = segment.name;
+    bone.label = segment.label;
+    const int index = cards_->indexOf(card);
+    delete std::exchange(card, new BoneCard(*session_, bone));
+    const QSignalBlocker quiet(list_);
+    delete list_->item(index);
+    add(card, index);
   }
 
   /// They take the place of a card that is still blank.
   void add_bones(const std::vector<BoneSource>& sources) {
     if (!bones_.empty() && bones_.back()->source().file.empty()) remove(list_->count() - 1);
     const int first = list_->count();
-    for (const BoneSource& source : sources) {
-      if (!relabel(source)) add_bone(source);
-    }
+    for (const BoneSource& source : sources) add_bone(source);
     show_card(card(first));
   }
 
@@ -288,8 +323,11 @@ class TrialDialog final : public FormDialog {
   std::vector<BoneCard*> bones_;
   std::string warned_of_;
   bool was_not_ready_ = false;
+  QWidget* body_ = nullptr;  ///< Disabled while new labels are matched to the bones.
+  bool is_accepted_ = false;
   Lookup lookup_;
   Lookup pairing_lookup_;
+  Lookup succession_lookup_;
 };
 
 }  // namespace

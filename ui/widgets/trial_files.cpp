@@ -66,10 +66,6 @@ QStringList TrialFiles::recent() {
   return QSettings().value("recent").toStringList();
 }
 
-std::function<void()> TrialFiles::guarded(const std::function<void()>& action) const {
-  return [session = session_, action] { session->attempt(action, Notice::Level::kError); };
-}
-
 void TrialFiles::remember_trial() {
   remember(is_of_subject() ? fs::path() : session_->document.file());
 }
@@ -93,7 +89,7 @@ void TrialFiles::ask_for_missing_files() {
   session_->say(
       {Notice::Level::kWarning,
        utf8_from_path(missing.front()) + others + " missing. The tracks are kept. Where did the files go?",
-       "Locate…", guarded([this] { locate_files(); })});
+       "Locate…", session_->guarded([this] { locate_files(); })});
 }
 
 void TrialFiles::opened() {
@@ -110,7 +106,7 @@ void TrialFiles::opened() {
 
 void TrialFiles::offer(const Leftover& leftover, const QString& text) {
   session_->say({Notice::Level::kAdvice, text.arg(trial_title(path_of(leftover.original))).toStdString(),
-                 "Recover", guarded([this, leftover] { recover(leftover); }),
+                 "Recover", session_->guarded([this, leftover] { recover(leftover); }),
                  [this, leftover] { discard(leftover); }});
 }
 
@@ -131,7 +127,7 @@ void TrialFiles::discard(const Leftover& leftover) {
 
 void TrialFiles::leave(const std::function<void()>& then) {
   const Document& document = session_->document;
-  const std::function<void()> go_on = guarded(then);
+  const std::function<void()> go_on = session_->guarded(then);
   if (!document.is_modified()) {
     go_on();
     return;
@@ -152,7 +148,7 @@ void TrialFiles::open(const fs::path& file, const fs::path& poses) {
                    .then =
                        [this, poses] {
                          if (!poses.empty())
-                           session_->post(guarded([this, poses] { show_poses(*session_, poses); }));
+                           session_->post(session_->guarded([this, poses] { show_poses(*session_, poses); }));
                        }});
   });
 }
@@ -161,7 +157,7 @@ void TrialFiles::choose_and_open() {
   ask_path(
       window_,
       {PathQuestion::Kind::kOpen, "Open", "Trials and subjects (*.bonetrack *.cfg *.subject);;All files (*)"},
-      [this](const fs::path& file) { guarded([&] { open(file); })(); });
+      [this](const fs::path& file) { session_->guarded([&] { open(file); })(); });
 }
 
 void TrialFiles::open_demo() {
@@ -199,7 +195,7 @@ void TrialFiles::locate_files() {
             "Choose the Folder That Now Holds the Files",
             {},
             session_->document.file()},
-           [this](const fs::path& folder) { guarded([&] { relink_trial(*session_, folder); })(); });
+           [this](const fs::path& folder) { session_->guarded([&] { relink_trial(*session_, folder); })(); });
 }
 
 void TrialFiles::ask_about(const Conflict& conflict, const std::function<void()>& then) {

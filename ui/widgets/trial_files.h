@@ -52,8 +52,6 @@ class TrialFiles {
   void remember_trial();
   void opened();
   void offer(const Leftover& leftover, const QString& text);
-  /// Shows what `action` throws as an error.
-  std::function<void()> guarded(const std::function<void()>& action) const;
 
   Session* session_;
   QWidget* window_;

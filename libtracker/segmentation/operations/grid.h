@@ -7,6 +7,10 @@
 
 namespace bonetrack {
 
+inline std::array<int, 3> place_in(const std::array<int, 3>& size, int index) {
+  return {index % size[0], index / size[0] % size[1], index / size[0] / size[1]};
+}
+
 /// A value for each of fewer than 2^31 voxels. The column varies fastest.
 template <class Value>
 struct Grid {
@@ -21,9 +25,7 @@ struct Grid {
   [[nodiscard]] int index(const std::array<int, 3>& at) const {
     return (at[2] * size[1] + at[1]) * size[0] + at[0];
   }
-  [[nodiscard]] std::array<int, 3> place(int index) const {
-    return {index % size[0], index / size[0] % size[1], index / size[0] / size[1]};
-  }
+  [[nodiscard]] std::array<int, 3> place(int index) const { return place_in(size, index); }
   [[nodiscard]] std::array<int, 3> strides() const { return {1, size[0], size[0] * size[1]}; }
   Value& operator[](int index) { return values[index]; }
   const Value& operator[](int index) const { return values[index]; }

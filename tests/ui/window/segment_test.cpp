@@ -182,7 +182,7 @@ TEST_F(SegmentJob, FailuresAndCancelKeepTheSeeds) {
   EXPECT_EQ(names()[0], "first");
 }
 
-TEST_F(SegmentJob, ATrialsBonesKeepTheirNamesAndPlacesThroughACorrection) {
+TEST_F(SegmentJob, ATrialsBonesKeepTheirPlacesThroughACorrectionAndARename) {
   const LimbTrial made = synthesize_limb(test::chain(), {.frames = 2, .size = 256, .trim = 0});
   write_limb_trial(home.path(), made, false, {});
   user.open(home / "trial.bonetrack", home / "truth.tra");
@@ -192,6 +192,9 @@ TEST_F(SegmentJob, ATrialsBonesKeepTheirNamesAndPlacesThroughACorrection) {
   steps.settle();
   ASSERT_EQ(steps.segmenting().labels().size(), 3);
   EXPECT_EQ(steps.segmenting().labels()[1].name, "second");
+  user.choose("labels", "second");
+  rename("middle");
+  steps.settle();
   user.click("accept");
   user.wait_until("the trial's dialog", [&] { return user.look_for("trial_dialog") != nullptr; });
   user.click("accept");
@@ -201,7 +204,20 @@ TEST_F(SegmentJob, ATrialsBonesKeepTheirNamesAndPlacesThroughACorrection) {
     return user.document.project().bones[1].label->file.filename() == "ct_bones.seg.nrrd";
   });
   EXPECT_EQ(user.document.bone_count(), 3);
+  EXPECT_EQ(user.document.project().bones[1].name, "middle");
   EXPECT_TRUE(user.document.track(1).has_keys());
+}
+
+TEST_F(SegmentJob, ATrialsBonesAreFoundAnewWhenTheLabelMapIsCleared) {
+  const LimbTrial made = synthesize_limb(test::chain(), {.frames = 2, .size = 256, .trim = 0});
+  write_limb_trial(home.path(), made, false, {});
+  user.open(home / "trial.bonetrack", home / "truth.tra");
+  user.window.files().edit_trial();
+  user.click("segment_ct");
+  user.type("labels", "");
+  user.click("accept");
+  steps.settle();
+  EXPECT_EQ(steps.segmenting().labels().at(1).name, "bone_2");
 }
 
 TEST_F(SegmentJob, FromADicomFolderAndThreeTrialsToReviewedTracks) {

@@ -8,6 +8,7 @@
 
 #include "libtracker/platform/output_file.h"
 #include "libtracker/workflows/subject.h"
+#include "libtracker/workflows/subject_roster.h"
 #include "tests/subject/recorded_subject.h"
 #include "tests/ui/window/subject_steps.h"
 

@@ -1,4 +1,4 @@
-// Which segment of a corrected label map each bone of a subject has become.
+// Which segment of a corrected label map each bone of a subject or a trial has become.
 #pragma once
 
 #include "libtracker/base/job.h"

@@ -1,4 +1,4 @@
-#include "libtracker/workflows/corrected_labels.h"
+#include "libtracker/workflows/bone_succession.h"
 
 #include <fmt/format.h>
 
@@ -33,10 +33,6 @@ bool is_counted_name(const std::string& name) {
 
 bool has_same_value(const BoneSource& a, const BoneSource& b) {
   return a.label->value == b.label->value && a.label->layer == b.label->layer;
-}
-
-bool is_same_segment(const BoneSource& a, const BoneSource& b) {
-  return a.label && b.label && has_same_value(a, b) && is_same_file(a.label->file, b.label->file);
 }
 
 /// Points that are spread evenly over a segment, in the CT's coordinates.
