@@ -125,6 +125,7 @@ void Driver::type(const QString& name, const QString& text) const {
   static_cast<void>(focused_window());
   field->setFocus();
   QTest::keyClick(field, Qt::Key_A, Qt::ControlModifier);
+  if (text.isEmpty()) QTest::keyClick(field, Qt::Key_Delete);
   QTest::keyClicks(field, text);
   // In a dialog, Enter would press the main button.
   QTest::keyClick(field, field->window() == &window ? Qt::Key_Return : Qt::Key_Tab);

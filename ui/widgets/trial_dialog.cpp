@@ -34,26 +34,25 @@ class TrialDialog final : public FormDialog {
         succession_lookup_(session) {
     list_->setObjectName("sources");
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    QWidget* side =
-        column({list_,
-                row({button("add_camera", "+ Camera", [this] { show_card(add_camera({})); }),
-                     button("add_bone", "+ Bone", [this] { show_card(add_bone(like_last_bone())); })}),
-                with_tip(button("segment_ct", "+ Segment a CT…", [this] { segment(); }),
-                         "Split a CT into its bones, or correct its label map"),
-                with_tip(button("add_ct", "+ CT and Label Map…", [this] { choose_ct(false); }),
-                         "Choose bones among the segments of a label map"),
-                with_tip(button("add_masks", "+ CT and Masks…", [this] { choose_ct(true); }),
-                         "Choose bones among the masks in a folder"),
-                remove_});
-    side->setFixedWidth(220);
+    side_ = column({list_,
+                    row({button("add_camera", "+ Camera", [this] { show_card(add_camera({})); }),
+                         button("add_bone", "+ Bone", [this] { show_card(add_bone(like_last_bone())); })}),
+                    with_tip(button("segment_ct", "+ Segment a CT…", [this] { segment(); }),
+                             "Split a CT into its bones, or correct its label map"),
+                    with_tip(button("add_ct", "+ CT and Label Map…", [this] { choose_ct(false); }),
+                             "Choose bones among the segments of a label map"),
+                    with_tip(button("add_masks", "+ CT and Masks…", [this] { choose_ct(true); }),
+                             "Choose bones among the masks in a folder"),
+                    remove_});
+    side_->setFixedWidth(220);
     // The cards give way to a long message, so that the rows below them keep their height.
     auto* scrolled = new QScrollArea;
     scrolled->setWidget(cards_);
     scrolled->setWidgetResizable(true);
     scrolled->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
-    body_ = row({side, scrolled});
-    body_->layout()->setSpacing(16);
-    add_row({}, body_);
+    QWidget* body = row({side_, scrolled});
+    body->layout()->setSpacing(16);
+    add_row({}, body);
     rate_.add_to(*this, "As the videos say");
     auto* pairing = static_cast<QComboBox*>(fields_.add_row(
         *this, "--pairing",
@@ -73,7 +72,7 @@ class TrialDialog final : public FormDialog {
 
   /// The dialog stays until the whole trial has loaded.
   void accept() override {
-    is_accepted_ = !body_->isEnabled();
+    is_accepted_ = !side_->isEnabled();
     if (is_accepted_) return;
     for (QDoubleSpinBox* box : findChildren<QDoubleSpinBox*>()) box->interpretText();
     attempt([this] { load(); });
@@ -185,7 +184,7 @@ class TrialDialog final : public FormDialog {
       places.push_back(index);
     }
     if (old.empty()) return add_bones(picked);
-    body_->setEnabled(false);
+    side_->setEnabled(false);
     succession_lookup_.start([this, picked, are_renamed, old, places](const Job&) {
       std::vector<BoneSource> bones = picked;
       BoneOrigins origins;
@@ -201,7 +200,7 @@ class TrialDialog final : public FormDialog {
           else
             added.push_back(bones[bone]);
         }
-        body_->setEnabled(true);
+        side_->setEnabled(true);
         add_bones(added);
         show_problem(qt(problem));
         if (std::exchange(is_accepted_, false) && problem.empty()) accept();
@@ -323,7 +322,7 @@ class TrialDialog final : public FormDialog {
   std::vector<BoneCard*> bones_;
   std::string warned_of_;
   bool was_not_ready_ = false;
-  QWidget* body_ = nullptr;  ///< Disabled while new labels are matched to the bones.
+  QWidget* side_ = nullptr;  ///< Disabled while new labels are matched to the bones, so that none is removed.
   bool is_accepted_ = false;
   Lookup lookup_;
   Lookup pairing_lookup_;
