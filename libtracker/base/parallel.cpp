@@ -1,5 +1,6 @@
 #include "libtracker/base/parallel.h"
 
+#include <algorithm>
 #include <exception>
 #include <mutex>
 
@@ -21,11 +22,7 @@ void parallel_for(int count, const std::function<void(int index)>& body, [[maybe
   std::mutex mutex;
   std::exception_ptr failure;
   int failed_index = count;
-#ifdef _OPENMP
-  const int team = threads > 0 ? threads : available_threads();
-#pragma omp parallel for schedule(dynamic) num_threads(team) if (count > 1 && omp_in_parallel() == 0)
-#endif
-  for (int index = 0; index < count; ++index) {
+  const auto run = [&](int index) {
     try {
       body(index);
     } catch (...) {
@@ -35,8 +32,28 @@ void parallel_for(int count, const std::function<void(int index)>& body, [[maybe
         failure = std::current_exception();
       }
     }
+  };
+#ifdef _OPENMP
+  const int team = threads > 0 ? threads : available_threads();
+  if (count < 2 || team == 1) {
+    for (int index = 0; index < count; ++index) run(index);
+  } else if (omp_in_parallel() != 0) {
+#pragma omp taskloop default(shared) num_tasks(omp_get_num_threads())
+    for (int index = 0; index < count; ++index) run(index);
+  } else {
+#pragma omp parallel for schedule(dynamic) num_threads(team)
+    for (int index = 0; index < count; ++index) run(index);
   }
+#else
+  for (int index = 0; index < count; ++index) run(index);
+#endif
   if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_ranges(std::size_t count, std::size_t length,
+                     const std::function<void(std::size_t first, std::size_t end)>& body) {
+  parallel_for(static_cast<int>((count + length - 1) / length),
+               [&](int range) { body(range * length, std::min((range + 1) * length, count)); });
 }
 
 }  // namespace bonetrack

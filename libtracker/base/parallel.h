@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 
 namespace bonetrack {
@@ -8,7 +9,12 @@ namespace bonetrack {
 int available_threads();
 
 /// Calls `body` for each index below `count`, in any order, on `threads` threads (0: all). The exception of
-/// the lowest failing index is rethrown. A call from inside another runs on the calling thread alone.
+/// the lowest failing index is rethrown. A call from inside another is shared with those of its threads that
+/// are idle.
 void parallel_for(int count, const std::function<void(int index)>& body, int threads = 0);
+
+/// The same for many light indices: `body` gets each range of `length` of them, up to but without `end`.
+void parallel_ranges(std::size_t count, std::size_t length,
+                     const std::function<void(std::size_t first, std::size_t end)>& body);
 
 }  // namespace bonetrack

@@ -18,16 +18,13 @@ constexpr int kMostDoublings = 8;
 constexpr int kTriesIfAlone = 6;
 constexpr int kTriesIfJointed = 2;
 
-void remember(std::deque<double>& values, double value) {
-  values.push_back(value);
-  if (values.size() > kValuesKept) values.pop_front();
-}
-
-double usual(const std::deque<double>& values) {
-  return quantile<double>({values.begin(), values.end()}, 2.0 / 3, QuantileMethod::kHigher);
-}
-
 }  // namespace
+
+void History::Recent::add(double value) {
+  if (values.size() == kValuesKept) values.erase(values.begin());
+  values.push_back(value);
+  usual = quantile(values, 2.0 / 3, QuantileMethod::kHigher);
+}
 
 void History::add(int frame, const Measurement& measurement, std::optional<double> miss_lengths) {
   // A sliver at the rim slides and rolls, so the next frame is not predicted from it.
@@ -35,22 +32,26 @@ void History::add(int frame, const Measurement& measurement, std::optional<doubl
   frames_unseen_ = tells ? 0 : frames_unseen_ + 1;
   if (!tells) in_a_row_.clear();
   if (!tells) return;
-  if (miss_lengths) remember(misses_, *miss_lengths);
+  if (miss_lengths) {
+    misses_.add(*miss_lengths);
+    is_predictable_ =
+        misses_.values.size() > 1 && median(misses_.values, QuantileMethod::kLower) < limits_->video_lengths;
+  }
   if (const std::optional<Pose> predicted = predict(frame);
       predicted && measurement.rescued && seen_.size() > 1 &&
       skeleton_->lengths_between(piece_, *predicted, *measurement.pose) > limits_->video_lengths)
     seen_.clear();
   if (miss_lengths.value_or(0) > limits_->leap_lengths) seen_.clear();
   if (const std::optional<Pose> led_to = extrapolate(frame))
-    remember(extrapolation_misses_,
-             pose_distance(*led_to, *measurement.pose, skeleton_->centre(piece_), skeleton_->shape(piece_)));
+    extrapolation_misses_.add(
+        pose_distance(*led_to, *measurement.pose, skeleton_->centre(piece_), skeleton_->shape(piece_)));
   if (seen_.empty()) in_a_row_.clear();
   in_a_row_.emplace_back(frame, *measurement.pose);
   if (in_a_row_.size() > kPosesOfAParabola) in_a_row_.pop_front();
   seen_.emplace_back(frame, *measurement.pose);
   if (seen_.size() > 2) seen_.pop_front();
   margin_ = measurement.margin;
-  remember(clarities_, measurement.choice.clarity());
+  clarities_.add(measurement.choice.clarity());
   if (measurement.standing != Standing::kGood) return;
   last_good_frame_ = frame;
   if (margin_ >= limits_->clear_margin) frames_in_doubt_ = searches_ = 0;
@@ -87,7 +88,7 @@ std::optional<Pose> History::extrapolate(int frame) const {
 bool History::is_steady() const {
   const double most_mm = limits_->steady_pixels * skeleton_->pixel_mm();
   return in_a_row_.size() > 3 && last_good_frame_ == in_a_row_.back().first && is_predictable() &&
-         usual(extrapolation_misses_) < most_mm;
+         extrapolation_misses_.usual < most_mm;
 }
 
 std::optional<Pose> History::last_pose() const {
@@ -99,13 +100,8 @@ bool History::is_long_gone() const {
 }
 
 double History::spread_lengths() const {
-  const double spread = std::max(1.5 * usual(misses_), limits_->least_spread_lengths);
+  const double spread = std::max(1.5 * misses_.usual, limits_->least_spread_lengths);
   return seen_.size() < 2 ? std::max(spread, limits_->first_spread_lengths) : spread;
-}
-
-bool History::is_predictable() const {
-  return misses_.size() > 1 &&
-         median<double>({misses_.begin(), misses_.end()}, QuantileMethod::kLower) < limits_->video_lengths;
 }
 
 bool History::keeps_side(double margin) {
@@ -117,7 +113,7 @@ bool History::keeps_side(double margin) {
 }
 
 Standing History::judge(const Match& match, double cost) const {
-  const double share_of_usual = clarities_.empty() ? 1 : match.clarity() / usual(clarities_);
+  const double share_of_usual = clarities_.values.empty() ? 1 : match.clarity() / clarities_.usual;
   const double least_share =
       is_predictable() && !is_long_gone() ? limits_->least_share_if_followed : limits_->least_share;
   if (match.share < least_share || match.correlation < limits_->least_correlation ||

@@ -32,9 +32,9 @@ class History {
   /// By how much the next prediction may miss.
   [[nodiscard]] double spread_lengths() const;
   /// Whether its predictions have mostly come true, as in a video. The frames of a trial need not be one.
-  [[nodiscard]] bool is_predictable() const;
+  [[nodiscard]] bool is_predictable() const { return is_predictable_; }
   /// Whether they have mostly failed.
-  [[nodiscard]] bool is_erratic() const { return misses_.size() > 2 && !is_predictable(); }
+  [[nodiscard]] bool is_erratic() const { return misses_.values.size() > 2 && !is_predictable(); }
   /// That of the last pose.
   [[nodiscard]] double margin() const { return margin_; }
   void limit_margin(double most) { margin_ = std::min(margin_, most); }
@@ -52,15 +52,23 @@ class History {
   bool is_search_due(Standing standing, bool in_video);
 
  private:
+  struct Recent {
+    std::vector<double> values{};
+    double usual = 0;  ///< A third of them are greater.
+
+    void add(double value);
+  };
+
   const Skeleton* skeleton_;
   const FitLimits* limits_;
   int piece_;
   std::deque<std::pair<int, Pose>> seen_;
   std::deque<std::pair<int, Pose>> in_a_row_;
-  std::deque<double> extrapolation_misses_;  ///< In mm.
-  std::deque<double> clarities_;
-  std::deque<double> misses_;
+  Recent extrapolation_misses_;  ///< In mm.
+  Recent clarities_;
+  Recent misses_;
   std::optional<int> last_good_frame_;
+  bool is_predictable_ = false;
   double margin_ = 0;
   double side_lead_ = 0;
   int frames_unseen_ = 0;

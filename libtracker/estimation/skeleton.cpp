@@ -30,10 +30,29 @@ struct Gap {
 
 /// The middle is that of all pairs of points that are within `slack_mm` of being the nearest.
 void measure(Gap& gap, std::span<const Vec3> first, std::span<const Vec3> second, double slack_mm) {
+  const auto nearest_to = [&](const Vec3& a) {
+    const Vec3* b = second.data();
+    double least = dot(*b - a, *b - a);
+    for (const Vec3& point : second) {
+      if (dot(point - a, point - a) >= least) continue;
+      b = &point;
+      least = dot(point - a, point - a);
+    }
+    return std::pair(norm(a - *b), 0.5 * (a + *b));
+  };
+  // No point is nearer to the others than to their box.
+  std::vector<Vec3> outside(first.size());
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto [low, high] =
+        std::ranges::minmax(second, {}, [axis](const Vec3& point) { return point[axis]; });
+    for (std::size_t i = 0; i < first.size(); ++i)
+      outside[i][axis] = first[i][axis] - std::clamp(first[i][axis], low[axis], high[axis]);
+  }
+  const auto likeliest = std::ranges::min_element(outside, {}, [](const Vec3& way) { return dot(way, way); });
+  const double most_mm = nearest_to(first[likeliest - outside.begin()]).first + slack_mm;
   std::vector<std::pair<double, Vec3>> nearest;
-  for (const Vec3& a : first) {
-    const Vec3 b = std::ranges::min(second, {}, [&](const Vec3& point) { return dot(point - a, point - a); });
-    nearest.emplace_back(norm(a - b), 0.5 * (a + b));
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    if (norm(outside[i]) <= most_mm) nearest.push_back(nearest_to(first[i]));
   }
   gap.mm = std::ranges::min(nearest, {}, &std::pair<double, Vec3>::first).first;
   std::erase_if(nearest, [&](const auto& pair) { return pair.first > gap.mm + slack_mm; });

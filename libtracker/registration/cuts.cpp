@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "libtracker/base/parallel.h"
 #include "libtracker/geometry/algebra.h"
 
 namespace bonetrack {
@@ -39,10 +40,19 @@ double farthest(const std::vector<Vec3>& points, const Vec3& normal) {
 
 /// The outer layer's count over the third layer's.
 double flatness(const std::vector<Vec3>& points, const Vec3& normal, double layer_mm) {
-  const double top = farthest(points, normal) + 1e-3 * layer_mm;
-  std::array<double, 3> counts{};
+  // Only what is near the top so far can be near it in the end.
+  std::vector<double> heights;
+  double top = -1e300;
   for (const Vec3& point : points) {
-    const double layer = (top - dot(point, normal)) / layer_mm;
+    const double height = dot(point, normal);
+    if (height < top - 3 * layer_mm) continue;
+    heights.push_back(height);
+    top = std::max(top, height);
+  }
+  top += 1e-3 * layer_mm;
+  std::array<double, 3> counts{};
+  for (const double height : heights) {
+    const double layer = (top - height) / layer_mm;
     if (layer < 3) ++counts[static_cast<int>(layer)];
   }
   return counts[0] < 20 ? 0 : counts[0] / std::max(counts[2], counts[0]);
@@ -68,16 +78,18 @@ Vec3 flattest_near(const std::vector<Vec3>& end, const Mat3& axes, double side, 
   Vec3 best = side * axes[0];
   double most = 0;
   for (const double spacing : {0.16, 0.04}) {
-    const Vec3 around = best;
     const int steps = spacing > 0.1 ? 5 : 3;
+    std::vector<Vec3> normals;
     for (int u = -steps; u <= steps; ++u) {
-      for (int v = -steps; v <= steps; ++v) {
-        const Vec3 normal = normalized(around + spacing * u * axes[1] + spacing * v * axes[2]);
-        const double flat = flatness(end, normal, layer_mm);
-        if (flat > most) best = normal;
-        most = std::max(most, flat);
-      }
+      for (int v = -steps; v <= steps; ++v)
+        normals.push_back(normalized(best + spacing * u * axes[1] + spacing * v * axes[2]));
     }
+    std::vector<double> flat(normals.size());
+    parallel_for(static_cast<int>(flat.size()),
+                 [&](int i) { flat[i] = flatness(end, normals[i], layer_mm); });
+    const auto flattest = std::ranges::max_element(flat);
+    if (*flattest > most) best = normals[flattest - flat.begin()];
+    most = std::max(most, *flattest);
   }
   return best;
 }

@@ -48,19 +48,30 @@ double pose_distance(const Pose& a, const Pose& b, const Vec3& centre, const Sha
 
 void link_hypotheses(const Matcher& matcher, std::span<Hypothesis> hypotheses, std::span<const int> leaders,
                      const NestedVolumes& nested_volumes) {
+  const auto centre_of = [&](const Hypothesis& one) {
+    return one.pose * matcher.trial().bones[one.bone].centre;
+  };
+  const auto reach_of = [&](const Hypothesis& one) {
+    return norm(matcher.models().shape(one.bone).half_extents);
+  };
   std::vector<Vec3> sources;
   for (const View& view : matcher.trial().views) sources.push_back(source_position(view.camera));
-  const auto may_overlap = [&](const Hypothesis& a, const Hypothesis& b) {
-    const Vec3 first = a.pose * matcher.trial().bones[a.bone].centre;
-    const Vec3 second = b.pose * matcher.trial().bones[b.bone].centre;
-    const double reach =
-        norm(matcher.models().shape(a.bone).half_extents) + norm(matcher.models().shape(b.bone).half_extents);
-    return std::ranges::any_of(sources, [&](const Vec3& source) {
-      return norm(cross(normalized(first - source), second - source)) < reach;
-    });
-  };
+  std::vector<std::pair<Vec3, double>> balls(hypotheses.size());
+  for (const int leader : leaders)
+    balls[leader] = {centre_of(hypotheses[leader]), reach_of(hypotheses[leader])};
+  std::vector<Vec3> rays(sources.size());
   for (Hypothesis& hypothesis : hypotheses) {
     if (hypothesis.role == Role::kContext) continue;
+    std::ranges::transform(sources, rays.begin(), [centre = centre_of(hypothesis)](const Vec3& source) {
+      return normalized(centre - source);
+    });
+    const auto may_overlap = [&, own = reach_of(hypothesis)](int leader) {
+      const auto& [centre, reach] = balls[leader];
+      bool is_near = false;
+      for (std::size_t view = 0; view < rays.size() && !is_near; ++view)
+        is_near = norm(cross(rays[view], centre - sources[view])) < own + reach;
+      return is_near;
+    };
     const auto is_unrelated = [&](int leader) {
       const Hypothesis& other = hypotheses[leader];
       return other.slot == hypothesis.slot && other.bone != hypothesis.bone &&
@@ -72,7 +83,7 @@ void link_hypotheses(const Matcher& matcher, std::span<Hypothesis> hypotheses, s
         return nested_volumes.contains({hypotheses[leader].bone, hypotheses[whole].bone}) &&
                is_unrelated(whole);
       };
-      if (is_unrelated(leader) && may_overlap(hypothesis, hypotheses[leader]) &&
+      if (is_unrelated(leader) && may_overlap(leader) &&
           (nested_volumes.empty() || std::ranges::none_of(leaders, holds_it)))
         hypothesis.others.push_back(leader);
     }

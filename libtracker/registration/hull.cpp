@@ -1,13 +1,18 @@
 #include "libtracker/registration/hull.h"
 
 #include <algorithm>
+#include <bitset>
 #include <span>
 
+#include "libtracker/base/parallel.h"
 #include "libtracker/base/random.h"
 #include "libtracker/geometry/algebra.h"
 
 namespace bonetrack {
 namespace {
+
+constexpr std::size_t kProbes = 1500;
+using ProbeSet = std::bitset<kProbes>;
 
 struct Extent {
   double low = 1e300;
@@ -25,12 +30,23 @@ Extent extent_along(std::span<const Vec3> points, const Vec3& direction) {
 
 /// Points spread through the box around `points`, by which the space that a plane cuts off is measured.
 std::vector<Vec3> probes_around(std::span<const Vec3> points, const Mat3& axes, Random& random) {
-  std::vector<Vec3> probes(1500);
+  std::vector<Vec3> probes(kProbes);
   for (int axis = 0; axis < 3; ++axis) {
     const Extent extent = extent_along(points, axes[axis]);
     for (Vec3& probe : probes) probe += random.uniform(extent.low, extent.high) * axes[axis];
   }
   return probes;
+}
+
+/// The probes that the slab around `points` cuts off.
+ProbeSet cut_off(std::span<const Vec3> probes, std::span<const Vec3> points, const Vec3& normal) {
+  const Extent extent = extent_along(points, normal);
+  ProbeSet outside;
+  for (std::size_t i = 0; i < kProbes; ++i) {
+    const double position = dot(probes[i], normal);
+    outside[i] = position < extent.low || position > extent.high;
+  }
+  return outside;
 }
 
 }  // namespace
@@ -72,34 +88,20 @@ HullDirections choose_hull(const Volume& volume) {
       direction += random.normal() / std::sqrt(shape.values[axis] + floor) * shape.axes[axis];
     candidates.push_back(normalized(direction));
   }
-  std::vector<Extent> extents(candidates.size());
-  std::ranges::transform(candidates, extents.begin(),
-                         [&](const Vec3& normal) { return extent_along(points, normal); });
-  const auto cuts_off = [&](std::size_t candidate, const Vec3& probe) {
-    const double position = dot(probe, candidates[candidate]);
-    return position < extents[candidate].low || position > extents[candidate].high;
-  };
+  const std::vector<Vec3> probes = probes_around(points, shape.axes, random);
+  std::vector<ProbeSet> cuts(candidates.size());
+  parallel_for(static_cast<int>(cuts.size()),
+               [&](int i) { cuts[i] = cut_off(probes, points, candidates[i]); });
 
+  ProbeSet gone;
   const Mat3 grid_normals = inverse(volume.bone_from_voxel.linear);
-  std::vector<Vec3> probes = probes_around(points, shape.axes, random);
-  for (const Vec3& normal : grid_normals.rows) {
-    const Extent extent = extent_along(points, normal);
-    std::erase_if(probes, [&](const Vec3& probe) {
-      return dot(probe, normal) < extent.low || dot(probe, normal) > extent.high;
-    });
-  }
+  for (const Vec3& normal : grid_normals.rows) gone |= cut_off(probes, points, normal);
   for (std::size_t slab = 0; slab < hull.slabs.size(); ++slab) {
     // The box's two narrow pairs of sides come first, so that the probes stand for all that is left.
-    std::size_t best = 2 - slab;
-    std::ptrdiff_t most = -1;
-    for (std::size_t candidate = 0; slab >= 2 && candidate < candidates.size(); ++candidate) {
-      const auto count =
-          std::ranges::count_if(probes, [&](const Vec3& probe) { return cuts_off(candidate, probe); });
-      if (count > most) best = candidate;
-      most = std::max(most, count);
-    }
+    const auto gain = [&](const ProbeSet& cut) { return (cut & ~gone).count(); };
+    const std::size_t best = slab < 2 ? 2 - slab : std::ranges::max_element(cuts, {}, gain) - cuts.begin();
     hull.slabs[slab] = candidates[best];
-    std::erase_if(probes, [&](const Vec3& probe) { return cuts_off(best, probe); });
+    gone |= cuts[best];
   }
   return hull;
 }

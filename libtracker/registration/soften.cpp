@@ -4,28 +4,34 @@
 #include <numeric>
 #include <span>
 
+#include "libtracker/base/parallel.h"
 #include "libtracker/registration/hull.h"
 
 namespace bonetrack {
 namespace {
 
+constexpr std::size_t kVoxelsOfATask = 1 << 16;
+
 /// The same as below for the first axis, whose neighbours lie side by side.
 void blur_rows(const Volume& in, std::span<const float> weights, int factor, Volume& out) {
   const std::size_t length = in.size[0];
   const std::size_t lead = weights.size() - 1;
-  std::vector<float> padded(length + 2 * lead);
-  std::vector<float> sums(length + lead);
-  for (std::size_t row = 0; row < in.voxels.size() / length; ++row) {
-    std::copy_n(&in.voxels[row * length], length, &padded[lead]);
-    std::ranges::fill(sums, 0);
-    for (std::size_t tap = 0; tap < weights.size(); ++tap) {
-      const float weight = weights[tap];
-      for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += weight * padded[i + tap];
-    }
-    for (int i = 0; i < out.size[0]; ++i)
-      out.voxels[row * out.size[0] + i] =
-          static_cast<std::uint16_t>(sums[static_cast<std::size_t>(i) * factor]);
-  }
+  parallel_ranges(in.voxels.size() / length, 1 + kVoxelsOfATask / length,
+                  [&](std::size_t first, std::size_t end) {
+                    std::vector<float> padded(length + 2 * lead);
+                    std::vector<float> sums(length + lead);
+                    for (std::size_t row = first; row < end; ++row) {
+                      std::copy_n(&in.voxels[row * length], length, &padded[lead]);
+                      std::ranges::fill(sums, 0);
+                      for (std::size_t tap = 0; tap < weights.size(); ++tap) {
+                        const float weight = weights[tap];
+                        for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += weight * padded[i + tap];
+                      }
+                      for (int i = 0; i < out.size[0]; ++i)
+                        out.voxels[row * out.size[0] + i] =
+                            static_cast<std::uint16_t>(sums[static_cast<std::size_t>(i) * factor]);
+                    }
+                  });
 }
 
 /// Blurs along one axis by `sigma` voxels and keeps every `factor`-th; the grid grows to hold the blur.
@@ -55,20 +61,23 @@ Volume blur_axis(const Volume& in, int axis, double sigma, int factor) {
     return out;
   }
   const std::size_t inner = static_cast<std::size_t>(in.size[0]) * (axis == 1 ? 1 : in.size[1]);
-  std::vector<float> sums(inner);
-  for (std::size_t outer = 0; outer < in.voxels.size() / inner / length; ++outer) {
-    for (int i = 0; i < new_length; ++i) {
-      const int first = i * factor - 2 * reach;
-      std::ranges::fill(sums, 0);
-      for (int j = std::max(first, 0); j <= std::min(first + 2 * reach, length - 1); ++j) {
-        const std::uint16_t* line = &in.voxels[(outer * length + j) * inner];
-        const float weight = weights[j - first];
-        for (std::size_t k = 0; k < inner; ++k) sums[k] += weight * static_cast<float>(line[k]);
-      }
-      std::ranges::transform(sums, &out.voxels[(outer * new_length + i) * inner],
-                             [](float sum) { return static_cast<std::uint16_t>(sum); });
-    }
-  }
+  parallel_ranges(out.voxels.size() / inner, 1 + kVoxelsOfATask / inner,
+                  [&](std::size_t from, std::size_t end) {
+                    std::vector<float> sums(inner);
+                    for (std::size_t target = from; target < end; ++target) {
+                      const std::size_t outer = target / new_length;
+                      const int first = static_cast<int>(target % new_length) * factor - 2 * reach;
+                      std::ranges::fill(sums, 0);
+                      for (int j = std::max(first, 0); j <= std::min(first + 2 * reach, length - 1); ++j) {
+                        const std::uint16_t* line = &in.voxels[(outer * length + j) * inner];
+                        const float weight = weights[j - first];
+                        for (std::size_t k = 0; k < inner; ++k)
+                          sums[k] += weight * static_cast<float>(line[k]);
+                      }
+                      std::ranges::transform(sums, &out.voxels[target * inner],
+                                             [](float sum) { return static_cast<std::uint16_t>(sum); });
+                    }
+                  });
   return out;
 }
 

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <set>
 #include <thread>
 #include <vector>
 
@@ -39,12 +40,28 @@ TEST(ParallelFor, RethrowsTheLowestFailure) {
   EXPECT_EQ(test::refusal([&] { parallel_for(100, fail_some, 4); }), "7");
 }
 
-TEST(ParallelFor, ANestedCallStaysOnItsThread) {
-  const auto outer = [](int) {
-    const std::thread::id thread = std::this_thread::get_id();
-    parallel_for(20, [&](int) { EXPECT_EQ(std::this_thread::get_id(), thread); }, 4);
+TEST(ParallelFor, NestedCallsVisitEachIndexOnceOnTheOuterThreadsAndPassOnAFailure) {
+  std::vector<int> visits(60);
+  std::vector<std::thread::id> threads(visits.size());
+  const auto outer = [&](int row) {
+    parallel_for(
+        20,
+        [&](int column) {
+          ++visits[20 * row + column];
+          threads[20 * row + column] = std::this_thread::get_id();
+          if (row == 1 && column > 4) throw InputError(std::to_string(column));
+        },
+        8);
   };
-  parallel_for(4, outer, 4);
+  EXPECT_EQ(test::refusal([&] { parallel_for(3, outer, 2); }), "5");
+  EXPECT_EQ(visits, std::vector<int>(60, 1));
+  EXPECT_LE(std::set(threads.begin(), threads.end()).size(), 2);
+}
+
+TEST(ParallelRanges, CoverAllWithAShortLastOne) {
+  std::vector<std::size_t> ends(10);
+  parallel_ranges(10, 4, [&](std::size_t first, std::size_t end) { ends[first] = end; });
+  EXPECT_EQ(ends, (std::vector<std::size_t>{4, 0, 0, 0, 8, 0, 0, 0, 10, 0}));
 }
 
 TEST(Random, IsSplitMix64AndHasIndependentStreams) {
