@@ -2,16 +2,17 @@
 // after its prelude, which defines:
 //
 //   KERNEL, FUNCTION        what stands before a kernel's name and before a function's type
-//   MARCHING_KERNEL         KERNEL, with few registers, so that many rays wait for their samples at once
+//   BOUNDED_KERNEL(n)       KERNEL, with so few registers that n groups run at once on a compute unit
 //   GLOBAL, LOCAL, SHARED   the address spaces of pointers, and the declaration of a group's local memory
 //   GROUP_ID, ITEM_ID       the group in its launch and the work item in its group; launches are linear
 //   GROUP_SIZE              a power of two; 1 on the CPU, where a group is one thread's plain loop
 //   BARRIER()               the group waits, and its writes become visible within it
 //   UNROLL, UNROLL_BY_FOUR  ask to unroll the loop that follows
-//   VOLUMES                 the type of the argument that holds the volumes; with TEXTURES, sample_texture
+//   VOLUMES                 the type of the argument that holds the volumes; with TEXTURES, sample_layer
 //   least, greatest, reciprocal, inverse_sqrt, logarithm, and the C names of the float functions
-//   count_up, raise_to      an atomic increment and an atomic maximum in local memory
+//   count_up, raise_to      an atomic increment, which returns the old value, and an atomic maximum
 //   for a faster reduction, LANE_SUM, LANE_ID, BUNDLE_ID and BUNDLE_COUNT, or COLLECTIVE_SUM
+//   for a faster ray caster, in bundles of 32: FROM_LANE, a shuffle, and ANY_LANE, a vote
 //
 // The files have no include guards, since the CPU back end compiles them once for each instruction set.
 

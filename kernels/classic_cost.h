@@ -20,11 +20,12 @@ FUNCTION int swaps_images(FilterPass pass) {
   return pass.kind == kPassSobel || pass.kind == kPassContrast;
 }
 
-MARCHING_KERNEL cast_filter_and_sum(ClassicBatch batch, VOLUMES volumes, GLOBAL const View* views,
-                                    GLOBAL const ClassicCamera* cameras, GLOBAL const FilterPass* passes,
-                                    GLOBAL const float* weights, GLOBAL const float* radiographs,
-                                    GLOBAL float* partials) {
+BOUNDED_KERNEL(5)
+cast_filter_and_sum(ClassicBatch batch, VOLUMES volumes, GLOBAL const View* views,
+                    GLOBAL const ClassicCamera* cameras, GLOBAL const FilterPass* passes,
+                    GLOBAL const float* weights, GLOBAL const float* radiographs, GLOBAL float* partials) {
   SHARED View view;
+  SHARED int taken;
   SHARED float tiles[2 * kTilePixels + kMaxSums];  // In the end, the scratch of the sum.
   const int view_index = GROUP_ID / batch.groups_per_view;
   GLOBAL const ClassicCamera* camera = cameras + view_index % batch.camera_count;
@@ -43,8 +44,7 @@ MARCHING_KERNEL cast_filter_and_sum(ClassicBatch batch, VOLUMES volumes, GLOBAL 
     const int origin = in_tile(window, 0, 0);
     Rect valid = window;
     const Rect marched = overlap(window, image);
-    BARRIER();
-    march_tile(volumes, &view, window, marched, tiles, tiles + kTilePixels);
+    march_tile(0, volumes, &view, window, marched, tiles, &taken);
     BARRIER();
     FOR_EACH_PIXEL (x, y, marched) tiles[in_tile(window, x, y)] = least(tiles[in_tile(window, x, y)], 1);
     int current = 0;
@@ -70,10 +70,12 @@ FUNCTION size_t layer_start(int layer, Rect image) {
 }
 
 /// With `everywhere`, the rest of each image is set to 0.
-MARCHING_KERNEL cast_rays(ClassicBatch batch, int everywhere, VOLUMES volumes, GLOBAL const View* views,
-                          GLOBAL const ClassicCamera* cameras, GLOBAL float* drrs) {
+BOUNDED_KERNEL(5)
+cast_rays(ClassicBatch batch, int everywhere, VOLUMES volumes, GLOBAL const View* views,
+          GLOBAL const ClassicCamera* cameras, GLOBAL float* drrs) {
   SHARED View view;
-  SHARED float tiles[2 * kTilePixels];
+  SHARED int taken;
+  SHARED float tiles[kTilePixels];
   const int layer = GROUP_ID / batch.groups_per_view;
   GLOBAL const ClassicCamera* camera = cameras + (batch.first_view + layer) % batch.camera_count;
   const Rect image = image_rect(camera->projector);
@@ -85,8 +87,7 @@ MARCHING_KERNEL cast_rays(ClassicBatch batch, int everywhere, VOLUMES volumes, G
   for (int tile = GROUP_ID % batch.groups_per_view; tile < tile_count(area, kTile);
        tile += batch.groups_per_view) {
     const Rect window = tile_of(area, kTile, tile);
-    BARRIER();
-    march_tile(volumes, &view, window, overlap(window, box), tiles, tiles + kTilePixels);
+    march_tile(0, volumes, &view, window, overlap(window, box), tiles, &taken);
     BARRIER();
     FOR_EACH_PIXEL (x, y, window)
       drr[y * image.right + x] = contains(box, x, y) ? least(tiles[in_tile(window, x, y)], 1) : 0;

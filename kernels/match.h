@@ -4,12 +4,23 @@
 // that is linear in its depth, so the DRR changes by -(f0 . grad sums + f1 . grad moments), with flows f0 and
 // f1 that follow from the pixel alone. The six parameters are in the camera's axes, in mm and radians.
 
+CONSTANT(kOthersAtOnce, 16);
+
+/// What is needed of another bone's patch to take it out.
+STRUCT(OtherPatch) {
+  Rect rect;
+  Ellipse cuts[kMaxCuts];
+  float gain, hiding;
+  int first_pixel;
+};
+
 STRUCT(MatchTiles) {
   float sums[kTilePixels];
   float moments[kTilePixels];
   float rest[kTilePixels];  // The attenuation, less the other bones.
   float trust[kTilePixels];
   float own[kTilePixels];  // 1 on the pixels that this tile must count, away from the bone's own cuts.
+  OtherPatch others[kOthersAtOnce];
 };
 
 /// What is the same for every pixel of a tile.
@@ -24,21 +35,44 @@ STRUCT(MatchFrame) {
   float gain;
 };
 
-FUNCTION void subtract_other(LOCAL MatchTiles* tiles, Rect window, GLOBAL const Patch* other,
-                             GLOBAL const float* drr) {
-  const Rect rect = other->rect;
+FUNCTION void subtract_other(LOCAL MatchTiles* tiles, Rect window, int k, GLOBAL const float* drrs) {
+  const Rect rect = tiles->others[k].rect;
   const Rect shared = overlap(window, rect);
-  const float gain = other->gain;
-  const float hiding = other->opaque ? 1.0f : 0.0f;
-  const Ellipse first_cut = other->cuts[0];
-  const Ellipse second_cut = other->cuts[1];
-  FOR_EACH_PIXEL (x, y, shared) {
+  const float gain = tiles->others[k].gain;
+  const float hiding = tiles->others[k].hiding;
+  const Ellipse first_cut = tiles->others[k].cuts[0];
+  const Ellipse second_cut = tiles->others[k].cuts[1];
+  GLOBAL const float* drr = drrs + tiles->others[k].first_pixel;
+  FOR_OWN_PIXEL (x, y, shared, window) {
     const float value = drr[in_patch(rect, x, y)];
     const int i = in_tile(window, x, y);
     tiles->rest[i] -= gain * value;
     // A cut that is seen end on covers a whole bone, which is still better matched there than not at all.
     const float clear = clear_of(first_cut, (float)x, (float)y) * clear_of(second_cut, (float)x, (float)y);
     tiles->trust[i] *= (1 - hiding * value) * (0.3f + 0.7f * clear);
+  }
+}
+
+/// `others` are `count` fits. Their patches are fetched together, since each would otherwise wait for the
+/// last.
+FUNCTION void subtract_others(LOCAL MatchTiles* tiles, Rect window, int wanted, GLOBAL const int* others,
+                              int count, int camera_count, GLOBAL const PatchRoom* rooms,
+                              GLOBAL const Patch* patches, GLOBAL const float* drrs) {
+  for (int first = 0; first < count; first += kOthersAtOnce) {
+    const int some = wanted ? least_int(kOthersAtOnce, count - first) : 0;
+    BARRIER();
+    FOR_EACH_ITEM (k, some) {
+      const int index = others[first + k] * camera_count;
+      GLOBAL const Patch* patch = patches + index;
+      const OtherPatch other = {patch->rect,
+                                {patch->cuts[0], patch->cuts[1]},
+                                patch->gain,
+                                patch->opaque ? 1.0f : 0.0f,
+                                rooms[index].first_pixel};
+      tiles->others[k] = other;
+    }
+    BARRIER();
+    for (int k = 0; k < some; ++k) subtract_other(tiles, window, k, drrs);
   }
 }
 
@@ -55,7 +89,7 @@ FUNCTION int load_own(LOCAL MatchTiles* tiles, LOCAL int* touched, Rect window, 
   BARRIER();
   const Rect rect = patch->rect;
   float total = 0;
-  FOR_EACH_PIXEL (x, y, window) {
+  FOR_OWN_PIXEL (x, y, window, window) {
     const float sum = drr[in_patch(rect, x, y)];
     total += sum;
     tiles->sums[in_tile(window, x, y)] = sum;
@@ -308,6 +342,10 @@ FUNCTION void match_patch(int halo, int group, FitBatch batch, GLOBAL const Fit*
   const Rect image = image_rect(camera.projector);
   const Rect area = grown(patch->rect, -halo, -halo);
   const int edge = kTile - 2 * halo;
+  if (group % batch.groups_per_patch >= tile_count(area, edge)) {
+    FOR_EACH_ITEM (k, kMatchSums) partials[(size_t)group * kMatchSums + k] = 0;
+    return;
+  }
   GLOBAL const float* attenuation = pixels + slot_start(camera, fit->slot);
   GLOBAL const float* trust = attenuation + area_of(image);
   const float drr_knee = batch.drr_knee * patch->drr_contrast;
@@ -322,15 +360,12 @@ FUNCTION void match_patch(int halo, int group, FitBatch batch, GLOBAL const Fit*
     const int wanted =
         load_own(tiles, touched, window, halo, patch, drrs + rooms[index].first_pixel, rooms[index].capacity);
     const Rect seen = overlap(window, wanted ? image : rect_of(0, 0, 0, 0));
-    FOR_EACH_PIXEL (x, y, seen) {
+    FOR_OWN_PIXEL (x, y, seen, window) {
       tiles->rest[in_tile(window, x, y)] = attenuation[y * image.right + x];
       tiles->trust[in_tile(window, x, y)] = trust[y * image.right + x];
     }
-    for (int k = 0; k < fit->other_count; ++k) {
-      const int other = others[fit->first_other + k] * batch.camera_count + index % batch.camera_count;
-      BARRIER();
-      if (wanted) subtract_other(tiles, window, patches + other, drrs + rooms[other].first_pixel);
-    }
+    subtract_others(tiles, window, wanted, others + fit->first_other, fit->other_count, batch.camera_count,
+                    rooms + index % batch.camera_count, patches + index % batch.camera_count, drrs);
     BARRIER();
     const MatchFrame frame = {from_corner(patch->view.a, window),
                               from_corner(patch->view.b, window),
@@ -364,10 +399,10 @@ FUNCTION int takes_gradients(FitBatch batch, GLOBAL const Patch* patch) {
   return (batch.gradients_for & (patch->opaque ? kForOpaque : kForDensity)) != 0;
 }
 
-KERNEL match_gradients(FitBatch batch, GLOBAL const Fit* fits, GLOBAL const int* others,
-                       GLOBAL const LevelCamera* cameras, GLOBAL const float* pixels,
-                       GLOBAL const PatchRoom* rooms, GLOBAL const Patch* patches, GLOBAL const float* drrs,
-                       GLOBAL float* partials) {
+BOUNDED_KERNEL(2)
+match_gradients(FitBatch batch, GLOBAL const Fit* fits, GLOBAL const int* others,
+                GLOBAL const LevelCamera* cameras, GLOBAL const float* pixels, GLOBAL const PatchRoom* rooms,
+                GLOBAL const Patch* patches, GLOBAL const float* drrs, GLOBAL float* partials) {
   SHARED MatchTiles tiles;
   SHARED int touched;
   SHARED float scratch[kSumScratch];
@@ -377,10 +412,10 @@ KERNEL match_gradients(FitBatch batch, GLOBAL const Fit* fits, GLOBAL const int*
               &touched, scratch);
 }
 
-KERNEL match_windows(FitBatch batch, GLOBAL const Fit* fits, GLOBAL const int* others,
-                     GLOBAL const LevelCamera* cameras, GLOBAL const float* pixels,
-                     GLOBAL const PatchRoom* rooms, GLOBAL const Patch* patches, GLOBAL const float* drrs,
-                     GLOBAL float* partials) {
+BOUNDED_KERNEL(2)
+match_windows(FitBatch batch, GLOBAL const Fit* fits, GLOBAL const int* others,
+              GLOBAL const LevelCamera* cameras, GLOBAL const float* pixels, GLOBAL const PatchRoom* rooms,
+              GLOBAL const Patch* patches, GLOBAL const float* drrs, GLOBAL float* partials) {
   SHARED MatchTiles tiles;
   SHARED int touched;
   SHARED float scratch[kSumScratch];

@@ -79,10 +79,11 @@ FUNCTION void clear_tile(LOCAL float* tile) {
   FOR_EACH_ITEM (i, kTilePixels) tile[i] = 0;
 }
 
-MARCHING_KERNEL render_patches(FitBatch batch, VOLUMES volumes, GLOBAL const Fit* fits,
-                               GLOBAL const PatchRoom* rooms, GLOBAL const Patch* patches,
-                               GLOBAL float* drrs) {
+BOUNDED_KERNEL(3)
+render_patches(FitBatch batch, VOLUMES volumes, GLOBAL const Fit* fits, GLOBAL const PatchRoom* rooms,
+               GLOBAL const Patch* patches, GLOBAL float* drrs) {
   SHARED View view;
+  SHARED int taken;
   SHARED float tiles[2 * kTilePixels];
   const int index = GROUP_ID / batch.groups_per_patch;
   const Rect rect = patches[index].rect;
@@ -100,8 +101,7 @@ MARCHING_KERNEL render_patches(FitBatch batch, VOLUMES volumes, GLOBAL const Fit
       tiles[i] = 0;
       tiles[kTilePixels + i] = 0;
     }
-    BARRIER();
-    march_tile(volumes, &view, window, overlap(window, box), tiles, tiles + kTilePixels);
+    march_tile(1, volumes, &view, window, overlap(window, box), tiles, &taken);
     BARRIER();
     FOR_EACH_PIXEL (x, y, window) {
       const float sum = tiles[in_tile(window, x, y)];
@@ -147,7 +147,7 @@ KERNEL weigh_patches(FitBatch batch, GLOBAL const Fit* fits, GLOBAL const LevelC
   const Ellipse second_cut = patch->cuts[1];
 
   float sums[kWeighSums] = {0, 0, 0, 0, 0, 0, 0};
-  FOR_EACH_PIXEL (x, row, rows) {
+  FOR_OWN_PIXEL (x, row, rows, rows) {
     const int y = row * skip;
     GLOBAL const float* d = drr + in_patch(rect, x, y);
     GLOBAL const float* r = attenuation + (y * image.right + x);

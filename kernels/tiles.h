@@ -10,6 +10,20 @@
 #define FOR_EACH_PIXEL(x, y, rect)                                                                     \
   for (int y = (rect).top + ITEM_ID / ITEMS_ACROSS; y < (rect).bottom; y += GROUP_SIZE / ITEMS_ACROSS) \
     for (int x = (rect).left + ITEM_ID % ITEMS_ACROSS; x < (rect).right; x += ITEMS_ACROSS)
+// The same for a part of `window`, whose pixels go to the items that have them in the whole. So such loops
+// need no barrier between them. An item of a GPU goes down its column, and asks for four rows at once.
+#undef FOR_OWN_PIXEL
+#if GROUP_SIZE == 1
+#define FOR_OWN_PIXEL(x, y, rect, window) FOR_EACH_PIXEL (x, y, rect)
+#else
+#define FOR_OWN_PIXEL(x, y, rect, window)                                                                \
+  for (int x = (rect).left + ((ITEM_ID + (window).left - (rect).left) & (ITEMS_ACROSS - 1));             \
+       x < (rect).right; x += ITEMS_ACROSS)                                                              \
+    UNROLL_BY_FOUR                                                                                       \
+  for (int y = (rect).top +                                                                              \
+               ((ITEM_ID / ITEMS_ACROSS + (window).top - (rect).top) & (GROUP_SIZE / ITEMS_ACROSS - 1)); \
+       y < (rect).bottom; y += GROUP_SIZE / ITEMS_ACROSS)
+#endif
 
 FUNCTION Rect rect_of(int left, int top, int right, int bottom) {
   const Rect result = {left, top, right, bottom};

@@ -25,7 +25,7 @@
 #define KERNEL void
 #endif
 
-#define MARCHING_KERNEL KERNEL
+#define BOUNDED_KERNEL(groups) KERNEL
 #define UNROLL_BY_FOUR UNROLL
 #define FUNCTION BONETRACK_INLINE static
 #define GLOBAL
@@ -51,8 +51,8 @@ BONETRACK_INLINE inline float reciprocal(float value) {
 BONETRACK_INLINE inline float inverse_sqrt(float value) {
   return 1 / sqrtf(value);
 }
-BONETRACK_INLINE inline void count_up(int* counter) {
-  ++*counter;
+BONETRACK_INLINE inline int count_up(int* counter) {
+  return (*counter)++;
 }
 BONETRACK_INLINE inline void raise_to(int* most, int value) {
   *most = *most > value ? *most : value;

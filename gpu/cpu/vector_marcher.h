@@ -172,8 +172,8 @@ HWY_INLINE void march_packet(const std::uint16_t* cells, const View& view, Float
             Floats{}, moments);
 }
 
-HWY_NOINLINE inline void march_tile(const std::uint16_t* volumes, const View* view, Rect window, Rect rect,
-                                    float* sums, float* moments) {
+HWY_NOINLINE inline void march_tile(int for_fit, const std::uint16_t* volumes, const View* view, Rect window,
+                                    Rect rect, float* tiles, int* /*taken*/) {
   const std::uint16_t* cells = volumes + std::size_t{4} * view->storage.first_cell;
   const FloatVector lane = hn::Iota(Floats{}, 0);
   const FloatVector lane_y = hn::Floor(hn::Mul(lane, all(1.0F / kPacketWidth)));
@@ -187,8 +187,8 @@ HWY_NOINLINE inline void march_tile(const std::uint16_t* volumes, const View* vi
       for (int y = 0; y < kPacketHeight && top + y < rect.bottom; ++y) {
         const int row = (top + y - window.top) * kTile + left - window.left;
         for (int x = 0; x < kPacketWidth && left + x < rect.right; ++x) {
-          sums[row + x] = packet_sums[y * kPacketWidth + x];
-          moments[row + x] = packet_moments[y * kPacketWidth + x];
+          tiles[row + x] = packet_sums[y * kPacketWidth + x];
+          if (for_fit != 0) tiles[kTilePixels + row + x] = packet_moments[y * kPacketWidth + x];
         }
       }
     }

@@ -7,10 +7,10 @@
 #define GROUP_SIZE 256
 #define KERNEL __global__ void __launch_bounds__(GROUP_SIZE)
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
-#define MARCHING_KERNEL \
-  __global__ void __launch_bounds__(GROUP_SIZE, 4)  // All the threads that Turing holds.
+// Turing holds the threads of four groups.
+#define BOUNDED_KERNEL(groups) __global__ void __launch_bounds__(GROUP_SIZE, (groups) < 4 ? (groups) : 4)
 #else
-#define MARCHING_KERNEL __global__ void __launch_bounds__(GROUP_SIZE, 6)
+#define BOUNDED_KERNEL(groups) __global__ void __launch_bounds__(GROUP_SIZE, groups)
 #endif
 #define FUNCTION __device__ __forceinline__
 #define GLOBAL
@@ -43,16 +43,20 @@ FUNCTION float inverse_sqrt(float value) {
 FUNCTION float logarithm(float value) {
   return __logf(value);
 }
-FUNCTION void count_up(int* counter) {
-  atomicAdd(counter, 1);
+FUNCTION int count_up(int* counter) {
+  return atomicAdd(counter, 1);
 }
 FUNCTION void raise_to(int* most, int value) {
   atomicMax(most, value);
 }
-FUNCTION float sample_texture(VOLUMES volumes, float x, float y, float z) {
-  const float layer = floorf(z);
-  const float2 pair = tex2DLayered<float2>(volumes, x, y, static_cast<int>(layer));
-  return pair.x + (z - layer) * (pair.y - pair.x);
+FUNCTION float sample_layer(VOLUMES volumes, float x, float y, float z, float* below, float* above) {
+  // The sum's low bits are the whole part of z. Rounding and converting would take the slow units.
+  constexpr float kNoFraction = 1 << 23;
+  const float sum = __fadd_rd(z, kNoFraction);
+  const float2 pair = tex2DLayered<float2>(volumes, x, y, __float_as_int(sum) & 0xffff);
+  *below = pair.x;
+  *above = pair.y;
+  return z - (sum - kNoFraction);
 }
 
 FUNCTION float warp_sum(float value) {
@@ -70,6 +74,8 @@ const void* const kEntries[] = {BONETRACK_KERNELS(BONETRACK_ENTRY)};
 }  // namespace portable
 
 #define LANE_SUM warp_sum
+#define FROM_LANE(value, lane) __shfl_sync(0xffffffffU, value, lane)
+#define ANY_LANE(condition) __any_sync(0xffffffffU, condition)
 #define LANE_ID (ITEM_ID % 32)
 #define BUNDLE_ID (ITEM_ID / 32)
 #define BUNDLE_COUNT (GROUP_SIZE / 32)

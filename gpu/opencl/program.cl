@@ -2,7 +2,7 @@
 // The host defines GROUP_SIZE, TEXTURES on a GPU, and the reduction.
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
-#define MARCHING_KERNEL KERNEL
+#define BOUNDED_KERNEL(groups) KERNEL
 #define FUNCTION static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define LOCAL __local
@@ -37,10 +37,12 @@ FUNCTION float greatest(float a, float b) {
 #define logarithm native_log
 #define VOLUMES __read_only image2d_array_t
 __constant sampler_t kBilinear = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
-FUNCTION float sample_texture(VOLUMES volumes, float x, float y, float z) {
+FUNCTION float sample_layer(VOLUMES volumes, float x, float y, float z, float* below, float* above) {
   const float layer = floor(z);
   const float4 pair = read_imagef(volumes, kBilinear, (float4)(x, y, layer, 0));
-  return pair.x + (z - layer) * (pair.y - pair.x);
+  *below = pair.x;
+  *above = pair.y;
+  return z - layer;
 }
 #else
 #define reciprocal(value) (1.0f / (value))
@@ -60,7 +62,21 @@ FUNCTION float warp_sum(float value) {
   }
   return value;
 }
+FUNCTION float warp_shuffle(float value, int lane) {
+  float other;
+  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=f"(other) : "f"(value), "r"(lane));
+  return other;
+}
+FUNCTION int warp_vote(int condition) {
+  int lanes;
+  asm volatile("{ .reg .pred p; setp.ne.s32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
+               : "=r"(lanes)
+               : "r"(condition));
+  return lanes != 0;
+}
 #define LANE_SUM warp_sum
+#define FROM_LANE warp_shuffle
+#define ANY_LANE warp_vote
 #define LANE_ID (ITEM_ID % 32)
 #define BUNDLE_ID (ITEM_ID / 32)
 #define BUNDLE_COUNT (GROUP_SIZE / 32)
