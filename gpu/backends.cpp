@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "gpu/cpu/cpu_backend.h"
 #include "gpu/cuda/cuda_backend.h"
@@ -11,7 +12,10 @@
 namespace bonetrack::gpu {
 namespace {
 
-std::unique_ptr<Device> open(const DeviceInfo& info, const DeviceChoice& choice) {
+std::unique_ptr<Device> open(DeviceInfo info, const DeviceChoice& choice) {
+  constexpr std::size_t kUnlimited = std::numeric_limits<std::size_t>::max();
+  if (info.memory_bytes == 0) info.memory_bytes = info.largest_buffer_bytes = kUnlimited;
+  info.memory_bytes = std::min(info.memory_bytes, choice.memory_bytes.value_or(kUnlimited));
   if (!info.problem.empty()) throw DeviceError(fmt::format("{} cannot be used: {}", info.name, info.problem));
   const Reduction reduction = choice.reduction.value_or(info.reductions.front());
   if (std::ranges::find(info.reductions, reduction) == info.reductions.end()) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -110,7 +112,10 @@ class Device {
   [[nodiscard]] const std::map<std::string_view, KernelTime>& profile() const { return profile_; }
 
  protected:
-  Device(DeviceInfo info, std::string variant);
+  /// A second queue is given the `first`, whose memory it shares.
+  Device(DeviceInfo info, std::string variant, const Device* first = nullptr);
+  /// What `make` allocates counts against the device's memory for as long as it lives.
+  Memory counted(std::size_t bytes, const std::function<Memory()>& make);
   virtual void enqueue(Kernel kernel, int groups, std::span<const Argument> arguments) = 0;
 
  private:
@@ -118,6 +123,7 @@ class Device {
 
   DeviceInfo info_;
   std::string variant_;
+  std::shared_ptr<std::atomic<std::size_t>> used_bytes_;
   bool profiling_ = false;
   std::map<std::string_view, KernelTime> profile_;
 };

@@ -27,7 +27,7 @@ struct DeviceInfo {
   std::string driver{};
   bool is_gpu = false;
   int compute_units = 0;
-  std::size_t memory_bytes = 0;  ///< 0 if unknown.
+  std::size_t memory_bytes = 0;  ///< 0 if unknown. Of an open device, what it may use.
   std::size_t largest_buffer_bytes = 0;
   std::size_t local_memory_bytes = 0;
   int group_size = 1;
@@ -47,8 +47,9 @@ struct DeviceChoice {
   std::optional<Backend> backend{};
   std::optional<int> index{};
   std::optional<Reduction> reduction{};
-  int threads = 0;   ///< For the CPU back end; 0 takes all cores.
-  bool simd = true;  ///< For the CPU back end; false gives the scalar reference.
+  int threads = 0;                            ///< For the CPU back end; 0 takes all cores.
+  bool simd = true;                           ///< For the CPU back end; false gives the scalar reference.
+  std::optional<std::size_t> memory_bytes{};  ///< The most that it may allocate.
 };
 
 }  // namespace bonetrack::gpu

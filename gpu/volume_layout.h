@@ -7,24 +7,32 @@ namespace bonetrack::gpu {
 /// Volumes side by side in one layered texture. A texel holds a voxel and the next one in z, as normalised
 /// 16-bit values. It is as fast as a 3D texture, whose coarser weights agree less well with the CPU.
 struct Atlas {
-  /// One volume's part. Nothing is written between them, since no ray samples there.
+  /// One volume's part.
   struct Block {
     std::array<std::size_t, 3> corner{};
     std::array<std::size_t, 3> size{};
-    std::vector<std::uint16_t> texels{};
   };
 
   std::array<std::size_t, 3> size{1, 1, 1};
   std::vector<Block> blocks{};
   std::vector<kernels::Storage> storage{};
+
+  [[nodiscard]] std::size_t bytes() const { return 2 * sizeof(std::uint16_t) * size[0] * size[1] * size[2]; }
 };
 
 Atlas pack_atlas(std::span<const HostVolume> volumes, int longest_edge);
+
+/// Hands out the texels of some whole layers at a time. No stack is larger than the first.
+void for_each_stack_of_layers(
+    const Atlas& atlas, std::span<const HostVolume> volumes,
+    const std::function<void(std::size_t first, std::size_t count, const std::uint16_t* texels)>& take);
 
 /// Volumes one after another as cells of four values; kernels/march.h reads them.
 struct Cells {
   std::vector<std::uint16_t> values{};
   std::vector<kernels::Storage> storage{};
+
+  [[nodiscard]] std::size_t bytes() const { return values.size() * sizeof(std::uint16_t); }
 };
 
 Cells pack_cells(std::span<const HostVolume> volumes);

@@ -12,7 +12,7 @@
 
 namespace bonetrack::cli {
 
-/// `own`, then --backend, --device, --threads, --reduction and --profile.
+/// `own`, then --backend, --device, --threads, --device-memory, --reduction and --profile.
 std::vector<Option> with_device_options(std::vector<Option> own);
 
 /// The choice that those options make, with `backend` in place of --backend.

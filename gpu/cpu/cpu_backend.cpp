@@ -23,11 +23,13 @@ class CpuDevice final : public Device {
         kernels_(simd ? vector_kernels() : scalar_kernels()) {}
 
   Memory allocate(std::size_t bytes) override {
-    constexpr std::align_val_t kCacheLine{64};
-    void* memory = ::operator new(bytes, kCacheLine, std::nothrow);
-    if (memory == nullptr)
-      throw DeviceError("there is not enough memory for " + std::to_string(bytes >> 20U) + " MiB more");
-    return {memory, [](void* pointer) { ::operator delete(pointer, kCacheLine); }};
+    return counted(bytes, [bytes]() -> Memory {
+      constexpr std::align_val_t kCacheLine{64};
+      void* memory = ::operator new(bytes, kCacheLine, std::nothrow);
+      if (memory == nullptr)
+        throw DeviceError("there is not enough memory for " + std::to_string(bytes >> 20U) + " MiB more");
+      return {memory, [](void* pointer) { ::operator delete(pointer, kCacheLine); }};
+    });
   }
 
   void write(const Memory& to, std::size_t offset, const void* source, std::size_t bytes) override {
@@ -40,7 +42,7 @@ class CpuDevice final : public Device {
 
   VolumeSet upload_volumes(std::span<const HostVolume> volumes) override {
     const auto cells = std::make_shared<Cells>(pack_cells(volumes));
-    return {Memory(cells, cells->values.data()), cells->storage};
+    return {counted(cells->bytes(), [&] { return Memory(cells, cells->values.data()); }), cells->storage};
   }
 
   void finish() override {}

@@ -43,8 +43,8 @@ char* address_of(const Memory& memory) {
 
 class CudaDevice final : public Device {
  public:
-  CudaDevice(const DeviceInfo& info, Reduction reduction)
-      : Device(info, std::string(name_of(reduction))), shuffle_(reduction == Reduction::kShuffle) {
+  CudaDevice(const DeviceInfo& info, Reduction reduction, const Device* first = nullptr)
+      : Device(info, std::string(name_of(reduction)), first), shuffle_(reduction == Reduction::kShuffle) {
     select();
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, cuda_kernel(0, shuffle_)), "loading the kernels");
@@ -54,9 +54,11 @@ class CudaDevice final : public Device {
 
   Memory allocate(std::size_t bytes) override {
     select();
-    auto allocation = std::make_shared<Allocation>();
-    check(cudaMalloc(&allocation->argument.address, bytes), fmt::format("allocating {} MiB", bytes >> 20U));
-    return allocation;
+    return counted(bytes, [bytes] {
+      auto allocation = std::make_shared<Allocation>();
+      check(cudaMalloc(&allocation->argument.address, bytes), fmt::format("allocating {} MiB", bytes >> 20U));
+      return allocation;
+    });
   }
 
   void write(const Memory& to, std::size_t offset, const void* source, std::size_t bytes) override {
@@ -79,18 +81,28 @@ class CudaDevice final : public Device {
     const cudaExtent extent{atlas.size[0], atlas.size[1], atlas.size[2]};
     const cudaChannelFormatDesc format = cudaCreateChannelDesc(16, 16, 0, 0, cudaChannelFormatKindUnsigned);
     auto allocation = std::make_shared<Allocation>();
-    check(cudaMalloc3DArray(&allocation->array, &format, extent, cudaArrayLayered), "allocating the volumes");
+    Memory memory = counted(atlas.bytes(), [&] {
+      check(cudaMalloc3DArray(&allocation->array, &format, extent, cudaArrayLayered),
+            "allocating the volumes");
+      return allocation;
+    });
 
-    for (Atlas::Block& block : atlas.blocks) {
-      const auto [width, height, depth] = block.size;
-      cudaMemcpy3DParms copy{};
-      copy.srcPtr = {block.texels.data(), 2 * width * sizeof(std::uint16_t), width, height};
-      copy.dstArray = allocation->array;
-      copy.dstPos = {block.corner[0], block.corner[1], block.corner[2]};
-      copy.extent = {width, height, depth};
-      copy.kind = cudaMemcpyHostToDevice;
-      check(cudaMemcpy3DAsync(&copy, stream_), "uploading the volumes");
-    }
+    // From the host's memory, the driver would wait for each layer.
+    Memory staged;
+    const std::size_t row_bytes = 2 * extent.width * sizeof(std::uint16_t);
+    for_each_stack_of_layers(atlas, volumes,
+                             [&](std::size_t first, std::size_t count, const std::uint16_t* texels) {
+                               const std::size_t bytes = count * extent.height * row_bytes;
+                               if (!staged) staged = allocate(bytes);
+                               write(staged, 0, texels, bytes);
+                               cudaMemcpy3DParms copy{};
+                               copy.srcPtr = {address_of(staged), row_bytes, extent.width, extent.height};
+                               copy.dstArray = allocation->array;
+                               copy.dstPos = {0, 0, first};
+                               copy.extent = {extent.width, extent.height, count};
+                               copy.kind = cudaMemcpyDeviceToDevice;
+                               check(cudaMemcpy3DAsync(&copy, stream_), "uploading the volumes");
+                             });
     finish();
 
     cudaResourceDesc resource{};
@@ -102,13 +114,13 @@ class CudaDevice final : public Device {
     sampling.readMode = cudaReadModeNormalizedFloat;
     check(cudaCreateTextureObject(&allocation->argument.texture, &resource, &sampling, nullptr),
           "making a texture");
-    return {allocation, std::move(atlas.storage)};
+    return {std::move(memory), std::move(atlas.storage)};
   }
 
   void finish() override { check(cudaStreamSynchronize(stream_), "running kernels"); }
 
   [[nodiscard]] std::unique_ptr<Device> another_queue() const override {
-    return open_cuda(info(), shuffle_ ? Reduction::kShuffle : Reduction::kPortable);
+    return std::make_unique<CudaDevice>(info(), shuffle_ ? Reduction::kShuffle : Reduction::kPortable, this);
   }
 
  private:

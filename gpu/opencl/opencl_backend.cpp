@@ -114,8 +114,9 @@ cl_mem handle_of(const Memory& memory) {
 
 class OpenClDevice final : public Device {
  public:
-  OpenClDevice(const DeviceInfo& info, const std::string& variant, cl::Context context, cl::Program program)
-      : Device(info, variant), context_(std::move(context)), program_(std::move(program)) {
+  OpenClDevice(const DeviceInfo& info, const std::string& variant, cl::Context context, cl::Program program,
+               const Device* first = nullptr)
+      : Device(info, variant, first), context_(std::move(context)), program_(std::move(program)) {
     cl_int status = CL_SUCCESS;
     queue_ = cl::CommandQueue(context_, 0, &status);
     check(status, "making a queue");
@@ -127,10 +128,12 @@ class OpenClDevice final : public Device {
   ~OpenClDevice() override { queue_.finish(); }
 
   Memory allocate(std::size_t bytes) override {
-    cl_int status = CL_SUCCESS;
-    cl_mem buffer = clCreateBuffer(context_(), CL_MEM_READ_WRITE, bytes, nullptr, &status);
-    check(status, fmt::format("allocating {} MiB", bytes >> 20U));
-    return owning(buffer);
+    return counted(bytes, [&] {
+      cl_int status = CL_SUCCESS;
+      cl_mem buffer = clCreateBuffer(context_(), CL_MEM_READ_WRITE, bytes, nullptr, &status);
+      check(status, fmt::format("allocating {} MiB", bytes >> 20U));
+      return owning(buffer);
+    });
   }
 
   void write(const Memory& to, std::size_t offset, const void* source, std::size_t bytes) override {
@@ -156,10 +159,11 @@ class OpenClDevice final : public Device {
     cl_int status = CL_SUCCESS;
     if (info().largest_texture == 0) {
       Cells cells = pack_cells(volumes);
-      cl_mem buffer = clCreateBuffer(context_(), kCopied, cells.values.size() * sizeof(std::uint16_t),
-                                     cells.values.data(), &status);
+      const Memory buffer = counted(cells.bytes(), [&] {
+        return owning(clCreateBuffer(context_(), kCopied, cells.bytes(), cells.values.data(), &status));
+      });
       check(status, "uploading the volumes");
-      return {owning(buffer), std::move(cells.storage)};
+      return {buffer, std::move(cells.storage)};
     }
     Atlas atlas = pack_atlas(volumes, info().largest_texture);
     const cl_image_format format{CL_RG, CL_UNORM_INT16};
@@ -168,14 +172,18 @@ class OpenClDevice final : public Device {
     shape.image_width = atlas.size[0];
     shape.image_height = atlas.size[1];
     shape.image_array_size = atlas.size[2];
-    const Memory image =
-        owning(clCreateImage(context_(), CL_MEM_READ_ONLY, &format, &shape, nullptr, &status));
-    for (std::size_t i = 0; i < atlas.blocks.size() && status == CL_SUCCESS; ++i) {
-      const Atlas::Block& block = atlas.blocks[i];
-      status = clEnqueueWriteImage(queue_(), handle_of(image), CL_TRUE, block.corner.data(),
-                                   block.size.data(), 0, 0, block.texels.data(), 0, nullptr, nullptr);
-    }
-    check(status, "uploading the volumes");
+    const Memory image = counted(atlas.bytes(), [&] {
+      return owning(clCreateImage(context_(), CL_MEM_READ_ONLY, &format, &shape, nullptr, &status));
+    });
+    check(status, "allocating the volumes");
+    for_each_stack_of_layers(atlas, volumes,
+                             [&](std::size_t first, std::size_t count, const std::uint16_t* texels) {
+                               const std::array<std::size_t, 3> corner{0, 0, first};
+                               const std::array<std::size_t, 3> size{atlas.size[0], atlas.size[1], count};
+                               check(clEnqueueWriteImage(queue_(), handle_of(image), CL_TRUE, corner.data(),
+                                                         size.data(), 0, 0, texels, 0, nullptr, nullptr),
+                                     "uploading the volumes");
+                             });
     return {image, std::move(atlas.storage)};
   }
 
@@ -185,7 +193,8 @@ class OpenClDevice final : public Device {
   }
 
   [[nodiscard]] std::unique_ptr<Device> another_queue() const override {
-    return info().is_gpu ? std::make_unique<OpenClDevice>(info(), variant(), context_, program_) : nullptr;
+    return info().is_gpu ? std::make_unique<OpenClDevice>(info(), variant(), context_, program_, this)
+                         : nullptr;
   }
 
  private:

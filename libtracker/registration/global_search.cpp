@@ -2,16 +2,15 @@
 
 #include <algorithm>
 
+#include "libtracker/base/parallel.h"
+#include "libtracker/registration/search_candidates.h"
+
 namespace bonetrack {
 namespace {
 
 /// Between neighbouring orientations, and between candidates.
 constexpr double kSpacingPixels = 4.0;
 constexpr double kApartPixels = 3.0;
-constexpr double kPlaceLengths = 0.15;
-constexpr int kMostInOnePlace = 24;
-/// An image may hold too few places for all candidates, and the worst peaks are then not worth going through.
-constexpr std::size_t kMostPeaksForOne = 100;
 
 /// Directions of the long axis on a Fibonacci sphere, each with some rotations about that axis. Neighbours
 /// move no point of the bone by more than `spacing_mm`, within limits that bound the time.
@@ -20,17 +19,17 @@ std::vector<Mat3> orientations(const Shape& shape, double spacing_mm) {
   const double roll = std::clamp(spacing_mm / shape.half_extents.y, radians(13), radians(24));
   const int directions = static_cast<int>(4 * std::numbers::pi / (tilt * tilt));
   const int roll_count = static_cast<int>(std::ceil(2 * std::numbers::pi / roll));
-  std::vector<Mat3> rotations;
-  for (int i = 0; i < directions; ++i) {
+  std::vector<Mat3> rotations(static_cast<std::size_t>(directions) * roll_count);
+  parallel_for(directions, [&](int i) {
     const double golden = std::fmod(i * std::numbers::phi, 1.0);
     const Mat3 aim = rotation_from_vector({0, 0, 2 * std::numbers::pi * golden}) *
                      rotation_from_vector({0, std::asin(1 - (2.0 * i + 1) / directions), 0});
     for (int roll_index = 0; roll_index < roll_count; ++roll_index) {
       const double angle =
           2 * std::numbers::pi * (roll_index + std::fmod(i * std::numbers::sqrt2, 1.0)) / roll_count;
-      rotations.push_back(aim * rotation_from_vector({angle, 0, 0}) * shape.axes);
+      rotations[i * roll_count + roll_index] = aim * rotation_from_vector({angle, 0, 0}) * shape.axes;
     }
-  }
+  });
   return rotations;
 }
 
@@ -84,9 +83,13 @@ std::vector<kernels::SearchPeak> find_peaks(Matcher& matcher, const SearchViews&
                                             const Job& job) {
   gpu::Device& device = matcher.device();
   const kernels::GlobalSearch& search = views.search;
-  const std::size_t at_once = std::min(
-      templates.size(),
-      std::clamp<std::size_t>((device.info().is_gpu ? 64 << 20 : 4 << 20) / search.scratch_pixels, 16, 4096));
+  const std::size_t edge = 2 * (search.views[0].reach + kernels::kPatchMargin) + 3;
+  const std::size_t bytes_each =
+      search.scratch_pixels * sizeof(std::int16_t) + 2 * edge * edge * search.camera_count * sizeof(float);
+  const std::size_t at_once =
+      std::min({templates.size(), std::max<std::size_t>(matcher.batch_bytes() / bytes_each, 1),
+                std::clamp<std::size_t>((device.info().is_gpu ? 64 << 20 : 4 << 20) / search.scratch_pixels,
+                                        16, 4096)});
   auto& [cutout, planes, runs, line_starts, positions, points, scales, scores, peaks] =
       matcher.search_buffers();
   planes.write(views.planes);
@@ -98,17 +101,21 @@ std::vector<kernels::SearchPeak> find_peaks(Matcher& matcher, const SearchViews&
   scores.reserve(at_once * search.scratch_pixels);
   peaks.reserve(at_once * kernels::kSearchPeaks);
   std::vector<kernels::SearchPeak> all;
+  std::size_t unread = 0;
+  const auto read = [&] { std::ranges::copy(peaks.read(unread), std::back_inserter(all)); };
   for (std::size_t first = 0; first < templates.size() && !job.stopped(); first += at_once) {
     const int count = static_cast<int>(std::min(at_once, templates.size() - first));
     const Matcher::Drawn& drawn = matcher.draw(templates.subspan(first, count), level);
+    // Only now, so that the device has had work while this batch was prepared.
+    read();
     device.launch(gpu::Kernel::pick_template_points, count * search.view_count, search,
                   matcher.pyramid().level(level).device_layout, drawn.rooms, drawn.patches, drawn.drrs,
                   points, scales);
     device.launch(gpu::Kernel::search_templates, count, search, points, scales, planes, runs, line_starts,
                   positions, scores, peaks);
-    std::ranges::copy(peaks.read(static_cast<std::size_t>(count) * kernels::kSearchPeaks),
-                      std::back_inserter(all));
+    unread = static_cast<std::size_t>(count) * kernels::kSearchPeaks;
   }
+  read();
   return all;
 }
 
@@ -152,8 +159,10 @@ std::vector<Candidate> search_globally(Matcher& matcher, const SearchTarget& tar
                      static_cast<int>(std::sqrt(shape.length_mm * shape.width_mm) / pixel_mm));
   if (views.search.line_count == 0) return {};
 
+  const std::vector<Mat3> rotations = orientations_in(region, shape, pixel_mm);
   std::vector<Hypothesis> templates;
-  for (const Mat3& rotation : orientations_in(region, shape, pixel_mm)) {
+  templates.reserve(rotations.size() * distances.size());
+  for (const Mat3& rotation : rotations) {
     for (const double distance : distances) {
       templates.push_back({.bone = bone,
                            .slot = target.slot,
@@ -163,36 +172,10 @@ std::vector<Candidate> search_globally(Matcher& matcher, const SearchTarget& tar
     }
   }
   const std::vector<kernels::SearchPeak> peaks = find_peaks(matcher, views, templates, level, job);
-  std::vector<std::pair<float, int>> ranked;
-  for (int i = 0; i < std::ssize(peaks); ++i) {
-    if (peaks[i].score > 0) ranked.emplace_back(-peaks[i].score, i);
-  }
-  std::ranges::sort(ranked);
-  ranked.resize(std::min(ranked.size(), kMostPeaksForOne * count));
-
-  // A shaft matches in many places and rolls, so neighbours of a better candidate give way to other places.
-  std::vector<Candidate> candidates;
-  std::vector<Vec3> places;
-  const double apart_mm = kApartPixels * pixel_mm;
-  const double place_mm = kPlaceLengths * shape.length_mm;
-  for (const auto& [negated, index] : ranked) {
-    if (candidates.size() >= count) break;
-    const Pose pose =
-        pose_at_peak(templates[index / kernels::kSearchPeaks].pose, centre, peaks[index], views, cameras);
-    const Vec3 place = pose * centre;
-    int crowd = 0;
-    for (std::size_t i = 0; i < places.size() && crowd < kMostInOnePlace; ++i) {
-      const Vec3 apart = apparent_translation(place, places[i], shape);
-      const double square = dot(apart, apart);
-      crowd += square < place_mm * place_mm ? 1 : 0;
-      if (square < apart_mm * apart_mm && pose_distance(candidates[i].pose, pose, centre, shape) < apart_mm)
-        crowd = kMostInOnePlace;
-    }
-    if (crowd >= kMostInOnePlace) continue;
-    candidates.push_back({pose});
-    places.push_back(place);
-  }
-  return candidates;
+  const auto pose_of = [&](int peak) {
+    return pose_at_peak(templates[peak / kernels::kSearchPeaks].pose, centre, peaks[peak], views, cameras);
+  };
+  return candidates_among(peaks, pose_of, {centre, &shape, kApartPixels * pixel_mm}, count);
 }
 
 }  // namespace bonetrack

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "libtracker/base/error.h"
+#include "libtracker/base/parallel.h"
+#include "libtracker/registration/batch_parts.h"
 #include "libtracker/registration/convert.h"
 #include "libtracker/registration/grids.h"
 
@@ -15,6 +17,7 @@ using gpu::Kernel;
 
 constexpr float kKnee = 1.5F;
 constexpr int kGradientLevels = 2;
+constexpr std::size_t kHypothesesOfATask = 512;
 
 int gradients_for(const Refinement& refinement) {
   if (refinement.level >= kGradientLevels || refinement.cost == MatchCost::kZncc) return 0;
@@ -106,14 +109,49 @@ Matcher::Matcher(gpu::Device& device, const Trial& trial, const std::vector<int>
   ties_.reserve(1);
 }
 
-void Matcher::place(std::span<const Hypothesis> hypotheses, int level) {
+std::size_t Matcher::batch_bytes() const {
+  // An array that grows takes a quarter more than it needs, and its pixels are counted in an int.
+  return std::min(
+      {device_->info().memory_bytes / 4, device_->info().largest_buffer_bytes / 2, std::size_t{4} << 30U});
+}
+
+Matcher::Sizes Matcher::sizes_of(std::span<const Hypothesis> hypotheses, int level) const {
+  const std::vector<Camera>& cameras = pyramid_.level(level).cameras;
+  Sizes sizes{.capacities = std::vector<int>(hypotheses.size() * cameras.size())};
+  std::vector<int> tiles(sizes.capacities.size());
+  parallel_ranges(hypotheses.size(), kHypothesesOfATask, [&](std::size_t first, std::size_t end) {
+    for (std::size_t patch = first * cameras.size(); patch < end * cameras.size(); ++patch) {
+      const Hypothesis& hypothesis = hypotheses[patch / cameras.size()];
+      const int index = static_cast<int>(patch % cameras.size());
+      Camera camera = cameras[index];
+      camera.camera_from_world = camera_from_world(camera, hypothesis.displacement, index);
+      const auto [width, height] =
+          projected_size(models_.model(hypothesis.bone, level).grid, camera, hypothesis.pose.rotation,
+                         hypothesis.pose * trial_->bones[hypothesis.bone].centre);
+      const int margin = 2 * kernels::kPatchMargin + 1;
+      const int growth = hypothesis.role == Role::kMoving ? 12 : 2;
+      const bool ignored = hypothesis.only_camera >= 0 && index != hypothesis.only_camera;
+      sizes.capacities[patch] = ignored ? 0 : (width + margin + growth) * (height + margin + growth);
+      tiles[patch] = tiles_over(width + margin, height + margin, kernels::kTile - 2);
+    }
+  });
+  // Many patches fill a device by themselves, and then fewer groups mean fewer sums to add.
+  if (!tiles.empty())
+    sizes.groups_per_patch =
+        std::clamp((device_->info().is_gpu ? 2048 : 128) / static_cast<int>(tiles.size()), 1,
+                   std::min(std::ranges::max(tiles), 64));
+  return sizes;
+}
+
+void Matcher::place(std::span<const Hypothesis> hypotheses, const Sizes& sizes, int level) {
   const Pyramid::Level& images = pyramid_.level(level);
   std::vector<kernels::Fit> fits;
   std::vector<int> others;
   std::vector<kernels::Tie> ties;
   std::vector<kernels::PatchRoom> rooms;
   std::size_t pixels = 0;
-  int most_tiles = 1;
+  fits.reserve(hypotheses.size());
+  rooms.reserve(sizes.capacities.size());
   for (const Hypothesis& hypothesis : hypotheses) {
     const Vec3& centre = trial_->bones[hypothesis.bone].centre;
     fits.push_back({.world_from_bone = to_kernel(hypothesis.pose, centre),
@@ -134,31 +172,22 @@ void Matcher::place(std::span<const Hypothesis> hypotheses, int level) {
                     .gains = {-1}});
     others.insert(others.end(), hypothesis.others.begin(), hypothesis.others.end());
     for (int index = 0; index < std::ssize(images.cameras); ++index) {
-      Camera camera = images.cameras[index];
-      camera.camera_from_world = camera_from_world(camera, hypothesis.displacement, index);
-      const auto [width, height] = projected_size(models_.model(hypothesis.bone, level).grid, camera,
-                                                  hypothesis.pose.rotation, hypothesis.pose * centre);
-      const int margin = 2 * kernels::kPatchMargin + 1;
-      const int growth = hypothesis.role == Role::kMoving ? 12 : 2;
-      const bool ignored = hypothesis.only_camera >= 0 && index != hypothesis.only_camera;
-      const int capacity = ignored ? 0 : (width + margin + growth) * (height + margin + growth);
-      rooms.push_back({static_cast<int>(pixels), capacity, to_kernel(to_affine(camera.camera_from_world)),
-                       to_kernel(parallax_axes_[index]),
-                       hypothesis.match.gains ? (*hypothesis.match.gains)[index] : -1});
+      const int capacity = sizes.capacities[rooms.size()];
+      rooms.push_back(
+          {static_cast<int>(pixels), capacity,
+           to_kernel(to_affine(camera_from_world(images.cameras[index], hypothesis.displacement, index))),
+           to_kernel(parallax_axes_[index]), hypothesis.match.gains ? (*hypothesis.match.gains)[index] : -1});
       pixels += 2 * static_cast<std::size_t>(capacity);
-      most_tiles = std::max(most_tiles, tiles_over(width + margin, height + margin, kernels::kTile - 2));
     }
   }
   if (pixels > std::numeric_limits<int>::max())
     throw gpu::DeviceError("the bones cover too many pixels for one batch");
 
-  // Many patches fill a device by themselves, and then fewer groups mean fewer sums to add.
   drawn_.patch_count = static_cast<int>(rooms.size());
   drawn_.pixel_count = pixels;
   kernels::FitBatch& batch = drawn_.batch;
   batch.camera_count = static_cast<int>(images.cameras.size());
-  batch.groups_per_patch = std::clamp((device_->info().is_gpu ? 2048 : 128) / std::max(drawn_.patch_count, 1),
-                                      1, std::min(most_tiles, 64));
+  batch.groups_per_patch = sizes.groups_per_patch;
   batch.tile = kernels::kTile;
   batch.pixel_mm = static_cast<float>(models_.pixel_mm(level));
   batch.drr_knee = kKnee;
@@ -190,14 +219,30 @@ void Matcher::render(int level) {
 }
 
 const Matcher::Drawn& Matcher::draw(std::span<const Hypothesis> hypotheses, int level) {
-  place(hypotheses, level);
+  place(hypotheses, sizes_of(hypotheses, level), level);
   render(level);
   return drawn_;
 }
 
 void Matcher::refine(std::span<Hypothesis> hypotheses, const Refinement& refinement) {
   if (hypotheses.empty()) return;
-  place(hypotheses, refinement.level);
+  const Sizes sizes = sizes_of(hypotheses, refinement.level);
+  const std::size_t cameras = trial_->views.size();
+  std::vector<std::size_t> bytes(hypotheses.size());
+  for (std::size_t patch = 0; patch < sizes.capacities.size(); ++patch)
+    bytes[patch / cameras] += 2 * sizeof(float) * sizes.capacities[patch];
+  in_parts(hypotheses, bytes, batch_bytes(), [&](std::span<Hypothesis> part, std::span<const int> indices) {
+    // With the groups of the whole, each sum is added in the same order.
+    Sizes own{.groups_per_patch = sizes.groups_per_patch};
+    for (const int index : indices)
+      std::copy_n(&sizes.capacities[index * cameras], cameras, std::back_inserter(own.capacities));
+    refine_at_once(part, own, refinement);
+  });
+}
+
+void Matcher::refine_at_once(std::span<Hypothesis> hypotheses, const Sizes& sizes,
+                             const Refinement& refinement) {
+  place(hypotheses, sizes, refinement.level);
   const Pyramid::Level& images = pyramid_.level(refinement.level);
   kernels::FitBatch& batch = drawn_.batch;
   const int groups = drawn_.patch_count * batch.groups_per_patch;

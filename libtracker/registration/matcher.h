@@ -149,11 +149,14 @@ class Matcher {
   Matcher(gpu::Device& device, const Trial& trial, const std::vector<int>& bones, const Vec3& focus,
           int wanted_slots, const std::vector<int>& helpers = {});
 
-  /// Moves each hypothesis towards the best pose nearby, and scores it.
+  /// Moves each hypothesis towards the best pose nearby, and scores it. A batch that needs more than
+  /// `batch_bytes` goes in parts, with the same result.
   void refine(std::span<Hypothesis> hypotheses, const Refinement& refinement);
   /// Only queues the DRRs.
   const Drawn& draw(std::span<const Hypothesis> hypotheses, int level);
 
+  /// The memory that the images of one batch may take.
+  [[nodiscard]] std::size_t batch_bytes() const;
   /// How far a camera sees a bone moved, for each mm of its parallax.
   [[nodiscard]] const Vec3& parallax_axis(int camera) const { return parallax_axes_[camera]; }
   [[nodiscard]] gpu::Device& device() const { return *device_; }
@@ -164,7 +167,14 @@ class Matcher {
   [[nodiscard]] SearchBuffers& search_buffers() { return search_buffers_; }
 
  private:
-  void place(std::span<const Hypothesis> hypotheses, int level);
+  struct Sizes {
+    std::vector<int> capacities{};  ///< In pixels, by patch.
+    int groups_per_patch = 1;
+  };
+
+  [[nodiscard]] Sizes sizes_of(std::span<const Hypothesis> hypotheses, int level) const;
+  void place(std::span<const Hypothesis> hypotheses, const Sizes& sizes, int level);
+  void refine_at_once(std::span<Hypothesis> hypotheses, const Sizes& sizes, const Refinement& refinement);
   void render(int level);
 
   gpu::Device* device_;

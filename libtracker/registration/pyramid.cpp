@@ -7,7 +7,8 @@
 namespace bonetrack {
 namespace {
 
-constexpr double kMostBytes = 256 << 20;
+constexpr std::size_t kMostBytes = 256 << 20;
+constexpr std::size_t kPartOfMemory = 8;
 /// Three taps that blur by 0.65 pixels.
 constexpr float kNeighbourWeight = 0.21F;
 
@@ -21,6 +22,8 @@ int tiles_of(const Camera& camera, const gpu::Device& device) {
 Pyramid::Pyramid(gpu::Device& device, const std::vector<Camera>& cameras, std::vector<int> binnings,
                  int level_count, int wanted_slots)
     : device_(&device), binnings_(std::move(binnings)), frame_(device) {
+  const auto most_bytes =
+      static_cast<double>(std::min(kMostBytes, device.info().memory_bytes / kPartOfMemory));
   for (int index = 0; index < level_count; ++index) {
     Level level{{},
                 {},
@@ -37,7 +40,7 @@ Pyramid::Pyramid(gpu::Device& device, const std::vector<Camera>& cameras, std::v
     }
     for (kernels::LevelCamera& camera : level.layout) camera.slot_pixels = pixels;
     if (index == 0)
-      slot_count_ = std::clamp(static_cast<int>(kMostBytes / (4.0 / 3 * sizeof(float) * pixels)), 1,
+      slot_count_ = std::clamp(static_cast<int>(most_bytes / (4.0 / 3 * sizeof(float) * pixels)), 1,
                                std::max(wanted_slots, 1));
     level.device_layout.write(level.layout);
     level.pixels.reserve(static_cast<std::size_t>(pixels) * slot_count_);

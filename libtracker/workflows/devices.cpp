@@ -36,7 +36,9 @@ gpu::DeviceChoice DeviceSettings::choice() const {
   return {.backend = gpu::backend_named(backend.value_or("auto")),
           .index = index,
           .reduction = gpu::reduction_named(reduction),
-          .threads = threads.value_or(0)};
+          .threads = threads.value_or(0),
+          .memory_bytes =
+              memory_mib ? std::optional(static_cast<std::size_t>(*memory_mib) << 20U) : std::nullopt};
 }
 
 void declare(OptionTable& table, DeviceSettings& settings) {
@@ -50,6 +52,13 @@ void declare(OptionTable& table, DeviceSettings& settings) {
                                .value_name = "N",
                                .least = 1,
                                .greatest = 1024});
+  table.add(
+      settings.memory_mib,
+      {.name = "--device-memory",
+       .help =
+           "Allocate at most this much on the device, by taking smaller batches (default: all that it has)",
+       .value_name = "MIB",
+       .least = 1});
   table.add(settings.reduction, {.name = "--reduction",
                                  .help = "Force one way of adding up within a group",
                                  .choices = {"auto", "portable", "shuffle", "sub-group", "collective"}});

@@ -14,6 +14,7 @@ struct DeviceSettings {
   std::optional<std::string> backend{};
   std::optional<int> index{};
   std::optional<int> threads{};
+  std::optional<int> memory_mib{};
   std::string reduction = "auto";
   bool profile = false;
 
