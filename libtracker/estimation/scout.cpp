@@ -8,8 +8,8 @@ namespace {
 constexpr std::size_t kLongestReach = 8;
 constexpr std::size_t kMostPieces = 6;
 
-/// Bones that overlap can drift together where the images hardly tell them apart, and a parabola would carry
-/// that on; so can a depth that only one view shows. Many bones fill a GPU by themselves anyway.
+/// Thin bones that are alike can drift together where the images hardly tell them apart, and a parabola would
+/// carry that on; so can a depth that only one view shows. Many bones fill a GPU by themselves anyway.
 bool may_drift(const FitContext& context) {
   const std::vector<int>& pieces = context.skeleton->order();
   const auto has_twin = [&](int piece) {
@@ -18,7 +18,7 @@ bool may_drift(const FitContext& context) {
     });
   };
   return context.matcher->trial().views.size() < 2 || pieces.size() > kMostPieces ||
-         std::ranges::any_of(pieces, has_twin);
+         (context.matcher->models().choice_level() == 0 && std::ranges::any_of(pieces, has_twin));
 }
 
 bool are_most_steady(const FrameState& state) {
