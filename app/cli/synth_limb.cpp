@@ -7,6 +7,7 @@
 #include "libtracker/io/input/limits.h"
 #include "libtracker/io/input/table.h"
 #include "libtracker/synthetic/procedural_ct.h"
+#include "libtracker/synthetic/procedural_paw.h"
 #include "libtracker/workflows/selection.h"
 
 namespace bonetrack::cli {
@@ -60,7 +61,7 @@ std::vector<int> parse_label_values(const std::string& text) {
 }
 
 LabelledCt read_source(const Arguments& arguments) {
-  if (!arguments.has("--ct")) return procedural_ct();
+  if (!arguments.has("--ct")) return arguments.has("--paw") ? procedural_paw() : procedural_ct();
   LimbSource source{.ct = arguments.path("--ct"), .labels = arguments.path("--labels")};
   if (arguments.has("--voxel-size")) source.voxel_size = parse_voxel_size(arguments.text("--voxel-size"));
   if (arguments.has("--soft-labels"))
@@ -80,7 +81,8 @@ std::vector<Option> limb_options() {
   std::vector<Option> options{
       {.name = "--limb",
        .kind = Kind::kFlag,
-       .help = "Make a whole limb from a procedural CT; the options below need this or --ct"},
+       .help = "Make a whole limb from a procedural CT; the options below need this, --paw or --ct"},
+      {.name = "--paw", .kind = Kind::kFlag, .help = "The same from a procedural paw of 30 bones"},
       {.name = "--ct", .kind = Kind::kPath, .help = "Make a whole limb from this CT, in Hounsfield units"},
       {.name = "--labels", .kind = Kind::kPath, .help = "The CT's label map; each label is a bone"},
       {.name = "--voxel-size", .help = "In mm, where both are TIFF stacks", .value_name = "X,Y,Z"},
@@ -108,14 +110,18 @@ std::vector<Option> limb_options() {
 }
 
 bool wants_limb(const Arguments& arguments) {
-  return arguments.has("--limb") || arguments.has("--ct");
+  return arguments.has("--limb") || arguments.has("--paw") || arguments.has("--ct");
 }
 
 void check_kind_of_trial(const Arguments& arguments) {
   if (arguments.has("--ct") != arguments.has("--labels"))
     throw InputError("--ct and --labels go together: a CT, and the label map of its bones");
-  if (arguments.has("--limb") && arguments.has("--ct"))
-    throw InputError("--limb makes its own CT; leave it out to use --ct");
+  if (arguments.has("--limb") && arguments.has("--paw"))
+    throw InputError("--limb and --paw each make a CT of their own; give one of them");
+  for (const char* flag : {"--limb", "--paw"}) {
+    if (arguments.has(flag) && arguments.has("--ct"))
+      throw InputError(fmt::format("{} makes its own CT; leave it out to use --ct", flag));
+  }
   for (const char* flag : {"--voxel-size", "--soft-labels", "--names"}) {
     if (arguments.has(flag) && !arguments.has("--ct"))
       throw InputError(fmt::format("{} describes a CT; give --ct and --labels too", flag));

@@ -27,6 +27,12 @@ class SynthCommand : public testing::Test {
   test::TemporaryFolder folder;
 };
 
+TEST_F(SynthCommand, APawHasThirtyBones) {
+  ASSERT_EQ(synth("paw", {"--paw", "--frames", "1", "--cropped"}).exit_code, 0);
+  EXPECT_EQ(load_trial(folder / "paw/trial.cfg", {}).bones.size(), 30);
+  EXPECT_THAT(synth("both", {"--paw", "--limb"}).err, HasSubstr("--limb and --paw"));
+}
+
 TEST_F(SynthCommand, WritesWhatTheLibraryMakes) {
   ASSERT_EQ(synth("a", {"--frames", "3", "--seed", "4", "--preset", "hard"}).exit_code, 0);
   SynthOptions options = SynthOptions::hard();

@@ -3,80 +3,15 @@
 #include <fmt/core.h>
 
 #include "libtracker/io/project/project_file.h"
-#include "libtracker/io/volumes/tiff_volume.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/synthetic/limb_files.h"
+#include "libtracker/synthetic/procedural_paw.h"
 #include "libtracker/workflows/open.h"
 
 namespace bonetrack::ui {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int kDigits = 5;
-constexpr int kCarpalRows = 2;
-
-struct Segment {
-  const char* name;
-  double length;  ///< In voxels, as the radius is.
-  double radius;
-};
-
-constexpr std::array<Segment, kPawBones / kDigits> kSegments{{{"proximal_carpal", 11, 4.5},
-                                                              {"distal_carpal", 10, 4.5},
-                                                              {"metacarpal", 38, 4.4},
-                                                              {"proximal_phalanx", 25, 4},
-                                                              {"middle_phalanx", 17, 3.4},
-                                                              {"distal_phalanx", 12, 2.8}}};
-
-/// A bent shaft with a cortex and thicker ends, in flesh.
-void add_bone(LabelledCt& paw, const Vec3& from, const Vec3& to, double radius) {
-  const auto label = static_cast<std::uint16_t>(paw.names.size());
-  const double reach = radius + 7;
-  const auto span = [&](int axis) {
-    return std::pair(std::max(static_cast<int>(std::min(from[axis], to[axis]) - reach), 0),
-                     std::min(static_cast<int>(std::max(from[axis], to[axis]) + reach), paw.ct.size[axis]));
-  };
-  const auto add_voxel = [&](int x, int y, int z) {
-    const Vec3 offset = Vec3{1.0 * x, 1.0 * y, 1.0 * z} - from;
-    const double along = std::clamp(dot(offset, to - from) / dot(to - from, to - from), 0.0, 1.0);
-    const double waist = 4 * along * (1 - along);
-    const Vec3 across = offset - along * (to - from) - Vec3{0, 0.05 * norm(to - from) * waist, 0};
-    const double outside =
-        norm({across.x, 1.25 * across.y, across.z}) - radius * (1 - 0.3 * waist - 0.1 * along);
-    const double bone = 1200 * std::exp(-std::pow(outside + 0.8, 2)) + (outside < -0.8 ? 250 : 0);
-    const std::size_t index = paw.ct.index(x, y, z);
-    if (outside < 0.4) paw.labels[index] = label;
-    if (outside < 5)
-      paw.ct.voxels[index] = std::max(paw.ct.voxels[index], static_cast<std::uint16_t>(1030 + bone));
-  };
-  for (auto [z, end_z] = span(2); z < end_z; ++z) {
-    for (auto [y, end_y] = span(1); y < end_y; ++y) {
-      for (auto [x, end_x] = span(0); x < end_x; ++x) add_voxel(x, y, z);
-    }
-  }
-}
-
-LabelledCt paw_ct() {
-  LabelledCt paw{.ct = {.size = {110, 44, 150}}};
-  paw.ct.bone_from_voxel = tiff_bone_from_voxel(paw.ct.size[1], {1.2, 1.2, 1.2});
-  paw.labels.resize(paw.ct.index(0, 0, paw.ct.size[2]));
-  paw.ct.voxels.resize(paw.labels.size());
-  for (int digit = 0; digit < kDigits; ++digit) {
-    const double side = digit - (kDigits - 1) / 2.0;
-    Vec3 joint{55 + 10.5 * side, 12 + 1.5 * side * side, 10};
-    for (int index = 0; const Segment& segment : kSegments) {
-      const Vec3 direction = normalized({0.09 * side, 0.035 * index, 1});
-      const double length =
-          segment.length * (index++ < kCarpalRows ? 1 + 0.06 * side : 1.05 - 0.05 * side * side);
-      paw.names.push_back(fmt::format("{}_{}", segment.name, digit + 1));
-      add_bone(paw, joint + 0.9 * segment.radius * direction,
-               joint + (length - 0.8 * segment.radius) * direction, segment.radius);
-      joint += (length + 1) * direction;
-    }
-  }
-  return paw;
-}
 
 int filmed_frame(int frame, const PawOptions& options) {
   const int period = 2 * (options.filmed_frames - 1);
@@ -85,8 +20,8 @@ int filmed_frame(int frame, const PawOptions& options) {
 
 BoneTrack judged_track(const Track& truth, int bone, const PawOptions& options) {
   const SharedSettings settings = shared_settings({{"method", "auto"}});
-  const int digit = bone / static_cast<int>(kSegments.size());
-  const int segment = bone % static_cast<int>(kSegments.size());
+  const int digit = bone / kBonesOfADigit;
+  const int segment = bone % kBonesOfADigit;
   Random random(bone);
   BoneTrack track;
   for (int frame = 0; frame < options.frames; ++frame) {
@@ -94,7 +29,7 @@ BoneTrack judged_track(const Track& truth, int bone, const PawOptions& options) 
         0.4 + 0.08 * segment + 0.2 * std::sin(bone + frame / 23.0) + 0.06 * random.normal();
     PoseQuality quality{.cost = 0.3 + 0.02 * random.normal(),
                         .uncertainty = PoseError{0.1, std::abs(degrees)}};
-    const int phase = (frame + 61 * ((digit + 3) % kDigits)) % 400;
+    const int phase = (frame + 61 * ((digit + 3) % kPawDigits)) % 400;
     if (segment >= kCarpalRows && phase >= 10 && phase < 15)
       quality.flag =
           "it jumps out of its joint, as when it or its neighbour has slipped; place it here and track again";
@@ -107,7 +42,7 @@ BoneTrack judged_track(const Track& truth, int bone, const PawOptions& options) 
 
 fs::path write_paw_trial(const fs::path& folder, const PawOptions& options) {
   const LimbTrial limb = synthesize_limb(
-      paw_ct(), {.frames = options.filmed_frames, .size = options.size, .warp_mm = 3, .trim = 0});
+      procedural_paw(), {.frames = options.filmed_frames, .size = options.size, .warp_mm = 3, .trim = 0});
   make_folder(folder);
   write_limb_trial(folder, limb, false, {});
   const fs::path file = folder / "trial.bonetrack";
@@ -119,7 +54,7 @@ fs::path write_paw_trial(const fs::path& folder, const PawOptions& options) {
   }
   std::vector<BoneTrack> tracks;
   for (int bone = 0; bone < kPawBones; ++bone) {
-    const auto [digit, segment] = std::div(bone, static_cast<int>(kSegments.size()));
+    const auto [digit, segment] = std::div(bone, kBonesOfADigit);
     project.bones[bone].group = segment < kCarpalRows ? "carpals" : fmt::format("digit {}", digit + 1);
     tracks.push_back(judged_track(limb.made.truth[bone], bone, options));
   }
