@@ -16,27 +16,48 @@ struct Posed {
   std::vector<int> bones{};
 };
 
-/// What the workloads run on: the wrist sample in a folder, or else procedural bones. The long trial is made
-/// when it is first asked for.
+/// A trial on the disk.
+struct TrialFiles {
+  std::filesystem::path trial{};
+  std::filesystem::path start{};  ///< Empty for none.
+  Trial made{};
+  Tracks truth{};
+};
+
+struct BenchSettings {
+  /// The folder of a sample, `wrist` or `foot`; the other lies beside it. Empty for procedural bones.
+  std::filesystem::path data{};
+  std::optional<int> frames{};  ///< In place of each video's own length.
+  bool uncompressed = false;
+};
+
+/// What the workloads run on. Each part is made when it is first asked for, and files go with this object.
 class BenchData {
  public:
-  BenchData(const std::filesystem::path& wrist_folder, int frames, Job job);
+  BenchData(BenchSettings settings, Job job) : settings_(std::move(settings)), job_(std::move(job)) {}
   BenchData(const BenchData&) = delete;
   BenchData& operator=(const BenchData&) = delete;
   ~BenchData();
 
   /// Three frames, with classic filters, and starts that are 2 mm and 2 degrees off.
-  [[nodiscard]] const Posed& stills() const { return stills_; }
+  const Posed& stills();
   /// The synthetic video of those bones, decoded, with the first frame's poses as its start.
   const Posed& video();
-  /// The same as files: trial.cfg and start.tra, in a folder that is removed with this object.
-  const std::filesystem::path& video_folder();
+  const TrialFiles& video_files();
+  /// A whole foot with no start.
+  const TrialFiles& skeleton_files();
 
  private:
-  Posed stills_;
-  int frames_;
+  /// It renders each frame when that is read.
+  Posed made_video();
+  std::filesystem::path folder_for(const char* name);
+
+  BenchSettings settings_;
   Job job_;
+  std::optional<Posed> stills_;
   std::optional<Posed> video_;
+  std::optional<TrialFiles> video_files_;
+  std::optional<TrialFiles> skeleton_files_;
   std::filesystem::path folder_;
 };
 

@@ -14,18 +14,20 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageSequence
 
-BASE = {"--frames": 50, "--size": 556, "--bone-count": 1}
+FRAMES = 50
 FEMUR = (256, 256, 512)
-# The name, what differs from BASE, and the factor for the voxels along each axis or the volume's size.
-TABLE: list[tuple[str, dict[str, int], float | tuple[int, int, int]]] = [
-    ("50 frames of 556 x 556, one bone", {}, 1),
-    ("500 frames", {"--frames": 500}, 1),
-    ("1760 x 1760", {"--size": 1760}, 1),
-    ("ten times the voxels", {}, 10 ** (1 / 3)),
-    ("256 x 256 x 512 voxels", {}, FEMUR),
-    ("six bones", {"--bone-count": 6}, 1),
-    ("six bones, 500 frames", {"--bone-count": 6, "--frames": 500}, 1),
-    ("six bones, 5000 frames", {"--bone-count": 6, "--frames": 5000}, 1),
+PAW = "--paw --cropped"
+# The name, synth's options, the frames, and the factor for the voxels along each axis or the volume's size.
+TABLE: list[tuple[str, str, int, float | tuple[int, int, int]]] = [
+    ("50 frames of 556 x 556, one bone", "--size 556 --bone-count 1", FRAMES, 1),
+    ("500 frames", "--size 556 --bone-count 1", 500, 1),
+    ("1760 x 1760", "--size 1760 --bone-count 1", FRAMES, 1),
+    ("ten times the voxels", "--size 556 --bone-count 1", FRAMES, 10 ** (1 / 3)),
+    ("256 x 256 x 512 voxels", "--size 556 --bone-count 1", FRAMES, FEMUR),
+    ("three bones of a paw", f"{PAW} --bones metacarpal_2,metacarpal_3,metacarpal_4", FRAMES, 1),
+    ("its thirty bones", PAW, FRAMES, 1),
+    ("the same, 500 frames", PAW, 500, 1),
+    ("the same, 50 frames of 2048 x 2048", f"{PAW} --size 2048", FRAMES, 1),
 ]
 
 
@@ -79,12 +81,11 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=len(TABLE), help="only the first few")
     options = parser.parse_args()
     print(f"| Trial | {' | '.join(options.backends)} |\n|---|{'---|' * len(options.backends)}")
-    for name, changes, scale in TABLE[: options.rows]:
+    for name, flags, frames, scale in TABLE[: options.rows]:
         with tempfile.TemporaryDirectory() as folder:
-            settings = BASE | changes
-            flags = [f"{flag}={value}" for flag, value in (settings | {"--frames": BASE["--frames"]}).items()]
-            subprocess.run([options.program, "synth", "-o", folder, *flags], check=True, capture_output=True)
-            lengthen(Path(folder), settings["--frames"])
+            synth = [options.program, "synth", "-o", folder, f"--frames={FRAMES}", *flags.split()]
+            subprocess.run(synth, check=True, capture_output=True)
+            lengthen(Path(folder), frames)
             if scale != 1:
                 resample(Path(folder) / "trial.cfg", scale)
             track = [

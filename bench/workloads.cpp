@@ -109,13 +109,13 @@ Timing time_track(gpu::Device& device, const Posed& video, int repeats) {
   return timing;
 }
 
-Timing time_trial(gpu::Device& device, BenchData& data, int repeats, std::vector<std::string> arguments) {
-  const std::filesystem::path& folder = data.video_folder();
-  const Posed& video = data.video();
+Timing time_process(gpu::Device& device, const TrialFiles& files, int repeats,
+                    std::vector<std::string> arguments) {
+  const std::filesystem::path out = files.trial.parent_path() / "out.tra";
   arguments.insert(arguments.begin(),
-                   {own_program().string(), "track", (folder / "trial.cfg").string(), "--start",
-                    (folder / "start.tra").string(), "-o", (folder / "out.tra").string()});
-  const int frames = video.trial.frame_count();
+                   {own_program().string(), "track", files.trial.string(), "-o", out.string()});
+  if (!files.start.empty()) arguments.insert(arguments.end(), {"--start", files.start.string()});
+  const int frames = files.made.frame_count();
   Timing timing{.each = fmt::format("{} frames", frames), .items = 1.0 * frames, .item_name = "frames"};
   const auto run = [&] {
     if (Child(arguments, null_device()).wait().exit_code != 0)
@@ -123,10 +123,10 @@ Timing time_trial(gpu::Device& device, BenchData& data, int repeats, std::vector
   };
   for (repeats = repeats_of_long_work(device, repeats, [] {}); repeats > 0; --repeats)
     timing.seconds.push_back(time_of(run));
-  TrackResult result{.tracks = read_tracks(folder / "out.tra")};
+  TrackResult result{.tracks = read_tracks(out)};
   for (int i = 0; i < frames * std::ssize(result.tracks); ++i)
     result.poses.push_back({i % frames, i / frames});
-  timing.accuracy = accuracy_of(result, video.truth, video.trial);
+  timing.accuracy = accuracy_of(result, files.truth, files.made);
   return timing;
 }
 
@@ -160,7 +160,8 @@ Timing run_workload(const std::string& name, gpu::Device& device, BenchData& dat
   if (name == "zncc") return time_zncc(device, data.stills(), repeats);
   if (name == "swarm") return time_swarm(device, data.stills(), repeats);
   if (name == "track") return time_track(device, data.video(), repeats);
-  if (name == "trial") return time_trial(device, data, repeats, device_flags);
+  if (name == "trial") return time_process(device, data.video_files(), repeats, device_flags);
+  if (name == "skeleton") return time_process(device, data.skeleton_files(), repeats, device_flags);
   if (name == "find") return time_find(device, data.stills(), repeats);
   throw std::invalid_argument("there is no workload " + name);
 }

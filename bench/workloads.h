@@ -5,7 +5,7 @@
 
 namespace bonetrack::bench {
 
-/// docs/performance.md defines each.
+/// Those that run by default. docs/performance.md defines each, and `skeleton`.
 inline const std::vector<std::string>& workload_names() {
   static const std::vector<std::string> names{"drr", "cost", "zncc", "swarm", "track", "trial", "find"};
   return names;
@@ -19,7 +19,8 @@ struct Timing {
   std::optional<Accuracy> accuracy{};
 };
 
-/// `repeats` 0 takes the workload's own number. `trial` starts this program again with `device_flags`.
+/// `repeats` 0 takes the workload's own number. `trial` and `skeleton` start this program again with
+/// `device_flags`.
 Timing run_workload(const std::string& name, gpu::Device& device, BenchData& data, int repeats,
                     const std::vector<std::string>& device_flags);
 

@@ -27,7 +27,8 @@ std::vector<gpu::DeviceChoice> variants_of(const gpu::DeviceChoice& choice, cons
     if (threaded && info.compute_units == 1 && !arguments.has("--variant")) continue;
     variants.push_back({.backend = gpu::Backend::kCpu,
                         .threads = threaded ? choice.threads : 1,
-                        .simd = name.starts_with("simd")});
+                        .simd = name.starts_with("simd"),
+                        .memory_bytes = choice.memory_bytes});
   }
   return variants.empty() ? std::vector{choice} : variants;
 }
@@ -40,7 +41,9 @@ std::vector<std::string> flags_of(const gpu::Device& device) {
           "--device",
           std::to_string(info.index),
           cpu ? "--threads" : "--reduction",
-          cpu ? std::to_string(info.compute_units) : device.variant()};
+          cpu ? std::to_string(info.compute_units) : device.variant(),
+          "--device-memory",
+          std::to_string(std::min<std::size_t>(info.memory_bytes >> 20U, std::numeric_limits<int>::max()))};
 }
 
 /// Prints a row for people on `stream`, and returns the same for programs.
@@ -71,7 +74,7 @@ Facts describe(const std::string& workload, const gpu::Device& device, const ben
     accuracy = fmt::format("; {} of {} within limits, median {:.3f} mm, {:.2f} degrees", a->good, a->poses,
                            a->median.mm, a->median.degrees);
   }
-  fmt::print(stream, "{:<6}{:<7}{:<13}{:>10.3f} ms for {} ({:.3f} to {:.3f}), {:.1f} {}/s{}\n", workload,
+  fmt::print(stream, "{:<5} {:<7}{:<13}{:>10.3f} ms for {} ({:.3f} to {:.3f}), {:.1f} {}/s{}\n", workload,
              backend, device.variant(), 1e3 * typical,
              timing.each == "bone and frame" ? "a bone and frame" : timing.each, 1e3 * least, 1e3 * greatest,
              timing.items / typical, timing.item_name, accuracy);
@@ -80,8 +83,10 @@ Facts describe(const std::string& workload, const gpu::Device& device, const ben
 }
 
 void run_bench(const Arguments& arguments) {
-  bench::BenchData data(arguments.has("--data") ? arguments.path("--data") : "",
-                        arguments.integer("--frames"), warnings_job());
+  bench::BenchSettings settings{.uncompressed = arguments.has("--uncompressed")};
+  if (arguments.has("--data")) settings.data = arguments.path("--data");
+  if (arguments.has("--frames")) settings.frames = arguments.integer("--frames");
+  bench::BenchData data(settings, warnings_job());
   const std::vector<std::string> workloads =
       arguments.has("--workload") ? arguments.texts("--workload") : bench::workload_names();
   const int repeats = arguments.has("--repeats") ? arguments.integer("--repeats") : 0;
@@ -97,7 +102,8 @@ void run_bench(const Arguments& arguments) {
       bench::export_drr(arguments.path("--export-drr"), *gpu::open_device(choice), data.stills());
     for (const std::string& workload : workloads) {
       for (const gpu::DeviceChoice& variant : variants_of(choice, info, workload, arguments)) {
-        if (workload == "trial" && !variant.simd) continue;  // `track` has no flag for the scalar kernels.
+        // `track` has no flag for the scalar kernels.
+        if ((workload == "trial" || workload == "skeleton") && !variant.simd) continue;
         const std::unique_ptr<gpu::Device> device = gpu::open_device(variant);
         if (arguments.has("--profile")) device->start_profile();
         results.push_back(describe(workload, *device,
@@ -113,44 +119,49 @@ void run_bench(const Arguments& arguments) {
 }  // namespace
 
 Command bench_command() {
-  return {.name = "bench",
-          .summary = "Time the standard workloads",
-          .options = with_device_options(
-              {{.name = "--data",
-                .kind = Kind::kPath,
-                .help = "The folder of the wrist sample (default: procedural bones)",
-                .value_name = "DIR"},
-               {.name = "--workload",
-                .help = "Default: all",
-                .choices = bench::workload_names(),
-                .repeated = true},
-               {.name = "--backend",
-                .help = "Default: auto",
-                .choices = {"auto", "cuda", "opencl", "cpu"},
-                .repeated = true},
-               {.name = "--variant",
-                .help = "Of the CPU back end",
-                .choices = {"scalar", "threads", "simd", "simd-threads"},
-                .repeated = true},
-               {.name = "--frames",
-                .kind = Kind::kInteger,
-                .help = "The length of the video for track and trial",
-                .value_name = "N",
-                .fallback = "300",
-                .least = 2,
-                .greatest = 5000},
-               {.name = "--repeats",
-                .kind = Kind::kInteger,
-                .help = "Default: as the workload and the device suggest",
-                .value_name = "N",
-                .least = 1,
-                .greatest = 100000},
-               {.name = "--export-drr",
-                .kind = Kind::kPath,
-                .help = "Write the scene and the images of drr, to compare other programs",
-                .value_name = "DIR"},
-               {.name = "--json", .kind = Kind::kFlag, .help = "Print JSON"}}),
-          .run = run_bench};
+  std::vector<std::string> workloads = bench::workload_names();
+  workloads.emplace_back("skeleton");
+  return {
+      .name = "bench",
+      .summary = "Time the standard workloads",
+      .options = with_device_options(
+          {{.name = "--data",
+            .kind = Kind::kPath,
+            .help = "The folder of the wrist sample, or for skeleton of the foot (default: procedural bones)",
+            .value_name = "DIR"},
+           {.name = "--workload",
+            .help = "Default: all but skeleton",
+            .choices = workloads,
+            .repeated = true},
+           {.name = "--backend",
+            .help = "Default: auto",
+            .choices = {"auto", "cuda", "opencl", "cpu"},
+            .repeated = true},
+           {.name = "--variant",
+            .help = "Of the CPU back end",
+            .choices = {"scalar", "threads", "simd", "simd-threads"},
+            .repeated = true},
+           {.name = "--frames",
+            .kind = Kind::kInteger,
+            .help = "The length of the video (default 300 for track and trial, and 200 for skeleton)",
+            .value_name = "N",
+            .least = 2,
+            .greatest = 5000},
+           {.name = "--uncompressed",
+            .kind = Kind::kFlag,
+            .help = "Store the images of trial and skeleton without LZW"},
+           {.name = "--repeats",
+            .kind = Kind::kInteger,
+            .help = "Default: as the workload and the device suggest",
+            .value_name = "N",
+            .least = 1,
+            .greatest = 100000},
+           {.name = "--export-drr",
+            .kind = Kind::kPath,
+            .help = "Write the scene and the images of drr, to compare other programs",
+            .value_name = "DIR"},
+           {.name = "--json", .kind = Kind::kFlag, .help = "Print JSON"}}),
+      .run = run_bench};
 }
 
 }  // namespace bonetrack::cli

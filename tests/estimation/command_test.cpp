@@ -138,6 +138,24 @@ TEST_F(Commands, RenderWritesAnImageForEachPoseAndCamera) {
   }
 }
 
+TEST_F(Commands, LittleDeviceMemoryGivesTheSamePosesAndTooLittleAnErrorThatNamesIt) {
+  ASSERT_EQ(run_bonetrack(tracking({})).exit_code, 0);
+  const std::string unlimited = file_content(file("out.tra"));
+  std::filesystem::remove(file("out.tra"));
+  const Outcome refused = run_bonetrack(tracking({"--device-memory=1"}));
+  EXPECT_NE(refused.exit_code, 0);
+  EXPECT_THAT(refused.err, HasSubstr("of 1 MiB in use"));
+  EXPECT_FALSE(std::filesystem::exists(file("out.tra")));
+  ASSERT_EQ(run_bonetrack(tracking({"--device-memory=64"})).exit_code, 0);
+  EXPECT_EQ(file_content(file("out.tra")), unlimited);
+}
+
+TEST(Bench, SlowlyItTimesASkeletonFromUncompressedFiles) {
+  const Outcome outcome =
+      run_bonetrack({"bench", "--workload=skeleton", "--uncompressed", "--frames=2", "--repeats=1"});
+  EXPECT_THAT(outcome.out, ContainsRegex("skeleton .* for 2 frames .* of 12 within limits")) << outcome.err;
+}
+
 TEST(Bench, SlowlyItPrintsJson) {
   const Outcome outcome =
       run_bonetrack({"bench", "--workload=drr", "--workload=track", "--frames=2", "--repeats=1", "--json"});

@@ -425,7 +425,8 @@ bool TiffReader::holds_whole_numbers() const {
   return field<std::uint16_t>(handle_.get(), TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_IEEEFP;
 }
 
-void write_tiff(const std::filesystem::path& file, std::span<const TiffPage> pages) {
+void write_tiff(const std::filesystem::path& file, std::span<const TiffPage> pages,
+                TiffCompression compression) {
   constexpr std::size_t kStripBytes = 1 << 16;
   const TiffHandle handle(file, "w");
   TIFF* out = handle.get();
@@ -440,8 +441,10 @@ void write_tiff(const std::filesystem::path& file, std::span<const TiffPage> pag
     TIFFSetField(out, TIFFTAG_BITSPERSAMPLE, 8 * page.bytes_per_sample);
     TIFFSetField(out, TIFFTAG_PHOTOMETRIC, page.channels == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
     TIFFSetField(out, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-    TIFFSetField(out, TIFFTAG_COMPRESSION, COMPRESSION_LZW);
-    TIFFSetField(out, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
+    if (compression == TiffCompression::kLzw) {
+      TIFFSetField(out, TIFFTAG_COMPRESSION, COMPRESSION_LZW);
+      TIFFSetField(out, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
+    }
     TIFFSetField(out, TIFFTAG_ROWSPERSTRIP, strip_rows);
     auto rest = page.bytes;
     for (std::uint32_t index = 0; !rest.empty(); ++index, rest = rest.subspan(strip.size())) {

@@ -72,7 +72,10 @@ struct TiffPage {
   std::span<const std::uint8_t> bytes{};
 };
 
-/// Writes the pages with LZW, straight into `file`.
-void write_tiff(const std::filesystem::path& file, std::span<const TiffPage> pages);
+enum class TiffCompression : std::uint8_t { kLzw, kNone };
+
+/// Writes the pages straight into `file`.
+void write_tiff(const std::filesystem::path& file, std::span<const TiffPage> pages,
+                TiffCompression compression = TiffCompression::kLzw);
 
 }  // namespace bonetrack
