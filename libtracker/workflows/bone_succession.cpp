@@ -101,14 +101,18 @@ std::vector<std::vector<double>> dice_between(const Segments& fresh, const Segme
   return dice;
 }
 
-/// All segments of the map that `chosen` are cut from, with the map's names. Empty if that is gone, or has
-/// been written over.
+bool are_of_one_file(const Segments& segments) {
+  return std::ranges::all_of(segments, [&](const BoneSource& one) {
+    return is_same_file(one.label->file, segments.front().label->file);
+  });
+}
+
+/// All segments of the map that `chosen` are cut from, with the map's names. Empty if that is gone or has
+/// been written over, or if they are of several maps.
 Segments earlier_segments(const Segments& chosen, const Segments& fresh, const fs::path& labels) {
   const fs::path& first = chosen.front().label->file;
-  const bool is_of_masks = (is_folder(labels) && is_present(labels / first.filename())) ||
-                           std::ranges::any_of(chosen, [&](const BoneSource& bone) {
-                             return !is_same_file(bone.label->file, first);
-                           });
+  const bool is_of_masks =
+      (is_folder(labels) && is_present(labels / first.filename())) || !are_of_one_file(chosen);
   const fs::path map = is_of_masks ? first.parent_path() : first;
   if (is_same_file(map, labels)) return {};
   try {
@@ -122,18 +126,26 @@ Segments earlier_segments(const Segments& chosen, const Segments& fresh, const f
   }
 }
 
+/// Not if the user has given that name to another segment.
+bool tells_by_name(const BoneSource& fresh, const BoneSource& old, const Segments& chosen) {
+  return fresh.name == old.name && !is_counted_name(old.name) &&
+         std::ranges::none_of(chosen, [&](const BoneSource& bone) {
+           return bone.name == old.name && !is_same_segment(bone, old);
+         });
+}
+
 /// For each new segment its index among the old. Without `dice`, values count in place of voxels.
-BoneOrigins matched(const Segments& fresh, const Segments& old,
+BoneOrigins matched(const Segments& fresh, const Segments& old, const Segments& chosen,
                     const std::vector<std::vector<double>>& dice) {
   constexpr double kByName = 2;
+  const bool is_map_for_map = are_of_one_file(fresh) && are_of_one_file(old);
   std::multimap<double, std::pair<std::size_t, int>, std::greater<>> pairs;
   for (std::size_t is = 0; is < fresh.size(); ++is) {
     for (int was = 0; was < std::ssize(old); ++was) {
       const bool has_its_place =
-          has_same_value(fresh[is], old[was]) && (is_same_file(fresh[is].label->file, old[was].label->file) ||
-                                                  fresh.front().label->file == fresh.back().label->file);
+          is_map_for_map ? has_same_value(fresh[is], old[was]) : is_same_segment(fresh[is], old[was]);
       double fit = dice.empty() ? (has_its_place ? 1 : 0) : dice[is][was];
-      if (fresh[is].name == old[was].name && !is_counted_name(old[was].name)) fit = kByName;
+      if (tells_by_name(fresh[is], old[was], chosen)) fit = kByName;
       if (fit >= kLeastDice) pairs.emplace(fit, std::pair(is, was));
     }
   }
@@ -159,26 +171,27 @@ void warn_of_left_out(std::vector<std::string> names, const CorrectedMap& map, c
 class Succession {
  public:
   Succession(const Segments& chosen, const Segments& fresh, const fs::path& labels, const Job& job)
-      : earlier_(earlier_segments(chosen, fresh, labels)) {
-    if (earlier_.empty()) {
-      earlier_ = chosen;
-    } else {
-      dice_ = dice_between(fresh, earlier_, job);
-    }
-    origins_ = matched(fresh, earlier_, dice_);
+      : earlier_(earlier_segments(chosen, fresh, labels)), has_old_map_(!earlier_.empty()) {
+    if (!has_old_map_) earlier_ = chosen;
+    const bool has_several_maps =
+        !are_of_one_file(chosen) &&
+        std::ranges::all_of(chosen, [](const BoneSource& bone) { return is_present(bone.label->file); });
+    if (has_old_map_ || has_several_maps) dice_ = dice_between(fresh, earlier_, job);
+    origins_ = matched(fresh, earlier_, chosen, dice_);
   }
 
   /// Null for one that is new, or that cannot be told from one that was left out.
   [[nodiscard]] const BoneSource* earlier(std::size_t segment) const {
     return origins_[segment] ? &earlier_[*origins_[segment]] : nullptr;
   }
-  [[nodiscard]] bool has_old_map() const { return !dice_.empty(); }
+  [[nodiscard]] bool has_old_map() const { return has_old_map_; }
   [[nodiscard]] bool has_moved(std::size_t segment) const {
-    return has_old_map() && dice_[segment][*origins_[segment]] < kLeastDice;
+    return !dice_.empty() && dice_[segment][*origins_[segment]] < kLeastDice;
   }
 
  private:
   Segments earlier_;
+  bool has_old_map_;
   std::vector<std::vector<double>> dice_;
   BoneOrigins origins_;
 };
@@ -237,6 +250,25 @@ BoneOrigins follow_label_map(const std::vector<BoneSource>& old, const Corrected
   warn_of_left_out(left_out, map, job);
   name_apart(old, origins, bones);
   return origins;
+}
+
+std::vector<Successor> follow_into_picked(const std::vector<BoneSource>& old, const fs::path& labels,
+                                          const std::vector<BoneSource>& picked, const Job& job) {
+  BoneSource ct = picked.front();
+  if (!ct.voxel_size) {
+    ct.voxel_size = old.front().voxel_size;
+    ct.flip = old.front().flip;
+  }
+  if (ct.series.empty()) ct.series = old.front().series;
+  Segments all = bones_from_labels(ct, labels);
+  const BoneOrigins origins = follow_label_map(old, {ct.file, labels, true}, all, job);
+  std::vector<Successor> successors;
+  for (const BoneSource& one : picked) {
+    const auto own = std::ranges::find_if(all, std::bind_front(is_same_segment, std::cref(one)));
+    if (own == all.end()) throw InputError(labels, "it has changed meanwhile; choose it again");
+    successors.push_back({*own, origins[own - all.begin()]});
+  }
+  return successors;
 }
 
 }  // namespace bonetrack

@@ -18,4 +18,15 @@ struct CorrectedMap {
 BoneOrigins follow_label_map(const std::vector<BoneSource>& old, const CorrectedMap& map,
                              std::vector<BoneSource>& bones, const Job& job);
 
+struct Successor {
+  BoneSource bone{};
+  std::optional<int> origin{};  ///< Its index among the old bones.
+};
+
+/// The same for each of `picked`, which are some of the segments of `labels`. The others count too, so that
+/// none of these takes their place. All are of one CT, whose geometry they get from `old` if they have none.
+std::vector<Successor> follow_into_picked(const std::vector<BoneSource>& old,
+                                          const std::filesystem::path& labels,
+                                          const std::vector<BoneSource>& picked, const Job& job);
+
 }  // namespace bonetrack

@@ -162,6 +162,17 @@ def test_a_corrected_label_map_takes_each_bone_s_poses_along(lab):
     assert len(notes) == 6 and all("label has changed" in note["doubt"] for note in notes)
     assert [(note["bone"], note["frame"]) for note in notes if note.get("locked")] == [(1, 1)]
 
+    # The map had two names the wrong way round, and the next has them as the subject does.
+    subject("--names", "talus,tibia,cuboid")
+    write_map("third.seg.nrrd", labels, ["talus", "tibia", "cuboid"])
+    subject("--labels", "third.seg.nrrd")
+    assert [(bone["name"], bone["label"]["value"]) for bone in content(project)["bones"]] == [
+        ("talus", 1),
+        ("tibia", 2),
+        ("cuboid", 3),
+    ]
+    assert "coordinate_system" in content(project)["bones"][1]
+
 
 def test_a_corrected_label_map_keeps_the_choice_of_bones_and_knows_them_by_their_voxels(lab):
     labels = np.zeros((12, 12, 40), np.uint8)

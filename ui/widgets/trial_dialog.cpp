@@ -157,27 +157,30 @@ class TrialDialog final : public FormDialog {
       settings.named.push_back(bone);
     }
     show_segment_dialog(this, *session_, settings, project_.file.parent_path(),
-                        [this](const std::vector<BoneSource>& picked) { take_segments(picked, true); });
+                        [this](const std::vector<BoneSource>& picked) {
+                          take_segments(picked, picked.front().label->file, true);
+                        });
   }
 
   void add_segments(const fs::path& ct, const fs::path& labels) {
     lookup_.start([this, ct, labels](const Job&) {
       std::vector<BoneSource> found;
       const std::string failure = failure_of([&] { found = bones_from_labels({.file = ct}, labels); });
-      return [this, found, failure] {
+      return [this, found, labels, failure] {
         show_problem(qt(failure));
         if (!found.empty())
-          pick_bones(this, found, [this](const auto& picked) { take_segments(picked, false); });
+          pick_bones(this, found,
+                     [this, labels](const auto& picked) { take_segments(picked, labels, false); });
       };
     });
   }
 
-  /// A bone that one of them has become gets its label, and so keeps its tracks. With `are_renamed` it gets
-  /// its name in any case.
-  void take_segments(const std::vector<BoneSource>& picked, bool are_renamed) {
+  /// `picked` are of the map `labels`. A bone that has become one of them gets its label, and so keeps its
+  /// tracks. With `are_renamed` it gets its name in any case.
+  void take_segments(const std::vector<BoneSource>& picked, const fs::path& labels, bool are_renamed) {
     std::vector<BoneSource> old;
     std::vector<std::size_t> places;
-    for (std::size_t index = 0; index < bones_.size() && !picked.empty(); ++index) {
+    for (std::size_t index = 0; index < bones_.size(); ++index) {
       const BoneSource bone = bones_[index]->source();
       if (!bone.label || !is_same_file(bone.file, picked.front().file)) continue;
       old.push_back(bone);
@@ -185,20 +188,19 @@ class TrialDialog final : public FormDialog {
     }
     if (old.empty()) return add_bones(picked);
     side_->setEnabled(false);
-    succession_lookup_.start([this, picked, are_renamed, old, places](const Job&) {
-      std::vector<BoneSource> bones = picked;
-      BoneOrigins origins;
+    succession_lookup_.start([this, picked, labels, are_renamed, old, places](const Job&) {
+      std::vector<Successor> successors;
       Warnings warnings;
-      const CorrectedMap map{picked.front().file, picked.front().label->file, true};
       const std::string failure =
-          failure_of([&] { origins = follow_label_map(old, map, bones, warnings.job()); });
+          failure_of([&] { successors = follow_into_picked(old, labels, picked, warnings.job()); });
       return [=, this, problem = failure.empty() ? warnings.text() : failure] {
         std::vector<BoneSource> added;
-        for (std::size_t bone = 0; bone < origins.size(); ++bone) {
-          if (origins[bone])
-            relabel(places[*origins[bone]], are_renamed ? picked[bone] : bones[bone]);
+        for (std::size_t index = 0; index < successors.size(); ++index) {
+          const auto& [bone, origin] = successors[index];
+          if (origin)
+            relabel(places[*origin], are_renamed ? picked[index] : bone);
           else
-            added.push_back(bones[bone]);
+            added.push_back(bone);
         }
         side_->setEnabled(true);
         add_bones(added);
