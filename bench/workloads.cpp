@@ -7,7 +7,9 @@
 
 #include "bench/batches.h"
 #include "libtracker/autoscoper/scorer.h"
+#include "libtracker/base/error.h"
 #include "libtracker/base/random.h"
+#include "libtracker/io/input/input_file.h"
 #include "libtracker/io/tracks/track_file.h"
 #include "libtracker/platform/process.h"
 #include "libtracker/registration/matcher.h"
@@ -118,8 +120,9 @@ Timing time_process(gpu::Device& device, const TrialFiles& files, int repeats,
   const int frames = files.made.frame_count();
   Timing timing{.each = fmt::format("{} frames", frames), .items = 1.0 * frames, .item_name = "frames"};
   const auto run = [&] {
-    if (Child(arguments, null_device()).wait().exit_code != 0)
-      throw std::runtime_error("`bonetrack track` failed in the benchmark");
+    const std::filesystem::path log = files.trial.parent_path() / "track.log";
+    if (Child(arguments, log).wait().exit_code != 0)
+      throw InputError("`bonetrack track` failed in the benchmark, and said:\n" + read_head(log, 4096));
   };
   for (repeats = repeats_of_long_work(device, repeats, [] {}); repeats > 0; --repeats)
     timing.seconds.push_back(time_of(run));

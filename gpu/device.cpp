@@ -20,7 +20,8 @@ Memory Device::counted(std::size_t bytes, const std::function<Memory()>& make) {
   });
   if (bytes > info_.memory_bytes || before > info_.memory_bytes - bytes) {
     throw DeviceError(fmt::format(
-        "there is not enough memory for {} MiB more, with {} of {} MiB in use; track fewer bones at a time",
+        "there is not enough memory for {} MiB more, with {} of {} MiB in use; track fewer bones at a time, "
+        "or allow more if you gave --device-memory",
         (bytes >> 20U) + 1, before >> 20U, info_.memory_bytes >> 20U));
   }
   *owner = make();

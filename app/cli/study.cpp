@@ -78,6 +78,8 @@ std::vector<Slot> local_slots(const Arguments& arguments, std::size_t trials) {
   std::vector<Slot> slots;
   for (std::size_t index = 0; index < count; ++index) {
     Slot& slot = slots.emplace_back(devices[index % devices.size()]);
+    if (arguments.has("--device-memory"))
+      slot.push_back("--device-memory=" + arguments.text("--device-memory"));
     if (arguments.has("--threads")) {
       slot.push_back("--threads=" + arguments.text("--threads"));
     } else if (count > 1) {
@@ -114,7 +116,7 @@ void run_on_slurm(const Arguments& arguments, const Study& study) {
   study::Submission submission{.sbatch_flags = arguments.texts("--sbatch"),
                                .most_at_once = arguments.has("--jobs") ? arguments.integer("--jobs") : 0,
                                .wait = arguments.has("--wait")};
-  for (const char* flag : {"--backend", "--threads"}) {
+  for (const char* flag : {"--backend", "--threads", "--device-memory"}) {
     if (arguments.has(flag))
       submission.task_flags.push_back(fmt::format("{}={}", flag, arguments.text(flag)));
   }
@@ -217,6 +219,11 @@ Command study_command() {
            device,
            count_option("--jobs", "Trials at a time (default: one for each device, or as Slurm decides)", 1),
            count_option("--threads", "Threads for each trial (default: its share of the cores)", 1),
+           {.name = "--device-memory",
+            .kind = Kind::kInteger,
+            .help = "The most that each trial may allocate on its device (default: all that it has)",
+            .value_name = "MIB",
+            .least = 1},
            {.name = "--slurm", .kind = Kind::kFlag, .help = "Submit a job array, with a task for each trial"},
            {.name = "--sbatch",
             .help = "An option for sbatch, as in --sbatch=--gres=gpu:1; once for each",

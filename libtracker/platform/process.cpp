@@ -84,8 +84,4 @@ fs::path own_program() {
 #endif
 }
 
-fs::path null_device() {
-  return "/dev/null";
-}
-
 }  // namespace bonetrack

@@ -42,7 +42,4 @@ class Child {
 
 std::filesystem::path own_program();
 
-/// As a `log`, it discards the output.
-std::filesystem::path null_device();
-
 }  // namespace bonetrack

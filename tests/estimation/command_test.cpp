@@ -148,6 +148,9 @@ TEST_F(Commands, LittleDeviceMemoryGivesTheSamePosesAndTooLittleAnErrorThatNames
   EXPECT_FALSE(std::filesystem::exists(file("out.tra")));
   ASSERT_EQ(run_bonetrack(tracking({"--device-memory=64"})).exit_code, 0);
   EXPECT_EQ(file_content(file("out.tra")), unlimited);
+  const Outcome classic = run_bonetrack(
+      tracking({"--device-memory=24", "--method=pso", "--cost=sad", "--max-epochs=1", "--frames=0:0"}));
+  EXPECT_EQ(classic.exit_code, 0) << classic.err;
 }
 
 TEST(Bench, SlowlyItTimesASkeletonFromUncompressedFiles) {
