@@ -18,6 +18,9 @@ constexpr int kMostDoublings = 8;
 constexpr int kTriesIfAlone = 6;
 constexpr int kTriesIfJointed = 2;
 
+/// A bone that is lost with less of it in view has left the field, and is not only hidden.
+constexpr double kLeavingShare = 0.5;
+
 }  // namespace
 
 void History::Recent::add(double value) {
@@ -51,6 +54,7 @@ void History::add(int frame, const Measurement& measurement, std::optional<doubl
   seen_.emplace_back(frame, *measurement.pose);
   if (seen_.size() > 2) seen_.pop_front();
   margin_ = measurement.margin;
+  last_share_ = measurement.choice.share;
   clarities_.add(measurement.choice.clarity());
   if (measurement.standing != Standing::kGood) return;
   last_good_frame_ = frame;
@@ -97,6 +101,10 @@ std::optional<Pose> History::last_pose() const {
 
 bool History::is_long_gone() const {
   return seen_.empty() || frames_unseen_ >= kLongestCoast;
+}
+
+bool History::has_left_field() const {
+  return is_long_gone() && last_share_ < kLeavingShare;
 }
 
 double History::spread_lengths() const {

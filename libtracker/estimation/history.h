@@ -35,6 +35,8 @@ class History {
   [[nodiscard]] bool is_predictable() const { return is_predictable_; }
   /// Whether they have mostly failed.
   [[nodiscard]] bool is_erratic() const { return misses_.values.size() > 2 && !is_predictable(); }
+  /// Whether it is long gone, and was last seen at the rim of the field.
+  [[nodiscard]] bool has_left_field() const;
   /// That of the last pose.
   [[nodiscard]] double margin() const { return margin_; }
   void limit_margin(double most) { margin_ = std::min(margin_, most); }
@@ -70,6 +72,7 @@ class History {
   std::optional<int> last_good_frame_;
   bool is_predictable_ = false;
   double margin_ = 0;
+  double last_share_ = 1;
   double side_lead_ = 0;
   int frames_unseen_ = 0;
   int frames_in_doubt_ = 0;
