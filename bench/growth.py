@@ -26,8 +26,6 @@ TABLE: list[tuple[str, str, int, float | tuple[int, int, int]]] = [
     ("256 x 256 x 512 voxels", "--size 556 --bone-count 1", FRAMES, FEMUR),
     ("three bones of a paw", f"{PAW} --bones metacarpal_2,metacarpal_3,metacarpal_4", FRAMES, 1),
     ("its thirty bones", PAW, FRAMES, 1),
-    ("the same, 500 frames", PAW, 500, 1),
-    ("the same, 50 frames of 2048 x 2048", f"{PAW} --size 2048", FRAMES, 1),
 ]
 
 
