@@ -14,12 +14,17 @@ STRUCT(OtherPatch) {
   int first_pixel;
 };
 
+// A processor matches a run of pixels with each instruction, and keeps sums for each place in the run.
+CONSTANT(kMatchRun, GROUP_SIZE == 1 ? 16 : 1);
+
+// The last run may reach beyond the tile.
 STRUCT(MatchTiles) {
-  float sums[kTilePixels];
-  float moments[kTilePixels];
-  float rest[kTilePixels];  // The attenuation, less the other bones.
-  float trust[kTilePixels];
-  float own[kTilePixels];  // 1 on the pixels that this tile must count, away from the bone's own cuts.
+  float sums[kTilePixels + kMatchRun];
+  float moments[kTilePixels + kMatchRun];
+  float rest[kTilePixels + kMatchRun];  // The attenuation, less the other bones.
+  float trust[kTilePixels + kMatchRun];
+  float own[kTilePixels +
+            kMatchRun];  // 1 on the pixels that this tile must count: under the bone, away from its cuts.
   OtherPatch others[kOthersAtOnce];
 };
 
@@ -76,15 +81,22 @@ FUNCTION void subtract_others(LOCAL MatchTiles* tiles, Rect window, int wanted, 
   }
 }
 
+FUNCTION float sum_around(LOCAL const float* p) {
+  return (p[-kTile - 1] + p[-kTile + 1] + p[kTile - 1] + p[kTile + 1]) + (p[-kTile] + p[kTile]) +
+         (p[-1] + p[1]) + p[0];
+}
+
 /// Whether the bone reaches into the window at all.
 FUNCTION int load_own(LOCAL MatchTiles* tiles, LOCAL int* touched, Rect window, int halo,
                       GLOBAL const Patch* patch, GLOBAL const float* drr, int capacity) {
   BARRIER();
-  clear_tile(tiles->sums);
-  clear_tile(tiles->moments);
-  clear_tile(tiles->rest);
-  clear_tile(tiles->trust);
-  clear_tile(tiles->own);
+  FOR_EACH_ITEM (i, kTilePixels + kMatchRun) {
+    tiles->sums[i] = 0;
+    tiles->moments[i] = 0;
+    tiles->rest[i] = 0;
+    tiles->trust[i] = 0;
+    tiles->own[i] = 0;
+  }
   if (ITEM_ID == 0) *touched = 0;
   BARRIER();
   const Rect rect = patch->rect;
@@ -96,15 +108,22 @@ FUNCTION int load_own(LOCAL MatchTiles* tiles, LOCAL int* touched, Rect window, 
     tiles->moments[in_tile(window, x, y)] = drr[capacity + in_patch(rect, x, y)];
   }
   if (total > 0) count_up(touched);
-  const Rect inner = grown(window, -halo, -halo);
+  BARRIER();
+  const int wanted = *touched > 0;
+  const int right = window.right - window.left - halo;
   const Ellipse first_cut = patch->cuts[0];
   const Ellipse second_cut = patch->cuts[1];
-  FOR_EACH_PIXEL (x, y, inner) {
-    tiles->own[in_tile(window, x, y)] =
-        clear_of(first_cut, (float)x, (float)y) * clear_of(second_cut, (float)x, (float)y);
+  // One flat loop over whole rows vectorises.
+  FOR_EACH_ITEM (k, wanted ? (window.bottom - window.top - 2 * halo) * kTile - 2 * halo : 0) {
+    const int i = halo * kTile + halo + k;
+    const int column = i & (kTile - 1);
+    const float x = (float)(window.left + column);
+    const float y = (float)(window.top + (i >> 5));
+    tiles->own[i] = (column >= halo ? 1.0f : 0.0f) * (column < right ? 1.0f : 0.0f) *
+                    clear_of(first_cut, x, y) * clear_of(second_cut, x, y) *
+                    least(kCoverSlope * sum_around(tiles->sums + i), 1);
   }
-  BARRIER();
-  return *touched > 0;
+  return wanted;
 }
 
 /// Adds one feature of one pixel: `d` in the DRR, `r` in the radiograph, and d's six derivatives.
@@ -156,10 +175,6 @@ FUNCTION float bend_yy(LOCAL const float* p) {
 FUNCTION float bend_xy(LOCAL const float* p) {
   return 0.25f * ((p[-kTile - 1] - p[-kTile + 1]) - (p[kTile - 1] - p[kTile + 1]));
 }
-FUNCTION float sum_around(LOCAL const float* p) {
-  return (p[-kTile - 1] + p[-kTile + 1] + p[kTile - 1] + p[kTile + 1]) + (p[-kTile] + p[kTile]) +
-         (p[-1] + p[1]) + p[0];
-}
 
 /// The feature is the gradient g, compressed to g / sqrt(|g|^2 + floor) so that beads and skin weigh no more
 /// than bone.
@@ -169,7 +184,7 @@ FUNCTION void add_gradient_pixel(float* sums, LOCAL const MatchTiles* tiles, Mat
   const float sx = frame.per_mm_x;
   const float sy = frame.per_mm_y;
   const float covered = sum_around(m);
-  const float own = tiles->own[i] * least(kCoverSlope * covered, 1);
+  const float own = tiles->own[i];
   const float weight = own * tiles->trust[i];
 
   const float mx = sx * slope_x(m);
@@ -286,7 +301,7 @@ FUNCTION void add_window_pixel(float* sums, LOCAL const MatchTiles* tiles, Match
   const float drr_scale = inverse_sqrt(mm + to_variance * frame.drr_floor);
   const float radiograph_scale = inverse_sqrt(rr + to_variance * frame.radiograph_floor);
   const float covered = sum_around(m);
-  const float own = tiles->own[i] * least(kCoverSlope * covered, 1);
+  const float own = tiles->own[i];
   const float weight = own * tiles->trust[i];
 
   // Besides, the DRR is never right to better than a tenth of its own contrast.
@@ -324,6 +339,21 @@ FUNCTION void add_window_pixel(float* sums, LOCAL const MatchTiles* tiles, Match
   sums[kMatchPixels] += weight;
 }
 
+FUNCTION void add_run(float* sums, int halo, LOCAL const MatchTiles* tiles, MatchFrame frame, int first) {
+  for (int place = 0; place < kMatchRun; ++place) {
+    float own[kMatchSums];
+    UNROLL
+    for (int k = 0; k < kMatchSums; ++k) own[k] = sums[k * kMatchRun + place];
+    if (halo == 1) {
+      add_gradient_pixel(own, tiles, frame, first + place);
+    } else {
+      add_window_pixel(own, tiles, frame, first + place);
+    }
+    UNROLL
+    for (int k = 0; k < kMatchSums; ++k) sums[k * kMatchRun + place] = own[k];
+  }
+}
+
 FUNCTION Plane from_corner(Plane plane, Rect window) {
   plane.at_origin = plane_at(plane, (float)window.left, (float)window.top);
   return plane;
@@ -351,9 +381,9 @@ FUNCTION void match_patch(int halo, int group, FitBatch batch, GLOBAL const Fit*
   const float drr_knee = batch.drr_knee * patch->drr_contrast;
   const float radiograph_knee = batch.radiograph_knee * patch->radiograph_contrast;
 
-  float sums[kMatchSums];
+  float sums[kMatchSums * kMatchRun];
   UNROLL
-  for (int k = 0; k < kMatchSums; ++k) sums[k] = 0;
+  for (int k = 0; k < kMatchSums * kMatchRun; ++k) sums[k] = 0;
   for (int tile = group % batch.groups_per_patch; tile < tile_count(area, edge);
        tile += batch.groups_per_patch) {
     const Rect window = grown(tile_of(area, edge, tile), halo, halo);
@@ -378,17 +408,20 @@ FUNCTION void match_patch(int halo, int group, FitBatch batch, GLOBAL const Fit*
                               batch.slope_removed,
                               batch.robust && !patch->opaque,
                               patch->gain};
-    // One flat loop over whole rows vectorises; the halo's columns have no weight.
-    const int first = halo * kTile + halo;
-    FOR_EACH_ITEM (k, wanted ? (window.bottom - window.top) * kTile - 2 * first : 0) {
-      if (halo == 1) {
-        add_gradient_pixel(sums, tiles, frame, first + k);
-      } else {
-        add_window_pixel(sums, tiles, frame, first + k);
-      }
+    const int end = wanted ? (window.bottom - window.top - halo) * kTile : 0;
+    for (int i = halo * kTile + ITEM_ID; i < end;) {
+      const int counts = tiles->own[i] > 0;
+      if (counts) add_run(sums, halo, tiles, frame, i);
+      i += counts ? kMatchRun * GROUP_SIZE : GROUP_SIZE;
     }
   }
-  store_group_sum(sums, kMatchSums, scratch, partials + (size_t)group * kMatchSums);
+  float totals[kMatchSums];
+  UNROLL
+  for (int k = 0; k < kMatchSums; ++k) {
+    totals[k] = 0;
+    for (int place = 0; place < kMatchRun; ++place) totals[k] += sums[k * kMatchRun + place];
+  }
+  store_group_sum(totals, kMatchSums, scratch, partials + (size_t)group * kMatchSums);
 }
 
 FUNCTION int is_matched(int state) {

@@ -75,10 +75,6 @@ FUNCTION float slope_y(LOCAL const float* p) {
          ((p[kTile - 1] - p[-1 - kTile]) + 2 * (p[kTile] - p[-kTile]) + (p[kTile + 1] - p[1 - kTile]));
 }
 
-FUNCTION void clear_tile(LOCAL float* tile) {
-  FOR_EACH_ITEM (i, kTilePixels) tile[i] = 0;
-}
-
 BOUNDED_KERNEL(3)
 render_patches(FitBatch batch, VOLUMES volumes, GLOBAL const Fit* fits, GLOBAL const PatchRoom* rooms,
                GLOBAL const Patch* patches, GLOBAL float* drrs) {
