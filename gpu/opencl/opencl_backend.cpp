@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <deque>
+#include <cstring>
 #include <mutex>
+#include <utility>
 
 #include "gpu/opencl/opencl_api.h"
 #include "gpu/volume_layout.h"
@@ -19,6 +20,7 @@ constexpr cl_device_info kHasCollectives = 0x1068;
 constexpr cl_device_info kNvidiaComputeMajor = 0x4000;
 
 constexpr std::size_t kLocalMemoryNeeded = 30 << 10;
+constexpr std::size_t kStagingBytes = 8 << 20;
 
 cl_uint optional_fact(const cl::Device& device, cl_device_info name) {
   cl_uint value = 0;
@@ -124,8 +126,16 @@ class OpenClDevice final : public Device {
       kernels_.emplace_back(program_, name, &status);
       check(status, fmt::format("loading {}", name));
     }
+    staging_ = cl::Buffer(context_, CL_MEM_ALLOC_HOST_PTR, kStagingBytes, nullptr, &status);
+    check(status, "allocating memory for transfers");
+    staged_ = static_cast<char*>(queue_.enqueueMapBuffer(staging_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                                         kStagingBytes, nullptr, nullptr, &status));
+    check(status, "mapping memory for transfers");
   }
-  ~OpenClDevice() override { queue_.finish(); }
+  ~OpenClDevice() override {
+    queue_.enqueueUnmapMemObject(staging_, staged_);
+    queue_.finish();
+  }
 
   Memory allocate(std::size_t bytes) override {
     return counted(bytes, [&] {
@@ -137,21 +147,20 @@ class OpenClDevice final : public Device {
   }
 
   void write(const Memory& to, std::size_t offset, const void* source, std::size_t bytes) override {
-    // Waiting for a small write would drain the queue, so it goes from a copy that lives until the next wait.
-    const bool blocking = bytes > (256 << 10) || pending_.size() >= 256;
-    const auto* first = static_cast<const char*>(source);
-    if (!blocking) source = pending_.emplace_back(first, first + bytes).data();
-    check(clEnqueueWriteBuffer(queue_(), handle_of(to), blocking ? CL_TRUE : CL_FALSE, offset, bytes, source,
-                               0, nullptr, nullptr),
+    char* place = stage(bytes);
+    if (place != nullptr) source = std::memcpy(place, source, bytes);
+    check(clEnqueueWriteBuffer(queue_(), handle_of(to), place == nullptr ? CL_TRUE : CL_FALSE, offset, bytes,
+                               source, 0, nullptr, nullptr),
           "uploading");
-    if (pending_.size() >= 256) finish();
   }
 
   void read(const Memory& from, std::size_t offset, void* destination, std::size_t bytes) override {
-    check(clEnqueueReadBuffer(queue_(), handle_of(from), CL_TRUE, offset, bytes, destination, 0, nullptr,
-                              nullptr),
+    char* place = stage(bytes);
+    check(clEnqueueReadBuffer(queue_(), handle_of(from), CL_TRUE, offset, bytes,
+                              place != nullptr ? place : destination, 0, nullptr, nullptr),
           "reading results");
-    pending_.clear();
+    if (place != nullptr) std::memcpy(destination, place, bytes);
+    staged_bytes_ = 0;
   }
 
   VolumeSet upload_volumes(std::span<const HostVolume> volumes) override {
@@ -189,7 +198,7 @@ class OpenClDevice final : public Device {
 
   void finish() override {
     check(queue_.finish(), "running kernels");
-    pending_.clear();
+    staged_bytes_ = 0;
   }
 
   [[nodiscard]] std::unique_ptr<Device> another_queue() const override {
@@ -198,6 +207,16 @@ class OpenClDevice final : public Device {
   }
 
  private:
+  /// Room for a transfer in memory that the card reaches by itself, until the next wait. Null if it is too
+  /// large. From other memory, a write would have to wait for the queue.
+  char* stage(std::size_t bytes) {
+    if (bytes > kStagingBytes) return nullptr;
+    if (staged_bytes_ + bytes > kStagingBytes) finish();
+    constexpr std::size_t kAlignment = 256;
+    return staged_ +
+           std::exchange(staged_bytes_, (staged_bytes_ + bytes + kAlignment - 1) / kAlignment * kAlignment);
+  }
+
   void enqueue(Kernel kernel, int groups, std::span<const Argument> arguments) override {
     cl_kernel handle = kernels_.at(static_cast<std::size_t>(kernel))();
     cl_int status = CL_SUCCESS;
@@ -219,7 +238,9 @@ class OpenClDevice final : public Device {
   cl::Program program_;
   cl::CommandQueue queue_;
   std::vector<cl::Kernel> kernels_;
-  std::deque<std::vector<char>> pending_;
+  cl::Buffer staging_;
+  char* staged_ = nullptr;  ///< Where that is mapped.
+  std::size_t staged_bytes_ = 0;
 };
 
 }  // namespace
