@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
@@ -11,6 +12,11 @@ Device::Device(DeviceInfo info, std::string variant, const Device* first)
     : info_(std::move(info)),
       variant_(std::move(variant)),
       used_bytes_(first != nullptr ? first->used_bytes_ : std::make_shared<std::atomic<std::size_t>>(0)) {}
+
+std::size_t Device::batch_bytes() const {
+  // An array that grows takes a quarter more than it needs, and its pixels are counted in an int.
+  return std::min({info_.memory_bytes / 4, info_.largest_buffer_bytes / 2, std::size_t{4} << 30U});
+}
 
 Memory Device::counted(std::size_t bytes, const std::function<Memory()>& make) {
   const std::size_t before = used_bytes_->fetch_add(bytes);

@@ -87,6 +87,8 @@ class Device {
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
   /// What was chosen where the back end has a choice, such as "shuffle" or "simd-threads".
   [[nodiscard]] const std::string& variant() const { return variant_; }
+  /// The memory that the images of one batch may take.
+  [[nodiscard]] std::size_t batch_bytes() const;
 
   /// Its content is undefined.
   virtual Memory allocate(std::size_t bytes) = 0;

@@ -42,6 +42,7 @@
 #include "kernels/patches.h"
 #include "kernels/match.h"
 #include "kernels/fit_step.h"
+#include "kernels/edge_templates.h"
 #include "kernels/global_search.h"
 #include "kernels/hausdorff.h"
 // clang-format on

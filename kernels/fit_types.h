@@ -186,9 +186,19 @@ CONSTANT(kSearchRun, 64);        // Positions are tried in runs of this many alo
 CONSTANT(kSearchDirections, 8);  // Over 180 degrees.
 // A plane's values lie from 1 to twice this less 1, and this stands for no gradient.
 CONSTANT(kSearchZero, 32);
-// A line lists a position times kSearchBoosts, plus the factor for its score in parts of kSearchNoBoost.
-CONSTANT(kSearchBoosts, 64);
-CONSTANT(kSearchNoBoost, 32);
+CONSTANT(kSearchNoBoost, 32);  // A position's boost is the factor for its score, in parts of this.
+
+// An edge point is one word: its x and y from the bone's centre, each plus kEdgeOrigin in twelve bits, and
+// then its gradient's angle in kEdgeAngles parts of a turn.
+CONSTANT(kEdgeOrigin, 2048);
+CONSTANT(kEdgeAngles, 256);
+
+/// How an edge template lies in one view: a point (x, y) goes to (xx x + xy y, yx x + yy y).
+STRUCT(TemplatePlacement) {
+  int index;
+  float xx, xy, yx, yy;
+  int rotation;  // Of that map, in the unit of the points' angles.
+};
 
 STRUCT(TemplatePoint) {
   int offset;  // From the bone's centre in the first plane, to this point in the plane of its direction.
@@ -206,9 +216,9 @@ STRUCT(SearchCamera) {
 
 STRUCT(GlobalSearch) {
   SearchCamera views[2];
-  int view_count, line_count, camera_count;
-  int scratch_pixels;  // For each template.
-  float drr_knee;
+  int view_count, line_count;
+  int scratch_pixels;     // For each orientation.
+  int first_orientation;  // Of this launch.
 };
 
 STRUCT(SearchPeak) {

@@ -25,7 +25,7 @@
   X(match_windows)           \
   X(step_fits)               \
   X(cut_out_window)          \
-  X(pick_template_points)    \
+  X(pick_edge_points)        \
   X(search_templates)        \
   X(find_edges)              \
   X(trace_outlines)          \

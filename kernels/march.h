@@ -37,21 +37,8 @@ FUNCTION Float3 sample_volume(VOLUMES volumes, Storage storage, Float3 at) {
 
 #ifdef FROM_LANE
 CONSTANT(kMostRaySharers, 2);
-FUNCTION float from_lane(float value, int lane) {
-  return FROM_LANE(value, lane);
-}
-FUNCTION int for_any_lane(int condition) {
-  return ANY_LANE(condition);
-}
 #else
 CONSTANT(kMostRaySharers, 1);
-FUNCTION float from_lane(float value, int lane) {
-  (void)lane;
-  return value;
-}
-FUNCTION int for_any_lane(int condition) {
-  return condition;
-}
 #endif
 
 /// Where lanes can exchange values, two neighbours share a ray and take its samples in turn: the four samples
@@ -59,13 +46,24 @@ FUNCTION int for_any_lane(int condition) {
 FUNCTION int ray_sharers(int for_fit) {
   return for_fit ? 1 : kMostRaySharers;
 }
+
+#ifdef FROM_LANE
 FUNCTION float from_partner(float value) {
-  return from_lane(value, (ITEM_ID % 32) ^ 1);
+  return FROM_LANE(value, LANE_ID ^ 1);
 }
 /// Those who exchange values must stay together.
 FUNCTION int for_any_sharer(int sharers, int condition) {
-  return sharers > 1 ? for_any_lane(condition) : condition;
+  return sharers > 1 ? ANY_LANE(condition) : condition;
 }
+#else
+FUNCTION float from_partner(float value) {
+  return value;
+}
+FUNCTION int for_any_sharer(int sharers, int condition) {
+  (void)sharers;
+  return condition;
+}
+#endif
 
 FUNCTION float limited_sum(Marching marching, float sum, float peak) {
   const float share = marching.peak_scale * peak;
@@ -187,8 +185,12 @@ FUNCTION RaySums march_ray(int for_fit, VOLUMES volumes, LOCAL const View* view,
 
 /// Shared rays differ much in length, so their bundle takes the next block when it is free.
 FUNCTION int next_block(int block, int sharers, LOCAL int* taken) {
-  if (sharers == 1) return block + tiles_along(GROUP_SIZE, 32);
-  return (int)from_lane(ITEM_ID % 32 == 0 ? (float)count_up(taken) : 0, 0);
+#ifdef FROM_LANE
+  if (sharers > 1) return (int)FROM_LANE(LANE_ID == 0 ? (float)count_up(taken) : 0, 0);
+#endif
+  (void)sharers;
+  (void)taken;
+  return block + tiles_along(GROUP_SIZE, 32);
 }
 
 /// Fills the pixels `rect` of a local tile that holds `window` with the ray sums. `for_fit`, they are limited

@@ -14,8 +14,6 @@ using gpu::Kernel;
 /// With a wider halo a tile would march more rays for its neighbours than for itself.
 constexpr int kWidestFusedReach = 4;
 constexpr std::size_t kUnfusedPixels = 16 << 20;
-/// Its two images then take a quarter of the memory.
-constexpr std::size_t kBytesForAnUnfusedPixel = 32;
 constexpr std::size_t kPosesAtOnce = 1024;
 
 int view_count(const kernels::ClassicBatch& batch) {
@@ -93,8 +91,7 @@ void ClassicScorer::score_unfused(int bone, kernels::ClassicBatch batch) {
   gpu::Device& device = scene_->device();
   const ClassicScene::BoneData& data = scene_->bone_data(bone);
   const std::size_t pixels = scene_->radiograph(0).pixel_count();
-  const std::size_t most_pixels =
-      std::min(kUnfusedPixels, device.info().memory_bytes / kBytesForAnUnfusedPixel);
+  const std::size_t most_pixels = std::min(kUnfusedPixels, device.batch_bytes() / (2 * sizeof(float)));
   const int layers = static_cast<int>(std::clamp<std::size_t>(most_pixels / pixels, 1, view_count(batch)));
   first_images_.reserve(layers * pixels);
   second_images_.reserve(layers * pixels);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "libtracker/base/parallel.h"
+#include "libtracker/registration/edge_templates.h"
 #include "libtracker/registration/search_candidates.h"
 
 namespace bonetrack {
@@ -11,6 +11,8 @@ namespace {
 /// Between neighbouring orientations, and between candidates.
 constexpr double kSpacingPixels = 4.0;
 constexpr double kApartPixels = 3.0;
+/// The root of the area that a bone covers in a search of the whole image.
+constexpr double kPixelsAcross = 24;
 
 /// Directions of the long axis on a Fibonacci sphere, each with some rotations about that axis. Neighbours
 /// move no point of the bone by more than `spacing_mm`, within limits that bound the time.
@@ -19,17 +21,19 @@ std::vector<Mat3> orientations(const Shape& shape, double spacing_mm) {
   const double roll = std::clamp(spacing_mm / shape.half_extents.y, radians(13), radians(24));
   const int directions = static_cast<int>(4 * std::numbers::pi / (tilt * tilt));
   const int roll_count = static_cast<int>(std::ceil(2 * std::numbers::pi / roll));
-  std::vector<Mat3> rotations(static_cast<std::size_t>(directions) * roll_count);
-  parallel_for(directions, [&](int i) {
+  std::vector<Mat3> rolls;
+  for (int i = 0; i < roll_count; ++i)
+    rolls.push_back(rotation_from_vector({2 * std::numbers::pi * i / roll_count, 0, 0}) * shape.axes);
+  std::vector<Mat3> rotations;
+  rotations.reserve(directions * rolls.size());
+  for (int i = 0; i < directions; ++i) {
     const double golden = std::fmod(i * std::numbers::phi, 1.0);
+    const double first_roll = 2 * std::numbers::pi * std::fmod(i * std::numbers::sqrt2, 1.0) / roll_count;
     const Mat3 aim = rotation_from_vector({0, 0, 2 * std::numbers::pi * golden}) *
-                     rotation_from_vector({0, std::asin(1 - (2.0 * i + 1) / directions), 0});
-    for (int roll_index = 0; roll_index < roll_count; ++roll_index) {
-      const double angle =
-          2 * std::numbers::pi * (roll_index + std::fmod(i * std::numbers::sqrt2, 1.0)) / roll_count;
-      rotations[i * roll_count + roll_index] = aim * rotation_from_vector({angle, 0, 0}) * shape.axes;
-    }
-  });
+                     rotation_from_vector({0, std::asin(1 - (2.0 * i + 1) / directions), 0}) *
+                     rotation_from_vector({first_roll, 0, 0});
+    for (const Mat3& rolled : rolls) rotations.push_back(aim * rolled);
+  }
   return rotations;
 }
 
@@ -77,64 +81,68 @@ std::vector<double> distances_of(const Trial& trial, const SearchTarget& target,
   return {norm(other.pose * trial.bones[other.bone].centre - source) / norm(focus - source)};
 }
 
-/// The best places of each template. Scores are comparable between templates.
-std::vector<kernels::SearchPeak> find_peaks(Matcher& matcher, const SearchViews& views,
-                                            std::span<const Hypothesis> templates, int level,
-                                            const Job& job) {
-  gpu::Device& device = matcher.device();
-  const kernels::GlobalSearch& search = views.search;
-  const std::size_t edge = 2 * (search.views[0].reach + kernels::kPatchMargin) + 3;
-  const std::size_t bytes_each =
-      search.scratch_pixels * sizeof(std::int16_t) + 2 * edge * edge * search.camera_count * sizeof(float);
-  const std::size_t at_once =
-      std::min({templates.size(), std::max<std::size_t>(matcher.batch_bytes() / bytes_each, 1),
-                std::clamp<std::size_t>((device.info().is_gpu ? 64 << 20 : 4 << 20) / search.scratch_pixels,
-                                        16, 4096)});
-  auto& [cutout, planes, runs, line_starts, positions, points, scales, scores, peaks] =
-      matcher.search_buffers();
-  planes.write(views.planes);
-  runs.write(views.runs);
-  line_starts.write(views.line_starts);
-  positions.write(views.positions);
-  points.reserve(at_once * search.view_count * kernels::kTemplatePoints);
-  scales.reserve(at_once * search.view_count);
-  scores.reserve(at_once * search.scratch_pixels);
-  peaks.reserve(at_once * kernels::kSearchPeaks);
-  std::vector<kernels::SearchPeak> all;
-  std::size_t unread = 0;
-  const auto read = [&] { std::ranges::copy(peaks.read(unread), std::back_inserter(all)); };
-  for (std::size_t first = 0; first < templates.size() && !job.stopped(); first += at_once) {
-    const int count = static_cast<int>(std::min(at_once, templates.size() - first));
-    const Matcher::Drawn& drawn = matcher.draw(templates.subspan(first, count), level);
-    // Only now, so that the device has had work while this batch was prepared.
-    read();
-    device.launch(gpu::Kernel::pick_template_points, count * search.view_count, search,
-                  matcher.pyramid().level(level).device_layout, drawn.rooms, drawn.patches, drawn.drrs,
-                  points, scales);
-    device.launch(gpu::Kernel::search_templates, count, search, points, scales, planes, runs, line_starts,
-                  positions, scores, peaks);
-    unread = static_cast<std::size_t>(count) * kernels::kSearchPeaks;
+/// The work grows with the fourth power of the bone's size in pixels, which is up to twice the least at its
+/// coarsest level. So a search of the whole image takes that level on a grid of its own.
+SearchGrid search_grid_for(Matcher& matcher, const SearchTarget& target, int level) {
+  const Models& models = matcher.models();
+  const Shape& shape = models.shape(target.bone);
+  const double across = std::sqrt(shape.length_mm * shape.width_mm) / models.pixel_mm(level);
+  const bool is_wide = level == models.coarsest_level(target.bone) && !target.region;
+  const double pitch = is_wide ? std::clamp(across / kPixelsAcross, 1.0, 2.0) : 1;
+  SearchGrid grid{.level = level,
+                  .cameras = displaced(matcher.pyramid().level(level).cameras, target.displacement),
+                  .pixel_mm = pitch * models.pixel_mm(level),
+                  .across = static_cast<int>(across / pitch)};
+  for (Camera& camera : grid.cameras) {
+    camera = resized(camera, static_cast<int>(std::ceil(camera.width / pitch)),
+                     static_cast<int>(std::ceil(camera.height / pitch)));
   }
-  read();
-  return all;
+  return grid;
 }
 
-/// The template's pose, moved to where its peak lies in the images.
-Pose pose_at_peak(const Pose& drawn, const Vec3& centre, const kernels::SearchPeak& peak,
-                  const SearchViews& views, const std::vector<Camera>& cameras) {
-  const Vec3 drawn_at = drawn * centre;
+/// The best places of each orientation. Scores are comparable between them.
+std::vector<kernels::SearchPeak> find_peaks(Matcher& matcher, const SearchViews& views,
+                                            const PlacedTemplates& placed, const Job& job) {
+  gpu::Device& device = matcher.device();
+  kernels::GlobalSearch search = views.search;
+  const int count = static_cast<int>(placed.placements.size()) / search.view_count;
+  // A processor's scores are to stay in its cache.
+  const std::size_t bytes = std::min<std::size_t>(
+      device.batch_bytes(), device.info().is_gpu ? 128 << 20 : device.info().compute_units << 20);
+  const int at_once = std::clamp(static_cast<int>(bytes / sizeof(std::int16_t) / search.scratch_pixels),
+                                 std::min(count, 16), count);
+  SearchBuffers& buffers = matcher.search_buffers();
+  buffers.planes.write(views.planes);
+  buffers.runs.write(views.runs);
+  buffers.boosts.write(views.boosts);
+  buffers.line_starts.write(views.line_starts);
+  buffers.positions.write(views.positions);
+  buffers.placements.write(placed.placements);
+  buffers.scores.reserve(static_cast<std::size_t>(at_once) * search.scratch_pixels);
+  buffers.peaks.reserve(static_cast<std::size_t>(count) * kernels::kSearchPeaks);
+  for (; search.first_orientation < count; search.first_orientation += at_once) {
+    if (job.stopped()) return {};
+    device.launch(gpu::Kernel::search_templates, std::min(at_once, count - search.first_orientation), search,
+                  buffers.placements, placed.templates->edges, placed.templates->scales, buffers.planes,
+                  buffers.runs, buffers.boosts, buffers.line_starts, buffers.positions, buffers.scores,
+                  buffers.peaks);
+  }
+  return buffers.peaks.read(static_cast<std::size_t>(count) * kernels::kSearchPeaks);
+}
+
+/// The pose with this rotation at the viewpoints, moved to where its peak lies in the images.
+Pose pose_at_peak(const Mat3& rotation, const Vec3& centre, const kernels::SearchPeak& peak,
+                  const SearchViews& views, std::span<const Viewpoint> viewpoints) {
+  const Vec3& from = viewpoints.front().centre;
   std::vector<Ray> rays;
   Vec3 axis_angle{};
   for (int view = 0; view < views.search.view_count; ++view) {
-    const Camera& camera = cameras[views.search.views[view].camera];
-    const Vec2 exact = project(camera, drawn_at);
-    const Vec2 pixel = views.pixel_of(view, peak.positions[view]);
-    const Ray& ray = rays.emplace_back(ray_through(camera, {pixel.x + exact.x - std::floor(exact.x + 0.5),
-                                                            pixel.y + exact.y - std::floor(exact.y + 0.5)}));
+    const Ray& ray =
+        rays.emplace_back(ray_through(viewpoints[view].camera, views.pixel_of(view, peak.positions[view])));
     // There the camera sees the bone from another side, unless the bone rotates along with the ray.
-    axis_angle += cross(normalized(drawn_at - ray.origin), ray.direction) / views.search.view_count;
+    axis_angle += cross(normalized(from - ray.origin), ray.direction) / views.search.view_count;
   }
-  return moved(drawn, centre, {closest_point(rays, drawn_at) - drawn_at, axis_angle});
+  return moved({rotation, from - rotation * centre}, centre, {closest_point(rays, from) - from, axis_angle});
 }
 
 }  // namespace
@@ -144,36 +152,34 @@ std::vector<Candidate> search_globally(Matcher& matcher, const SearchTarget& tar
   const int bone = target.bone;
   const std::optional<Region>& region = target.region;
   const int level = target.level.value_or(matcher.models().coarsest_level(bone));
-  const double pixel_mm = matcher.models().pixel_mm(level);
   const Shape& shape = matcher.models().shape(bone);
   const Vec3& centre = matcher.trial().bones[bone].centre;
-  const std::vector<Camera> cameras = displaced(matcher.pyramid().level(level).cameras, target.displacement);
+  SearchGrid grid = search_grid_for(matcher, target, level);
+  const std::vector<Camera>& cameras = grid.cameras;
+  const double pixel_mm = grid.pixel_mm;
   const Vec3 source = source_position(cameras.front());
   const Vec3 focus = region ? region->centre : matcher.focus();
   const std::vector<double> distances = distances_of(matcher.trial(), target, source, focus);
-  const int reach = static_cast<int>(std::hypot(shape.half_extents.x, shape.half_extents.y / 2) / pixel_mm /
-                                     distances.front()) +
-                    2;
-  const SearchViews views =
-      prepare_search(matcher, target, level, reach,
-                     static_cast<int>(std::sqrt(shape.length_mm * shape.width_mm) / pixel_mm));
+  const std::vector<int> pair = widest_pair(cameras, focus);
+  std::vector<Viewpoint> viewpoints;
+  for (const double distance : distances) {
+    for (const int camera : pair)
+      viewpoints.push_back({cameras[camera], source + distance * (focus - source)});
+  }
+  const double half_length_mm =
+      std::hypot(shape.half_extents.x, shape.half_extents.y / 2) / distances.front();
+  grid.reach = template_reach(shape, centre, viewpoints);
+  grid.half_length = static_cast<int>(half_length_mm / pixel_mm) + 2;
+  const SearchViews views = prepare_search(matcher, target, grid);
   if (views.search.line_count == 0) return {};
 
   const std::vector<Mat3> rotations = orientations_in(region, shape, pixel_mm);
-  std::vector<Hypothesis> templates;
-  templates.reserve(rotations.size() * distances.size());
-  for (const Mat3& rotation : rotations) {
-    for (const double distance : distances) {
-      templates.push_back({.bone = bone,
-                           .slot = target.slot,
-                           .pose = {rotation, source + distance * (focus - source) - rotation * centre},
-                           .role = Role::kContext,
-                           .displacement = target.displacement});
-    }
-  }
-  const std::vector<kernels::SearchPeak> peaks = find_peaks(matcher, views, templates, level, job);
+  const std::vector<kernels::SearchPeak> peaks = find_peaks(
+      matcher, views, place_templates(matcher, bone, level, target.slot, rotations, viewpoints, job), job);
   const auto pose_of = [&](int peak) {
-    return pose_at_peak(templates[peak / kernels::kSearchPeaks].pose, centre, peaks[peak], views, cameras);
+    const std::size_t tried = peak / kernels::kSearchPeaks;
+    return pose_at_peak(rotations[tried / distances.size()], centre, peaks[peak], views,
+                        std::span(viewpoints).subspan(tried % distances.size() * pair.size(), pair.size()));
   };
   return candidates_among(peaks, pose_of, {centre, &shape, kApartPixels * pixel_mm}, count);
 }

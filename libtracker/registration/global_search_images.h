@@ -4,10 +4,11 @@
 
 namespace bonetrack {
 
-/// A part of one camera's level.
+/// A part of one camera's level, on a grid that may be coarser.
 struct Cutout {
   int camera = 0;
   kernels::Rect window{};
+  Vec2 pitch{1, 1};  ///< Of its pixels, in those of the level.
   Image attenuation{};
   Image trust{};
 };

@@ -1,8 +1,8 @@
 #include "libtracker/registration/global_search_views.h"
 
 #include <algorithm>
+#include <future>
 
-#include "libtracker/base/parallel.h"
 #include "libtracker/base/statistics.h"
 #include "libtracker/registration/global_search_images.h"
 
@@ -133,7 +133,7 @@ class EpipolarPlanes {
   double per_radian_ = 0;
 };
 
-/// A position with its boost, and the number of its epipolar plane.
+/// A position, and the number of its epipolar plane.
 struct Position {
   int index = 0;
   double line = 0;
@@ -142,6 +142,7 @@ struct Position {
 /// The pixels of one view that could hold the bone's centre, and the runs that cover them.
 struct Places {
   std::vector<int> runs{};
+  std::vector<std::uint8_t> boosts{};
   std::vector<Position> positions{};
 };
 
@@ -160,9 +161,11 @@ Places places_of(const Camera& camera, const kernels::Rect& window, int stride, 
       if (x >= run_start + kernels::kSearchRun) {
         run_start = x;
         places.runs.push_back(y * stride + x);
+        places.boosts.resize(places.runs.size() * kernels::kSearchRun);
       }
       const int position = static_cast<int>(places.runs.size() - 1) * kernels::kSearchRun + x - run_start;
-      places.positions.push_back({position * kernels::kSearchBoosts + boost, planes.number_of(ray)});
+      places.boosts[position] = static_cast<std::uint8_t>(boost);
+      places.positions.push_back({position, planes.number_of(ray)});
     }
   }
   return places;
@@ -226,41 +229,41 @@ Vec2 SearchViews::pixel_of(int view, int position) const {
   return {1.0 * (windows[view].left + place.rem), 1.0 * (windows[view].top + place.quot)};
 }
 
-SearchViews prepare_search(Matcher& matcher, const SearchTarget& target, int level, int reach,
-                           int bone_pixels) {
+SearchViews prepare_search(Matcher& matcher, const SearchTarget& target, const SearchGrid& grid) {
   const std::optional<Region>& region = target.region;
-  const Pyramid::Level& images = matcher.pyramid().level(level);
-  const std::vector<Camera> cameras = displaced(images.cameras, target.displacement);
+  const Pyramid::Level& images = matcher.pyramid().level(grid.level);
+  const std::vector<Camera>& cameras = grid.cameras;
   const Vec3 focus = region ? region->centre : matcher.focus();
   SearchViews views;
   std::vector<Camera> pair;
   std::vector<Cutout> cutouts;
   for (const int camera : widest_pair(cameras, focus)) {
     const kernels::Rect window =
-        window_around(pair.emplace_back(cameras[camera]), region, reach + kFilterReach);
+        window_around(pair.emplace_back(cameras[camera]), region, grid.reach + kFilterReach);
     if (window.right <= window.left || window.bottom <= window.top) return views;
-    cutouts.push_back({camera, window});
+    cutouts.push_back({camera,
+                       window,
+                       {1.0 * images.cameras[camera].width / cameras[camera].width,
+                        1.0 * images.cameras[camera].height / cameras[camera].height}});
   }
-  cut_out(matcher, level, target.slot, target.others, cutouts);
+  cut_out(matcher, grid.level, target.slot, target.others, cutouts);
 
   kernels::GlobalSearch& search = views.search;
   search.view_count = static_cast<int>(pair.size());
-  search.camera_count = static_cast<int>(cameras.size());
-  search.drr_knee = 1;
   std::vector<Image> fields;
   for (int view = 0; view < search.view_count; ++view) {
-    lay_out(views, view, cutouts[view], reach);
+    lay_out(views, view, cutouts[view], grid.reach);
     if (target.at_rim) fields.push_back(field_mask(images, cutouts[view]));
   }
-  const EpipolarPlanes planes(pair, focus, matcher.models().pixel_mm(level));
+  const EpipolarPlanes planes(pair, focus, grid.pixel_mm);
   std::vector<Places> places(pair.size());
-  parallel_for(search.view_count, [&](int view) {
+  const auto prepare = [&](int view) {
     const Gradients gradients = fine_gradients(cutouts[view]);
-    const std::pair<Image, float> structure = structure_of(gradients, bone_pixels / 3);
+    const std::pair<Image, float> structure = structure_of(gradients, grid.across / 3);
     const float busy = structure.second;
     write_planes(&views.planes[views.origins[view]], search.views[view], gradients,
                  kGradientFloor * busy + 1e-4F);
-    const Image boosts = target.at_rim ? rim_boosts(fields[view], 2 * reach / 3) : Image();
+    const Image boosts = target.at_rim ? rim_boosts(fields[view], 2 * grid.half_length / 3) : Image();
     const Vec3 to_focus = focus - source_position(pair[view]);
     const auto boost_of = [&](int x, int y, const Vec3& ray) {
       const float boost = target.at_rim ? boosts.at(x, y) : 1;
@@ -271,12 +274,18 @@ SearchViews prepare_search(Matcher& matcher, const SearchTarget& target, int lev
       return may_hold_it ? boost : 0;
     };
     places[view] = places_of(pair[view], cutouts[view].window, search.views[view].stride, planes, boost_of);
-  });
+  };
+  // One thread starts sooner than a whole team wakes, above all while frames are being decoded.
+  std::future<void> second;
+  if (search.view_count > 1) second = std::async(std::launch::async, prepare, 1);
+  prepare(0);
+  if (second.valid()) second.get();
   for (int view = 0; view < search.view_count; ++view) {
     kernels::SearchCamera& layout = search.views[view];
     layout.first_run = static_cast<int>(views.runs.size());
     layout.run_count = static_cast<int>(places[view].runs.size());
     for (const int run : places[view].runs) views.runs.push_back(views.origins[view] + run);
+    views.boosts.insert(views.boosts.end(), places[view].boosts.begin(), places[view].boosts.end());
     search.scratch_pixels = std::max(search.scratch_pixels, layout.run_count * kernels::kSearchRun);
   }
   add_lines(views, places);

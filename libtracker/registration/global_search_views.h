@@ -28,6 +28,7 @@ struct SearchViews {
   kernels::GlobalSearch search{};
   std::vector<std::uint8_t> planes{};
   std::vector<int> runs{};
+  std::vector<std::uint8_t> boosts{};      ///< For each position of each run.
   std::array<kernels::Rect, 2> windows{};  ///< The part of each view that is in the planes.
   std::array<int, 2> origins{};            ///< Where each view has its first pixel in `planes`.
   std::vector<int> line_starts{};
@@ -37,9 +38,17 @@ struct SearchViews {
   [[nodiscard]] Vec2 pixel_of(int view, int position) const;
 };
 
-/// Takes the two cameras that see the focus from the most different directions, or the only one. Templates
-/// may reach `reach` pixels from their centre, and the bone is about `bone_pixels` across.
-SearchViews prepare_search(Matcher& matcher, const SearchTarget& target, int level, int reach,
-                           int bone_pixels);
+/// The pixels of a search, and how large the bone appears in them.
+struct SearchGrid {
+  int level = 0;
+  std::vector<Camera> cameras{};  ///< The level's, displaced, and perhaps with fewer pixels.
+  double pixel_mm = 0;
+  int reach = 0;  ///< Of its templates, from their centre.
+  int half_length = 0;
+  int across = 0;  ///< The root of its area.
+};
+
+/// Takes the two cameras that see the focus from the most different directions, or the only one.
+SearchViews prepare_search(Matcher& matcher, const SearchTarget& target, const SearchGrid& grid);
 
 }  // namespace bonetrack

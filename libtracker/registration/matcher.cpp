@@ -17,7 +17,7 @@ using gpu::Kernel;
 
 constexpr float kKnee = 1.5F;
 constexpr int kGradientLevels = 2;
-constexpr std::size_t kHypothesesOfATask = 512;
+constexpr std::size_t kHypothesesOfATask = 4096;
 
 int gradients_for(const Refinement& refinement) {
   if (refinement.level >= kGradientLevels || refinement.cost == MatchCost::kZncc) return 0;
@@ -107,12 +107,6 @@ Matcher::Matcher(gpu::Device& device, const Trial& trial, const std::vector<int>
       search_buffers_(device) {
   last_busy_round_.write_one(0);
   ties_.reserve(1);
-}
-
-std::size_t Matcher::batch_bytes() const {
-  // An array that grows takes a quarter more than it needs, and its pixels are counted in an int.
-  return std::min(
-      {device_->info().memory_bytes / 4, device_->info().largest_buffer_bytes / 2, std::size_t{4} << 30U});
 }
 
 Matcher::Sizes Matcher::sizes_of(std::span<const Hypothesis> hypotheses, int level) const {
@@ -231,13 +225,14 @@ void Matcher::refine(std::span<Hypothesis> hypotheses, const Refinement& refinem
   std::vector<std::size_t> bytes(hypotheses.size());
   for (std::size_t patch = 0; patch < sizes.capacities.size(); ++patch)
     bytes[patch / cameras] += 2 * sizeof(float) * sizes.capacities[patch];
-  in_parts(hypotheses, bytes, batch_bytes(), [&](std::span<Hypothesis> part, std::span<const int> indices) {
-    // With the groups of the whole, each sum is added in the same order.
-    Sizes own{.groups_per_patch = sizes.groups_per_patch};
-    for (const int index : indices)
-      std::copy_n(&sizes.capacities[index * cameras], cameras, std::back_inserter(own.capacities));
-    refine_at_once(part, own, refinement);
-  });
+  in_parts(hypotheses, bytes, device_->batch_bytes(),
+           [&](std::span<Hypothesis> part, std::span<const int> indices) {
+             // With the groups of the whole, each sum is added in the same order.
+             Sizes own{.groups_per_patch = sizes.groups_per_patch};
+             for (const int index : indices)
+               std::copy_n(&sizes.capacities[index * cameras], cameras, std::back_inserter(own.capacities));
+             refine_at_once(part, own, refinement);
+           });
 }
 
 void Matcher::refine_at_once(std::span<Hypothesis> hypotheses, const Sizes& sizes,

@@ -5,6 +5,7 @@
 
 #include "libtracker/registration/models.h"
 #include "libtracker/registration/pyramid.h"
+#include "libtracker/registration/search_buffers.h"
 
 namespace bonetrack {
 
@@ -120,43 +121,17 @@ class Matcher {
     gpu::Array<float> drrs;
   };
 
-  /// Those of the global search are kept, since freeing a GPU's memory waits for all its queues.
-  struct SearchBuffers {
-    explicit SearchBuffers(gpu::Device& device)
-        : cutout(device),
-          planes(device),
-          runs(device),
-          line_starts(device),
-          positions(device),
-          points(device),
-          scales(device),
-          scores(device),
-          peaks(device) {}
-
-    gpu::Array<float> cutout;
-    gpu::Array<std::uint8_t> planes;
-    gpu::Array<int> runs;
-    gpu::Array<int> line_starts;
-    gpu::Array<int> positions;
-    gpu::Array<kernels::TemplatePoint> points;
-    gpu::Array<float> scales;
-    gpu::Array<std::int16_t> scores;
-    gpu::Array<kernels::SearchPeak> peaks;
-  };
-
   /// `trial` must outlive it. `focus` is a point near the bones.
   /// The levels suit `bones`; the `helpers` are only prepared at them.
   Matcher(gpu::Device& device, const Trial& trial, const std::vector<int>& bones, const Vec3& focus,
           int wanted_slots, const std::vector<int>& helpers = {});
 
   /// Moves each hypothesis towards the best pose nearby, and scores it. A batch that needs more than
-  /// `batch_bytes` goes in parts, with the same result.
+  /// the device's `batch_bytes` goes in parts, with the same result.
   void refine(std::span<Hypothesis> hypotheses, const Refinement& refinement);
   /// Only queues the DRRs.
   const Drawn& draw(std::span<const Hypothesis> hypotheses, int level);
 
-  /// The memory that the images of one batch may take.
-  [[nodiscard]] std::size_t batch_bytes() const;
   /// How far a camera sees a bone moved, for each mm of its parallax.
   [[nodiscard]] const Vec3& parallax_axis(int camera) const { return parallax_axes_[camera]; }
   [[nodiscard]] gpu::Device& device() const { return *device_; }

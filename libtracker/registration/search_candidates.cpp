@@ -11,7 +11,7 @@ constexpr double kPlaceLengths = 0.15;
 constexpr int kMostInOnePlace = 24;
 /// An image may hold too few places for all candidates, and the worst peaks are then not worth going through.
 constexpr std::size_t kMostPeaksForOne = 100;
-constexpr std::size_t kPeaksOfATask = 128;
+constexpr std::size_t kPeaksOfATask = 256;
 
 /// A peak, and how many of the first `seen` candidates lie at its place.
 struct Entrant {
