@@ -40,9 +40,7 @@ double FrameState::margin(int piece) const {
   const double reach = histories[piece].is_predictable() || survey->frame_count >= kFramesOfAVideo
                            ? limits->leap_lengths
                            : limits->nearby_lengths / 2;
-  // A bone that comes back where it left may have turned meanwhile, and a part of it fits many ways.
-  const bool is_back = skeleton->kind(piece) == PieceKind::kListed && histories[piece].has_left_field();
-  double best = !is_back && miss_lengths(piece).value_or(reach) < reach ? histories[piece].margin() : 0;
+  double best = miss_lengths(piece).value_or(reach) < reach ? histories[piece].margin_to_inherit() : 0;
   const Measurement& old = survey->at(piece, frame);
   if (old.is_seen() && !are_rivals(*skeleton, piece, *old.pose, pose, *limits))
     best = std::max(best, old.margin);

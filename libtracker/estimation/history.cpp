@@ -18,9 +18,6 @@ constexpr int kMostDoublings = 8;
 constexpr int kTriesIfAlone = 6;
 constexpr int kTriesIfJointed = 2;
 
-/// A bone that is lost with less of it in view has left the field, and is not only hidden.
-constexpr double kLeavingShare = 0.5;
-
 }  // namespace
 
 void History::Recent::add(double value) {
@@ -103,8 +100,9 @@ bool History::is_long_gone() const {
   return seen_.empty() || frames_unseen_ >= kLongestCoast;
 }
 
-bool History::has_left_field() const {
-  return is_long_gone() && last_share_ < kLeavingShare;
+double History::margin_to_inherit() const {
+  const bool has_left_field = is_long_gone() && last_share_ < limits_->leaving_share;
+  return has_left_field && skeleton_->kind(piece_) == PieceKind::kListed ? 0 : margin_;
 }
 
 double History::spread_lengths() const {

@@ -35,10 +35,11 @@ class History {
   [[nodiscard]] bool is_predictable() const { return is_predictable_; }
   /// Whether they have mostly failed.
   [[nodiscard]] bool is_erratic() const { return misses_.values.size() > 2 && !is_predictable(); }
-  /// Whether it is long gone, and was last seen at the rim of the field.
-  [[nodiscard]] bool has_left_field() const;
   /// That of the last pose.
   [[nodiscard]] double margin() const { return margin_; }
+  /// The same for a pose near the last. A bone that comes back into the field has none, since it may have
+  /// rotated meanwhile, and a part of it fits many ways.
+  [[nodiscard]] double margin_to_inherit() const;
   void limit_margin(double most) { margin_ = std::min(margin_, most); }
 
   /// Adds a frame's margin over the reflection to what the frames before have said, and returns whether they

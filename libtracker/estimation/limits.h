@@ -49,6 +49,7 @@ struct FitLimits {
   // When a bone is seen.
   double least_share = 0.2;              ///< Of its edges in view.
   double least_share_if_followed = 0.1;  ///< Its motion then says which part that is.
+  double leaving_share = 0.5;  ///< One that is lost with less in view has left the field, and is not hidden.
   double least_correlation = 0.15;
   double lost_of_usual = 0.5;     ///< It is lost if it scores less than this share of its usual fit would.
   double good_of_usual = 0.88;    ///< Under this share, it is looked for nearby.
