@@ -25,6 +25,11 @@ std::vector<Option> with_device_options(std::vector<Option> own) {
   return own;
 }
 
+Option device_option(std::string_view name) {
+  const std::vector<Option> options = options_of<DeviceSettings>();
+  return *std::ranges::find(options, name, &Option::name);
+}
+
 gpu::DeviceChoice device_choice(const Arguments& arguments, const std::string& backend) {
   OptionValues values = arguments.given();
   values["--backend"] = {backend};

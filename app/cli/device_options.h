@@ -14,6 +14,8 @@ namespace bonetrack::cli {
 
 /// `own`, then --backend, --device, --threads, --device-memory, --reduction and --profile.
 std::vector<Option> with_device_options(std::vector<Option> own);
+/// One of those.
+Option device_option(std::string_view name);
 
 /// The choice that those options make, with `backend` in place of --backend.
 gpu::DeviceChoice device_choice(const Arguments& arguments, const std::string& backend);

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shutil
 import signal
 import subprocess
 
@@ -167,6 +168,17 @@ def test_any_name_reaches_its_task_as_text(trial, tmp_path):
     assert (
         "backslash" in Study(study.table.parent, {"a": {}}, "a\\b").run("--slurm", status=2, **options).stderr
     )
+
+
+def test_a_limit_on_the_device_s_memory_reaches_each_trial(trial, tmp_path):
+    study = Study(trial, {"a": {}})
+    (tmp_path / "sbatch").write_text(SBATCH)
+    (tmp_path / "sbatch").chmod(0o755)
+    environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    for words in [], ["--slurm", "--wait"]:
+        study.run("--device-memory=1", *words, status=2, env=environment)
+        assert "--device-memory" in study.status()["a"]["message"]
+        shutil.rmtree(study.folder)
 
 
 def test_a_table_reads_alike_however_it_was_saved(trial):
