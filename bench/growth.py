@@ -16,11 +16,12 @@ from PIL import Image, ImageSequence
 
 FRAMES = 50
 FEMUR = (256, 256, 512)
-PAW = "--paw --cropped"
+PAW = "--paw --cropped --swing 2"
 # The name, synth's options, the frames, and the factor for the voxels along each axis or the volume's size.
 TABLE: list[tuple[str, str, int, float | tuple[int, int, int]]] = [
     ("50 frames of 556 x 556, one bone", "--size 556 --bone-count 1", FRAMES, 1),
     ("500 frames", "--size 556 --bone-count 1", 500, 1),
+    ("5,000 frames", "--size 556 --bone-count 1", 5000, 1),
     ("1760 x 1760", "--size 1760 --bone-count 1", FRAMES, 1),
     ("ten times the voxels", "--size 556 --bone-count 1", FRAMES, 10 ** (1 / 3)),
     ("256 x 256 x 512 voxels", "--size 556 --bone-count 1", FRAMES, FEMUR),
@@ -92,6 +93,7 @@ def main() -> None:
                 f"{folder}/trial.cfg",
                 f"--start={folder}/start.tra",
                 f"--truth={folder}/truth.tra",
+                "--tolerance=1,10",  # The paw's bones are a few voxels wide, and hardly show their roll.
                 "-o",
                 f"{folder}/out.tra",
             ]

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "libtracker/base/random.h"
 #include "libtracker/io/volumes/tiff_volume.h"
 
 namespace bonetrack {
@@ -22,9 +23,34 @@ constexpr std::array<Segment, kBonesOfADigit> kSegments{{{"proximal_carpal", 11,
                                                          {"middle_phalanx", 17, 3.4},
                                                          {"distal_phalanx", 12, 2.8}}};
 
-/// A bent shaft with a cortex and thicker ends, in flesh.
+/// A smooth pattern between 0 and 1, of a few plane waves.
+class Waves {
+ public:
+  Waves(Random& random, double wavelength) {
+    for (auto& [rate, phase] : waves_) {
+      rate =
+          2 * std::numbers::pi / wavelength * normalized({random.normal(), random.normal(), random.normal()});
+      phase = random.uniform(0, 2 * std::numbers::pi);
+    }
+  }
+
+  [[nodiscard]] double at(const Vec3& point) const {
+    double sum = 0;
+    for (const auto& [rate, phase] : waves_) sum += std::sin(dot(rate, point) + phase);
+    return std::clamp(0.5 + 0.3 * sum, 0.0, 1.0);
+  }
+
+ private:
+  std::array<std::pair<Vec3, double>, 4> waves_{};
+};
+
+/// A bent shaft with a cortex and thicker ends, in flesh. Its dents and the denser parts of its marrow are
+/// its own, and show how it is rolled.
 void add_bone(LabelledCt& paw, const Vec3& from, const Vec3& to, double radius) {
   const auto label = static_cast<std::uint16_t>(paw.names.size());
+  Random random(label);
+  const Waves dents(random, 3 * radius);
+  const Waves marrow(random, 6);
   const double reach = radius + 7;
   const auto span = [&](int axis) {
     return std::pair(std::max(static_cast<int>(std::min(from[axis], to[axis]) - reach), 0),
@@ -35,9 +61,10 @@ void add_bone(LabelledCt& paw, const Vec3& from, const Vec3& to, double radius) 
     const double along = std::clamp(dot(offset, to - from) / dot(to - from, to - from), 0.0, 1.0);
     const double waist = 4 * along * (1 - along);
     const Vec3 across = offset - along * (to - from) - Vec3{0, 0.05 * norm(to - from) * waist, 0};
-    const double outside =
-        norm({across.x, 1.25 * across.y, across.z}) - radius * (1 - 0.3 * waist - 0.1 * along);
-    const double bone = 1200 * std::exp(-std::pow(outside + 0.8, 2)) + (outside < -0.8 ? 250 : 0);
+    const double outside = norm({across.x, 1.25 * across.y, across.z}) -
+                           radius * (1.1 - 0.25 * waist - 0.1 * along - 0.35 * dents.at(offset));
+    const double bone =
+        1200 * std::exp(-std::pow(outside + 0.8, 2)) + (outside < -0.8 ? 900 * marrow.at(offset) : 0);
     const std::size_t index = paw.ct.index(x, y, z);
     if (outside < 0.4) paw.labels[index] = label;
     if (outside < 5)
