@@ -18,12 +18,10 @@ bool is_same_path(const fs::path& a, const fs::path& b) {
   return a == b || is_same_file(a, b);
 }
 
-/// The label maps may be two versions of one.
+/// A value says nothing in another map.
 bool has_same_source(const BoneSource& a, const BoneSource& b) {
-  const auto place = [](const BoneSource& bone) {
-    return bone.label ? std::pair(bone.label->value, bone.label->layer) : std::pair(0, 0);
-  };
-  return place(a) == place(b) && is_same_path(a.file, b.file);
+  if (a.label.has_value() != b.label.has_value() || !is_same_path(a.file, b.file)) return false;
+  return !a.label || a.label == b.label || is_same_segment(a, b);
 }
 
 bool has_same_name(const BoneSource& a, const BoneSource& b) {
@@ -35,11 +33,10 @@ bool has_same_name_and_source(const BoneSource& a, const BoneSource& b) {
 }
 
 /// For each bone of `after`, its index in the project; then the bones that the project has of its own.
-BoneOrigins new_order(const Project& project, const Project& before, const Project& after,
-                      const BoneOrigins& origins) {
+BoneOrigins new_order(const Project& project, const Project& after, const BoneOrigins& origins,
+                      const BoneOrigins& old) {
   // The change may have been taken from this project, or have been cut off after it.
   const bool has_followed = std::ranges::equal(project.bones, after.bones, has_same_name_and_source);
-  const BoneOrigins old = origins_of(before.bones, project.bones);
   const BoneOrigins direct = origins_of(after.bones, project.bones);
   if (has_followed) return direct;
   BoneOrigins order;
@@ -51,24 +48,6 @@ BoneOrigins new_order(const Project& project, const Project& before, const Proje
     if (std::ranges::count(order, bone) + std::ranges::count(old, bone) == 0) order.emplace_back(bone);
   }
   return order;
-}
-
-/// With its bones, their poses and their stamps in that order. A bone that it lacks comes from `added`.
-Project reordered(const Project& project, const BoneOrigins& order, const std::vector<BoneSource>& added) {
-  Project result = project;
-  result.bones.clear();
-  result.inputs.bones.clear();
-  for (const std::optional<int>& bone : order) {
-    result.bones.push_back(bone ? project.bones[*bone] : added[result.bones.size()]);
-    const bool is_stamped = bone && *bone < std::ssize(project.inputs.bones);
-    result.inputs.bones.push_back(is_stamped ? project.inputs.bones[*bone] : Stamps{});
-  }
-  for (NamedTrack& track : result.tracks) {
-    std::vector<BoneTrack> bones;
-    for (const std::optional<int>& bone : order) bones.push_back(bone ? track.bone(*bone) : BoneTrack());
-    track = {track.name, std::move(bones)};
-  }
-  return result;
 }
 
 bool is_same_camera(CameraSource own, const CameraSource& stated) {
@@ -117,6 +96,23 @@ BoneOrigins origins_of(const std::vector<BoneSource>& bones, const std::vector<B
   return origins;
 }
 
+Project reordered(const Project& project, const BoneOrigins& order, const std::vector<BoneSource>& added) {
+  Project result = project;
+  result.bones.clear();
+  result.inputs.bones.clear();
+  for (const std::optional<int>& bone : order) {
+    result.bones.push_back(bone ? project.bones[*bone] : added[result.bones.size()]);
+    const bool is_stamped = bone && *bone < std::ssize(project.inputs.bones);
+    result.inputs.bones.push_back(is_stamped ? project.inputs.bones[*bone] : Stamps{});
+  }
+  for (NamedTrack& track : result.tracks) {
+    std::vector<BoneTrack> bones;
+    for (const std::optional<int>& bone : order) bones.push_back(bone ? track.bone(*bone) : BoneTrack());
+    track = {track.name, std::move(bones)};
+  }
+  return result;
+}
+
 bool is_same_segment(const BoneSource& a, const BoneSource& b) {
   return a.label && b.label && a.label->value == b.label->value && a.label->layer == b.label->layer &&
          is_same_file(a.label->file, b.label->file);
@@ -129,13 +125,14 @@ bool share_coordinates(const BoneSource& a, const BoneSource& b) {
   return reading(a) == reading(b) && is_same_path(a.file, b.file);
 }
 
-FollowedProject follow_subject(Project project, Project before, Project after, const BoneOrigins& origins) {
+FollowedProject follow_subject(Project project, Project before, Project after, const BoneOrigins& origins,
+                               const BoneOrigins& places) {
   if (project.cameras.size() < after.cameras.size() || before.cameras.size() != after.cameras.size()) {
     throw InputError(project.file, fmt::format("it has {} cameras, and its rig in the subject has {}",
                                                project.cameras.size(), after.cameras.size()));
   }
   FollowedProject followed;
-  const BoneOrigins order = new_order(project, before, after, origins);
+  const BoneOrigins order = new_order(project, after, origins, places);
   for (int bone = 0; bone < std::ssize(project.bones); ++bone) {
     const auto has_poses = [&](const NamedTrack& track) { return track.bone(bone).has_keys(); };
     if (std::ranges::count(order, bone) == 0 && std::ranges::any_of(project.tracks, has_poses))

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 #include <map>
 #include <regex>
@@ -11,18 +10,20 @@
 
 #include "libtracker/base/error.h"
 #include "libtracker/platform/paths.h"
-#include "libtracker/scene/label_map.h"
 #include "libtracker/workflows/bone_loader.h"
+#include "libtracker/workflows/segment_overlap.h"
 
 namespace bonetrack {
 namespace {
 
 namespace fs = std::filesystem;
 using Segments = std::vector<BoneSource>;
+using Dice = std::vector<std::vector<double>>;
 
 /// Segments with a lower Dice coefficient only touch.
 constexpr double kLeastDice = 0.1;
-constexpr std::size_t kMostSamples = 4096;
+/// With a lower one, axes that were made from a segment's shape are a millimetre or more off.
+constexpr double kDiceOfOneShape = 0.95;
 constexpr std::size_t kMostNamesShown = 8;
 
 /// Such as a program gives by counting, so that the next map may give it to another bone.
@@ -35,80 +36,26 @@ bool has_same_value(const BoneSource& a, const BoneSource& b) {
   return a.label->value == b.label->value && a.label->layer == b.label->layer;
 }
 
-/// Points that are spread evenly over a segment, in the CT's coordinates.
-struct Samples {
-  std::vector<Vec3> points{};
-  double volume_mm3 = 0;
-};
-
-Samples samples_of(const Scan& labels, const BoneLabel& label) {
-  Samples samples;
-  std::size_t count = 0;
-  std::size_t step = 1;
-  for (std::size_t at = label.layer; label.layer < labels.layers && at < labels.values.size();
-       at += labels.layers) {
-    if (labels.values[at] != label.value || count++ % step != 0) continue;
-    const std::size_t voxel = at / labels.layers;
-    const std::size_t line = voxel / labels.size[0];
-    const std::size_t page = line / labels.size[1];
-    samples.points.push_back(labels.patient_from_voxel * Vec3{static_cast<double>(voxel % labels.size[0]),
-                                                              static_cast<double>(line % labels.size[1]),
-                                                              static_cast<double>(page)});
-    if (samples.points.size() < kMostSamples) continue;
-    for (std::size_t kept = 0; kept < kMostSamples / 2; ++kept)
-      samples.points[kept] = samples.points[2 * kept];
-    samples.points.resize(kMostSamples / 2);
-    step *= 2;
-  }
-  samples.volume_mm3 = static_cast<double>(count) * std::abs(determinant(labels.patient_from_voxel.linear));
-  return samples;
-}
-
-double share_within(const Samples& samples, const Scan& labels, const BoneLabel& label) {
-  const Affine voxel_from_patient = inverse(labels.patient_from_voxel);
-  const auto is_within = [&](const Vec3& point) {
-    const std::array<int, 3> voxel = nearest_voxel(voxel_from_patient * point);
-    for (int axis = 0; axis < 3; ++axis) {
-      if (voxel[axis] < 0 || voxel[axis] >= labels.size[axis]) return false;
-    }
-    return labels.at(voxel[0], voxel[1], voxel[2], label.layer) == label.value;
-  };
-  return static_cast<double>(std::ranges::count_if(samples.points, is_within)) /
-         std::max(1.0, static_cast<double>(samples.points.size()));
-}
-
-/// By new segment, and then by old one. The maps may have other grids, and only one is in memory at a time.
-std::vector<std::vector<double>> dice_between(const Segments& fresh, const Segments& old, const Job& job) {
-  const Scan ct = read_ct(fresh.front(), 0, {.stop = job.stop});
-  fs::path file;
-  Scan labels;
-  const auto map_of = [&](const BoneSource& segment) -> const Scan& {
-    if (std::exchange(file, segment.label->file) != segment.label->file)
-      labels = read_labels_on(segment, ct, file, {.stop = job.stop});
-    return labels;
-  };
-  std::vector<Samples> olds;
-  for (const BoneSource& segment : old) olds.push_back(samples_of(map_of(segment), *segment.label));
-  std::vector<std::vector<double>> dice;
-  for (const BoneSource& segment : fresh) {
-    const double volume_mm3 = samples_of(map_of(segment), *segment.label).volume_mm3;
-    dice.emplace_back();
-    for (const Samples& was : olds) {
-      const double shared_mm3 = share_within(was, labels, *segment.label) * was.volume_mm3;
-      dice.back().push_back(shared_mm3 > 0 ? 2 * shared_mm3 / (volume_mm3 + was.volume_mm3) : 0);
-    }
-  }
-  return dice;
-}
-
 bool are_of_one_file(const Segments& segments) {
   return std::ranges::all_of(segments, [&](const BoneSource& one) {
     return is_same_file(one.label->file, segments.front().label->file);
   });
 }
 
-/// All segments of the map that `chosen` are cut from, with the map's names. Empty if that is gone or has
-/// been written over, or if they are of several maps.
+bool are_of_one_map(const BoneSource& a, const BoneSource& b) {
+  return a.label->file == b.label->file || is_same_file(a.label->file, b.label->file);
+}
+
+bool are_present(const Segments& segments) {
+  return std::ranges::all_of(segments, [](const BoneSource& one) { return is_present(one.label->file); });
+}
+
+bool is_alone_in_its_file(const BoneSource& segment, const Segments& all) {
+  return std::ranges::count_if(all, std::bind_front(are_of_one_map, std::cref(segment))) == 1;
+}
+
+/// All segments of the map or the masks that `chosen` are cut from, with their names there. Empty if that is
+/// gone or has been written over, or if they are of several maps.
 Segments earlier_segments(const Segments& chosen, const Segments& fresh, const fs::path& labels) {
   const fs::path& first = chosen.front().label->file;
   const bool is_of_masks =
@@ -116,7 +63,11 @@ Segments earlier_segments(const Segments& chosen, const Segments& fresh, const f
   const fs::path map = is_of_masks ? first.parent_path() : first;
   if (is_same_file(map, labels)) return {};
   try {
-    Segments all = bones_from_labels(fresh.front(), map);
+    const Segments found = bones_from_labels(fresh.front(), map);
+    Segments all;
+    std::ranges::copy_if(found, std::back_inserter(all), [&](const BoneSource& one) {
+      return !is_of_masks || (is_alone_in_its_file(one, found) && !are_of_one_map(one, fresh.front()));
+    });
     const auto is_there = [&](const BoneSource& bone) {
       return std::ranges::any_of(all, std::bind_front(is_same_segment, std::cref(bone)));
     };
@@ -134,19 +85,24 @@ bool tells_by_name(const BoneSource& fresh, const BoneSource& old, const Segment
          });
 }
 
-/// For each new segment its index among the old. Without `dice`, values count in place of voxels.
-BoneOrigins matched(const Segments& fresh, const Segments& old, const Segments& chosen,
-                    const std::vector<std::vector<double>>& dice) {
-  constexpr double kByName = 2;
+/// For each new segment its index among the old. Poses belong to voxels, so a name only settles what these
+/// leave open. Without `dice`, a segment that has no name is known by its value.
+BoneOrigins matched(const Segments& fresh, const Segments& old, const Segments& chosen, const Dice& dice,
+                    bool keeps_values) {
   const bool is_map_for_map = are_of_one_file(fresh) && are_of_one_file(old);
   std::multimap<double, std::pair<std::size_t, int>, std::greater<>> pairs;
   for (std::size_t is = 0; is < fresh.size(); ++is) {
     for (int was = 0; was < std::ssize(old); ++was) {
-      const bool has_its_place =
-          is_map_for_map ? has_same_value(fresh[is], old[was]) : is_same_segment(fresh[is], old[was]);
-      double fit = dice.empty() ? (has_its_place ? 1 : 0) : dice[is][was];
-      if (tells_by_name(fresh[is], old[was], chosen)) fit = kByName;
-      if (fit >= kLeastDice) pairs.emplace(fit, std::pair(is, was));
+      const bool has_its_value =
+          is_map_for_map
+              ? has_same_value(fresh[is], old[was]) && (keeps_values || is_counted_name(fresh[is].name))
+              : is_same_segment(fresh[is], old[was]) && is_alone_in_its_file(fresh[is], fresh);
+      const double overlap = dice.empty() ? (has_its_value ? 1 : 0) : dice[is][was];
+      const bool has_its_name = tells_by_name(fresh[is], old[was], chosen);
+      if (has_its_name)
+        pairs.emplace(dice.empty() || overlap >= kLeastDice ? 2 : 0, std::pair(is, was));
+      else if (overlap >= kLeastDice)
+        pairs.emplace(overlap, std::pair(is, was));
     }
   }
   BoneOrigins origins(fresh.size());
@@ -170,31 +126,78 @@ void warn_of_left_out(std::vector<std::string> names, const CorrectedMap& map, c
 /// What each segment of the new map was.
 class Succession {
  public:
-  Succession(const Segments& chosen, const Segments& fresh, const fs::path& labels, const Job& job)
-      : earlier_(earlier_segments(chosen, fresh, labels)), has_old_map_(!earlier_.empty()) {
+  /// `all_earlier` are as `earlier_segments` gives them.
+  Succession(const Segments& chosen, Segments all_earlier, const Segments& fresh, bool keeps_values,
+             const Job& job)
+      : earlier_(std::move(all_earlier)), has_old_map_(!earlier_.empty()) {
     if (!has_old_map_) earlier_ = chosen;
-    const bool has_several_maps =
-        !are_of_one_file(chosen) &&
-        std::ranges::all_of(chosen, [](const BoneSource& bone) { return is_present(bone.label->file); });
-    if (has_old_map_ || has_several_maps) dice_ = dice_between(fresh, earlier_, job);
-    origins_ = matched(fresh, earlier_, chosen, dice_);
+    const auto is_written_over = [&](const BoneSource& bone) {
+      return std::ranges::any_of(fresh, std::bind_front(are_of_one_map, std::cref(bone)));
+    };
+    if (are_present(earlier_) && are_present(fresh) && std::ranges::none_of(chosen, is_written_over))
+      dice_ = dice_between(fresh, earlier_, job);
+    origins_ = matched(fresh, earlier_, chosen, dice_, keeps_values);
   }
 
+  [[nodiscard]] const BoneOrigins& origins() const { return origins_; }
   /// Null for one that is new, or that cannot be told from one that was left out.
   [[nodiscard]] const BoneSource* earlier(std::size_t segment) const {
     return origins_[segment] ? &earlier_[*origins_[segment]] : nullptr;
   }
   [[nodiscard]] bool has_old_map() const { return has_old_map_; }
-  [[nodiscard]] bool has_moved(std::size_t segment) const {
-    return !dice_.empty() && dice_[segment][*origins_[segment]] < kLeastDice;
+  [[nodiscard]] bool knows_voxels() const { return !dice_.empty(); }
+
+  /// Whether a bone is of a map that the new one has nothing to do with.
+  [[nodiscard]] bool spares(const BoneSource& bone) const {
+    for (std::size_t segment = 0; segment < origins_.size(); ++segment) {
+      for (int was = 0; was < std::ssize(earlier_); ++was) {
+        const bool follows =
+            origins_[segment] == was || (knows_voxels() && dice_[segment][was] >= kLeastDice);
+        if (follows && are_of_one_map(earlier_[was], bone)) return false;
+      }
+    }
+    return is_present(bone.label->file);
+  }
+
+  /// `own` is the bone that `segment` was, and `name` what it is called now.
+  void warn_of_change(std::size_t segment, const BoneSource& own, const std::string& name,
+                      const fs::path& labels, const Job& job) const {
+    const double dice = knows_voxels() ? dice_[segment][origins_[segment].value()] : 0;
+    if (knows_voxels() && dice < kLeastDice) {
+      job.warn(
+          fmt::format("{} lies elsewhere in {} than it did; check its name, and state its coordinate "
+                      "system and its arrangement again",
+                      name, labels.string()));
+    } else if (own.coordinate_system && dice < kDiceOfOneShape) {
+      job.warn(
+          fmt::format("{} {} in {}, and its coordinate system stays where it was; check that, or state it "
+                      "again",
+                      name, knows_voxels() ? "has another shape" : "may have changed", labels.string()));
+    }
   }
 
  private:
   Segments earlier_;
   bool has_old_map_;
-  std::vector<std::vector<double>> dice_;
+  Dice dice_;
   BoneOrigins origins_;
 };
+
+/// Without the old map, a segment with a bone's value and another name may be that bone or any other.
+void refuse_renamed(const Segments& chosen, const Segments& fresh, const BoneOrigins& origins,
+                    const fs::path& labels) {
+  for (int was = 0; was < std::ssize(chosen); ++was) {
+    const auto heir = std::ranges::find_if(fresh, std::bind_front(has_same_value, std::cref(chosen[was])));
+    if (std::ranges::count(origins, was) > 0 || heir == fresh.end() || origins[heir - fresh.begin()])
+      continue;
+    throw InputError(
+        labels,
+        fmt::format("it has no {0}, and the earlier map is gone or written over, so nothing says whether "
+                    "its {1} is that bone; first give the bones this map's names with --names, or give "
+                    "the --ct too to take its segments as new bones",
+                    chosen[was].name, heir->name));
+  }
+}
 
 /// A new bone with the name of an old one would get its poses.
 void name_apart(const Segments& old, const BoneOrigins& origins, Segments& bones) {
@@ -207,6 +210,41 @@ void name_apart(const Segments& old, const BoneOrigins& origins, Segments& bones
 
 }  // namespace
 
+BoneOrigins trace_bones(const std::vector<BoneSource>& bones, const std::vector<BoneSource>& earlier,
+                        const Job& job) {
+  BoneOrigins origins = origins_of(bones, earlier);
+  // Those of a CT that have no equal in the other list.
+  const auto recut = [](const Segments& own, const Segments& other, const fs::path& ct) {
+    std::pair<Segments, std::vector<int>> some;
+    for (int bone = 0; bone < std::ssize(own); ++bone) {
+      if (!own[bone].label || !is_same_file(own[bone].file, ct) ||
+          std::ranges::any_of(other, std::bind_front(is_same_segment, std::cref(own[bone]))))
+        continue;
+      some.first.push_back(own[bone]);
+      some.second.push_back(bone);
+    }
+    return some;
+  };
+  std::set<fs::path> cts;
+  for (const BoneSource& bone : bones) cts.insert(bone.file);
+  for (const fs::path& ct : cts) {
+    const auto [fresh, fresh_places] = recut(bones, earlier, ct);
+    const auto [old, old_places] = recut(earlier, bones, ct);
+    if (fresh.empty() || old.empty()) continue;
+    const Succession succession(old, {}, fresh, false, job);
+    for (std::optional<int>& origin : origins) {
+      if (std::ranges::count(old_places, origin) > 0) origin.reset();
+    }
+    for (std::size_t segment = 0; segment < fresh.size(); ++segment) {
+      const std::optional<int> was = succession.origins()[segment];
+      if (!was) continue;
+      origins[fresh_places[segment]] = old_places[*was];
+      succession.warn_of_change(segment, old[*was], fresh[segment].name, fresh[segment].label->file, job);
+    }
+  }
+  return origins;
+}
+
 BoneOrigins follow_label_map(const std::vector<BoneSource>& old, const CorrectedMap& map,
                              std::vector<BoneSource>& bones, const Job& job) {
   const auto is_cut = [&](const BoneSource& bone) { return bone.label && is_same_file(bone.file, map.ct); };
@@ -217,7 +255,14 @@ BoneOrigins follow_label_map(const std::vector<BoneSource>& old, const Corrected
   std::ranges::copy_if(old, std::back_inserter(chosen), is_cut);
   if (chosen.empty() || fresh.empty()) return origins_of(bones, old);
 
-  const Succession succession(chosen, fresh, map.labels, job);
+  const Succession succession(chosen, earlier_segments(chosen, fresh, map.labels), fresh, map.keeps_values,
+                              job);
+  if (!succession.knows_voxels() && !map.takes_all && are_of_one_file(chosen) && are_of_one_file(fresh))
+    refuse_renamed(chosen, fresh, succession.origins(), map.labels);
+  if (map.spares_other_maps && !is_folder(map.labels))
+    std::ranges::copy_if(chosen, std::back_inserter(others), [&](const BoneSource& bone) {
+      return !is_same_file(bone.label->file, map.labels) && succession.spares(bone);
+    });
   BoneOrigins origins = origins_of(others, old);
   bones = std::move(others);
   std::vector<std::string> left_out;
@@ -238,11 +283,7 @@ BoneOrigins follow_label_map(const std::vector<BoneSource>& old, const Corrected
     if (origin && was != nullptr) {
       if (bone.name == was->name || is_counted_name(bone.name) || !succession.has_old_map())
         bone.name = own->name;
-      if (succession.has_moved(segment))
-        job.warn(
-            fmt::format("{} lies elsewhere in {} than it did; check its name, and state its coordinate "
-                        "system and its arrangement again",
-                        bone.name, map.labels.string()));
+      succession.warn_of_change(segment, *own, bone.name, map.labels, job);
     }
     bones.push_back(std::move(bone));
     origins.push_back(origin);
@@ -252,8 +293,8 @@ BoneOrigins follow_label_map(const std::vector<BoneSource>& old, const Corrected
   return origins;
 }
 
-std::vector<Successor> follow_into_picked(const std::vector<BoneSource>& old, const fs::path& labels,
-                                          const std::vector<BoneSource>& picked, const Job& job) {
+Successors follow_into_picked(const std::vector<BoneSource>& old, const fs::path& labels,
+                              const std::vector<BoneSource>& picked, bool keeps_values, const Job& job) {
   BoneSource ct = picked.front();
   if (!ct.voxel_size) {
     ct.voxel_size = old.front().voxel_size;
@@ -261,14 +302,32 @@ std::vector<Successor> follow_into_picked(const std::vector<BoneSource>& old, co
   }
   if (ct.series.empty()) ct.series = old.front().series;
   Segments all = bones_from_labels(ct, labels);
-  const BoneOrigins origins = follow_label_map(old, {ct.file, labels, true}, all, job);
-  std::vector<Successor> successors;
+  const BoneOrigins origins = follow_label_map(
+      old, {.ct = ct.file, .labels = labels, .takes_all = true, .keeps_values = keeps_values}, all, job);
+  Successors successors;
   for (const BoneSource& one : picked) {
     const auto own = std::ranges::find_if(all, std::bind_front(is_same_segment, std::cref(one)));
     if (own == all.end()) throw InputError(labels, "it has changed meanwhile; choose it again");
-    successors.push_back({*own, origins[own - all.begin()]});
+    successors.bones.push_back(*own);
+    successors.origins.push_back(origins[own - all.begin()]);
+  }
+  for (int bone = 0; bone < std::ssize(old); ++bone) {
+    if (std::ranges::count(origins, bone) == 0) successors.gone.push_back(bone);
   }
   return successors;
+}
+
+fs::path label_map_of(const std::vector<BoneSource>& bones) {
+  const auto company = [&](const BoneSource& bone) {
+    return std::ranges::count_if(bones, std::bind_front(are_of_one_map, std::cref(bone)));
+  };
+  const BoneSource& leader = *std::ranges::max_element(bones, {}, company);
+  const fs::path folder = leader.label->file.parent_path();
+  const bool are_masks =
+      bones.size() > 1 && company(leader) == 1 && std::ranges::all_of(bones, [&](const BoneSource& bone) {
+        return bone.label->file.parent_path() == folder;
+      });
+  return are_masks ? folder : leader.label->file;
 }
 
 }  // namespace bonetrack

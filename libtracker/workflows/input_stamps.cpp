@@ -156,19 +156,19 @@ TrackInputs stamp_inputs(const Project& project) {
   return inputs;
 }
 
-void warn_of(const InputChange& change, const fs::path& file, const Job& job) {
+void warn_of(const InputChange& change, const fs::path& file, const std::vector<std::string>& bone_names,
+             const Job& job) {
   if (change.moved_by != 0) {
     job.warn(fmt::format(
         "{}: the frame offset has changed, so the poses move by {:+} frames and stay with their images",
         file.string(), change.moved_by));
   }
   if (change.of_all.empty() && change.of_bones.empty()) return;
-  std::map<std::string, std::vector<int>> bones_by_cause;
-  for (const auto& [bone, what] : change.of_bones) bones_by_cause[what].push_back(bone);
+  std::map<std::string, std::vector<std::string>> bones_by_cause;
+  for (const auto& [bone, what] : change.of_bones) bones_by_cause[what].push_back(bone_names.at(bone));
   std::vector<std::string> causes;
   for (const auto& [what, bones] : bones_by_cause)
-    causes.push_back(
-        fmt::format("for bone{} {}, {}", bones.size() > 1 ? "s" : "", fmt::join(bones, ", "), what));
+    causes.push_back(fmt::format("for {}, {}", fmt::join(bones, ", "), what));
   const std::string cause =
       change.of_all.empty() ? fmt::format("{}", fmt::join(causes, ", and ")) : change.of_all;
   job.warn(
@@ -188,7 +188,8 @@ void follow_inputs(Project& project, const Job& job) {
   }
   const InputChange change = change_between(project.inputs, now);
   project.inputs = now;
-  if (std::ranges::any_of(project.tracks, &NamedTrack::has_keys)) warn_of(change, project.file, job);
+  if (std::ranges::any_of(project.tracks, &NamedTrack::has_keys))
+    warn_of(change, project.file, bone_names(project), job);
   for (NamedTrack& track : project.tracks) follow(change, track);
 }
 

@@ -15,6 +15,7 @@ TrackInputs stamp_inputs(const Project& project);
 void follow_inputs(Project& project, const Job& job);
 
 /// Says what `change` does to the poses of `file`.
-void warn_of(const InputChange& change, const std::filesystem::path& file, const Job& job);
+void warn_of(const InputChange& change, const std::filesystem::path& file,
+             const std::vector<std::string>& bone_names, const Job& job);
 
 }  // namespace bonetrack

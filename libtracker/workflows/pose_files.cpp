@@ -110,7 +110,7 @@ NamedTrack fit_poses(const PoseFile& poses, const Loaded& loaded, const Job& job
   }
   NamedTrack track(poses.track.name, std::move(bones));
   const InputChange change = change_between(inputs, loaded.project.inputs);
-  warn_of(change, poses.file, job);
+  warn_of(change, poses.file, names, job);
   follow(change, track);
 
   if (loaded.has_videos() && !is_project_name(poses.file) && poses.file != loaded.project.file)

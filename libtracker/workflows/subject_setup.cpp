@@ -281,7 +281,7 @@ Subject set_up_subject(const fs::path& file, const SubjectSetup& setup, const Jo
         sources.labels.empty() ? origins_of(subject.bones, old)
                                : follow_label_map(old,
                                                   {sources.ct.empty() ? labelled_ct(before).file : sources.ct,
-                                                   sources.labels, !sources.ct.empty()},
+                                                   sources.labels, !sources.ct.empty(), sources.ct.empty()},
                                                   subject.bones, job);
     edit.origins = keep_order(origins, subject.bones);
     for (std::size_t bone = 0; bone < subject.bones.size(); ++bone) {
@@ -318,7 +318,7 @@ Subject take_setup(const fs::path& file, const Project& project, const std::stri
     if (joins_as && own == nullptr && rig_name.empty()) spare_earlier_trials(before, subject);
 
     const std::vector<BoneSource> old = std::exchange(subject.bones, project.bones);
-    edit.origins = origins_of(subject.bones, old);
+    edit.origins = trace_bones(subject.bones, old, job);
     for (std::size_t index = 0; index < subject.bones.size(); ++index) {
       // A project that was made elsewhere knows nothing of these.
       if (!edit.origins->at(index)) continue;

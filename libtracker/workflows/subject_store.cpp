@@ -8,6 +8,7 @@
 #include "libtracker/io/project/subject_file.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
+#include "libtracker/workflows/bone_succession.h"
 #include "libtracker/workflows/camera_order.h"
 #include "libtracker/workflows/input_stamps.h"
 #include "libtracker/workflows/restated_cameras.h"
@@ -28,7 +29,8 @@ void keep_copy(const Project& project, const std::vector<std::string>& lost_bone
 
 Project followed(const Project& project, const Project& before, const Project& after,
                  const BoneOrigins& origins, const Job& job) {
-  FollowedProject result = follow_subject(project, before, after, origins);
+  FollowedProject result = follow_subject(project, before, after, origins,
+                                          trace_bones(before.bones, project.bones, {.stop = job.stop}));
   if (!result.lost_bones.empty()) keep_copy(project, result.lost_bones, job);
   follow_inputs(result.project, job);
   return std::move(result.project);
@@ -51,7 +53,7 @@ Project as_stated(const Project& own, Project stated, const Job& job) {
       .cameras = own.cameras, .bones = own.bones, .frame_rate = own.frame_rate, .pairing = own.pairing};
   for (std::size_t index = 0; index < std::min(own.cameras.size(), stated.cameras.size()); ++index)
     stated.cameras[index].frame_offset = own.cameras[index].frame_offset;
-  return followed(own, before, stated, origins_of(stated.bones, own.bones), job);
+  return followed(own, before, stated, trace_bones(stated.bones, own.bones, job), job);
 }
 
 /// For a project that was no trial until now, and so has missed the subject's changes.

@@ -237,7 +237,7 @@ void TrackOutput::save_in_project(TrackUpdate update, const Job& job) const {
                     ? own
                     : merge_projects(receiver_->project, own, std::move(project), Side::kTheirs).project;
     const InputChange difference = change_between(own.inputs, project.inputs);
-    warn_of(difference, target_.file, job);
+    warn_of(difference, target_.file, bone_names(project), job);
     follow(difference, update);
     const auto edited = std::ranges::find(project.tracks, target_.track_name, &NamedTrack::name);
     if (target_.keeps_edits && edited != project.tracks.end()) {

@@ -57,7 +57,7 @@ Loaded with_update(Loaded loaded, Update update, Mailbox& mailbox) {
   const Job job = from_public(mailbox.job());
   const std::string current = loaded.project.current_track;
   const InputChange change = change_between(update.inputs, loaded.project.inputs);
-  warn_of(change, loaded.project.file, job);
+  warn_of(change, loaded.project.file, bone_names(loaded.project), job);
   follow(change, update.content);
   store_result(loaded.project, update.track_name, update.content, job);
   if (!update.becomes_current && !current.empty()) loaded.project.current_track = current;

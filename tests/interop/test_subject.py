@@ -195,7 +195,7 @@ def test_a_corrected_label_map_keeps_the_choice_of_bones_and_knows_them_by_their
     # The values are exchanged, and a new bone has that of the one that was dropped.
     wanted = [("femur", 2, True), ("tibia", 1, False), ("label3", 3, False)]
     bones, said = corrected("b.nrrd", [2, 1, 4, 3])
-    assert bones == wanted and "leaves out label4" in said and "for bones 0, 1" in said
+    assert bones == wanted and "leaves out label4" in said and "for femur, tibia" in said
     assert content(lab / "s_trials/hop.bonetrack")["tracks"][0]["poses"] == poses
     assert corrected("b.nrrd", [2, 1, 4, 3])[0] == wanted
     assert corrected("c.nrrd", [1, 2, 3, 4], "--ct", "ct.nrrd")[0] == [
@@ -204,6 +204,19 @@ def test_a_corrected_label_map_keeps_the_choice_of_bones_and_knows_them_by_their
         ("label3", 4, False),
         ("label3_new", 3, False),
     ]
+
+    # A trial that has missed a renumbered map, and then one that hands such a map to the subject.
+    subject("--drop-bone", "label3", "--drop-bone", "label3_new", "--drop-trial", "hop")
+    corrected("d.nrrd", [2, 1, 3, 4])
+    subject("--names", "thigh,shank", "--recordings", "recordings")
+    assert corrected("d.nrrd", [2, 1, 3, 4])[0] == [("thigh", 2, True), ("shank", 1, False)]
+    assert content(lab / "s_trials/hop.bonetrack")["tracks"][0]["poses"] == poses
+    videos = ["--video", "recordings/cam1/run", "--video", "recordings/cam2/run"]
+    run("new", "--ct", "ct.nrrd", "--labels", "a.nrrd", *CAMERAS, *videos, "-o", "other.bonetrack")
+    subject("--from", "other.bonetrack")
+    after = content(lab / "s_trials/hop.bonetrack")
+    assert ["coordinate_system" in bone for bone in after["bones"]] == [True, False, False]
+    assert after["tracks"][0]["poses"] == poses
 
 
 def test_a_study_exports_only_the_frames_of_the_videos_and_tells_of_a_trial_that_differs(lab):

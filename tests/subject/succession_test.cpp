@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "libtracker/base/error.h"
 #include "libtracker/io/volumes/tiff_volume.h"
 #include "libtracker/workflows/bone_loader.h"
 #include "libtracker/workflows/bone_succession.h"
@@ -45,12 +46,54 @@ TEST_F(BoneSuccession, APartThatIsSplitOffAndPickedAloneDoesNotTakeTheBonesPlace
   // As they come from the map alone, with no voxel size.
   const std::vector<BoneSource> segments = bones_from_labels({.file = ct}, split);
 
-  const Successor part = follow_into_picked(old, split, {segments[2]}, {}).front();
-  EXPECT_FALSE(part.origin);
-  EXPECT_EQ(part.bone.voxel_size, old.front().voxel_size);
-  const Successor most = follow_into_picked(old, split, {segments[0]}, {}).front();
-  EXPECT_EQ(most.origin, 0);
-  EXPECT_EQ(most.bone.name, "tibia");
+  const Successors part = follow_into_picked(old, split, {segments[2]}, false, {});
+  EXPECT_FALSE(part.origins.front());
+  EXPECT_EQ(part.bones.front().voxel_size, old.front().voxel_size);
+  const Successors most = follow_into_picked(old, split, {segments[0]}, false, {});
+  EXPECT_EQ(most.origins.front(), 0);
+  EXPECT_EQ(most.bones.front().name, "tibia");
+}
+
+TEST_F(BoneSuccession, RenamedAndRenumberedBonesAreTracedByTheirVoxelsOrNotAtAll) {
+  const auto first = stack("a.tif", {1, 2, 3, 0});
+  const auto second = stack("b.tif", {2, 1, 4, 3});
+  const std::vector old{bone("tibia", first, 1), bone("fibula", first, 2), bone("label3", first, 3)};
+  const std::vector now{bone("Fib", second, 1), bone("Tib", second, 2), bone("label3", second, 3),
+                        bone("label4", second, 4)};
+  EXPECT_EQ(trace_bones(now, old, {}), (BoneOrigins{1, 0, std::nullopt, 2}));
+  // The first map had its names the wrong way round.
+  EXPECT_EQ(trace_bones({bone("tibia", second, 1), bone("fibula", second, 2)}, old, {}), (BoneOrigins{1, 0}));
+
+  std::filesystem::remove(first);
+  EXPECT_EQ(trace_bones({now[0], now[1]}, old, {}), BoneOrigins(2));
+}
+
+TEST_F(BoneSuccession, AnotherNameForABonesValueIsRefusedOnceTheOldMapIsWrittenOver) {
+  const auto map = stack("a.tif", {2, 1, 0, 0});
+  const std::vector old{bone("tibia", map, 1), bone("fibula", map, 2)};
+  std::vector now{bone("Fib", map, 1), bone("Tib", map, 2)};
+  EXPECT_THAT([&] { follow_label_map(old, {ct, map}, now, {}); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("whether its Fib is that bone")));
+  EXPECT_EQ(follow_label_map(old, {.ct = ct, .labels = map, .takes_all = true}, now, {}), BoneOrigins(2));
+  EXPECT_EQ(follow_label_map(old, {.ct = ct, .labels = map, .keeps_values = true}, now, {}),
+            (BoneOrigins{0, 1}));
+}
+
+TEST_F(BoneSuccession, CorrectingOneOfTwoMapsSparesTheOtherAndTellsOfStaleAxes) {
+  const auto leg = stack("leg.tif", {1, 2, 3, 0});
+  std::vector old{bone("tibia", leg, 1), bone("fibula", leg, 2),
+                  bone("talus", stack("foot.tif", {0, 0, 0, 1}), 1)};
+  EXPECT_EQ(label_map_of(old), leg);
+  old[0].coordinate_system = Pose{};
+  // Its name sorts before the others'. The tibia takes in the third block, and the fibula is dropped.
+  const auto corrected = stack("corrected.tif", {5, 0, 5, 0});
+  std::vector<std::string> warnings;
+  const Successors successors =
+      follow_into_picked(old, corrected, bones_from_labels({.file = ct}, corrected), false,
+                         {.on_warning = [&](const std::string& text) { warnings.push_back(text); }});
+  EXPECT_EQ(successors.origins, BoneOrigins{0});
+  EXPECT_EQ(successors.gone, std::vector{1});
+  EXPECT_THAT(warnings, testing::ElementsAre(testing::StartsWith("tibia has another shape")));
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <QListWidget>
 #include <QScrollArea>
 #include <QStackedWidget>
@@ -19,6 +21,21 @@ namespace bonetrack::ui {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// What a corrected label map does to the bones, other than keep them.
+std::string account_of(const std::vector<BoneSource>& old, const Successors& successors) {
+  std::map<std::string, std::vector<std::string>> names;
+  for (std::size_t index = 0; index < successors.bones.size(); ++index) {
+    const std::string& name = successors.bones[index].name;
+    const std::optional<int> origin = successors.origins[index];
+    if (!origin) names["New"].push_back(name);
+    if (origin && old[*origin].name != name) names["Renamed"].push_back(old[*origin].name + " to " + name);
+  }
+  for (const int gone : successors.gone) names["Not in this map"].push_back(old[gone].name);
+  std::string text;
+  for (const auto& [heading, some] : names) text += fmt::format("{}: {}. ", heading, fmt::join(some, ", "));
+  return text;
+}
 
 class TrialDialog final : public FormDialog {
  public:
@@ -53,6 +70,8 @@ class TrialDialog final : public FormDialog {
     QWidget* body = row({side_, scrolled});
     body->layout()->setSpacing(16);
     add_row({}, body);
+    add_row({}, matched_);
+    matched_->setObjectName("matched");
     rate_.add_to(*this, "As the videos say");
     auto* pairing = static_cast<QComboBox*>(fields_.add_row(
         *this, "--pairing",
@@ -64,7 +83,7 @@ class TrialDialog final : public FormDialog {
     for (const CameraSource& camera :
          project.cameras.empty() ? std::vector<CameraSource>(2) : project.cameras)
       add_camera(camera);
-    for (const BoneSource& bone : project.bones) add_bone(bone);
+    for (int bone = 0; bone < std::ssize(project.bones); ++bone) add_bone(project.bones[bone], bone);
     if (on_made_ && project.bones.empty()) add_bone(like_last_bone());
     list_->setCurrentRow(0);
     resize(860, 680);
@@ -105,9 +124,10 @@ class TrialDialog final : public FormDialog {
     return cameras_.back();
   }
 
-  SourceCard* add_bone(const BoneSource& source) {
+  SourceCard* add_bone(const BoneSource& source, std::optional<int> origin = {}) {
     if (std::ssize(bones_) == kMaxBones) return nullptr;
     bones_.push_back(new BoneCard(*session_, source));
+    origins_.push_back(origin);
     add(bones_.back(), list_->count());
     return bones_.back();
   }
@@ -120,6 +140,7 @@ class TrialDialog final : public FormDialog {
 
   void remove(int index) {
     SourceCard* removed = card(index);
+    if (index >= std::ssize(cameras_)) origins_.erase(origins_.begin() + (index - std::ssize(cameras_)));
     std::erase(cameras_, removed);
     std::erase(bones_, removed);
     delete removed;
@@ -151,11 +172,9 @@ class TrialDialog final : public FormDialog {
       if (!bone.label || (!settings.named.empty() && bone.file != settings.ct.file)) continue;
       settings.ct = {
           .file = bone.file, .voxel_size = bone.voxel_size, .flip = bone.flip, .series = bone.series};
-      // Several files are the masks of a folder.
-      const bool is_one_file = settings.named.empty() || settings.labels == bone.label->file;
-      settings.labels = is_one_file ? bone.label->file : bone.label->file.parent_path();
       settings.named.push_back(bone);
     }
+    if (!settings.named.empty()) settings.labels = label_map_of(settings.named);
     show_segment_dialog(this, *session_, settings, project_.file.parent_path(),
                         [this](const std::vector<BoneSource>& picked) {
                           take_segments(picked, picked.front().label->file, true);
@@ -176,8 +195,8 @@ class TrialDialog final : public FormDialog {
   }
 
   /// `picked` are of the map `labels`. A bone that has become one of them gets its label, and so keeps its
-  /// tracks. With `are_renamed` it gets its name in any case.
-  void take_segments(const std::vector<BoneSource>& picked, const fs::path& labels, bool are_renamed) {
+  /// tracks. If the user has just `segmented`, it gets its name in any case, and one that is gone is removed.
+  void take_segments(const std::vector<BoneSource>& picked, const fs::path& labels, bool segmented) {
     std::vector<BoneSource> old;
     std::vector<std::size_t> places;
     for (std::size_t index = 0; index < bones_.size(); ++index) {
@@ -188,26 +207,36 @@ class TrialDialog final : public FormDialog {
     }
     if (old.empty()) return add_bones(picked);
     side_->setEnabled(false);
-    succession_lookup_.start([this, picked, labels, are_renamed, old, places](const Job&) {
-      std::vector<Successor> successors;
+    succession_lookup_.start([this, picked, labels, segmented, old, places](const Job&) {
+      Successors successors;
       Warnings warnings;
-      const std::string failure =
-          failure_of([&] { successors = follow_into_picked(old, labels, picked, warnings.job()); });
+      const std::string failure = failure_of(
+          [&] { successors = follow_into_picked(old, labels, picked, segmented, warnings.job()); });
+      for (std::size_t index = 0; segmented && index < successors.bones.size(); ++index) {
+        if (successors.origins[index]) successors.bones[index] = picked[index];
+      }
       return [=, this, problem = failure.empty() ? warnings.text() : failure] {
-        std::vector<BoneSource> added;
-        for (std::size_t index = 0; index < successors.size(); ++index) {
-          const auto& [bone, origin] = successors[index];
-          if (origin)
-            relabel(places[*origin], are_renamed ? picked[index] : bone);
-          else
-            added.push_back(bone);
-        }
         side_->setEnabled(true);
-        add_bones(added);
+        matched_->setText(qt(account_of(old, successors)));
+        take_successors(successors, places, segmented);
         show_problem(qt(problem));
         if (std::exchange(is_accepted_, false) && problem.empty()) accept();
       };
     });
+  }
+
+  /// `places` are those of the old bones among the cards.
+  void take_successors(const Successors& successors, const std::vector<std::size_t>& places, bool removes) {
+    std::vector<BoneSource> added;
+    for (std::size_t index = 0; index < successors.bones.size(); ++index) {
+      if (const std::optional<int> origin = successors.origins[index])
+        relabel(places[*origin], successors.bones[index]);
+      else
+        added.push_back(successors.bones[index]);
+    }
+    for (auto gone = successors.gone.rbegin(); removes && gone != successors.gone.rend(); ++gone)
+      remove(static_cast<int>(cameras_.size() + places[*gone]));
+    add_bones(added);
   }
 
   void relabel(std::size_t place, const BoneSource& segment) {
@@ -258,13 +287,12 @@ class TrialDialog final : public FormDialog {
     }
     const int current = list_->currentRow();
     cards_->setCurrentIndex(current);
-    // Tracks belong to bones by their order, so those that the trial had stay.
-    remove_->setEnabled(current < cameras ? cameras > 1 && current >= 0
-                                          : current - cameras >= (on_made_ ? 0 : std::ssize(project_.bones)));
+    remove_->setEnabled(current < cameras ? cameras > 1 && current >= 0 : on_made_ || bones_.size() > 1);
   }
 
   [[nodiscard]] Project project() const {
-    Project project = on_made_ ? project_ : session_->document.project();
+    Project project = reordered(on_made_ ? project_ : session_->document.project(), origins_,
+                                std::vector<BoneSource>(origins_.size()));
     project.cameras.clear();
     project.bones.clear();
     for (const CameraCard* camera : cameras_) project.cameras.push_back(camera->source());
@@ -279,6 +307,16 @@ class TrialDialog final : public FormDialog {
     return project;
   }
 
+  [[nodiscard]] std::vector<std::string> removed_with_poses() const {
+    std::vector<std::string> names;
+    for (int bone = 0; bone < std::ssize(project_.bones); ++bone) {
+      const auto has_poses = [bone](const NamedTrack& track) { return track.bone(bone).has_keys(); };
+      if (std::ranges::count(origins_, bone) == 0 && std::ranges::any_of(project_.tracks, has_poses))
+        names.push_back(project_.bones[bone].name);
+    }
+    return names;
+  }
+
   void load() {
     for (int index = 0; index < list_->count(); ++index) {
       if (!card(index)->is_checked() || card(index)->problem().isEmpty()) continue;
@@ -286,9 +324,12 @@ class TrialDialog final : public FormDialog {
       was_not_ready_ = true;
       throw InputError((list_->item(index)->text() + " is not ready yet.").toStdString());
     }
-    lookup_.start([this, chosen = project()](const Job&) {
+    lookup_.start([this, chosen = project(), lost = removed_with_poses()](const Job&) {
       Loaded loaded{chosen};
       Warnings warnings;
+      if (!lost.empty())
+        warnings.job().warn(
+            fmt::format("The trial loses {}, with all poses. Undo brings them back.", fmt::join(lost, ", ")));
       const std::string failure =
           failure_of([&] { loaded.trial = load_changed(loaded.project, warnings.job()); });
       return [this, loaded, text = warnings.text(), failure] { finish(loaded, text, failure); };
@@ -318,10 +359,12 @@ class TrialDialog final : public FormDialog {
   RateField rate_{project_.frame_rate};
   OptionFields fields_{
       TrialSettings{.pairing = kPairingNames.at(static_cast<std::size_t>(project_.pairing))}};
+  QLabel* matched_ = paragraph({}, "faint");
   QLabel* paired_ = paragraph({}, "faint");
   std::pair<std::vector<CameraSource>, Pairing> shown_pairing_;
   std::vector<CameraCard*> cameras_;
   std::vector<BoneCard*> bones_;
+  BoneOrigins origins_;  ///< Of those, in the project.
   std::string warned_of_;
   bool was_not_ready_ = false;
   QWidget* side_ = nullptr;  ///< Disabled while new labels are matched to the bones, so that none is removed.

@@ -208,6 +208,32 @@ TEST_F(SegmentJob, ATrialsBonesKeepTheirPlacesThroughACorrectionAndARename) {
   EXPECT_TRUE(user.document.track(1).has_keys());
 }
 
+TEST_F(SegmentJob, ABoneThatIsDroppedLeavesTheTrialAndTheOthersKeepTheirPoses) {
+  const LimbTrial made = synthesize_limb(test::chain(), {.frames = 2, .size = 256, .trim = 0});
+  write_limb_trial(home.path(), made, false, {});
+  user.open(home / "trial.bonetrack", home / "truth.tra");
+  const std::optional<Pose> third = user.document.track(2).at(1).pose;
+  user.window.files().edit_trial();
+  user.click("segment_ct");
+  user.click("accept");
+  steps.settle();
+  user.choose("labels", "second");
+  user.click("drop_labels");
+  steps.settle();
+  user.click("accept");
+  user.wait_until("the trial's dialog", [&] { return user.look_for("trial_dialog") != nullptr; });
+  user.click("accept");
+  user.wait_until("the warning", [&] { return user.notices().find("loses second") != std::string::npos; });
+  EXPECT_EQ(user.text_of("matched"), "Not in this map: second. ");
+  shoot("dropped");
+  user.click("accept");
+  user.wait_until("the change", [&] { return user.document.bone_count() == 2; });
+  EXPECT_EQ(user.document.project().bones[1].name, "third");
+  EXPECT_EQ(user.document.track(1).at(1).pose, third);
+  user.document.undo();
+  EXPECT_EQ(user.document.track(2).at(1).pose, third);
+}
+
 TEST_F(SegmentJob, ATrialsBonesAreFoundAnewWhenTheLabelMapIsCleared) {
   const LimbTrial made = synthesize_limb(test::chain(), {.frames = 2, .size = 256, .trim = 0});
   write_limb_trial(home.path(), made, false, {});
