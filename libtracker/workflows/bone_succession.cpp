@@ -156,7 +156,8 @@ class Succession {
         if (follows && are_of_one_map(earlier_[was], bone)) return false;
       }
     }
-    return is_present(bone.label->file);
+    const bool corrects_another = std::ranges::any_of(origins_, &std::optional<int>::has_value);
+    return (knows_voxels() || corrects_another) && is_present(bone.label->file);
   }
 
   /// `own` is the bone that `segment` was, and `name` what it is called now.

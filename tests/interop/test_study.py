@@ -176,7 +176,7 @@ def test_a_limit_on_the_device_s_memory_reaches_each_trial(trial, tmp_path):
     (tmp_path / "sbatch").chmod(0o755)
     environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
     for words in [], ["--slurm", "--wait"]:
-        study.run("--device-memory=1", *words, status=2, env=environment)
+        study.run("--device-memory=1", *words, status=3, env=environment)
         assert "--device-memory" in study.status()["a"]["message"]
         shutil.rmtree(study.folder)
 
