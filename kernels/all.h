@@ -11,6 +11,7 @@
 //   VOLUMES                 the type of the argument that holds the volumes; with TEXTURES, sample_layer
 //   least, greatest, reciprocal, inverse_sqrt, logarithm, and the C names of the float functions
 //   count_up, raise_to      an atomic increment, which returns the old value, and an atomic maximum
+//   funnel_shift            for groups of several items: two words shifted right as one, by up to 31 bits
 //   for a faster reduction, LANE_SUM, LANE_ID, BUNDLE_ID and BUNDLE_COUNT, or COLLECTIVE_SUM
 //   for a faster ray caster, in bundles of 32: FROM_LANE, a shuffle, and ANY_LANE, a vote
 //

@@ -18,19 +18,20 @@ FUNCTION SubPixel template_feature(GLOBAL const Patch* patch, GLOBAL const float
 
 CONSTANT(kStretches, 128);  // A template's pixels are gone through in so many stretches at once.
 
-/// One group for each fit, whose patch in the first camera gives the template that `indices` names. Points
+/// One group for each fit, whose patch in `camera` gives the template that `indices` names. Points
 /// are drawn evenly, in proportion to the feature's length. `scales` turns their sum into a correlation over
 /// the whole DRR. The patch's moments are overwritten.
-KERNEL pick_edge_points(FitBatch batch, GLOBAL const int* indices, GLOBAL const LevelCamera* cameras,
-                        GLOBAL const PatchRoom* rooms, GLOBAL const Patch* patches, GLOBAL float* drrs,
-                        GLOBAL unsigned int* edges, GLOBAL float* scales) {
+KERNEL pick_edge_points(FitBatch batch, int camera, GLOBAL const int* indices,
+                        GLOBAL const LevelCamera* cameras, GLOBAL const PatchRoom* rooms,
+                        GLOBAL const Patch* patches, GLOBAL float* drrs, GLOBAL unsigned int* edges,
+                        GLOBAL float* scales) {
   SHARED float scratch[kSumScratch];
   SHARED float before[kStretches + 1];
-  const int index = GROUP_ID * batch.camera_count;
+  const int index = GROUP_ID * batch.camera_count + camera;
   GLOBAL const Patch* patch = patches + index;
   GLOBAL const float* drr = drrs + rooms[index].first_pixel;
   GLOBAL float* strengths = drrs + rooms[index].first_pixel + rooms[index].capacity;
-  const Projector projector = cameras[0].projector;
+  const Projector projector = cameras[camera].projector;
   const int centre_x = (int)floorf(pixel_x(projector, patch->view.centre) + 0.5f);
   const int centre_y = (int)floorf(pixel_y(projector, patch->view.centre) + 0.5f);
   const Rect area = overlap(grown(patch->rect, -1, -1),
@@ -74,10 +75,11 @@ KERNEL pick_edge_points(FitBatch batch, GLOBAL const int* indices, GLOBAL const 
       const int x = area.left + i % (area.right - area.left);
       const int y = area.top + i / (area.right - area.left);
       const SubPixel feature = template_feature(patch, drr, x, y, knee);
-      const int angle =
-          (int)(atan2f(feature.y, feature.x) * (kEdgeAngles / 6.2831853f) + (kEdgeAngles + 0.5f));
-      edge = (unsigned int)(x - centre_x + kEdgeOrigin) << 20 |
-             (unsigned int)(y - centre_y + kEdgeOrigin) << 8 | (unsigned int)(angle % kEdgeAngles);
+      const float unit = kEdgeUnit * inverse_sqrt(feature.x * feature.x + feature.y * feature.y + 1e-20f);
+      edge = (unsigned int)(x - centre_x + kEdgeOrigin) << 22 |
+             (unsigned int)(y - centre_y + kEdgeOrigin) << 12 |
+             (unsigned int)(unit * feature.x + (kEdgeUnit + 0.5f)) << 6 |
+             (unsigned int)(unit * feature.y + (kEdgeUnit + 0.5f));
     }
     edges[indices[GROUP_ID] * kTemplatePoints + k] = edge;
   }

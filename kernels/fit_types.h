@@ -188,16 +188,15 @@ CONSTANT(kSearchDirections, 8);  // Over 180 degrees.
 CONSTANT(kSearchZero, 32);
 CONSTANT(kSearchNoBoost, 32);  // A position's boost is the factor for its score, in parts of this.
 
-// An edge point is one word: its x and y from the bone's centre, each plus kEdgeOrigin in twelve bits, and
-// then its gradient's angle in kEdgeAngles parts of a turn.
-CONSTANT(kEdgeOrigin, 2048);
-CONSTANT(kEdgeAngles, 256);
+// An edge point is one word: its x and y from the bone's centre, each plus kEdgeOrigin in ten bits, and then
+// its gradient's direction, with each component times kEdgeUnit and plus that in six bits.
+CONSTANT(kEdgeOrigin, 512);
+CONSTANT(kEdgeUnit, 31);
 
 /// How an edge template lies in one view: a point (x, y) goes to (xx x + xy y, yx x + yy y).
 STRUCT(TemplatePlacement) {
   int index;
   float xx, xy, yx, yy;
-  int rotation;  // Of that map, in the unit of the points' angles.
 };
 
 STRUCT(TemplatePoint) {
@@ -208,7 +207,6 @@ STRUCT(TemplatePoint) {
 /// A radiograph's compressed gradient along each direction, as planes of bytes whose rows have room for a
 /// template to hang over.
 STRUCT(SearchCamera) {
-  int camera;
   int stride, reach, plane_pixels;
   int first_run, run_count;  // In the table of where each run begins in the first plane.
   int first_line;            // In the table of where each epipolar line's positions begin.

@@ -24,16 +24,29 @@ KERNEL cut_out_window(FitBatch batch, int patch_count, int camera_index, int slo
   }
 }
 
+/// The nearest of twice kSearchDirections, counted from x towards y.
+FUNCTION int direction_of(float x, float y) {
+  const float across = fabsf(x);
+  const float down = fabsf(y);
+  // The tangents of the borders between those of one quadrant.
+  const int in_quadrant = (down > 0.19891f * across ? 1 : 0) + (down > 0.66818f * across ? 1 : 0) +
+                          (down > 1.49661f * across ? 1 : 0) + (down > 5.02734f * across ? 1 : 0);
+  const int in_half = x < 0 ? kSearchDirections - in_quadrant : in_quadrant;
+  return (y < 0 ? 2 * kSearchDirections - in_half : in_half) % (2 * kSearchDirections);
+}
+
 FUNCTION TemplatePoint placed_point(SearchCamera view, TemplatePlacement placement, unsigned int edge) {
-  const float x = (float)((int)(edge >> 20) - kEdgeOrigin);
-  const float y = (float)((int)(edge >> 8 & 0xfffU) - kEdgeOrigin);
+  const float x = (float)((int)(edge >> 22) - kEdgeOrigin);
+  const float y = (float)((int)(edge >> 12 & 0x3ffU) - kEdgeOrigin);
   const float reach = (float)view.reach;
   const int column = (int)(clamped(placement.xx * x + placement.xy * y, -reach, reach) + reach + 0.5f);
   const int row = (int)(clamped(placement.yx * x + placement.yy * y, -reach, reach) + reach + 0.5f);
-  const int handedness = placement.xx * placement.yy < placement.xy * placement.yx ? -1 : 1;
-  const int sector = kEdgeAngles / (2 * kSearchDirections);
+  // A gradient goes by the inverse transpose.
+  const float side = placement.xx * placement.yy < placement.xy * placement.yx ? -1.0f : 1.0f;
+  const float gx = side * (float)((int)(edge >> 6 & 0x3fU) - kEdgeUnit);
+  const float gy = side * (float)((int)(edge & 0x3fU) - kEdgeUnit);
   const int direction =
-      ((placement.rotation + handedness * (int)(edge & 0xffU) + sector / 2) & (kEdgeAngles - 1)) / sector;
+      direction_of(placement.yy * gx - placement.yx * gy, placement.xx * gy - placement.xy * gx);
   const TemplatePoint point = {direction % kSearchDirections * view.plane_pixels +
                                    (row - view.reach) * view.stride + (column - view.reach),
                                direction / kSearchDirections * (2 * kSearchZero - 1) * 0x01010101};
@@ -75,11 +88,6 @@ FUNCTION void correlate_points(SearchCamera view, LOCAL const TemplatePoint* poi
   }
 }
 #else
-/// The four bytes from `byte` on of two little-endian words.
-FUNCTION unsigned int word_from(unsigned int low, unsigned int high, int byte) {
-  return (unsigned int)(((unsigned long)high << 32 | low) >> (8 * byte & 31));
-}
-
 FUNCTION void correlate_points(SearchCamera view, LOCAL const TemplatePoint* points,
                                GLOBAL const unsigned int* planes, GLOBAL const int* runs,
                                GLOBAL const unsigned char* boosts, GLOBAL short* scores) {
@@ -94,8 +102,8 @@ FUNCTION void correlate_points(SearchCamera view, LOCAL const TemplatePoint* poi
         const TemplatePoint point = points[i + k];
         const int byte = first + point.offset;
         GLOBAL const unsigned int* words = planes + (byte >> 2);
-        fours[0] += word_from(words[0], words[1], byte) ^ (unsigned int)point.flip;
-        fours[1] += word_from(words[1], words[2], byte) ^ (unsigned int)point.flip;
+        fours[0] += funnel_shift(words[0], words[1], 8 * byte) ^ (unsigned int)point.flip;
+        fours[1] += funnel_shift(words[1], words[2], 8 * byte) ^ (unsigned int)point.flip;
       }
       UNROLL
       for (int k = 0; k < 4; ++k) pairs[k] += fours[k / 2] >> (k % 2 * 8) & 0x00ff00ffU;

@@ -23,8 +23,8 @@ STRUCT(MatchTiles) {
   float moments[kTilePixels + kMatchRun];
   float rest[kTilePixels + kMatchRun];  // The attenuation, less the other bones.
   float trust[kTilePixels + kMatchRun];
-  float own[kTilePixels +
-            kMatchRun];  // 1 on the pixels that this tile must count: under the bone, away from its cuts.
+  // 1 on the pixels that this tile must count: under the bone, and away from its cuts.
+  float own[kTilePixels + kMatchRun];
   OtherPatch others[kOthersAtOnce];
 };
 

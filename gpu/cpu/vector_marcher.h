@@ -157,7 +157,8 @@ HWY_INLINE void march_packet(const std::uint16_t* cells, const View& view, const
                              FloatVector x, FloatVector y, float* sums, float* moments) {
   const FloatVector zero = hn::Zero(Floats{});
   FloatVector per_leave = all(1e-30F);
-  FloatVector per_entry = all(1e30F);
+  constexpr float kAtSource = 1e30F;
+  FloatVector per_entry = all(kAtSource);
   for (int i = 0; i < bounds.leaving; ++i)
     per_leave = hn::Max(per_leave, plane_lanes(bounds.planes[i], x, y));
   for (int i = bounds.leaving; i < 2 * kSlabs; ++i)
@@ -176,7 +177,8 @@ HWY_INLINE void march_packet(const std::uint16_t* cells, const View& view, const
   const FloatVector b = plane_lanes(view.b, x, y);
   const FloatVector per_step =
       hn::Mul(all(1 / marching.step_mm), hn::Sqrt(hn::MulAdd(a, a, hn::MulAdd(b, b, all(1)))));
-  const FloatVector first_step = hn::Ceil(hn::Div(per_step, per_entry));
+  const FloatVector first_step =
+      hn::IfThenElseZero(hn::Lt(per_entry, all(kAtSource)), hn::Ceil(hn::Div(per_step, per_entry)));
   const FloatVector steps = hn::Sub(hn::Div(per_step, per_leave), first_step);
   const auto hits = hn::And(hn::Lt(per_leave, per_entry), hn::Gt(steps, zero));
   const FloatVector count = hn::IfThenElseZero(hits, hn::Min(steps, all(kMaxRaySamples)));

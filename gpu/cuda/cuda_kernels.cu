@@ -49,6 +49,9 @@ FUNCTION int count_up(int* counter) {
 FUNCTION void raise_to(int* most, int value) {
   atomicMax(most, value);
 }
+FUNCTION unsigned int funnel_shift(unsigned int low, unsigned int high, int bits) {
+  return __funnelshift_r(low, high, bits);
+}
 FUNCTION float sample_layer(VOLUMES volumes, float x, float y, float z, float* below, float* above) {
   // The sum's low bits are the whole part of z. Rounding and converting would take the slow units.
   constexpr float kNoFraction = 1 << 23;

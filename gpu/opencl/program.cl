@@ -30,6 +30,9 @@ FUNCTION float least(float a, float b) {
 FUNCTION float greatest(float a, float b) {
   return fmax(a, b);
 }
+FUNCTION unsigned int funnel_shift(unsigned int low, unsigned int high, int bits) {
+  return (unsigned int)(upsample(high, low) >> (bits & 31));
+}
 
 #ifdef TEXTURES
 #define reciprocal native_recip

@@ -205,6 +205,8 @@ std::vector<Candidate> FrameFit::search(int piece, const SearchScope& scope) con
   std::size_t count = scope.region ? 300 : 800;
   if (scope.region && scope.region->rotation)
     count = scope.region->radius_mm < context_.skeleton->shape(piece).length_mm ? kFew : 150;
+  // Its edges are mostly clutter, so its own place stands out little.
+  if (context_.skeleton->shape(piece).is_raw_crop && count > kFew) count = std::max<std::size_t>(count, 400);
   return best_of(piece, search_globally(*context_.matcher, target, count, *context_.job), scope);
 }
 

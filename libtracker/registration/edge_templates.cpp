@@ -67,15 +67,20 @@ struct LocalProjection {
   }
 };
 
-/// Templates are drawn by the first camera, on a pixel in its middle and as far away as the focus.
+/// Templates are drawn by the camera with the finest pixels, on one in its middle and as far away as the
+/// focus.
 struct Easel {
+  int camera = 0;
   Vec3 centre{};
   Mat3 world_from_view{};
   Mat3 view_from_pixels{};  ///< For offsets; its last row and column are the identity's.
 };
 
 Easel easel_of(Matcher& matcher, int level) {
-  const Camera& camera = matcher.pyramid().level(level).cameras.front();
+  const std::vector<Camera>& cameras = matcher.pyramid().level(level).cameras;
+  const auto finest = std::ranges::min_element(
+      cameras, {}, [&](const Camera& one) { return std::abs(pixel_size_at(one, matcher.focus())); });
+  const Camera& camera = *finest;
   const Ray ray = ray_through(camera, {std::floor(camera.width / 2.0), std::floor(camera.height / 2.0)});
   const Vec3 centre = ray.origin + norm(matcher.focus() - ray.origin) * ray.direction;
   const LocalProjection local({camera, centre});
@@ -84,7 +89,8 @@ Easel easel_of(Matcher& matcher, int level) {
   const Mat3 pixels_from_view{{Vec3{dot(local.x_per_mm, along), dot(local.x_per_mm, across), 0},
                                Vec3{dot(local.y_per_mm, along), dot(local.y_per_mm, across), 0},
                                Vec3{0, 0, 1}}};
-  return {centre, transposed(Mat3{{along, across, local.ray}}), inverse(pixels_from_view)};
+  return {static_cast<int>(finest - cameras.begin()), centre, transposed(Mat3{{along, across, local.ray}}),
+          inverse(pixels_from_view)};
 }
 
 kernels::TemplatePlacement placement_of(const Mat3& principal_from_world, const LocalProjection& local,
@@ -95,9 +101,7 @@ kernels::TemplatePlacement placement_of(const Mat3& principal_from_world, const 
                          view * (principal_from_world * local.y_per_mm), Vec3{}}} *
                    easel.view_from_pixels;
   const auto at = [&](int row, int column) { return static_cast<float>(map[row][column]); };
-  const float turns = std::atan2(at(1, 0), at(0, 0)) / (2 * std::numbers::pi_v<float>);
-  return {grid.index_of(ray), at(0, 0), at(0, 1),
-          at(1, 0),           at(1, 1), static_cast<int>(std::lround(turns * kernels::kEdgeAngles))};
+  return {grid.index_of(ray), at(0, 0), at(0, 1), at(1, 0), at(1, 1)};
 }
 
 /// Draws these templates, which are of one bone.
@@ -107,8 +111,8 @@ void draw_templates(Matcher& matcher, std::span<const Hypothesis> views, std::sp
   gpu::Array<int>& on_device = matcher.search_buffers().template_indices;
   on_device.write(indices);
   matcher.device().launch(gpu::Kernel::pick_edge_points, static_cast<int>(indices.size()), drawn.batch,
-                          on_device, matcher.pyramid().level(level).device_layout, drawn.rooms, drawn.patches,
-                          drawn.drrs, templates.edges, templates.scales);
+                          views.front().only_camera, on_device, matcher.pyramid().level(level).device_layout,
+                          drawn.rooms, drawn.patches, drawn.drrs, templates.edges, templates.scales);
   for (const int index : indices) templates.is_drawn[index] = true;
 }
 
@@ -148,9 +152,12 @@ PlacedTemplates place_templates(Matcher& matcher, int bone, int level, int slot,
                      .slot = slot,
                      .pose = {rotation, easel.centre - rotation * matcher.trial().bones[bone].centre},
                      .role = Role::kContext,
-                     .only_camera = 0});
+                     .only_camera = easel.camera});
   }
-  const auto edge = static_cast<std::size_t>(2 * norm(shape.half_extents) / models.pixel_mm(level)) + 16;
+  const Viewpoint drawn_from{matcher.pyramid().level(level).cameras[easel.camera], easel.centre};
+  const auto edge = 2 * static_cast<std::size_t>(
+                            template_reach(shape, matcher.trial().bones[bone].centre, {&drawn_from, 1})) +
+                    16;
   const std::size_t at_once =
       std::clamp<std::size_t>(matcher.device().batch_bytes() / (2 * sizeof(float) * edge * edge), 1,
                               matcher.device().info().is_gpu ? 4096 : 128);
@@ -166,9 +173,10 @@ int template_reach(const Shape& shape, const Vec3& bone_centre, std::span<const 
   double farthest_mm = 0;
   for (const Vec3& point : shape.points) farthest_mm = std::max(farthest_mm, norm(point - bone_centre));
   double pixels = 0;
-  for (const auto& [camera, centre] : viewpoints) {
-    pixels = std::max(pixels, std::min(farthest_mm / std::abs(pixel_size_at(camera, centre)),
-                                       1.0 * std::max(camera.width, camera.height)));
+  for (const Viewpoint& viewpoint : viewpoints) {
+    const LocalProjection local(viewpoint);
+    pixels = std::max(pixels, std::min(farthest_mm * std::max(norm(local.x_per_mm), norm(local.y_per_mm)),
+                                       1.0 * std::max(viewpoint.camera.width, viewpoint.camera.height)));
   }
   // Perspective widens the nearer end, and the blur every edge.
   return static_cast<int>(1.05 * pixels) + 3;

@@ -106,11 +106,12 @@ std::vector<kernels::SearchPeak> find_peaks(Matcher& matcher, const SearchViews&
   gpu::Device& device = matcher.device();
   kernels::GlobalSearch search = views.search;
   const int count = static_cast<int>(placed.placements.size()) / search.view_count;
+  const std::size_t bytes_each = search.scratch_pixels * sizeof(std::int16_t);
   // A processor's scores are to stay in its cache.
-  const std::size_t bytes = std::min<std::size_t>(
-      device.batch_bytes(), device.info().is_gpu ? 128 << 20 : device.info().compute_units << 20);
-  const int at_once = std::clamp(static_cast<int>(bytes / sizeof(std::int16_t) / search.scratch_pixels),
-                                 std::min(count, 16), count);
+  const std::size_t wanted = std::max<std::size_t>(
+      (device.info().is_gpu ? 128 << 20 : device.info().compute_units << 20) / bytes_each, 16);
+  const int at_once = static_cast<int>(
+      std::clamp<std::size_t>(std::min(wanted, device.batch_bytes() / bytes_each), 1, count));
   SearchBuffers& buffers = matcher.search_buffers();
   buffers.planes.write(views.planes);
   buffers.runs.write(views.runs);

@@ -207,7 +207,6 @@ void add_lines(SearchViews& views, const std::vector<Places>& places) {
 /// Makes room in the planes for a view.
 void lay_out(SearchViews& views, int view, const Cutout& cutout, int reach) {
   kernels::SearchCamera& layout = views.search.views[view];
-  layout.camera = cutout.camera;
   layout.reach = reach;
   layout.stride = cutout.trust.width + reach;
   const int lead = reach * (layout.stride + 1);

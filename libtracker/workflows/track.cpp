@@ -146,7 +146,7 @@ std::vector<std::string> guess_names() {
 Option seed_option() {
   return {.name = "--seed",
           .kind = Kind::kInteger,
-          .help = "The same seed, input and device give the same bytes",
+          .help = "The same seed, options, input and device give the same bytes",
           .value_name = "N",
           .fallback = std::to_string(TrackOptions{}.seed),
           .least = 0};

@@ -198,6 +198,36 @@ TEST_P(Matching, EveryKernelRunsOnOneSmallScene) {
   for (const char* name : gpu::kKernelNames) EXPECT_TRUE(device().profile().contains(name)) << name;
 }
 
+TEST_P(Matching, TheSearchGivesTheSameWhereverACoarseCameraIsListed) {
+  const SyntheticTrial made =
+      synthesize(procedural_model(), {.size = 440, .motion = {.frames = 1}, .bones = {0}});
+  const Pose truth = made.truth[0][0].value();
+  const Vec3& centre = made.trial.bones[0].centre;
+  const Vec3 place = truth * centre;
+  // It looks from between the two others, and has no image.
+  View coarse = made.trial.views[0];
+  coarse.camera = resized(coarse.camera, 220, 220);
+  coarse.camera.camera_from_world =
+      blend(coarse.camera.camera_from_world, made.trial.views[1].camera.camera_from_world, place, 0.5);
+  const auto found_with_it_at = [&](int index) {
+    Trial trial = made.trial;
+    FrameSet frames{trial.views[0].video->read(0), trial.views[1].video->read(0)};
+    trial.views.insert(trial.views.begin() + index, coarse);
+    frames.insert(frames.begin() + index, nullptr);
+    Matcher matcher(device(), trial, {0}, place, 1);
+    matcher.pyramid().load({&frames, 1});
+    const Region region{place + Vec3{9, -7, 5}, 25, rotation_from_vector({0.1, -0.1, 0.1}) * truth.rotation};
+    return search_globally(matcher, {.region = region}, 5);
+  };
+  const std::vector<Candidate> first = found_with_it_at(0);
+  const std::vector<Candidate> last = found_with_it_at(2);
+  ASSERT_EQ(first.size(), 5);
+  ASSERT_EQ(last.size(), 5);
+  for (std::size_t i = 0; i < first.size(); ++i)
+    EXPECT_TRUE(pose_error(first[i].pose, last[i].pose, centre).within(1e-3, 1e-3)) << i;
+  EXPECT_LT(pose_error(first.front().pose, truth, centre).mm, 3);
+}
+
 TEST_P(Matching, TheDefaultMethodAgreesWithTheCpu) {
   const SyntheticTrial made =
       synthesize(procedural_model(), {.size = 440, .motion = {.frames = 3}, .bones = {0, 1}});
