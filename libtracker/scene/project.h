@@ -49,7 +49,8 @@ struct CameraSource {
 struct BoneLabel {
   std::filesystem::path file{};
   int value = 1;
-  int layer = 0;  ///< Overlapping segments of a .seg.nrrd lie in different layers.
+  int layer = 0;        ///< Overlapping segments of a .seg.nrrd lie in different layers.
+  std::string stamp{};  ///< Of `file` when the bone was chosen from it; empty if that is not known.
   bool operator==(const BoneLabel&) const = default;
 };
 

@@ -21,7 +21,7 @@ bool is_same_path(const fs::path& a, const fs::path& b) {
 /// A value says nothing in another map.
 bool has_same_source(const BoneSource& a, const BoneSource& b) {
   if (a.label.has_value() != b.label.has_value() || !is_same_path(a.file, b.file)) return false;
-  return !a.label || a.label == b.label || is_same_segment(a, b);
+  return !a.label || a.label == b.label || has_same_voxels(a, b);
 }
 
 bool has_same_name(const BoneSource& a, const BoneSource& b) {
@@ -84,7 +84,7 @@ bool is_same_bone(BoneSource own, const BoneSource& stated) {
 BoneOrigins origins_of(const std::vector<BoneSource>& bones, const std::vector<BoneSource>& earlier) {
   BoneOrigins origins(bones.size());
   std::vector<bool> taken(earlier.size());
-  for (const auto is_it : {has_same_name_and_source, has_same_name, has_same_source}) {
+  for (const auto is_it : {has_same_name_and_source, has_same_source, has_same_name}) {
     for (std::size_t bone = 0; bone < bones.size(); ++bone) {
       for (int old = 0; old < std::ssize(earlier) && !origins[bone]; ++old) {
         if (taken[old] || !is_it(bones[bone], earlier[old])) continue;
@@ -116,6 +116,10 @@ Project reordered(const Project& project, const BoneOrigins& order, const std::v
 bool is_same_segment(const BoneSource& a, const BoneSource& b) {
   return a.label && b.label && a.label->value == b.label->value && a.label->layer == b.label->layer &&
          is_same_file(a.label->file, b.label->file);
+}
+
+bool has_same_voxels(const BoneSource& a, const BoneSource& b) {
+  return is_same_segment(a, b) && a.label->stamp == b.label->stamp;
 }
 
 bool share_coordinates(const BoneSource& a, const BoneSource& b) {
@@ -156,8 +160,13 @@ FollowedProject follow_subject(Project project, Project before, Project after, c
   }
   before.inputs = {};
   after.file = project.file;
-  followed.project =
-      merge_projects(std::move(before), std::move(after), std::move(project), Side::kOurs).project;
+  project = merge_projects(std::move(before), std::move(after), std::move(project), Side::kOurs).project;
+  // A bone that this trial alone has dropped stays out.
+  BoneOrigins kept;
+  for (int bone = 0; bone < std::ssize(order); ++bone) {
+    if (order[bone] || !origins[bone]) kept.emplace_back(bone);
+  }
+  followed.project = reordered(project, kept, {});
   return followed;
 }
 

@@ -8,7 +8,7 @@ namespace bonetrack {
 /// For each bone of a list, its index in another; none for one that is not there.
 using BoneOrigins = std::vector<std::optional<int>>;
 
-/// A bone is known by its name, and else by its file and label.
+/// A bone is known by its file and label, and else by its name.
 BoneOrigins origins_of(const std::vector<BoneSource>& bones, const std::vector<BoneSource>& earlier);
 
 /// With its bones, their poses and their stamps in that order. A bone that it lacks comes from `added`.
@@ -19,6 +19,8 @@ bool share_coordinates(const BoneSource& a, const BoneSource& b);
 
 /// Whether both are cut with one segment of one label map.
 bool is_same_segment(const BoneSource& a, const BoneSource& b);
+/// The same, of one version of that map.
+bool has_same_voxels(const BoneSource& a, const BoneSource& b);
 
 struct FollowedProject {
   Project project{};

@@ -19,6 +19,7 @@
 #include "libtracker/mesh/material.h"
 #include "libtracker/segmentation/labels.h"
 #include "libtracker/workflows/bone_surface_file.h"
+#include "libtracker/workflows/file_stamps.h"
 
 namespace bonetrack {
 namespace {
@@ -191,6 +192,7 @@ void add_labelled(const BoneSource& ct, const fs::path& file, const std::string&
                                  "the label map and not the CT",
                                  segments.size(), kMaxBones));
   }
+  const std::string stamp = stamp_of_path(file, kVolumeBytes);
   for (const Segment& segment : segments) {
     BoneSource bone = ct;
     bone.name = segment.name.empty()
@@ -199,7 +201,7 @@ void add_labelled(const BoneSource& ct, const fs::path& file, const std::string&
     if (!mask.empty() && segments.size() == 1) bone.name = mask;
     if (std::ranges::find(bones, bone.name, &BoneSource::name) != bones.end())
       bone.name += fmt::format("_{}", bones.size());
-    bone.label = {file, segment.value, segment.layer};
+    bone.label = {file, segment.value, segment.layer, stamp};
     bones.push_back(std::move(bone));
   }
 }

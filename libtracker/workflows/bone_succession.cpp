@@ -11,6 +11,7 @@
 #include "libtracker/base/error.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/bone_loader.h"
+#include "libtracker/workflows/file_stamps.h"
 #include "libtracker/workflows/segment_overlap.h"
 
 namespace bonetrack {
@@ -46,8 +47,16 @@ bool are_of_one_map(const BoneSource& a, const BoneSource& b) {
   return a.label->file == b.label->file || is_same_file(a.label->file, b.label->file);
 }
 
-bool are_present(const Segments& segments) {
-  return std::ranges::all_of(segments, [](const BoneSource& one) { return is_present(one.label->file); });
+/// Whether their maps are still as they were. One with no stamp is taken to be, unless `others` come from it.
+bool are_intact(const Segments& segments, const Segments& others) {
+  std::map<fs::path, std::string> stamps;
+  return std::ranges::all_of(segments, [&](const BoneSource& one) {
+    const auto& [file, value, layer, stamp] = *one.label;
+    if (!is_present(file)) return false;
+    if (stamp.empty()) return std::ranges::none_of(others, std::bind_front(are_of_one_map, std::cref(one)));
+    if (!stamps.contains(file)) stamps[file] = stamp_of_path(file, kVolumeBytes);
+    return stamps.at(file) == stamp;
+  });
 }
 
 bool is_alone_in_its_file(const BoneSource& segment, const Segments& all) {
@@ -61,12 +70,12 @@ Segments earlier_segments(const Segments& chosen, const Segments& fresh, const f
   const bool is_of_masks =
       (is_folder(labels) && is_present(labels / first.filename())) || !are_of_one_file(chosen);
   const fs::path map = is_of_masks ? first.parent_path() : first;
-  if (is_same_file(map, labels)) return {};
+  if (!are_intact(chosen, fresh)) return {};
   try {
     const Segments found = bones_from_labels(fresh.front(), map);
     Segments all;
     std::ranges::copy_if(found, std::back_inserter(all), [&](const BoneSource& one) {
-      return !is_of_masks || (is_alone_in_its_file(one, found) && !are_of_one_map(one, fresh.front()));
+      return !is_of_masks || (is_alone_in_its_file(one, found) && !is_same_file(one.label->file, labels));
     });
     const auto is_there = [&](const BoneSource& bone) {
       return std::ranges::any_of(all, std::bind_front(is_same_segment, std::cref(bone)));
@@ -131,11 +140,7 @@ class Succession {
              const Job& job)
       : earlier_(std::move(all_earlier)), has_old_map_(!earlier_.empty()) {
     if (!has_old_map_) earlier_ = chosen;
-    const auto is_written_over = [&](const BoneSource& bone) {
-      return std::ranges::any_of(fresh, std::bind_front(are_of_one_map, std::cref(bone)));
-    };
-    if (are_present(earlier_) && are_present(fresh) && std::ranges::none_of(chosen, is_written_over))
-      dice_ = dice_between(fresh, earlier_, job);
+    if (are_intact(chosen, fresh) && are_intact(fresh, {})) dice_ = dice_between(fresh, earlier_, job);
     origins_ = matched(fresh, earlier_, chosen, dice_, keeps_values);
   }
 
@@ -146,19 +151,6 @@ class Succession {
   }
   [[nodiscard]] bool has_old_map() const { return has_old_map_; }
   [[nodiscard]] bool knows_voxels() const { return !dice_.empty(); }
-
-  /// Whether a bone is of a map that the new one has nothing to do with.
-  [[nodiscard]] bool spares(const BoneSource& bone) const {
-    for (std::size_t segment = 0; segment < origins_.size(); ++segment) {
-      for (int was = 0; was < std::ssize(earlier_); ++was) {
-        const bool follows =
-            origins_[segment] == was || (knows_voxels() && dice_[segment][was] >= kLeastDice);
-        if (follows && are_of_one_map(earlier_[was], bone)) return false;
-      }
-    }
-    const bool corrects_another = std::ranges::any_of(origins_, &std::optional<int>::has_value);
-    return (knows_voxels() || corrects_another) && is_present(bone.label->file);
-  }
 
   /// `own` is the bone that `segment` was, and `name` what it is called now.
   void warn_of_change(std::size_t segment, const BoneSource& own, const std::string& name,
@@ -184,6 +176,22 @@ class Succession {
   BoneOrigins origins_;
 };
 
+/// Takes out of `chosen`, and returns, the bones of each map that has no voxel or name in common with the
+/// new.
+Segments take_untouched(Segments& chosen, const Segments& fresh, const Job& job) {
+  std::map<fs::path, Segments> by_map;
+  for (const BoneSource& bone : chosen) by_map[bone.label->file].push_back(bone);
+  Segments untouched;
+  for (const auto& [file, own] : by_map) {
+    if (!are_intact(own, fresh)) continue;
+    const Succession succession(own, {}, fresh, false, job);
+    if (std::ranges::any_of(succession.origins(), &std::optional<int>::has_value)) continue;
+    untouched.insert(untouched.end(), own.begin(), own.end());
+    std::erase_if(chosen, std::bind_front(are_of_one_map, std::cref(own.front())));
+  }
+  return untouched;
+}
+
 /// Without the old map, a segment with a bone's value and another name may be that bone or any other.
 void refuse_renamed(const Segments& chosen, const Segments& fresh, const BoneOrigins& origins,
                     const fs::path& labels) {
@@ -194,7 +202,7 @@ void refuse_renamed(const Segments& chosen, const Segments& fresh, const BoneOri
     throw InputError(
         labels,
         fmt::format("it has no {0}, and the earlier map is gone or written over, so nothing says whether "
-                    "its {1} is that bone; first give the bones this map's names with --names, or give "
+                    "its {1} is that bone; first give the bones this map's names with --names alone, or give "
                     "the --ct too to take its segments as new bones",
                     chosen[was].name, heir->name));
   }
@@ -219,7 +227,7 @@ BoneOrigins trace_bones(const std::vector<BoneSource>& bones, const std::vector<
     std::pair<Segments, std::vector<int>> some;
     for (int bone = 0; bone < std::ssize(own); ++bone) {
       if (!own[bone].label || !is_same_file(own[bone].file, ct) ||
-          std::ranges::any_of(other, std::bind_front(is_same_segment, std::cref(own[bone]))))
+          std::ranges::any_of(other, std::bind_front(has_same_voxels, std::cref(own[bone]))))
         continue;
       some.first.push_back(own[bone]);
       some.second.push_back(bone);
@@ -255,15 +263,14 @@ BoneOrigins follow_label_map(const std::vector<BoneSource>& old, const Corrected
   Segments chosen;
   std::ranges::copy_if(old, std::back_inserter(chosen), is_cut);
   if (chosen.empty() || fresh.empty()) return origins_of(bones, old);
+  if (map.spares_other_maps && !is_folder(map.labels))
+    std::ranges::move(take_untouched(chosen, fresh, job), std::back_inserter(others));
 
-  const Succession succession(chosen, earlier_segments(chosen, fresh, map.labels), fresh, map.keeps_values,
-                              job);
+  const Succession succession(chosen,
+                              chosen.empty() ? Segments{} : earlier_segments(chosen, fresh, map.labels),
+                              fresh, map.keeps_values, job);
   if (!succession.knows_voxels() && !map.takes_all && are_of_one_file(chosen) && are_of_one_file(fresh))
     refuse_renamed(chosen, fresh, succession.origins(), map.labels);
-  if (map.spares_other_maps && !is_folder(map.labels))
-    std::ranges::copy_if(chosen, std::back_inserter(others), [&](const BoneSource& bone) {
-      return !is_same_file(bone.label->file, map.labels) && succession.spares(bone);
-    });
   BoneOrigins origins = origins_of(others, old);
   bones = std::move(others);
   std::vector<std::string> left_out;
@@ -277,7 +284,7 @@ BoneOrigins follow_label_map(const std::vector<BoneSource>& old, const Corrected
     std::optional<int> origin;
     if (own != old.end()) origin = static_cast<int>(own - old.begin());
     if (origin && std::ranges::count(origins, origin) > 0) origin.reset();
-    if (!origin && !map.takes_all && (was != nullptr || !succession.has_old_map())) {
+    if (!origin && !map.takes_all && (was != nullptr || !(succession.has_old_map() || chosen.empty()))) {
       left_out.push_back(bone.name);
       continue;
     }

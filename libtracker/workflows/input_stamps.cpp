@@ -1,16 +1,15 @@
 #include "libtracker/workflows/input_stamps.h"
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "libtracker/base/error.h"
 #include "libtracker/geometry/rigid_matrix.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/meshes/mesh_file.h"
 #include "libtracker/io/volumes/scan_file.h"
+#include "libtracker/workflows/file_stamps.h"
 #include "libtracker/workflows/format_1_frames.h"
 #include "libtracker/workflows/view_loader.h"
 
@@ -19,61 +18,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// How much of a file is read. Noise makes any part of an image its own, but a label map may differ in one
-// voxel.
-constexpr std::uintmax_t kImageBytes = 128 << 10;
-constexpr std::uintmax_t kVolumeBytes = 64 << 20;
-
 /// These say how images are read now, and so nothing of poses that have just followed from format 1.
 void forget_readings(TrackInputs& inputs) {
   for (TrackInputs::Camera& camera : inputs.cameras) {
     for (const char* part : {kPairingStamp, "order_of_images", "undistortion"}) camera.stamps.erase(part);
   }
-}
-
-std::string checksum(std::string_view bytes) {
-  return fmt::format("{:08x}", crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
-}
-
-std::string stamp_of_file(const fs::path& file, std::uintmax_t most_bytes) {
-  const std::uintmax_t size = fs::file_size(file);
-  const std::uintmax_t pieces = size > most_bytes ? 32 : 1;
-  const std::uintmax_t length = std::min(size, most_bytes) / pieces;
-  std::string bytes(pieces * length, '\0');
-  std::ifstream stream(file, std::ios::binary);
-  for (std::uintmax_t piece = 0; piece < pieces; ++piece) {
-    stream.seekg(static_cast<std::streamoff>(piece == 0 ? 0 : (size - length) * piece / (pieces - 1)));
-    stream.read(&bytes[piece * length], static_cast<std::streamsize>(length));
-  }
-  if (!stream) throw InputError(file, "cannot be read");
-  return fmt::format("{}-{}", size, checksum(bytes));
-}
-
-/// Of the files that have the commonest extension, so that a note saved among them changes nothing.
-std::string stamp_of_folder(const fs::path& folder) {
-  std::map<std::string, std::vector<fs::path>> by_extension;
-  for (fs::path& file : visible_files(folder)) by_extension[extension_of(file)].push_back(std::move(file));
-  if (by_extension.empty()) throw InputError(folder, "is empty");
-  const std::vector<fs::path>& files =
-      std::ranges::max_element(by_extension, {}, [](const auto& kind) { return kind.second.size(); })->second;
-  std::string stamps;
-  for (const std::size_t index : {std::size_t{0}, files.size() / 2, files.size() - 1})
-    stamps += stamp_of_file(files[index], kImageBytes);
-  // The sizes of compressed images tell their order.
-  for (const fs::path& file : files) stamps += fmt::format(" {}", fs::file_size(file));
-  return fmt::format("{} files-{}", files.size(), checksum(stamps));
-}
-
-/// With the voxels that a header keeps in a file of its own name.
-std::string stamp_with_voxels(const fs::path& file, std::uintmax_t most_bytes) {
-  std::string stamp = stamp_of_file(file, most_bytes);
-  const std::string kind = extension_of(file);
-  if (kind != ".nhdr" && kind != ".mhd" && kind != ".hdr") return stamp;
-  for (const char* extension : {".raw", ".raw.gz", ".zraw", ".img", ".img.gz"}) {
-    const fs::path voxels = fs::path(file).replace_extension(extension);
-    if (has_content(voxels)) stamp += ' ' + stamp_of_file(voxels, most_bytes);
-  }
-  return stamp;
 }
 
 /// Of its numbers, so that it does not matter how the text was saved.
@@ -137,8 +86,7 @@ class Stamper {
   /// A CT that several bones are cut from is read once.
   std::string of_path(const fs::path& path, std::uintmax_t most_bytes) {
     if (path.empty()) return "none";
-    if (!known_.contains(path))
-      known_.emplace(path, is_folder(path) ? stamp_of_folder(path) : stamp_with_voxels(path, most_bytes));
+    if (!known_.contains(path)) known_.emplace(path, stamp_of_path(path, most_bytes));
     return known_.at(path);
   }
 

@@ -1,5 +1,7 @@
 #include "libtracker/workflows/project_store.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "libtracker/base/error.h"
@@ -8,6 +10,7 @@
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/io/project/subject_file.h"
 #include "libtracker/platform/output_file.h"
+#include "libtracker/platform/paths.h"
 #include "libtracker/workflows/input_stamps.h"
 
 namespace bonetrack {
@@ -68,6 +71,15 @@ Snapshot update_project(const fs::path& file, const Snapshot& known,
   project->file = file;
   write_file(file, format_project(*project, file));
   return std::make_shared<const ProjectSnapshot>(ProjectSnapshot{std::move(*project), version_of(file)});
+}
+
+void keep_copy(const Project& project, const std::vector<std::string>& lost_bones, const Job& job) {
+  fs::path copy = fs::path(project.file).replace_extension(".old.bonetrack");
+  for (int number = 2; is_present(copy); ++number)
+    copy = fs::path(project.file).replace_extension(fmt::format(".old{}.bonetrack", number));
+  save_project(copy, project, nullptr, {}, job);
+  job.warn(fmt::format("{}: it no longer has {}, whose poses are kept in {}", project.file.string(),
+                       fmt::join(lost_bones, ", "), copy.filename().string()));
 }
 
 SavedProject save_project(const fs::path& file, const Project& project, const Snapshot& base,

@@ -32,6 +32,9 @@ Snapshot update_project(const std::filesystem::path& file, const Snapshot& known
                         const std::function<std::optional<Project>(const Snapshot& stored)>& change,
                         const Job& job);
 
+/// Saves a project that is about to lose these bones beside its file, as NAME.old.bonetrack, and says so.
+void keep_copy(const Project& project, const std::vector<std::string>& lost_bones, const Job& job);
+
 struct SavedProject {
   /// Null if conflicts kept the project from being saved. It may hold more than was given, by other programs.
   Snapshot snapshot{};

@@ -59,7 +59,7 @@ std::vector<Label> read_given_labels(const BoneSource& source, const Scan& ct,
   const fs::path& labels = settings.labels;
   std::map<fs::path, std::vector<Segment>> by_file;
   for (const BoneSource& bone : bones_from_labels(source, labels)) {
-    const auto& [file, value, layer] = *bone.label;
+    const auto& [file, value, layer, stamp] = *bone.label;
     const auto known = std::ranges::find_if(settings.named, std::bind_front(is_same_segment, bone));
     const bool is_taken = std::ranges::count(settings.named, bone.name, &BoneSource::name) > 0;
     by_file[file].push_back(

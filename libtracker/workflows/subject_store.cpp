@@ -18,15 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void keep_copy(const Project& project, const std::vector<std::string>& lost_bones, const Job& job) {
-  fs::path copy = fs::path(project.file).replace_extension(".old.bonetrack");
-  for (int number = 2; is_present(copy); ++number)
-    copy = fs::path(project.file).replace_extension(fmt::format(".old{}.bonetrack", number));
-  save_project(copy, project, nullptr, {}, job);
-  job.warn(fmt::format("{}: it no longer has {}, whose poses are kept in {}", project.file.string(),
-                       fmt::join(lost_bones, ", "), copy.filename().string()));
-}
-
 Project followed(const Project& project, const Project& before, const Project& after,
                  const BoneOrigins& origins, const Job& job) {
   FollowedProject result = follow_subject(project, before, after, origins,

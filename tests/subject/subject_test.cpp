@@ -192,6 +192,14 @@ TEST_F(SubjectTest, TrialsKeepTheirWorkWhenBonesAreRenamedDroppedOrAdded) {
   EXPECT_THAT(status("run").own_settings, IsEmpty());
 }
 
+TEST_F(SubjectTest, ABoneThatOneTrialHasDroppedStaysOutOfItUntilItIsReset) {
+  edit("run", [](Project& own) { own = reordered(own, {1}, {}); });
+  change({{"--names", {"a,b"}}});
+  EXPECT_THAT(bone_names(project("run")), ElementsAre("b"));
+  change({{"--reset-trial", {"run"}}});
+  EXPECT_THAT(bone_names(project("run")), ElementsAre("a", "b"));
+}
+
 TEST_F(SubjectTest, AChangeThatWasCutOffCanBeMadeAgain) {
   review("run");
   const NamedTrack before = poses("run");

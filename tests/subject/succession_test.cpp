@@ -79,6 +79,30 @@ TEST_F(BoneSuccession, AnotherNameForABonesValueIsRefusedOnceTheOldMapIsWrittenO
             (BoneOrigins{0, 1}));
 }
 
+TEST_F(BoneSuccession, AMapsStampTellsNewNamesOnTheSameVoxelsFromAMapThatIsWrittenOver) {
+  const auto map = stack("a.tif", {1, 2, 0, 0});
+  const auto named = [&](const std::string& first, const std::string& second) {
+    std::vector<BoneSource> bones = bones_from_labels(bone("", map, 1), map);
+    bones[0].name = first;
+    bones[1].name = second;
+    return bones;
+  };
+  const std::vector<BoneSource> old = named("tibia", "fibula");
+  EXPECT_EQ(trace_bones(named("fibula", "tibia"), old, {}), (BoneOrigins{0, 1}));
+  stack("a.tif", {2, 1, 0, 0});
+  EXPECT_EQ(trace_bones(named("fibula", "tibia"), old, {}), (BoneOrigins{1, 0}));
+  EXPECT_EQ(trace_bones(named("Fib", "Tib"), old, {}), BoneOrigins(2));
+}
+
+TEST_F(BoneSuccession, WritingOverOneOfTwoMapsSparesTheOther) {
+  const auto leg = stack("leg.tif", {1, 2, 0, 0});
+  const std::vector old{bone("tibia", leg, 1), bone("fibula", leg, 2),
+                        bone("talus", stack("foot.tif", {0, 0, 0, 1}), 1)};
+  stack("leg.tif", {1, 2, 2, 0});
+  std::vector<BoneSource> bones = bones_from_labels(old.front(), leg);
+  EXPECT_EQ(follow_label_map(old, {ct, leg}, bones, {}), (BoneOrigins{2, 0, 1}));
+}
+
 TEST_F(BoneSuccession, CorrectingOneOfTwoMapsSparesTheOtherAndTellsOfStaleAxes) {
   const auto leg = stack("leg.tif", {1, 2, 3, 0});
   std::vector old{bone("tibia", leg, 1), bone("fibula", leg, 2),

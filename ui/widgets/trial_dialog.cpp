@@ -6,10 +6,12 @@
 
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/limits.h"
+#include "libtracker/io/project/project_file.h"
 #include "libtracker/workflows/bone_loader.h"
 #include "libtracker/workflows/bone_succession.h"
 #include "libtracker/workflows/create.h"
 #include "libtracker/workflows/project_edits.h"
+#include "libtracker/workflows/project_store.h"
 #include "ui/model/camera_titles.h"
 #include "ui/widgets/bone_picker.h"
 #include "ui/widgets/dialogs.h"
@@ -218,7 +220,7 @@ class TrialDialog final : public FormDialog {
       return [=, this, problem = failure.empty() ? warnings.text() : failure] {
         side_->setEnabled(true);
         matched_->setText(qt(account_of(old, successors)));
-        take_successors(successors, places, segmented);
+        take_successors(successors, places, labels, segmented);
         show_problem(qt(problem));
         if (std::exchange(is_accepted_, false) && problem.empty()) accept();
       };
@@ -226,7 +228,8 @@ class TrialDialog final : public FormDialog {
   }
 
   /// `places` are those of the old bones among the cards.
-  void take_successors(const Successors& successors, const std::vector<std::size_t>& places, bool removes) {
+  void take_successors(const Successors& successors, const std::vector<std::size_t>& places,
+                       const fs::path& labels, bool segmented) {
     std::vector<BoneSource> added;
     for (std::size_t index = 0; index < successors.bones.size(); ++index) {
       if (const std::optional<int> origin = successors.origins[index])
@@ -234,8 +237,11 @@ class TrialDialog final : public FormDialog {
       else
         added.push_back(successors.bones[index]);
     }
-    for (auto gone = successors.gone.rbegin(); removes && gone != successors.gone.rend(); ++gone)
-      remove(static_cast<int>(cameras_.size() + places[*gone]));
+    for (auto gone = successors.gone.rbegin(); gone != successors.gone.rend(); ++gone) {
+      // Where its map was written over, its value now stands for other voxels.
+      if (segmented || is_same_file(bones_[places[*gone]]->source().label->file, labels))
+        remove(static_cast<int>(cameras_.size() + places[*gone]));
+    }
     add_bones(added);
   }
 
@@ -324,14 +330,20 @@ class TrialDialog final : public FormDialog {
       was_not_ready_ = true;
       throw InputError((list_->item(index)->text() + " is not ready yet.").toStdString());
     }
-    lookup_.start([this, chosen = project(), lost = removed_with_poses()](const Job&) {
+    const Project before = on_made_ ? Project{} : session_->document.project();
+    lookup_.start([this, chosen = project(), before, lost = removed_with_poses(),
+                   warned_of = warned_of_](const Job&) {
       Loaded loaded{chosen};
       Warnings warnings;
+      const bool keeps_copy = !lost.empty() && is_project_name(before.file);
       if (!lost.empty())
-        warnings.job().warn(
-            fmt::format("The trial loses {}, with all poses. Undo brings them back.", fmt::join(lost, ", ")));
-      const std::string failure =
-          failure_of([&] { loaded.trial = load_changed(loaded.project, warnings.job()); });
+        warnings.job().warn(fmt::format("The trial loses {}. {}", fmt::join(lost, ", "),
+                                        keeps_copy ? "The poses are kept in a copy of the project, beside it."
+                                                   : "Only Undo brings the poses back."));
+      const std::string failure = failure_of([&] {
+        loaded.trial = load_changed(loaded.project, warnings.job());
+        if (keeps_copy && warnings.text() == warned_of) keep_copy(before, lost, {});
+      });
       return [this, loaded, text = warnings.text(), failure] { finish(loaded, text, failure); };
     });
   }

@@ -166,10 +166,11 @@ BoneSource parse_bone_source(const JsonValue& object, const fs::path& owner, con
     std::ranges::transform(axes, bone.flip.begin(), &JsonValue::boolean);
   }
   if (const auto label = object.find("label")) {
-    allow_only(*label, {"file", "value", "layer"});
+    allow_only(*label, {"file", "value", "layer", "stamp"});
     const std::optional<JsonValue> layer = label->find("layer");
     bone.label = {path((*label)["file"]), (*label)["value"].integer(1, 65535),
                   layer ? layer->integer(0, kMaxBones - 1) : 0};
+    if (const auto stamp = label->find("stamp")) bone.label->stamp = stamp->text();
   }
   if (const auto surface = object.find("surface")) bone.surface = path(*surface);
   if (const auto pivot = object.find("pivot")) bone.pivot = parse_pose(*pivot);
@@ -231,6 +232,7 @@ Json bone_json(const BoneSource& bone, const fs::path& file) {
   if (const auto& label = bone.label)
     object["label"] = {
         {"file", path_json(file, label->file)}, {"value", label->value}, {"layer", label->layer}};
+  if (bone.label && !bone.label->stamp.empty()) object["label"]["stamp"] = bone.label->stamp;
   if (!bone.surface.empty()) object["surface"] = path_json(file, bone.surface);
   if (bone.pivot) object["pivot"] = matrix_from_pose(*bone.pivot, true);
   if (bone.colour) object["colour"] = *bone.colour;

@@ -230,6 +230,7 @@ TEST_F(SegmentJob, ABoneThatIsDroppedLeavesTheTrialAndTheOthersKeepTheirPoses) {
   user.wait_until("the change", [&] { return user.document.bone_count() == 2; });
   EXPECT_EQ(user.document.project().bones[1].name, "third");
   EXPECT_EQ(user.document.track(1).at(1).pose, third);
+  EXPECT_TRUE(find_track(read_project(home / "trial.old.bonetrack", {}), "").bone(1).has_keys());
   user.document.undo();
   EXPECT_EQ(user.document.track(2).at(1).pose, third);
 }
