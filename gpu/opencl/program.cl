@@ -11,7 +11,6 @@
 #define ITEM_ID ((int)get_local_id(0))
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define UNROLL _Pragma("unroll")
-#define UNROLL_BY_FOUR _Pragma("unroll 4")
 
 #define sqrtf sqrt
 #define sinf sin
@@ -35,6 +34,7 @@ FUNCTION unsigned int funnel_shift(unsigned int low, unsigned int high, int bits
 }
 
 #ifdef TEXTURES
+#define UNROLL_BY_FOUR _Pragma("unroll 4")
 #define reciprocal native_recip
 #define inverse_sqrt native_rsqrt
 #define logarithm native_log
@@ -48,6 +48,8 @@ FUNCTION float sample_layer(VOLUMES volumes, float x, float y, float z, float* b
   return z - layer;
 }
 #else
+// A processor gains nothing by it, and PoCL 7.1 crashes while compiling such loops between barriers.
+#define UNROLL_BY_FOUR
 #define reciprocal(value) (1.0f / (value))
 #define inverse_sqrt(value) (1.0f / sqrt(value))
 #define logarithm log
