@@ -16,7 +16,7 @@ from PIL import Image, ImageSequence
 
 FRAMES = 50
 FEMUR = (256, 256, 512)
-PAW = "--paw --cropped --swing 2"
+PAW = "--paw --swing 2"
 # The name, synth's options, the frames, and the factor for the voxels along each axis or the volume's size.
 TABLE: list[tuple[str, str, int, float | tuple[int, int, int]]] = [
     ("50 frames of 556 x 556, one bone", "--size 556 --bone-count 1", FRAMES, 1),

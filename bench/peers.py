@@ -55,7 +55,10 @@ class Scene:
 
 
 def nanodrr(scene: Scene) -> tuple[float, Array]:
-    """Its fused kernel, with as many samples as our step takes across the volume along the middle ray."""
+    """Its fused kernel, plain or compiled, whichever is faster.
+
+    It takes as many samples as our step does across the volume along the middle ray.
+    """
     import torch
     from nanodrr.data import Subject
     from nanodrr.drr import render
@@ -94,16 +97,19 @@ def nanodrr(scene: Scene) -> tuple[float, Array]:
         "tgt": on_card(np.tile(2 * distance * rays, (count, 1, 1))),
     }
     poses = on_card(scene.grid_from_camera)
-    seconds = []
-    with torch.no_grad():
-        for _ in range(200):
-            start = time.perf_counter()
-            images = render(
-                subject, None, poses, None, scene.edge, scene.edge, samples, backend="triton", **ends
-            )
-            torch.cuda.synchronize()
-            seconds.append(time.perf_counter() - start)
-    return statistics.median(seconds[100:]), images[:, 0].cpu().numpy()
+    medians = []
+    for draw in render, torch.compile(render):
+        seconds = []
+        with torch.no_grad():
+            for _ in range(200):
+                start = time.perf_counter()
+                images = draw(
+                    subject, None, poses, None, scene.edge, scene.edge, samples, backend="triton", **ends
+                )
+                torch.cuda.synchronize()
+                seconds.append(time.perf_counter() - start)
+        medians.append(statistics.median(seconds[100:]))
+    return min(medians), images[:, 0].cpu().numpy()
 
 
 def plastimatch(scene: Scene) -> tuple[float, Array]:
