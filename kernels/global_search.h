@@ -39,8 +39,9 @@ FUNCTION TemplatePoint placed_point(SearchCamera view, TemplatePlacement placeme
   const float x = (float)((int)(edge >> 22) - kEdgeOrigin);
   const float y = (float)((int)(edge >> 12 & 0x3ffU) - kEdgeOrigin);
   const float reach = (float)view.reach;
-  const int column = (int)(clamped(placement.xx * x + placement.xy * y, -reach, reach) + reach + 0.5f);
-  const int row = (int)(clamped(placement.yx * x + placement.yy * y, -reach, reach) + reach + 0.5f);
+  // From the corner of the reach, so that cutting off their fractions rounds them.
+  const float column = clamped(placement.xx * x + placement.xy * y, -reach, reach) + reach + 0.5f;
+  const float row = clamped(placement.yx * x + placement.yy * y, -reach, reach) + reach + 0.5f;
   // A gradient goes by the inverse transpose.
   const float side = placement.xx * placement.yy < placement.xy * placement.yx ? -1.0f : 1.0f;
   const float gx = side * (float)((int)(edge >> 6 & 0x3fU) - kEdgeUnit);
@@ -48,7 +49,7 @@ FUNCTION TemplatePoint placed_point(SearchCamera view, TemplatePlacement placeme
   const int direction =
       direction_of(placement.yy * gx - placement.yx * gy, placement.xx * gy - placement.xy * gx);
   const TemplatePoint point = {direction % kSearchDirections * view.plane_pixels +
-                                   (row - view.reach) * view.stride + (column - view.reach),
+                                   ((int)row - view.reach) * view.stride + ((int)column - view.reach),
                                direction / kSearchDirections * (2 * kSearchZero - 1) * 0x01010101};
   return point;
 }
