@@ -214,6 +214,8 @@ class Check {
     std::optional<TrackResult> after;
     if (!best->mistake->stretched.empty() || best->gain < limits_.clear_margin) {
       after = tracked(best->loaded, {});
+      // Any shaft can be stretched to pass for a part of another, but then in several ways.
+      if (!best->mistake->stretched.empty() && is_all_in_doubt(*after)) return false;
       // A guessed size is still a few percent off, which the cameras may notice.
       const std::vector<int> bad = unconvincing_bones(*after, true);
       if (2 * std::ranges::count_if(leading, [&](int bone) { return std::ranges::count(bad, bone) > 0; }) >=

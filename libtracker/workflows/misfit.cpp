@@ -54,6 +54,11 @@ std::vector<int> ill_fitting_bones(const TrackResult& result) {
   return bones;
 }
 
+bool is_all_in_doubt(const TrackResult& result) {
+  return std::ranges::all_of(result.poses,
+                             [](const PoseReport& report) { return comes_of_a_search(report.quality.flag); });
+}
+
 double mean_cost(const TrackResult& result, std::optional<int> bone) {
   double sum = 0;
   double count = 1e-9;

@@ -13,6 +13,8 @@ bool has_ct_densities(const Bone& bone);
 std::vector<int> bad_bones(const TrackResult& result);
 /// Also those that fit far worse than all others.
 std::vector<int> ill_fitting_bones(const TrackResult& result);
+/// Whether every pose has a rival that fits almost as well.
+bool is_all_in_doubt(const TrackResult& result);
 
 /// Of one bone, or of all. A pose that was not found costs 1.
 double mean_cost(const TrackResult& result, std::optional<int> bone = {});
