@@ -394,6 +394,10 @@ bool may_come_of_setup(const PoseQuality& quality, const FitLimits& limits) {
          std::ranges::none_of(harmless, [&](const char* start) { return flag.starts_with(start); });
 }
 
+bool speaks_of_a_mirror(const std::string& flag) {
+  return flag == kMirrored;
+}
+
 bool comes_of_a_search(const std::string& flag) {
   return flag.starts_with(kLookAlike) || flag.starts_with(kChangedPlaces);
 }

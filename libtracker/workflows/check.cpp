@@ -86,8 +86,8 @@ class Check {
     if (has_tried_cameras) mend_gross(options_.bones, true);
     for (int round = 1; round < kMostGrossMistakes; ++round) {
       const std::vector<int> bad = bad_bones(result());
-      const bool with_cameras =
-          !std::exchange(has_tried_cameras, true) && 2 * bad.size() > options_.bones.size();
+      const bool with_cameras = !std::exchange(has_tried_cameras, true) &&
+                                (2 * bad.size() > options_.bones.size() || seems_mirrored());
       if (bad.empty() || !mend_gross(bad, with_cameras)) break;
     }
   }
@@ -158,6 +158,13 @@ class Check {
     return *result_;
   }
 
+  /// Swapped or reversed cameras show a mirror image too, which a nearly symmetric bone fits almost as well.
+  [[nodiscard]] bool seems_mirrored() const {
+    return result_ && std::ranges::any_of(result_->poses, [](const PoseReport& report) {
+             return speaks_of_a_mirror(report.quality.flag);
+           });
+  }
+
   void accept(const Mistake& mistake, Loaded loaded, std::optional<TrackResult> result) {
     now_ = std::move(loaded);
     result_ = std::move(result);
@@ -181,8 +188,9 @@ class Check {
     const double now = score_of(glance.look(trial, frame_));
     // A background shows in the file itself, and the images need only not speak against it.
     const bool is_evident = mistakes.back().findings.front().cause == "background";
-    double least = std::max(now + (is_evident ? 0 : limits_.close_margin),
-                            image_score(limits_.least_telling_merit, limits_));
+    const double margin = seems_mirrored() ? limits_.mirror_margin : limits_.close_margin;
+    double least =
+        std::max(now + (is_evident ? 0 : margin), image_score(limits_.least_telling_merit, limits_));
     std::optional<Winner> best;
     for (const Mistake& mistake : mistakes) {
       if (job_->stopped()) return std::nullopt;
