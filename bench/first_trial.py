@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Planted mistakes, bones from surfaces and single views: prints a line for each case of docs/check.md."""
+"""Planted mistakes, bones from surfaces and single views: prints a line for each case of docs/methods.md."""
 
 import argparse
 import json

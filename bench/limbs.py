@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Makes the whole-limb trials of docs/synth.md, tracks each with no start, and prints a line for each."""
+"""Makes the whole-limb trials of docs/methods.md, tracks each with no start, and prints a line for each."""
 
 import argparse
 import json

@@ -3,9 +3,10 @@ set(BONETRACK_LAYERS
   libtracker/base libtracker/geometry libtracker/platform
   kernels gpu
   libtracker/scene
-  libtracker/mesh
+  libtracker/mesh libtracker/figure
   libtracker/io/input libtracker/io/images libtracker/io/video libtracker/io/volumes libtracker/io/meshes
-  libtracker/io/landmarks libtracker/io/tracks libtracker/io/calibration libtracker/io/project libtracker/io/export libtracker/io
+  libtracker/io/landmarks libtracker/io/tracks libtracker/io/c3d libtracker/io/calibration libtracker/io/project
+  libtracker/io/export libtracker/io
   libtracker/segmentation
   libtracker/registration
   libtracker/estimation

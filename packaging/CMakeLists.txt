@@ -19,7 +19,7 @@ if(TARGET bonetrack-gui)
     DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
   # Qt loads these as plug-ins, so no link reveals them.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, libqt6svg6")
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS fonts-inter)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-inter, fonts-liberation")
 endif()
 
 set(CPACK_GENERATOR DEB)

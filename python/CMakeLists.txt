@@ -20,7 +20,7 @@ add_custom_target(bonetrack_python_scripts
   COMMAND ${CMAKE_COMMAND} -E copy_if_different ${scripts} ${package} VERBATIM)
 add_dependencies(bonetrack_python bonetrack_python_scripts)
 
-foreach(target bonetrack_python bonetrack_medical bonetrack_video)
+foreach(target bonetrack_python bonetrack_medical bonetrack_video bonetrack_figures)
   if(TARGET ${target})
     install(TARGETS ${target} LIBRARY DESTINATION bonetrack COMPONENT python EXCLUDE_FROM_ALL)
   endif()

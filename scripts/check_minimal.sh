@@ -8,12 +8,14 @@ folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cmake --install build-minimal --prefix "$folder" >/dev/null
 cd "$folder"
-if ldd bin/bonetrack | grep -E 'OpenCL|gomp|cuda|assimp|vtk|Qt|libav'; then
+if ldd bin/bonetrack | grep -E 'OpenCL|gomp|cuda|assimp|vtk|cairo|Qt|libav'; then
   echo "The minimal build links the libraries above, and must not." >&2
   exit 1
 fi
 bin/bonetrack synth -o trial --frames 4 --size 440
 bin/bonetrack track trial/trial.cfg --start trial/start.tra -o out.tra --truth trial/truth.tra
+bin/bonetrack report trial/trial.cfg --poses out.tra -o report.html
+bin/bonetrack contact trial/trial.cfg --poses out.tra -o contact.svg
 
 # Each bone's translation, in every frame, must be within 2 mm of the truth. It is that of the volume's corner,
 # which a small turn moves more than it does the centre.

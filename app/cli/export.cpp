@@ -22,12 +22,12 @@ void run_export(const Arguments& arguments) {
 Command export_command() {
   return {
       .name = "export",
-      .summary = "Write an animated glTF, an XMALab CSV, an OpenSim motion or an overlay video",
+      .summary = "Write an animated glTF, an XMALab CSV, an OpenSim motion, a C3D or an overlay video",
       .details =
           "The extension chooses: .glb or .gltf (the bones' surfaces, animated), .csv (XMALab's table, for\n"
           "Maya's XROMM tools; Blender's need --layout blender), .jts (JointTrack's poses and calibration "
           "for\n"
-          "one camera), .mot (OpenSim), or .mp4 (outlines on the X-rays).",
+          "one camera), .mot (OpenSim), .c3d (a ROTATION group), or .mp4 (outlines on the X-rays).",
       .options = with_device_options(with_result_options(
           joined({{output_option("OUT", "The file to write; not needed with --write-calibrations", false)},
                   options_of<ExportSettings>(),

@@ -70,6 +70,13 @@ Options with_result_options(const Options& own) {
                  options_of<PoseFileSettings>()});
 }
 
+Options with_project_options(const Options& own) {
+  PoseFileSettings reading;
+  return joined({{{.name = "PROJECT", .kind = Kind::kPath, .help = "A .bonetrack file", .required = true}},
+                 own,
+                 {table_of(reading).option("--track")}});
+}
+
 fs::path given_path(const Arguments& arguments, const std::string& flag) {
   return arguments.has(flag) ? arguments.path(flag) : fs::path();
 }
@@ -121,6 +128,16 @@ Inputs read_results(const Arguments& arguments) {
   const bool is_trial = arguments.has("--poses") || is_project_name(input) || extension_of(input) == ".cfg";
   return is_trial ? read_results(arguments, input, given_path(arguments, "--poses"))
                   : read_results(arguments, {}, input);
+}
+
+Inputs read_project_results(const Arguments& arguments) {
+  const Job job = warnings_job();
+  Inputs inputs;
+  inputs.loaded = open_trial(arguments.path("PROJECT"), {.need = Need::kBones}, inputs.files, job);
+  inputs.track =
+      given_poses({}, "", settings_of<PoseFileSettings>(arguments), inputs.loaded, {}, inputs.files, job)
+          .value_or(NamedTrack{});
+  return inputs;
 }
 
 }  // namespace bonetrack::cli

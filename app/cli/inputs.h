@@ -20,6 +20,9 @@ Options with_scene_options(const Options& own);
 /// INPUT, then `own`, then --poses, --frames and the options for trials and poses.
 Options with_result_options(const Options& own);
 
+/// PROJECT, then `own`, then --track.
+Options with_project_options(const Options& own);
+
 /// A workflow's settings, as the command line gives them.
 template <class Settings>
 Settings settings_of(const Arguments& arguments) {
@@ -51,5 +54,8 @@ Inputs read_results(const Arguments& arguments, const std::filesystem::path& tri
                     const std::filesystem::path& poses);
 /// From INPUT, which is a trial or a file of poses, and --poses.
 Inputs read_results(const Arguments& arguments);
+
+/// PROJECT with one of its own tracks, which is empty if it has none. There is no selection.
+Inputs read_project_results(const Arguments& arguments);
 
 }  // namespace bonetrack::cli

@@ -1,55 +1,33 @@
-#include <fmt/core.h>
-
-#include "app/cli/commands.h"
-#include "app/cli/frame/terminal.h"
-#include "app/cli/inputs.h"
-#include "libtracker/platform/output_file.h"
-#include "libtracker/workflows/facts.h"
 #include "libtracker/workflows/joints.h"
+#include "app/cli/commands.h"
+#include "app/cli/results.h"
+#include "libtracker/platform/output_file.h"
 
 namespace bonetrack::cli {
 namespace {
 
-std::string json_of(const JointMotion& motion) {
-  Facts columns;
-  for (const Curve& curve : motion.columns()) columns.numbers(curve.heading(), curve.values);
-  return columns.as_json() + '\n';
-}
-
-JointMotion measured(const Arguments& arguments, Inputs& inputs) {
+void run_joints(const Arguments& arguments) {
+  if (arguments.has("--output")) check_writable(arguments.path("--output"));
+  Inputs inputs = read_results(arguments);
   auto settings = settings_of<JointSettings>(arguments);
   settings.reading = settings_of<PoseFileSettings>(arguments);
-  const TerminalJob terminal("Measuring");
-  JointMotion motion = joint_motion(inputs.loaded, inputs.track, inputs.selection.frames, settings,
-                                    inputs.files, terminal.job());
-  if (terminal.job().stopped()) throw Interrupted("nothing is written");
-  return motion;
-}
-
-void run_joints(const Arguments& arguments) {
-  const std::filesystem::path file = given_path(arguments, "--output");
-  if (!file.empty()) check_writable(file);
-  Inputs inputs = read_results(arguments);
-  const JointMotion motion = measured(arguments, inputs);
-  if (!file.empty()) inputs.files.claim_output(file);
-  const std::string table =
-      arguments.has("--json") ? json_of(motion) : format_joint(file, motion, inputs.loaded, warnings_job());
-  file.empty() ? fmt::print("{}", table) : write_file(file, table);
+  deliver(arguments, inputs, measured([&](const Job& job) {
+            return joint_motion(inputs.loaded, inputs.track, inputs.selection.frames, settings, inputs.files,
+                                job);
+          }));
 }
 
 }  // namespace
 
 Command joints_command() {
-  return {.name = "joints",
-          .summary = "Give the motion of one bone relative to another, as CSV",
-          .details =
-              "A row for each frame, with NaN where either bone has no pose. docs/analysis.md defines the "
-              "columns.",
-          .options = with_result_options(joined(
-              {{output_option("OUT.csv", "A .csv, or an OpenSim .mot (default: standard output)", false)},
-               options_of<JointSettings>(),
-               {{.name = "--json", .kind = Kind::kFlag, .help = "Give JSON, with a list for each column"}}})),
-          .run = run_joints};
+  return {
+      .name = "joints",
+      .summary = "Give the motion of one bone relative to another, as a table or a figure",
+      .details =
+          "A row for each frame, with NaN where either bone has no pose. docs/joints.md defines the "
+          "columns.",
+      .options = with_result_options(with_output_options(options_of<JointSettings>(), ", an OpenSim .mot")),
+      .run = run_joints};
 }
 
 }  // namespace bonetrack::cli

@@ -11,9 +11,9 @@ namespace {
 void run_new(const Arguments& arguments) {
   RunFiles files;
   const std::filesystem::path file = arguments.path("--output");
-  const Trial trial =
-      create_project(file, settings_of<CreateSettings>(arguments), files, warnings_job()).trial;
-  fmt::print(stderr, "Wrote {}: frames {}, cameras {}, bones {}\n", file.string(), trial.frame_count(),
+  const Loaded loaded = create_project(file, settings_of<CreateSettings>(arguments), files, warnings_job());
+  const Trial& trial = loaded.trial;
+  fmt::print(stderr, "Wrote {}: frames {}, cameras {}, bones {}\n", file.string(), loaded.frame_count(),
              trial.views.size(), trial.bones.size());
 }
 
@@ -22,7 +22,9 @@ void run_new(const Arguments& arguments) {
 Command new_command() {
   return {.name = "new",
           .summary = "Make a project from calibrations, videos, and bones or their CT",
-          .details = "Every file is opened and checked. The project holds their paths, relative to itself.",
+          .details =
+              "Every file is opened and checked. The project holds their paths, relative to itself.\nWith "
+              "--poses or --c3d it needs no cameras.",
           .options =
               joined({{output_option("F.bonetrack", "The project to write")}, options_of<CreateSettings>()}),
           .run = run_new};

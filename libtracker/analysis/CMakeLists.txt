@@ -1,1 +1,1 @@
-bonetrack_library(analysis PUBLIC bonetrack_scene PRIVATE bonetrack_mesh fmt::fmt)
+bonetrack_library(analysis PUBLIC bonetrack_mesh bonetrack_scene PRIVATE fmt::fmt)

@@ -1,8 +1,5 @@
 #include "libtracker/analysis/distance.h"
 
-#include <algorithm>
-#include <span>
-
 #include "libtracker/analysis/joints.h"
 #include "libtracker/base/parallel.h"
 #include "libtracker/mesh/surface_distance.h"
@@ -11,17 +8,13 @@ namespace bonetrack {
 
 Curve distance_curve(const Mesh& first, const Track& first_track, const Mesh& second,
                      const Track& second_track, const Job& job) {
-  constexpr int kFramesAtOnce = 32;
   const SurfaceDistance distance(first, second);
   const Track relative = relative_track(first_track, second_track);
   const int frames = static_cast<int>(relative.size());
   Curve curve{"distance", "mm", std::vector<double>(frames, kNoValue)};
-  for (int done = 0; done < frames && !job.stopped(); done += kFramesAtOnce) {
-    job.progress(done, frames);
-    parallel_for(std::min(kFramesAtOnce, frames - done), [&](int i) {
-      if (relative[done + i]) curve.values[done + i] = distance.at(*relative[done + i]);
-    });
-  }
+  parallel_steps(frames, job, [&](int frame) {
+    if (relative[frame]) curve.values[frame] = distance.at(*relative[frame]);
+  });
   return curve;
 }
 

@@ -24,27 +24,46 @@ Curves empty_curves(Curves curves, std::size_t frames) {
 }
 
 Curves joint_headings(const JointOptions& options) {
-  if (options.grood_suntay) {
-    return {{"flexion", "degrees"}, {"adduction", "degrees"}, {"external_rotation", "degrees"},
-            {"lateral", "mm"},      {"anterior", "mm"},       {"distraction", "mm"}};
-  }
   Curves curves;
+  if (options.clinical != nullptr) {
+    for (const ClinicalAngle& angle : options.clinical->angles) curves.push_back({angle.name, "degrees"});
+    for (const char* name : options.clinical->translations) curves.push_back({name, "mm"});
+    return curves;
+  }
   for (const int axis : options.order) curves.push_back({{'r', "xyz"[axis]}, "degrees"});
   for (const char axis : {'x', 'y', 'z'}) curves.push_back({{'t', axis}, "mm"});
   return curves;
 }
 
-/// Grood and Suntay's translations are projections on the proximal x axis, the floating axis and the distal z
-/// axis; the others lie along the proximal axes.
+/// A joint coordinate system's translations are projections on its three axes of rotation; the others lie
+/// along the proximal axes.
 Vec3 joint_translation(const Pose& pose, const JointOptions& options) {
   const Vec3& translation = pose.translation;
-  if (!options.grood_suntay) return translation;
-  const double about_x = radians(cardan_angles(pose.rotation, {0, 1, 2}).x);
-  const Vec3 floating{0, std::cos(about_x), std::sin(about_x)};
-  return {translation.x, dot(translation, floating), -dot(translation, pose.rotation.column(2))};
+  if (options.clinical == nullptr || options.is_euler()) return translation;
+  const auto [right, forwards, up] = options.order;
+  const double first = radians(cardan_angles(pose.rotation, options.order).x);
+  return {translation[right], std::cos(first) * translation[forwards] + std::sin(first) * translation[up],
+          -dot(translation, pose.rotation.column(up))};
+}
+
+/// The a, b and c of Ry(a) Rx(-b) Ry(c), with b from 0 to 180, and a and c within 180 of those of `previous`.
+Vec3 euler_angles(const Mat3& rotation, const Vec3& previous) {
+  const double sine = std::hypot(rotation[0].y, rotation[2].y);
+  // With no elevation only the sum of the other two is known.
+  const double plane = sine < 1e-9 ? radians(previous.x) : std::atan2(-rotation[0].y, -rotation[2].y);
+  const double elevation = std::atan2(sine, rotation[1].y);
+  const Mat3 rest = rotation_from_vector({elevation, 0, 0}) * rotation_from_vector({0, -plane, 0}) * rotation;
+  Vec3 angles{degrees(plane), degrees(elevation), degrees(std::atan2(rest[0].z, rest[0].x))};
+  for (const int i : {0, 2}) angles[i] += 360 * std::round((previous[i] - angles[i]) / 360);
+  return angles;
 }
 
 }  // namespace
+
+void JointOptions::set_angles(std::string_view name) {
+  clinical = angle_set_named(name);
+  order = clinical != nullptr ? body_axes(clinical->lettering) : parse_axis_order(name);
+}
 
 Track relative_track(const Track& proximal, const Track& distal) {
   Track relative(std::max(proximal.size(), distal.size()));
@@ -69,15 +88,17 @@ Curves joint_curves(const Track& proximal, const Track& distal, const JointOptio
   for (std::size_t frame = 0; frame < relative.size(); ++frame) {
     if (!relative[frame]) continue;
     const Pose whole = between_anatomies(*relative[frame], options);
-    angles = cardan_angles(whole.rotation * transposed(neutral.rotation),
-                           options.grood_suntay ? AxisOrder{0, 1, 2} : options.order, angles);
+    const Mat3 rotation = whole.rotation * transposed(neutral.rotation);
+    angles =
+        options.is_euler() ? euler_angles(rotation, angles) : cardan_angles(rotation, options.order, angles);
     // The axes of projection move with the joint, so each pose is projected on its own before the two are
     // compared.
     const Vec3 translation = joint_translation(whole, options) - joint_translation(neutral, options);
-    const double sign = options.grood_suntay ? -1 : 1;
-    const SixNumbers values{sign * angles.x, angles.y,      sign * angles.z,
-                            translation.x,   translation.y, translation.z};
-    for (std::size_t i = 0; i < values.size(); ++i) curves[i].values[frame] = values[i];
+    for (int i = 0; i < 3; ++i) {
+      curves[i].values[frame] =
+          (options.clinical != nullptr ? options.clinical->angles[i].sign : 1) * angles[i];
+      curves[3 + i].values[frame] = translation[i];
+    }
   }
   return curves;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
-// The motion of one bone relative to another. docs/analysis.md defines every curve.
+// The motion of one bone relative to another. docs/joints.md defines every curve.
 
-#include "libtracker/geometry/rotations.h"
+#include "libtracker/analysis/angle_sets.h"
 #include "libtracker/scene/curve.h"
 #include "libtracker/scene/track.h"
 
@@ -12,7 +12,7 @@ struct JointOptions {
   Pose proximal_from_anatomy{};  ///< See anatomy.h.
   Pose distal_from_anatomy{};
   AxisOrder order{0, 1, 2};
-  bool grood_suntay = false;  ///< In place of Cardan angles.
+  const AngleSet* clinical = nullptr;  ///< In place of Cardan angles.
   /// The distal bone's pose in the proximal bone's own coordinate system at which all angles and translations
   /// are 0.
   std::optional<Pose> neutral{};
@@ -21,6 +21,10 @@ struct JointOptions {
   /// The helical axis is that of the motion over this many frames; with 0, of that from the neutral pose, or
   /// else from the first.
   int helical_step = 0;
+
+  /// By the name of an angle set, or an order such as "zxy". Throws InputError.
+  void set_angles(std::string_view name);
+  [[nodiscard]] bool is_euler() const { return clinical != nullptr && clinical->is_euler; }
 };
 
 /// `proximal_from_distal` in each frame where both bones have a pose.

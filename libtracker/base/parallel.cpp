@@ -8,6 +8,8 @@
 #include <omp.h>
 #endif
 
+#include "libtracker/base/job.h"
+
 namespace bonetrack {
 
 int available_threads() {
@@ -48,6 +50,16 @@ void parallel_for(int count, const std::function<void(int index)>& body, [[maybe
   for (int index = 0; index < count; ++index) run(index);
 #endif
   if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_steps(int count, const Job& job, const std::function<void(int index)>& body) {
+  const int at_once = 16 * available_threads();
+  for (int done = 0; done < count && !job.stopped(); done += at_once) {
+    job.progress(done, count);
+    parallel_for(std::min(at_once, count - done), [&](int index) {
+      if (!job.stopped()) body(done + index);
+    });
+  }
 }
 
 void parallel_ranges(std::size_t count, std::size_t length,

@@ -8,6 +8,14 @@
 
 namespace bonetrack {
 
+void follow(const InputChange& change, Project& project) {
+  for (NamedTrack& track : project.tracks) follow(change, track);
+  for (auto& event : project.events) {
+    for (double& frame : event.second) frame += change.moved_by;
+  }
+  if (project.motion_capture) project.motion_capture->offset_frame += change.moved_by;
+}
+
 std::vector<std::string> bone_names(const Project& project) {
   std::vector<std::string> names;
   names.reserve(project.bones.size());

@@ -10,6 +10,9 @@
 #include <string>
 #include <vector>
 
+#include "libtracker/scene/anatomy.h"
+#include "libtracker/scene/capture_link.h"
+#include "libtracker/scene/events.h"
 #include "libtracker/scene/filters.h"
 #include "libtracker/scene/length_unit.h"
 #include "libtracker/scene/track_inputs.h"
@@ -78,6 +81,7 @@ struct BoneSource {
   std::optional<Pose> arrangement{};
   /// `bone_from_anatomy`: the coordinate system that joints are measured in unless another is named.
   std::optional<Pose> coordinate_system{};
+  Anatomy anatomy{};
   bool operator==(const BoneSource&) const = default;
 };
 
@@ -95,8 +99,13 @@ struct Project {
   TrackInputs inputs{};         ///< What `tracks` belong to.
   /// The window's views and layout. Entries that a version does not know are kept.
   std::map<std::string, std::string> window{};
+  std::optional<CaptureLink> motion_capture{};
+  Events events{};  ///< A name here hides the C3D's events of that name, even if it has no frames.
   bool operator==(const Project&) const = default;
 };
+
+/// Of its tracks, its events and its C3D's clock, which all stay with their images.
+void follow(const InputChange& change, Project& project);
 
 std::vector<std::string> bone_names(const Project& project);
 

@@ -28,6 +28,13 @@ bool same(const std::optional<BoneLabel>& a, const std::optional<BoneLabel>& b) 
   return same(a->file, b->file) && *a == respelled;
 }
 
+bool same(const std::optional<CaptureLink>& a, const std::optional<CaptureLink>& b) {
+  if (!a || !b) return a == b;
+  CaptureLink respelled = *b;
+  respelled.file = a->file;
+  return same(a->file, b->file) && *a == respelled;
+}
+
 bool is_same_bone(const BoneSource& a, const BoneSource& b) {
   return a.name == b.name || (same(a.file, b.file) && same(a.label, b.label));
 }
@@ -94,9 +101,24 @@ class Merger {
                   &Source::label, &Source::surface, &Source::pivot, &Source::series, &Source::mesh_unit,
                   &Source::legacy_placement, &Source::material, &Source::background, &Source::arrangement,
                   &Source::coordinate_system);
+          members(bone.anatomy, {&versions[0]->anatomy, &versions[1]->anatomy, &versions[2]->anatomy}, what,
+                  &Anatomy::axes, &Anatomy::joints, &Anatomy::ligaments);
           members(bone, versions, "", &Source::colour, &Source::shown, &Source::locked, &Source::tracked,
                   &Source::group);
         });
+  }
+
+  Events events(const Versions<Project>& all) {
+    std::map<std::string, std::array<std::optional<std::vector<double>>, 3>> by_name;
+    for (std::size_t side = 0; side < all.size(); ++side) {
+      for (const auto& [name, frames] : all[side]->events) by_name[name][side] = frames;
+    }
+    Events merged;
+    for (const auto& [name, sides] : by_name) {
+      const auto& frames = choose(std::array{sides.data(), &sides[1], &sides[2]}, "the event '" + name + "'");
+      if (frames) merged[name] = *frames;
+    }
+    return merged;
   }
 
   /// The stamps follow the setup: each is that of the side that has changed its input.
@@ -219,10 +241,9 @@ MergedProject merge_projects(Project base, Project ours, Project theirs, Side pr
   Project result = ours;
   merger.setup(result, all);
   result.inputs = merger.inputs(result, all);
-  for (Project* side : {&base, &ours, &theirs}) {
-    const InputChange change = change_between(side->inputs, result.inputs);
-    for (NamedTrack& track : side->tracks) follow(change, track);
-  }
+  for (Project* side : {&base, &ours, &theirs}) follow(change_between(side->inputs, result.inputs), *side);
+  merger.members(result, all, "the trial's C3D", &Project::motion_capture);
+  result.events = merger.events(all);
   result.tracks = merged_tracks(merger, all, result);
   if (track_named(result, result.current_track) == nullptr)
     result.current_track = result.tracks.empty() ? "" : result.tracks.back().name;

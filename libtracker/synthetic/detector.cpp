@@ -9,7 +9,7 @@
 namespace bonetrack::synthetic {
 namespace {
 
-// Light is 1 where the video reaches white. The figures match a real wrist recording; see docs/synth.md.
+// Light is 1 where the video reaches white. The figures match a real wrist recording; see docs/methods.md.
 constexpr double kAirLight = 1.4;
 constexpr double kWristFleshAttenuation = 1.1;
 constexpr double kGamma = 0.7;

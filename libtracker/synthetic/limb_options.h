@@ -7,7 +7,7 @@
 
 namespace bonetrack {
 
-/// A whole-limb trial. Lengths are those of the CT, before `scale`. docs/synth.md gives the figures.
+/// A whole-limb trial. Lengths are those of the CT, before `scale`. docs/methods.md gives the figures.
 struct LimbOptions {
   std::uint64_t seed = 1;
   int frames = 40;

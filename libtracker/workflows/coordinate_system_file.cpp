@@ -6,8 +6,8 @@
 
 #include "libtracker/analysis/anatomy.h"
 #include "libtracker/base/error.h"
-#include "libtracker/io/landmarks/landmark_file.h"
 #include "libtracker/io/meshes/mesh_file.h"
+#include "libtracker/platform/paths.h"
 
 namespace bonetrack {
 namespace {
@@ -31,8 +31,10 @@ double mean_distance(const std::vector<Vec3>& points, const Pose& bone_from_poin
   return sum / static_cast<double>(points.size());
 }
 
-void move_onto_bone(const std::filesystem::path& file, Landmarks& landmarks, const Bone& bone,
-                    const Job& job) {
+}  // namespace
+
+void move_onto_bone(const std::string& source, Landmarks& landmarks, const Bone& bone, const Job& job) {
+  if (!bone.volume) return;
   const Volume& volume = *bone.volume;
   Pose bone_from_file = landmarks.space ? bone.bone_from_ct.value_or(Pose{}) : Pose{};
   // For a cropped stack they may have been placed on the CT, or on the model in the stack's own coordinates.
@@ -46,12 +48,10 @@ void move_onto_bone(const std::filesystem::path& file, Landmarks& landmarks, con
     job.warn(fmt::format(
         "{}: the nearest landmark is {:.0f} mm from the bone '{}'; check that they are this bone's, in mm "
         "and in its coordinates",
-        file.string(), apart, bone.name));
+        source, apart, bone.name));
   }
   for (Vec3& point : landmarks.points) point = bone_from_file * point;
 }
-
-}  // namespace
 
 Pose read_coordinate_system(const std::filesystem::path& file, std::string_view landmark_axes,
                             const Bone* bone, const Job& job) {
@@ -63,13 +63,27 @@ Pose read_coordinate_system(const std::filesystem::path& file, std::string_view 
                           "point on its first axis, and one towards its second",
                           landmarks.points.size()));
   }
-  if (bone != nullptr && bone->volume) move_onto_bone(file, landmarks, *bone, job);
+  if (bone != nullptr) move_onto_bone(file.string(), landmarks, *bone, job);
   try {
     return landmark_coordinate_system({landmarks.points[0], landmarks.points[1], landmarks.points[2]},
                                       landmark_axes);
   } catch (const InputError& error) {
     throw InputError(file, error.what());
   }
+}
+
+Pose coordinate_system_named(const std::string& name, const std::string& landmark_axes, const Bone& bone,
+                             RunFiles& files, const Job& job) {
+  if (name == "bone") return {.translation = bone.centre};
+  if (name == "inertia") return inertia_coordinate_system(bone);
+  files.add_input(path_from_utf8(name), "the coordinate system of " + bone.name);
+  return read_coordinate_system(path_from_utf8(name), landmark_axes, &bone, job);
+}
+
+Option landmark_axes_option() {
+  return {.name = "--landmark-axes",
+          .help = "The second landmark lies on the first axis, and the third towards the second",
+          .choices = {"xy", "xz", "yx", "yz", "zx", "zy"}};
 }
 
 }  // namespace bonetrack

@@ -89,8 +89,13 @@ void add_cameras(const CreateSettings& settings, std::vector<CameraSource>& came
     }
     return;
   }
-  if (settings.calibrations.size() != settings.videos.size() || cameras.size() + settings.videos.size() == 0)
-    throw InputError("give a --calibration and a --video for each camera, or a trial with --from");
+  // Poses or markers that were measured elsewhere need no cameras.
+  const bool needs_cameras = settings.from.empty() && settings.poses.empty() && settings.capture.file.empty();
+  if (settings.calibrations.size() != settings.videos.size() ||
+      (needs_cameras && cameras.size() + settings.videos.size() == 0))
+    throw InputError(
+        "give a --calibration and a --video for each camera, or a trial with --from; with no cameras, give "
+        "the --poses");
   for (std::size_t index = 0; index < settings.videos.size(); ++index)
     cameras.push_back({.calibration = settings.calibrations[index], .video = settings.videos[index]});
 }
@@ -198,6 +203,17 @@ void change_sources(const CreateSettings& settings, const fs::path& folder, Proj
   apply(rest, project, files, job);
 }
 
+void store_poses(const CreateSettings& settings, Loaded& loaded, RunFiles& files, const Job& job) {
+  std::vector<PoseFile> parts;
+  for (const fs::path& file : settings.poses)
+    parts.push_back(read_poses(file, settings.reading, "the file of --poses", files, job));
+  PoseFile poses = parts.size() == 1 ? parts.front() : join_poses(parts, {});
+  if (std::ranges::all_of(parts, [](const PoseFile& part) { return part.names.empty(); }))
+    poses.names.clear();
+  store_result(loaded.project, parts.size() == 1 ? utf8_from_path(poses.file.stem()) : "imported",
+               import_poses(poses, loaded, job), job);
+}
+
 /// An option of one camera or bone, which is left as it is unless the option is given. `how` ends its help.
 template <class Source>
 Option option_of(const std::string& key, const char* how = "") {
@@ -242,10 +258,12 @@ void declare(OptionTable& table, CreateSettings& settings) {
   table.add(settings.distorted, option_of<CameraSource>("--distorted"));
   table.add(settings.name_dash, option_of<CameraSource>("--name-dash"));
   add(settings.filters, "--filters", "F.vie", "Once for all cameras, or once for each");
-  add(settings.poses, "--poses", "F.tra", "Store these poses as a track, named after the file");
+  add(settings.poses, "--poses", "F.tra",
+      "Store these poses as a track, named after the file; or once for each bone, in their order");
   add(settings.force, "--force", "", "Replace an existing project");
   declare(table, settings.trial);
   declare(table, settings.reading);
+  declare(table, settings.capture);
 }
 
 Trial load_changed(Project& project, const Job& job) {
@@ -270,7 +288,8 @@ Loaded create_project(const fs::path& file, const CreateSettings& settings, RunF
   if (is_present(file) && !in_place && !settings.force)
     throw InputError(file,
                      "it exists, and may hold tracks; replace it with --force, or change it with --from");
-  if (!in_place && is_same_file(settings.poses, file))
+  if (!in_place &&
+      std::ranges::any_of(settings.poses, [&](const fs::path& poses) { return is_same_file(poses, file); }))
     throw InputError(file, "it is also the file of --poses, which would be lost; name another");
 
   Loaded loaded{.project = {.file = file}};
@@ -281,6 +300,8 @@ Loaded create_project(const fs::path& file, const CreateSettings& settings, RunF
   if (replaces_videos(settings) && !in_place) {
     project.tracks.clear();
     project.current_track.clear();
+    project.events.clear();
+    project.motion_capture.reset();
     const bool offset = std::ranges::any_of(
         project.cameras, [](const CameraSource& camera) { return camera.frame_offset != 0; });
     if ((offset && settings.frame_offsets.empty()) || (project.frame_rate && !settings.trial.frame_rate))
@@ -291,10 +312,8 @@ Loaded create_project(const fs::path& file, const CreateSettings& settings, RunF
   change_sources(settings, file.parent_path(), project, files, job);
   apply(FilterFiles{settings.filters}, project, files);
   loaded.trial = load_changed(project, job);
-  if (!settings.poses.empty()) {
-    const PoseFile poses = read_poses(settings.poses, settings.reading, "the file of --poses", files, job);
-    store_result(project, utf8_from_path(settings.poses.stem()), import_poses(poses, loaded, job), job);
-  }
+  if (!settings.poses.empty()) store_poses(settings, loaded, files, job);
+  link_motion_capture(settings.capture, loaded, files, job);
 
   const SavedProject saved = save_project(file, project, loaded.snapshot, {}, job);
   if (!saved.snapshot)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libtracker/workflows/motion_capture.h"
 #include "libtracker/workflows/pose_files.h"
 
 namespace bonetrack {
@@ -25,14 +26,15 @@ struct CreateSettings {
   bool distorted = false;
   std::optional<std::string> name_dash{};
   std::vector<std::filesystem::path> filters{};
-  std::filesystem::path poses{};
+  std::vector<std::filesystem::path> poses{};
   bool force = false;
   TrialSettings trial{};
   PoseFileSettings reading{};  ///< Of `poses`.
+  CaptureSettings capture{};
 };
 void declare(OptionTable& table, CreateSettings& settings);
 
-/// What `create_project` does to a project in memory, short of its filters and poses.
+/// What `create_project` does to a project in memory, short of its filters, its poses and its C3D.
 void change_project(const CreateSettings& settings, Project& project, RunFiles& files, const Job& job);
 
 /// Makes a project, or changes the one of `settings.from`, opens and checks all its files, and saves it as

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "libtracker/base/error.h"
+#include "libtracker/io/c3d/c3d_capture.h"
 #include "libtracker/io/calibration/calibration_file.h"
 #include "libtracker/io/images/recording.h"
 #include "libtracker/io/input/paths.h"
@@ -177,7 +178,7 @@ Facts describe(const Project& project, const Trial* trial) {
   }
   Facts facts;
   facts.text("kind", "trial");
-  if (trial != nullptr) facts.number("frames", trial->frame_count());
+  if (trial != nullptr) facts.number("frames", Loaded{project, *trial}.frame_count());
   if (const auto rate = trial != nullptr && !project.frame_rate ? frame_rate_of(*trial) : project.frame_rate)
     facts.number("frames_per_second", *rate);
   facts.numbers("render_size", values(project.render_size))
@@ -190,6 +191,14 @@ Facts describe(const Project& project, const Trial* trial) {
               if (const SharedRig rig = rig_of(named)) track.text("corrected", correction_text(*rig));
               return track.list("bones", each(named.poses(), describe_poses));
             }));
+  if (const auto& link = project.motion_capture)
+    facts.text("c3d", utf8_from_path(link->file))
+        .number("c3d_offset_s", link->offset_s)
+        .number("c3d_offset_frame", link->offset_frame)
+        .number("c3d_clock_ratio", link->clock_ratio)
+        .numbers("c3d_to_trial_translation_mm", values(link->world_from_lab.translation))
+        .numbers("c3d_to_trial_rotation_vector_degrees",
+                 values(degrees(1) * rotation_vector(link->world_from_lab.rotation)));
   if (trial != nullptr) return facts;
   return facts.list("missing", each(missing_files(project), [](const auto& file) {
                       return Facts().text("file", utf8_from_path(file));
@@ -338,8 +347,39 @@ Facts describe(const BatchFile& batch) {
                                             }));
 }
 
+Facts describe(const C3d& c3d) {
+  const auto names = [&](const char* group, int count) {
+    std::vector<std::string> labels = c3d.texts(group, "LABELS");
+    labels.resize(count);
+    return fmt::to_string(fmt::join(labels, ", "));
+  };
+  return Facts()
+      .text("kind", "motion capture")
+      .number("frames", c3d.frames)
+      .number("first_frame", c3d.first_frame)
+      .number("frames_per_second", c3d.rate)
+      .text("unit", fmt::to_string(fmt::join(c3d.texts("POINT", "UNITS"), "")))
+      .text("markers", names("POINT", c3d.points))
+      .text("channels", names("ANALOG", c3d.channels))
+      .number("force_plates", c3d.count("FORCE_PLATFORM", "USED"))
+      .text("rotations", names("ROTATION", c3d.rotations))
+      .list("events", each(events_of(c3d), [](const auto& event) {
+              return Facts().text("name", event.first).numbers("seconds", event.second);
+            }));
+}
+
 Facts describe(const PixelMap& map) {
   return Facts().text("kind", "lookup table").numbers("image_size", {1.0 * map.width, 1.0 * map.height});
+}
+
+/// A table with the headings x, y and z.
+std::optional<Landmarks> named_points_in(const std::filesystem::path& file) {
+  try {
+    Landmarks landmarks = parse_points(read_text(file));
+    return landmarks.format == "table" ? std::optional(landmarks) : std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
 }
 
 /// Three points or one matrix. Plain numbers do not say what they are, but no calibration has 9 or 16.
@@ -348,9 +388,9 @@ std::optional<Landmarks> anatomy_in(const std::filesystem::path& file) {
     Landmarks landmarks = parse_landmarks(read_text(file));
     if (landmarks.matrix || landmarks.points.size() == 3) return landmarks;
   } catch (const InputError&) {
-    return std::nullopt;
+    return named_points_in(file);
   }
-  return std::nullopt;
+  return named_points_in(file);
 }
 
 Facts describe_track(const std::filesystem::path& file, const OptionValues& given, const Job& job) {
@@ -389,6 +429,7 @@ Facts describe_file(const std::filesystem::path& file, const OptionValues& given
     const Subject subject = read_subject(file, job);
     return describe({subject}, trial_statuses(subject));
   }
+  if (is_c3d_name(file)) return describe(read_c3d(file));
   BoneSource bone{.file = file};
   apply(settings_from<TrialSettings>(given).bone_files, bone);
   switch (kind_of_file(file)) {

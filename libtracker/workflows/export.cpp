@@ -11,6 +11,7 @@
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/calibration_output.h"
+#include "libtracker/workflows/motion_capture.h"
 #include "libtracker/workflows/rig_findings.h"
 #include "libtracker/workflows/track_output.h"
 
@@ -75,19 +76,29 @@ std::string gltf_scene(const Loaded& loaded, const NamedTrack& track, const Expo
   return format_gltf(loaded.trial.bones, track.poses(), rate, binary);
 }
 
-fs::path export_poses(const fs::path& file, const Loaded& loaded, const NamedTrack& track,
-                      const Selection& selection, const ExportSettings& settings, RunFiles& files,
-                      const Tools& tools) {
+void check_kind(const fs::path& file, const ExportSettings& settings) {
   const std::string kind = extension_of(file);
   const bool gltf = kind == ".glb" || kind == ".gltf";
   const bool jointtrack = is_jointtrack_name(file);
-  if (!gltf && !jointtrack && kind != ".csv" && kind != ".mot" && kind != ".mp4")
-    throw InputError(file,
-                     "its extension says what to write, and must be .glb, .gltf, .csv, .jts, .mot or .mp4");
+  if (!gltf && !jointtrack && kind != ".csv" && kind != ".mot" && kind != ".mp4" && kind != ".c3d")
+    throw InputError(
+        file, "its extension says what to write, and must be .glb, .gltf, .csv, .jts, .mot, .c3d or .mp4");
   if (settings.unit && kind != ".csv")
     throw InputError(file, "--unit is for a .csv; glTF and OpenSim files are always in metres");
   const bool blender = settings.layout == "blender";
   if (blender && kind != ".csv") throw InputError(file, "--layout is for a .csv");
+  if ((settings.poses_alone || settings.anatomical) && kind != ".c3d")
+    throw InputError(file, "--poses-alone and --anatomical are for a .c3d");
+}
+
+fs::path export_poses(const fs::path& file, const Loaded& loaded, const NamedTrack& track,
+                      const Selection& selection, const ExportSettings& settings, RunFiles& files,
+                      const Tools& tools) {
+  check_kind(file, settings);
+  const std::string kind = extension_of(file);
+  const bool gltf = kind == ".glb" || kind == ".gltf";
+  const bool jointtrack = is_jointtrack_name(file);
+  const bool blender = settings.layout == "blender";
   if (kind != ".csv" && !jointtrack)
     files.claim_output(file, kind == ".mp4" ? std::optional(FileKind::kImages) : std::nullopt);
 
@@ -101,6 +112,9 @@ fs::path export_poses(const fs::path& file, const Loaded& loaded, const NamedTra
         {settings.width, settings.playback.value_or(VideoOptions{}.frame_rate)}, tools.job);
   } else if (gltf) {
     write_file(file, gltf_scene(loaded, chosen, settings, kind == ".glb", tools.job));
+  } else if (kind == ".c3d") {
+    write_file(file,
+               format_c3d_poses(file, loaded, chosen, bones, settings.poses_alone, settings.anatomical));
   } else if (jointtrack) {
     write_jointtrack(file, loaded, track, selection, bones, settings.camera, files, tools.job);
   } else if (kind == ".csv") {
@@ -110,7 +124,8 @@ fs::path export_poses(const fs::path& file, const Loaded& loaded, const NamedTra
   } else {
     write_file(file, opensim_table(loaded, chosen, bones));
   }
-  if (kind == ".mot" || (gltf && !settings.playback)) loaded.warn_of_playback_rate(tools.job);
+  if (kind == ".mot" || kind == ".c3d" || (gltf && !settings.playback))
+    loaded.warn_of_playback_rate(tools.job);
   warn_of_lost_flags(written, chosen, tools.job);
   if (kind == ".csv" && settings.calibrations.empty())
     warn_of_lost_rig(written.string(), rigs_of(chosen), tools.job);
@@ -140,6 +155,11 @@ void declare(OptionTable& table, ExportSettings& settings) {
                              .help = "Of each camera's picture in a video, in pixels",
                              .least = 16,
                              .greatest = 4096});
+  table.add(settings.poses_alone,
+            {.name = "--poses-alone",
+             .help = "Make a .c3d of the poses alone, and not a copy of the project's C3D with them"});
+  table.add(settings.anatomical,
+            {.name = "--anatomical", .help = "In a .c3d, give the poses of the bones' stored axes"});
   table.add(settings.calibrations, calibrations_option());
 }
 

@@ -96,7 +96,8 @@ BoneTrack followed(const BoneTrack& old, const FrameMap& map, bool all_changed, 
 }  // namespace
 
 bool has_format_1_frames(const Project& project) {
-  if (!is_project_name(project.file) || std::ranges::none_of(project.tracks, &NamedTrack::has_keys))
+  if (!is_project_name(project.file) || project.cameras.empty() ||
+      std::ranges::none_of(project.tracks, &NamedTrack::has_keys))
     return false;
   if (project.inputs.cameras.empty()) return true;
   const Stamps& stamps = project.inputs.cameras.front().stamps;

@@ -63,7 +63,8 @@ void apply(const FilterFiles& settings, Loaded& loaded, RunFiles& files) {
 
 std::vector<std::string> save_held(const std::filesystem::path& file, Loaded& loaded,
                                    std::optional<Side> preferred, bool force, const Job& job) {
-  if (loaded.project.cameras.empty())
+  if (loaded.project.cameras.empty() &&
+      std::ranges::count(loaded.project.bones, std::filesystem::path(), &BoneSource::file) > 0)
     throw InputError(
         "a project names the files of its cameras and bones, and this trial has none; write its tracks to "
         "files of their own");

@@ -138,7 +138,7 @@ void follow_inputs(Project& project, const Job& job) {
   project.inputs = now;
   if (std::ranges::any_of(project.tracks, &NamedTrack::has_keys))
     warn_of(change, project.file, bone_names(project), job);
-  for (NamedTrack& track : project.tracks) follow(change, track);
+  follow(change, project);
 }
 
 }  // namespace bonetrack

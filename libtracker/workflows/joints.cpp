@@ -4,53 +4,72 @@
 
 #include <algorithm>
 
-#include "libtracker/analysis/anatomy.h"
+#include "libtracker/analysis/axes_guides.h"
 #include "libtracker/analysis/distance.h"
-#include "libtracker/analysis/joints.h"
 #include "libtracker/base/error.h"
 #include "libtracker/io/export/tables.h"
 #include "libtracker/mesh/bone_surface.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/coordinate_system_file.h"
+#include "libtracker/workflows/joint_checks.h"
 
 namespace bonetrack {
 namespace {
 
 using Joint = std::array<int, 2>;  ///< The proximal bone, then the distal one.
 
-Joint joint_of(const JointSettings& settings, const std::vector<Bone>& bones, const NamedTrack& track) {
-  if (bones.size() < 2)
-    throw InputError("a joint needs two bones; join the files of single bones with `bonetrack convert`");
-  const Joint joint = settings.bones ? *settings.bones
-                                     : Joint{parse_bone("--proximal", settings.proximal, bones),
-                                             parse_bone("--distal", settings.distal, bones)};
-  std::ignore = Selection{{joint[0], joint[1]}}.bones_of(bones.size());
-  if (joint[0] == joint[1]) throw InputError("the proximal and the distal one are the same bone; choose two");
-  if (!pose_at(relative_track(track.bone(joint[0]).poses(), track.bone(joint[1]).poses()), 0, {}))
-    throw InputError(
-        fmt::format("in no frame do both {} and {} have a pose", bones[joint[0]].name, bones[joint[1]].name));
-  return joint;
-}
+struct JointAxes {
+  Pose bone_from_anatomy{};
+  bool is_stated = true;
+  const AxesGuide* guide = nullptr;
+};
 
-bool is_stated(const JointSettings& settings, int side) {
-  return settings.coordinate_systems.at(side) || settings.bone_from_anatomy.at(side);
-}
-
-/// With the coordinate systems that are stored with the bones, where no other is named.
-JointSettings with_stored_systems(JointSettings settings, const Project& project, const Joint& joint) {
-  for (int side = 0; side < 2; ++side) {
-    if (!is_stated(settings, side) && joint[side] < std::ssize(project.bones))
-      settings.bone_from_anatomy[side] = project.bones[joint[side]].coordinate_system;
-  }
-  return settings;
-}
-
-Pose coordinate_system(const JointSettings& settings, int side, const Loaded& loaded, const Bone& bone,
-                       RunFiles& files, const Job& job) {
-  if (const std::optional<Pose>& given = settings.bone_from_anatomy.at(side)) return *given;
-  const std::string name = settings.coordinate_systems.at(side).value_or("bone");
+JointAxes axes_of(const JointSettings& settings, int end, const Loaded& loaded, int bone, RunFiles& files,
+                  const Job& job) {
+  if (const std::optional<Pose>& given = settings.bone_from_anatomy.at(end)) return {*given};
+  const std::optional<std::string>& name = settings.coordinate_systems.at(end);
+  const BoneSource& source = loaded.project.bones.at(bone);
+  if (!name && source.coordinate_system)
+    return {*source.coordinate_system, true, guide_named(source.anatomy.axes.guide)};
   if (name == "inertia") loaded.require_shapes("a coordinate system from the axes of inertia");
-  return coordinate_system_named(name, settings.landmark_axes, bone, files, job);
+  return {coordinate_system_named(name.value_or("bone"), settings.landmark_axes, loaded.trial.bones[bone],
+                                  files, job),
+          name.has_value()};
+}
+
+/// A guide has its own lettering, which need not be that of the angles.
+Pose lettered_for(const AngleSet* angles, const JointAxes& axes) {
+  if (angles == nullptr || axes.guide == nullptr) return axes.bone_from_anatomy;
+  return relettered(axes.bone_from_anatomy, axes.guide->lettering(), angles->lettering);
+}
+
+/// A left joint is mirrored, so that its curves mean what a right one's do.
+std::optional<int> mirror_axis_of(const JointSettings& settings, const NamedJoint& joint,
+                                  const AngleSet* angles, const std::array<JointAxes, 2>& axes,
+                                  const Project& project, const Job& job) {
+  const AxesGuide* guide = axes[1].guide != nullptr ? axes[1].guide : axes[0].guide;
+  std::optional<int> across;
+  if (guide != nullptr) across = body_axes(guide->lettering())[0];
+  if (angles != nullptr) across = body_axes(angles->lettering)[0];
+  if (settings.mirror) {
+    const int axis = settings.mirror->front() - 'x';
+    if (angles != nullptr && axis != across)
+      throw InputError(fmt::format("these angles have {0} across the {1}, so a left one takes --mirror {0}",
+                                   "xyz"[*across], angles -> joint));
+    if (settings.side == "right") throw InputError("--mirror is for a left joint, and --side says right");
+    return axis;
+  }
+  const std::optional<BodySide> of_axes = side_of_axes(project, joint.bones);
+  BodySide side = joint.name.empty() && angles != nullptr ? of_axes.value_or(BodySide::kRight) : joint.side;
+  if (settings.side) side = side_named(*settings.side);
+  if (of_axes && side != *of_axes && (angles != nullptr || !joint.name.empty()))
+    job.warn(fmt::format("the joint is taken as a {} one, but its axes were made for a {} limb",
+                         name_of(side), name_of(*of_axes)));
+  if (side == BodySide::kRight) return std::nullopt;
+  if (!across)
+    throw InputError(
+        "nothing says which of this left joint's axes runs from side to side; give it with --mirror");
+  return across;
 }
 
 bool is_suspect(const NamedTrack& track, const Joint& joint, int frame) {
@@ -77,40 +96,6 @@ std::optional<Pose> neutral_of(const JointSettings& settings, const Loaded& load
   return pose;
 }
 
-Curve suspect_curve(const NamedTrack& track, const Joint& joint, int helical_step) {
-  Curve curve{"suspect"};
-  for (int frame = 0; frame < track.frame_count(); ++frame)
-    curve.values.push_back(
-        is_suspect(track, joint, frame) || is_suspect(track, joint, frame - helical_step) ? 1 : 0);
-  return curve;
-}
-
-/// The two poses' errors are taken as independent, and alike in every direction. A rotation about a bone's
-/// centre moves the distal origin with two of its three components.
-Curves uncertainty_curves(const NamedTrack& track, const Joint& joint, const std::vector<Bone>& bones,
-                          const Vec3& origin_in_distal) {
-  Curves curves{{"uncertainty", "mm"}, {"uncertainty", "degrees"}};
-  for (Curve& curve : curves) curve.values.assign(track.frame_count(), kNoValue);
-  for (int frame = 0; frame < track.frame_count(); ++frame) {
-    const std::array records{track.bone(joint[0]).at(frame), track.bone(joint[1]).at(frame)};
-    if (!std::ranges::all_of(records,
-                             [](const PoseRecord& one) { return one.pose && one.quality.uncertainty; }))
-      continue;
-    PoseError both;
-    for (int side = 0; side < 2; ++side) {
-      const PoseError& own = *records[side].quality.uncertainty;
-      const double lever_mm =
-          norm(*records[1].pose * origin_in_distal - *records[side].pose * bones[joint[side]].centre);
-      both = {std::hypot(both.mm, own.mm, std::sqrt(2.0 / 3) * lever_mm * radians(own.degrees)),
-              std::hypot(both.degrees, own.degrees)};
-    }
-    if (!std::isfinite(both.mm + both.degrees)) continue;
-    curves[0].values[frame] = both.mm;
-    curves[1].values[frame] = both.degrees;
-  }
-  return curves;
-}
-
 Option coordinate_system_option(const char* name) {
   return {.name = name,
           .help =
@@ -123,19 +108,11 @@ Option coordinate_system_option(const char* name) {
 }  // namespace
 
 void declare(OptionTable& table, JointSettings& settings) {
-  table.add(settings.proximal,
-            {.name = "--proximal", .help = "The bone that is held still", .value_name = "BONE"});
+  declare(table, settings.choice);
   table.add(settings.coordinate_systems[0], coordinate_system_option("--proximal-frame"));
-  table.add(settings.distal, {.name = "--distal", .help = "The bone that moves", .value_name = "BONE"});
   table.add(settings.coordinate_systems[1], coordinate_system_option("--distal-frame"));
-  table.add(settings.landmark_axes,
-            {.name = "--landmark-axes",
-             .help = "The second landmark lies on the first axis, and the third towards the second",
-             .choices = {"xy", "xz", "yx", "yz", "zx", "zy"}});
-  table.add(settings.angles,
-            {.name = "--angles",
-             .help = "Cardan angles about the moving axes in this order, or Grood and Suntay's",
-             .choices = {"xyz", "xzy", "yxz", "yzx", "zxy", "zyx", "grood-suntay"}});
+  table.add(settings.landmark_axes, landmark_axes_option());
+  table.add(settings.angles, angles_option());
   table.add(settings.neutral, {.name = "--neutral",
                                .help = "The frame in which all angles and translations are 0",
                                .value_name = "FRAME",
@@ -144,6 +121,9 @@ void declare(OptionTable& table, JointSettings& settings) {
             {.name = "--neutral-poses",
              .help = "Take that frame (default 0) from these poses, as of a static trial",
              .value_name = "F.tra"});
+  table.add(settings.side,
+            side_option("A left joint is mirrored, to give the curves of a right one; without this, as the "
+                        "stored joint or its axes say"));
   table.add(settings.mirror,
             {.name = "--mirror",
              .help = "For the other side's limb: the anatomical axis that runs from side to side",
@@ -158,54 +138,46 @@ void declare(OptionTable& table, JointSettings& settings) {
   table.add(settings.distance, {.name = "--distance", .help = "Add the least distance between the surfaces"});
 }
 
-Pose coordinate_system_named(const std::string& name, const std::string& landmark_axes, const Bone& bone,
-                             RunFiles& files, const Job& job) {
-  if (name == "bone") return {.translation = bone.centre};
-  if (name == "inertia") return inertia_coordinate_system(bone);
-  files.add_input(path_from_utf8(name), "the coordinate system of " + bone.name);
-  return read_coordinate_system(path_from_utf8(name), landmark_axes, &bone, job);
-}
-
 Curves JointMotion::columns() const {
   Curves all = curves;
-  all.push_back(suspect);
+  all.push_back(marks.suspect);
   all.insert(all.end(), uncertainty.begin(), uncertainty.end());
   return all;
 }
 
 JointMotion joint_motion(const Loaded& loaded, const NamedTrack& track,
-                         const std::optional<FrameRange>& frames, const JointSettings& given, RunFiles& files,
-                         const Job& job) {
+                         const std::optional<FrameRange>& frames, const JointSettings& settings,
+                         RunFiles& files, const Job& job) {
   const std::vector<Bone>& bones = loaded.trial.bones;
   const NamedTrack shown = selected(track, {.frames = frames}, loaded.frame_count(track));
-  const Joint joint = joint_of(given, bones, shown);
-  const JointSettings settings = with_stored_systems(given, loaded.project, joint);
-  JointOptions options{
-      .proximal_from_anatomy = coordinate_system(settings, 0, loaded, bones[joint[0]], files, job),
-      .distal_from_anatomy = coordinate_system(settings, 1, loaded, bones[joint[1]], files, job),
-      .grood_suntay = settings.angles == "grood-suntay",
-      .neutral = neutral_of(settings, loaded, shown, joint, files, job),
-      .helical_step = settings.helical_step.value_or(0)};
-  if (!options.grood_suntay) options.order = parse_axis_order(settings.angles);
-  if (settings.mirror) options.mirror_axis = settings.mirror->front() - 'x';
-  if (options.grood_suntay && options.mirror_axis.value_or(0) != 0)
-    throw InputError("Grood-Suntay angles have x across the knee, so a left one takes --mirror x");
-  if (options.grood_suntay && !is_stated(settings, 0)) {
-    job.warn(
-        "Grood-Suntay angles need x to the right, y forwards and z up the limb; unless the bones' own axes "
-        "lie so, give --proximal-frame and --distal-frame");
+  const NamedJoint named = chosen_joint(settings.choice, loaded);
+  const Joint& joint = named.bones;
+  require_common_frame(shown, joint, loaded);
+  const std::array axes{axes_of(settings, 0, loaded, joint[0], files, job),
+                        axes_of(settings, 1, loaded, joint[1], files, job)};
+  JointOptions options{.neutral = neutral_of(settings, loaded, shown, joint, files, job),
+                       .helical_step = settings.helical_step.value_or(0)};
+  options.set_angles(settings.angles.value_or(named.angles));
+  options.proximal_from_anatomy = lettered_for(options.clinical, axes[0]);
+  options.distal_from_anatomy = lettered_for(options.clinical, axes[1]);
+  options.mirror_axis = mirror_axis_of(settings, named, options.clinical, axes, loaded.project, job);
+  if (options.clinical != nullptr && (!axes[0].is_stated || (!axes[1].is_stated && !options.neutral))) {
+    job.warn(fmt::format(
+        "the angles of a {} need {}, and {} has only its own axes; unless those lie so, store others "
+        "with `bonetrack anatomy`",
+        options.clinical->joint, lettering_text(options.clinical->lettering),
+        bones[joint[axes[0].is_stated ? 1 : 0]].name));
   }
 
   const Track& proximal = shown.bone(joint[0]).poses();
   const Track& distal = shown.bone(joint[1]).poses();
-  JointMotion motion{joint_curves(proximal, distal, options),
-                     suspect_curve(shown, joint, options.helical_step),
-                     uncertainty_curves(shown, joint, bones, options.distal_from_anatomy.translation),
-                     {options.proximal_from_anatomy, options.distal_from_anatomy}};
-  if (std::ranges::any_of(motion.curves[1].values, [](double middle) { return std::abs(middle) > 80; })) {
-    job.warn(
-        "the second angle comes within 10 degrees of 90, where the other two are poorly defined; choose "
-        "another order with --angles, or give --neutral");
+  JointMotion motion{.curves = joint_curves(proximal, distal, options),
+                     .marks = marks_of(shown, {joint[0], joint[1]}),
+                     .bone_from_anatomy = {axes[0].bone_from_anatomy, axes[1].bone_from_anatomy}};
+  motion.uncertainty = uncertainty_curves(shown, joint, bones, options, motion.curves);
+  warn_of_implausible(motion.curves, motion.marks.suspect, options, job);
+  for (int frame = 0; frame < shown.frame_count(); ++frame) {
+    if (is_suspect(shown, joint, frame - options.helical_step)) motion.marks.suspect.values[frame] = 1;
   }
   if (settings.helical || settings.helical_step)
     std::ranges::move(helical_curves(proximal, distal, options), std::back_inserter(motion.curves));
@@ -214,16 +186,31 @@ JointMotion joint_motion(const Loaded& loaded, const NamedTrack& track,
     motion.curves.push_back(
         distance_curve(*surface_of(bones[joint[0]]), proximal, *surface_of(bones[joint[1]]), distal, job));
   }
-  if (!is_stated(settings, 0) || !is_stated(settings, 1)) loaded.warn_of_unknown_centres(job);
+  if (!axes[0].is_stated || !axes[1].is_stated) loaded.warn_of_unknown_centres(job);
   return motion;
 }
 
-std::string format_joint(const std::filesystem::path& file, const JointMotion& motion, const Loaded& loaded,
-                         const Job& job) {
+Figure figure_of(const JointMotion& motion, const Loaded& loaded, const Job& job) {
+  TimeFigure plot(loaded, job);
+  plot.figure.columns = 3;
+  plot.figure.spread_label = "± uncertainty";
+  for (const Curve& curve : motion.curves) {
+    std::string name = curve.name;
+    if (name == "helical_turn") name = "helical_rotation";
+    if (name == "helical_slide") name = "helical_translation";
+    Panel& panel = plot.add(axis_label(name, curve.unit), {{.values = curve.values}}, motion.marks);
+    const auto own = std::ranges::find(motion.uncertainty, curve.name + "_uncertainty", &Curve::name);
+    if (own != motion.uncertainty.end()) panel.series.front().spread = own->values;
+  }
+  return plot.figure;
+}
+
+std::string format_result(const std::filesystem::path& file, const JointMotion& motion, const Loaded& loaded,
+                          const FigureSettings& settings, const Job& job) {
+  if (extension_of(file) != ".mot") return format_result<JointMotion>(file, motion, loaded, settings, job);
   loaded.warn_of_playback_rate(job);
-  if (extension_of(file) != ".mot") return format_csv(motion.columns(), loaded.frame_rate());
   std::string table = format_mot(motion.curves, loaded.required_frame_rate());
-  if (const auto count = std::ranges::count(motion.suspect.values, 1); count > 0) {
+  if (const auto count = std::ranges::count(motion.marks.suspect.values, 1); count > 0) {
     job.warn(
         fmt::format("{}: in {} of the frames a pose is flagged as suspect, and this format cannot hold "
                     "flags; a .csv has them in its column suspect",

@@ -123,6 +123,15 @@ int Loaded::frame_count(const NamedTrack& track) const {
   return has_videos() ? trial.frame_count() : std::max(track.frame_count(), 1);
 }
 
+int Loaded::frame_count() const {
+  int count = frame_count({});
+  // A project's file does not keep the empty frames after the last pose.
+  for (const NamedTrack& track : project.tracks) {
+    if (!has_videos() && track.has_keys()) count = std::max(count, posed_range(track.poses()).second + 1);
+  }
+  return count;
+}
+
 std::optional<double> Loaded::frame_rate() const {
   return project.frame_rate ? project.frame_rate : frame_rate_of(trial);
 }
@@ -141,7 +150,9 @@ void Loaded::require_videos(const std::string& purpose) const {
   require_shapes(purpose);
   if (has_videos()) return;
   check_files_are_there(project);
-  throw InputError(project.file, purpose + " needs the videos");
+  throw InputError(project.file,
+                   purpose + (project.cameras.empty() ? " needs videos, and the project has no cameras"
+                                                      : " needs the videos"));
 }
 
 void Loaded::warn_of_playback_rate(const Job& job) const {
@@ -162,8 +173,21 @@ Loaded open_trial(const std::filesystem::path& file, const Opening& opening, Run
   apply(opening.trial, loaded.project, files, job);
   if (opening.slicer_files && !is_project_name(file)) load_slicer_files(loaded.project, job);
   apply(opening.filters, loaded.project, files);
+  if (opening.need == Need::kEverything && loaded.project.cameras.empty())
+    throw InputError(file, "this needs videos, and the project has no cameras");
   if (!job.stopped()) loaded.trial = load_trial(loaded.project, job, opening.need);
   return loaded;
+}
+
+void save_in_place(const Loaded& loaded, const Job& job) {
+  const std::filesystem::path& file = loaded.project.file;
+  if (!is_project_name(file))
+    throw InputError(
+        file, "only a project can hold this; make one with `bonetrack new --from TRIAL -o TRIAL.bonetrack`");
+  if (const SavedProject saved = save_project(file, loaded.project, loaded.snapshot, {}, job);
+      !saved.snapshot)
+    throw InputError(file, "another program has just changed " + saved.conflicts.front() +
+                               "; nothing is written, so run this again");
 }
 
 Loaded loaded_from(Trial trial) {
@@ -190,6 +214,7 @@ Trial load_trial(const Project& project, const Job& job, Need need) {
   if (need == Need::kBones && !std::ranges::all_of(project.cameras, is_present, &CameraSource::video))
     return {.bones = load_bones(project.bones, job)};
   check_files_are_there(project);
+  if (project.cameras.empty()) return {.bones = load_bones(project.bones, job)};
   Trial trial{.render_size = project.render_size,
               .simplex_offsets = project.simplex_offsets,
               .background_threshold = project.background_threshold};

@@ -44,6 +44,8 @@ struct Loaded {
   }
   /// The trial's, or without videos the track's.
   [[nodiscard]] int frame_count(const NamedTrack& track) const;
+  /// The same for its longest track.
+  [[nodiscard]] int frame_count() const;
   /// The project's, or else that of the first video that states one.
   [[nodiscard]] std::optional<double> frame_rate() const;
   /// For work in seconds, which must never assume a rate: throws InputError, asking for it, if there is none.
@@ -78,6 +80,10 @@ Loaded open_trial(const std::filesystem::path& file, const Opening& opening, Run
 /// Opens the calibrations, videos and bones of a project. Frames are decoded later, on demand.
 Trial load_trial(const Project& project, const Job& job, Need need = Need::kEverything);
 Trial load_trial(const std::filesystem::path& file, const Job& job);
+
+/// Saves what has been changed in the project that it was opened from. Throws InputError for a .cfg, and if
+/// another program has just changed the same thing.
+void save_in_place(const Loaded& loaded, const Job& job);
 
 /// Stands for a trial that has no file, such as one made of arrays.
 Loaded loaded_from(Trial trial);

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <numbers>
 
+#include "libtracker/io/c3d/c3d_capture.h"
+#include "libtracker/io/c3d/c3d_poses.h"
+#include "libtracker/io/input/input_file.h"
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/io/tracks/track_fitting.h"
 #include "libtracker/platform/paths.h"
@@ -37,6 +40,16 @@ PoseFile up_to_last_pose(PoseFile poses) {
     for (int frame = whole.first_frame(); frame < end; ++frame) part.set(frame, whole.at(frame));
     poses.track.edit(bone) = std::move(part);
   }
+  return poses;
+}
+
+/// Empty for any file but a C3D with a ROTATION group.
+std::optional<PoseFile> rotations_in(const fs::path& file) {
+  if (!is_c3d_name(file) || input_size(file) < 2 * kC3dBlockBytes) return std::nullopt;
+  const C3d c3d = read_c3d(file);
+  if (c3d.rotations == 0) return std::nullopt;
+  PoseFile poses{file, poses_in(c3d, millimetres_of(c3d, "")), c3d.texts("ROTATION", "LABELS")};
+  if (std::ssize(poses.names) != c3d.rotations) poses.names.clear();
   return poses;
 }
 
@@ -77,6 +90,7 @@ PoseFile read_poses(const fs::path& file, const PoseFileSettings& settings, cons
   if (is_project_name(file))
     return up_to_last_pose(poses_of(files.project(file, job)->project, settings.track));
   files.add_input(file, role);
+  if (std::optional<PoseFile> rotations = rotations_in(file)) return std::move(*rotations);
   TrackHints hints{.unit = length_unit(settings.unit), .radians = settings.angles == "radians"};
   if (settings.repeated_poses) hints.repeats_are_missing = settings.repeated_poses == "missing";
   if (settings.layout != "auto") {

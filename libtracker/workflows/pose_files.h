@@ -27,7 +27,8 @@ struct PoseFile {
   TrackOrigin origin = TrackOrigin::kAutoscoper;
 };
 
-/// A .tra, an XMALab CSV, a .jts or a project's track. The file becomes an input of the run, in that `role`.
+/// A .tra, an XMALab CSV, a .jts, a C3D's ROTATION group or a project's track. The file becomes an input of
+/// the run, in that `role`.
 PoseFile read_poses(const std::filesystem::path& file, const PoseFileSettings& settings,
                     const std::string& role, RunFiles& files, const Job& job);
 /// Of a project in memory.

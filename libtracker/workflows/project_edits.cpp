@@ -44,13 +44,17 @@ std::vector<fs::path> missing_files(const Project& project) {
 void relink(Project& project, const fs::path& folder, const Job& job) {
   if (!is_folder(folder))
     throw InputError(folder, "no such folder; name the one that the files were moved to");
-  for_each_missing(project, [&](fs::path& path) {
+  const auto look_for = [&](fs::path& path) {
     const std::optional<fs::path> found =
         find_by_trailing_part(folder, utf8_from_path(fs::absolute(path).lexically_normal()));
     if (!found) return;
     job.warn(fmt::format("{} is missing; using {}", path.string(), found->string()));
     path = *found;
-  });
+  };
+  for_each_missing(project, look_for);
+  // It is not among the missing files, since only its own analyses need it.
+  if (project.motion_capture && !is_present(project.motion_capture->file))
+    look_for(project.motion_capture->file);
   for (BoneSource& bone : project.bones)
     bone.legacy_placement = bone.legacy_placement && placement_may_differ(bone);
 }

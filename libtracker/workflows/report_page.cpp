@@ -9,8 +9,9 @@
 #include "libtracker/base/error.h"
 #include "libtracker/base/statistics.h"
 #include "libtracker/base/version.h"
+#include "libtracker/figure/layout.h"
 #include "libtracker/io/export/data_address.h"
-#include "libtracker/io/export/svg_plot.h"
+#include "libtracker/io/export/svg.h"
 #include "libtracker/io/images/png_file.h"
 #include "libtracker/workflows/open.h"
 #include "libtracker/workflows/pictures.h"
@@ -27,7 +28,7 @@ th, td { text-align: left; padding: .25em 1.4em .25em 0; border-bottom: 1px soli
 td:first-child { white-space: nowrap; }
 .grid { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(400px, 100%), 1fr)); gap: 8px; }
 .swatch { display: inline-block; width: .8em; height: .8em; margin-right: .4em; }
-img { width: 100%; }
+img, svg { width: 100%; height: auto; }
 figure { margin: 1em 0; break-inside: avoid; }
 )";
 
@@ -37,7 +38,7 @@ struct Subject {
   const Tracks& tracks;
   const DrawnPoses& drawn;
   const TrackRecord& record;
-  FrameSpan shown;
+  std::pair<int, int> shown;  ///< The first and the last frame with a pose.
   std::vector<ReviewRange> review;
 };
 
@@ -112,12 +113,20 @@ std::string plots(const Subject& subject) {
     const Track& track = subject.tracks[bone];
     const auto first = std::ranges::find_if(track, [](const auto& pose) { return pose.has_value(); });
     if (first == track.end()) continue;
-    std::vector<FrameSpan> marked;
+    std::vector<double> missing;
+    for (const std::optional<Pose>& pose : track) missing.push_back(pose ? 0 : 1);
+    std::vector<Stretch> marked = stretches_of(missing, Stretch::Kind::kMissing);
     for (const ReviewRange& range : subject.review) {
-      if (range.bone == bone) marked.emplace_back(range.first, range.last);
+      if (range.bone == bone)
+        marked.push_back({Stretch::Kind::kSuspect, range.first - 0.5, range.last + 0.5});
     }
     const auto plot = [&](const char* title, const Curves& curves, std::size_t from, std::size_t count) {
-      return svg_plot(title, std::span(curves).subspan(from, count), subject.shown, marked);
+      Panel panel{.stretches = marked};
+      for (const Curve& curve : std::span(curves).subspan(from, count))
+        panel.series.push_back(series_of(curve, curve.name));
+      const Figure figure{
+          title, "Frame", {subject.shown.first - 0.5, subject.shown.second + 0.5}, true, {panel}};
+      return format_svg(draw_figure(figure, 300, 140));
     };
     const Curves motion =
         difference_curves(Track(track.size(), *first), track, subject.trial.bones[bone].centre);

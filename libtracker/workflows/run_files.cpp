@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "libtracker/base/error.h"
+#include "libtracker/io/c3d/c3d_poses.h"
 #include "libtracker/io/calibration/calibration_file.h"
 #include "libtracker/io/input/foreign_file.h"
 #include "libtracker/io/input/paths.h"
@@ -23,6 +24,7 @@ constexpr const char* kOutputRole = "another output of this run";
 std::string source_in(const fs::path& file, std::optional<FileKind> replaceable) {
   const std::string extension = extension_of(file);
   if (extension == ".raw" || extension == ".zraw" || extension == ".img") return "a volume's voxels";
+  if (extension == ".pdf" || (is_c3d_name(file) && holds_our_poses(file))) return "";
   try {
     refuse_foreign_file(file);
   } catch (const InputError&) {
@@ -65,6 +67,7 @@ void RunFiles::add_input(const fs::path& path, const std::string& role) {
 
 void RunFiles::add_inputs(const Project& project) {
   add_input(project.file, "the trial");
+  if (project.motion_capture) add_input(project.motion_capture->file, "the trial's C3D");
   for (int index = 0; const CameraSource& camera : project.cameras) {
     const std::string owner = fmt::format("camera {}'s ", index++);
     add_input(camera.calibration, owner + "calibration");

@@ -9,7 +9,7 @@
 #include "libtracker/io/input/table.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/camera_order.h"
-#include "libtracker/workflows/joints.h"
+#include "libtracker/workflows/coordinate_system_file.h"
 #include "libtracker/workflows/selection.h"
 #include "libtracker/workflows/subject_roster.h"
 #include "libtracker/workflows/subject_starts.h"
@@ -28,10 +28,14 @@ void declare_sources(OptionTable& table, CreateSettings& settings) {
       {"--labels", "The CT's label map, or a folder of masks; alone, a corrected one for the subject's CT"}};
   PoseFileSettings reading;
   const OptionTable of_poses = table_of(reading);
+  CaptureSettings capture;
+  const OptionTable of_capture = table_of(capture);
   const auto inner = std::make_shared<OptionTable>(table_of(settings));
   for (Option option : inner->options()) {
     const std::string key = option.key();
-    if (key == "--poses" || key == "--force" || key == "--filters" || of_poses.has(key)) continue;
+    if (key == "--poses" || key == "--force" || key == "--filters" || of_poses.has(key) ||
+        of_capture.has(key))
+      continue;
     if (reworded.contains(key)) option.help = reworded.at(key);
     table.add(
         std::move(option), [inner, key] { return inner->values(key); },
@@ -163,8 +167,7 @@ void declare(OptionTable& table, SubjectSettings& settings) {
       "Take this bone out of the subject and its trials");
   add(settings.setup.coordinate_systems, "--coordinate-system", "BONE=AXES",
       "Store a bone's coordinate system: inertia, a file of a matrix or three landmarks, or bone for none");
-  JointSettings joint;
-  table.add(settings.setup.landmark_axes, table_of(joint).option("--landmark-axes"));
+  table.add(settings.setup.landmark_axes, landmark_axes_option());
   add(settings.arrangement_from, "--arrangement-from", "TRIAL[:FRAME]",
       "Start every trial with the bones arranged as in this one; none for as in the CT");
   add(settings.correction_from, "--correction-from", "TRIAL",

@@ -9,8 +9,9 @@
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
+#include "libtracker/scene/named_anatomy.h"
 #include "libtracker/workflows/bone_succession.h"
-#include "libtracker/workflows/joints.h"
+#include "libtracker/workflows/coordinate_system_file.h"
 #include "libtracker/workflows/project_edits.h"
 #include "libtracker/workflows/recording_folder.h"
 #include "libtracker/workflows/selection.h"
@@ -95,7 +96,7 @@ BoneSource labelled_ct(const Subject& subject) {
 void carry_over(const BoneSource& old, BoneSource& bone) {
   const auto stated = [](auto& one) {
     return std::tie(one.pivot, one.colour, one.shown, one.locked, one.tracked, one.group, one.arrangement,
-                    one.coordinate_system);
+                    one.coordinate_system, one.anatomy);
   };
   stated(bone) = stated(old);
   if (bone.surface.empty()) bone.surface = old.surface;
@@ -126,10 +127,11 @@ void forget_other_coordinates(const std::vector<BoneSource>& old, SubjectEdit& e
     if (!is_present(was.file)) was.file = bone.file;  // It has only moved.
     if (share_coordinates(was, bone)) continue;
     if (bone.arrangement == was.arrangement) bone.arrangement.reset();
-    if (!bone.coordinate_system || bone.coordinate_system != was.coordinate_system) continue;
+    const bool keeps_axes = bone.coordinate_system && bone.coordinate_system == was.coordinate_system;
+    if (!keeps_axes && bone.anatomy.ligaments.empty()) continue;
     job.warn(
-        fmt::format("{} now has another file, or is read otherwise, and its stored coordinate system may no "
-                    "longer lie where it did; check it, or state it again",
+        fmt::format("{} now has another file, or is read otherwise, and its stored coordinate system and "
+                    "ligaments may no longer lie where they did; check them, or state them again",
                     bone.name));
   }
 }
@@ -234,6 +236,7 @@ void check_bones(const SubjectSetup& setup, std::vector<BoneSource>& sources, co
     const std::string axes = text.substr(sign + 1);
     RunFiles files;
     sources[bone].coordinate_system.reset();
+    sources[bone].anatomy.axes.guide.clear();
     if (axes != "bone")
       sources[bone].coordinate_system =
           coordinate_system_named(axes, setup.landmark_axes, bones[bone], files, job);
@@ -307,6 +310,10 @@ Subject take_setup(const fs::path& file, const Project& project, const std::stri
   const auto change = [&](SubjectEdit& edit) {
     Subject& subject = edit.subject;
     const Subject before = subject;
+    if (project.cameras.empty())
+      throw InputError(
+          project.file,
+          "it has no cameras, and a subject's trials need them; `ensemble` takes a list of such projects");
     const SubjectTrial* own = trial_of_project(before, project.file);
     SubjectRig& rig = rig_to_change(subject, rig_name.empty() && own != nullptr ? own->rig : rig_name);
     if (!rig.cameras.empty() && rig.cameras.size() != project.cameras.size()) {
@@ -319,13 +326,20 @@ Subject take_setup(const fs::path& file, const Project& project, const std::stri
 
     const std::vector<BoneSource> old = std::exchange(subject.bones, project.bones);
     edit.origins = trace_bones(subject.bones, old, job);
+    const bool names_any =
+        own != nullptr || !joints_of(project.bones).empty() || !ligaments_of(project.bones).empty();
     for (std::size_t index = 0; index < subject.bones.size(); ++index) {
       // A project that was made elsewhere knows nothing of these.
       if (!edit.origins->at(index)) continue;
       BoneSource& bone = subject.bones[index];
       const BoneSource& was = old[*edit.origins->at(index)];
       if (!bone.arrangement) bone.arrangement = was.arrangement;
-      if (!bone.coordinate_system) bone.coordinate_system = was.coordinate_system;
+      if (!names_any)
+        std::tie(bone.anatomy.joints, bone.anatomy.ligaments) =
+            std::tie(was.anatomy.joints, was.anatomy.ligaments);
+      if (!bone.coordinate_system)
+        std::tie(bone.coordinate_system, bone.anatomy.axes) =
+            std::tie(was.coordinate_system, was.anatomy.axes);
     }
     forget_other_coordinates(old, edit, job);
     if (joins_as) join(subject, project, {*joins_as, rig.name}, job);

@@ -18,6 +18,10 @@ namespace bonetrack {
 namespace fs = std::filesystem;
 namespace {
 
+void refuse_c3d(const fs::path& file) {
+  if (extension_of(file) == ".c3d") throw InputError(file, "a C3D is written by `bonetrack export`");
+}
+
 std::string name_of(const std::vector<std::string>& names, int bone) {
   return bone < std::ssize(names) ? names[bone] : fmt::format("bone{}", bone);
 }
@@ -123,6 +127,7 @@ std::vector<fs::path> files_of_bones(const fs::path& file, const std::vector<int
 
 void claim_track_files(const fs::path& file, const NamedTrack& track, const std::vector<std::string>& names,
                        const TrackFormat& format, RunFiles& files) {
+  refuse_c3d(file);
   const std::vector<fs::path> paths = files_of_bones(file, bones_to_write(track), names, format);
   for (const fs::path& path : paths.empty() ? std::vector{file} : paths) files.claim_output(path);
 }
@@ -171,6 +176,7 @@ void store_result(Project& project, const std::string& name, const TrackUpdate& 
 TrackOutput::TrackOutput(Target target, const Loaded& loaded, RunFiles& files, const Job& job)
     : target_(std::move(target)), loaded_(&loaded), version_(version_of(target_.file)) {
   const fs::path& file = target_.file;
+  refuse_c3d(file);
   if (!is_project_name(file)) {
     target_.in_place_role.empty() ? files.claim_output(file)
                                   : files.claim_in_place(file, {target_.in_place_role});
@@ -180,7 +186,7 @@ TrackOutput::TrackOutput(Target target, const Loaded& loaded, RunFiles& files, c
     }
     return;
   }
-  if (loaded.project.cameras.empty()) loaded.require_shapes("saving in a project");
+  if (loaded.project.file.empty()) loaded.require_shapes("saving in a project");
   if (has_content(file))
     receiver_ = loaded.snapshot && loaded.snapshot->is_of(file) ? loaded.snapshot : files.project(file, job);
   if (receiver_ && receiver_ != loaded.snapshot &&

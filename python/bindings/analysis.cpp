@@ -39,10 +39,10 @@ nb::dict joint(const TrackInput& proximal, const TrackInput& distal, const v1::P
   return by_heading(unlocked([&] {
     JointOptions options{.proximal_from_anatomy = from_public(proximal_frame),
                          .distal_from_anatomy = from_public(distal_frame),
-                         .grood_suntay = angles == "grood-suntay",
+
                          .mirror_axis = mirror_axis,
                          .helical_step = helical_step.value_or(0)};
-    if (!options.grood_suntay) options.order = parse_axis_order(angles);
+    options.set_angles(angles);
     if (neutral) options.neutral = from_public(*neutral);
     const std::array tracks{own_track(proximal), own_track(distal)};
     Curves curves = joint_curves(tracks[0], tracks[1], options);

@@ -79,6 +79,7 @@ nb::dict fields_of(const Comparison& comparison, const Curves& differences);
 void bind_options(nb::module_& core);
 void bind_project(nb::module_& core);
 void bind_workflows(nb::module_& core);
+void bind_measures(nb::module_& core);
 void bind_subject(nb::module_& core);
 void bind_trial(nb::module_& core);
 void bind_analysis(nb::module_& core);

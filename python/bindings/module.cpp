@@ -198,6 +198,7 @@ void bind_all(nb::module_& core) {
   bind_options(core);
   bind_project(core);
   bind_workflows(core);
+  bind_measures(core);
   bind_subject(core);
 }
 

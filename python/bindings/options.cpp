@@ -1,16 +1,21 @@
 // Which of the workflows' tables each of Python's calls takes its keywords from.
+#include "libtracker/workflows/anatomy.h"
 #include "libtracker/workflows/batch_request.h"
 #include "libtracker/workflows/calibration_output.h"
 #include "libtracker/workflows/compare.h"
+#include "libtracker/workflows/contact.h"
 #include "libtracker/workflows/costs.h"
 #include "libtracker/workflows/create.h"
 #include "libtracker/workflows/ct_poses.h"
 #include "libtracker/workflows/devices.h"
+#include "libtracker/workflows/ensemble.h"
+#include "libtracker/workflows/events.h"
 #include "libtracker/workflows/export.h"
 #include "libtracker/workflows/hints.h"
 #include "libtracker/workflows/import.h"
 #include "libtracker/workflows/joints.h"
 #include "libtracker/workflows/judge.h"
+#include "libtracker/workflows/markers.h"
 #include "libtracker/workflows/render.h"
 #include "libtracker/workflows/report.h"
 #include "libtracker/workflows/second_track.h"
@@ -35,6 +40,7 @@ Options options_for(const std::string& call) {
   const Options join = options_of<JoinSettings>();
   const Options ct = options_of<CtPoseSettings>();
   const Options format = options_of<TrackFormat>();
+  const Options figure = options_of<FigureSettings>();
   const Options tracked{save_as_option(kTrackedName)};
   PoseFileSettings defaults;
   const Options track{table_of(defaults).option("--track")};
@@ -53,7 +59,13 @@ Options options_for(const std::string& call) {
       {"judge", {options_of<JudgeSettings>(), selection, track, device}},
       {"import_poses", {tracked, {bones_option()}, reading}},
       {"smooth", {options_of<SmoothSettings>(), {save_as_option("smoothed")}, selection, reading}},
-      {"joints", {options_of<JointSettings>(), {frames_option()}, reading}},
+      {"anatomy", {options_of<AnatomySettings>(), reading}},
+      {"joints", {options_of<JointSettings>(), {frames_option()}, reading, figure}},
+      {"contact", {options_of<ContactSettings>(), {frames_option()}, reading, figure}},
+      {"ligaments", {options_of<LigamentSettings>(), {frames_option()}, reading, figure}},
+      {"markers", {options_of<MarkerSettings>(), {frames_option()}, track, figure}},
+      {"events", {options_of<EventSettings>(), track}},
+      {"ensemble", {options_of<EnsembleSettings>(), figure}},
       {"compare", {options_of<CompareSettings>(), selection, reading, second_options()}},
       {"cost", {options_of<CostSettings>(), selection, filters, reading, device}},
       {"render", {options_of<RenderSettings>(), selection, filters, reading, device}},
@@ -92,6 +104,7 @@ void bind_options(nb::module_& core) {
       .def_prop_ro("key", &Option::key)
       .def_prop_ro("kind", &kind_of)
       .def_ro("help", &Option::help)
+      .def_ro("value_name", &Option::value_name)
       .def_ro("fallback", &Option::fallback)
       .def_ro("choices", &Option::choices)
       .def_ro("least", &Option::least)

@@ -10,12 +10,6 @@
 namespace bonetrack::python {
 namespace {
 
-int frame_count_of(const Loaded& loaded) {
-  int count = loaded.frame_count({});
-  for (const NamedTrack& track : loaded.project.tracks) count = std::max(count, loaded.frame_count(track));
-  return count;
-}
-
 nb::list texts_of(const std::vector<std::string>& names) {
   nb::list texts;
   for (const std::string& name : names) texts.append(text_of(name));
@@ -50,7 +44,7 @@ nb::tuple contents_of(const PoseFile& poses, int frames) {
 /// The track and the part of it that `values` name.
 std::pair<NamedTrack&, Selection> chosen_part(Loaded& loaded, const OptionValues& values) {
   return {edit_track(loaded.project, settings_from<PoseFileSettings>(values).track),
-          selection_from(values, loaded.trial.bones, frame_count_of(loaded))};
+          selection_from(values, loaded.trial.bones, loaded.frame_count())};
 }
 
 Loaded with_update(Loaded loaded, Update update, Mailbox& mailbox) {
@@ -90,7 +84,7 @@ void bind_facts(nb::class_<Loaded>& type) {
              return loaded.has_videos() ? std::optional(v1::TrialAccess::wrap(loaded.trial)) : std::nullopt;
            })
       .def("bone_names", [](const Loaded& loaded) { return texts_of(bone_names(loaded.project)); })
-      .def("frame_count", &frame_count_of)
+      .def("frame_count", [](const Loaded& loaded) { return loaded.frame_count(); })
       .def("frame_rate", &Loaded::frame_rate)
       .def("track_names",
            [](const Loaded& loaded) {
@@ -102,7 +96,11 @@ void bind_facts(nb::class_<Loaded>& type) {
       .def("poses",
            [](const Loaded& loaded, const std::string& name) { return poses_of(loaded.project, name); })
       .def("info", [](const Loaded& loaded) {
-        return describe(loaded.project, loaded.has_videos() ? &loaded.trial : nullptr).as_json();
+        return describe(loaded.project,
+                        loaded.has_videos() || (loaded.project.cameras.empty() && loaded.has_shapes())
+                            ? &loaded.trial
+                            : nullptr)
+            .as_json();
       });
 }
 

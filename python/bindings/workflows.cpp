@@ -17,7 +17,6 @@
 #include "libtracker/workflows/export.h"
 #include "libtracker/workflows/held_project.h"
 #include "libtracker/workflows/import.h"
-#include "libtracker/workflows/joints.h"
 #include "libtracker/workflows/judge.h"
 #include "libtracker/workflows/render.h"
 #include "libtracker/workflows/report.h"
@@ -169,20 +168,6 @@ std::pair<Update, Comparisons> run_smooth(Run& run) {
   return {std::move(update), by_bone(result.changes, result.residuals, run.loaded.trial)};
 }
 
-Curves run_joints(Run& run) {
-  const fs::path file = run.path("--output");
-  if (!file.empty()) check_writable(file);
-  const NamedTrack track = run.poses();
-  auto settings = run.settings<JointSettings>();
-  settings.reading = run.settings<PoseFileSettings>();
-  settings.bone_from_anatomy = {run.matrix("--proximal-frame"), run.matrix("--distal-frame")};
-  const JointMotion motion =
-      joint_motion(run.loaded, track, run.selection(track).frames, settings, run.files, run.job);
-  run.claim("--output");
-  if (!file.empty() && !run.job.stopped()) write_file(file, format_joint(file, motion, run.loaded, run.job));
-  return motion.columns();
-}
-
 Comparisons run_compare(Run& run) {
   const NamedTrack first = run.poses("--first");
   // It may be longer than the trial.
@@ -295,10 +280,6 @@ nb::object to_python(Done /*done*/) {
   return nb::none();
 }
 
-nb::object to_python(const Curves& curves) {
-  return by_heading(curves);
-}
-
 nb::object to_python(Costs costs) {
   return nb::cast(to_array(std::move(costs.values), {costs.shape[0], costs.shape[1], costs.shape[2]}));
 }
@@ -364,7 +345,6 @@ void bind_workflows(nb::module_& core) {
   core.def("judge", &on_project<run_judge>);
   core.def("import_poses", &on_project<run_import>);
   core.def("smooth_track", &on_project<run_smooth>);
-  core.def("joints", &on_project<run_joints>);
   core.def("compare_tracks", &on_project<run_compare>);
   core.def("cost", &on_project<run_cost>);
   core.def("render", &on_project<run_render>);

@@ -17,6 +17,7 @@ from ._analysis import (
 )
 from ._errors import ConflictError, DeviceError, InputError, InputWarning
 from ._files import convert, devices, info, run_batch, segment
+from ._measures import Contact, ensemble, guides
 from ._project import Project
 from ._results import Accuracy, CameraFit, Finding, Interrupted, Track, TrackResult
 from ._subject import Subject
@@ -34,6 +35,7 @@ __all__ = [
     "CameraFit",
     "Comparison",
     "ConflictError",
+    "Contact",
     "DeviceError",
     "Finding",
     "InputError",
@@ -48,7 +50,9 @@ __all__ = [
     "compare",
     "convert",
     "devices",
+    "ensemble",
     "fill_gaps",
+    "guides",
     "info",
     "joint_motion",
     "landmark_frame",

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeGuard, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _core
 from ._errors import InputError
@@ -33,6 +34,9 @@ RICHER_TYPES: dict[str, Any] = {
     "--cameras": Sequence[str],
     "--proximal": int,
     "--distal": int,
+    "--reference": int,
+    "--wrap": Sequence[int | str],
+    "--c3d-offset": float,
     "--voxel-size": tuple[float, float, float],
     "--tolerance": tuple[float, float],
     "--flip": tuple[int, int, int],
@@ -70,9 +74,13 @@ def _parameter(name: str, option: _core.Option) -> inspect.Parameter:
     literal: Any = Literal
     sequence: Any = Sequence
     kind = literal[tuple(option.choices)] if option.choices else TYPES[option.kind]
-    kind = kind | (Seed if _takes_seeds(option) else RICHER_TYPES.get(option.key, kind))
-    if option.repeated:
-        kind = kind | sequence[kind]
+    if _takes_pairs(option):
+        kind = kind | (
+            Mapping[str, ArrayLike | File] if option.repeated else tuple[int | str, ArrayLike | File]
+        )
+    else:
+        kind = kind | (Seed if _takes_seeds(option) else RICHER_TYPES.get(option.key, kind))
+        kind = kind | sequence[kind] if option.repeated else kind
     default: object = False if option.kind == "flag" else None
     if option.fallback:
         default = TYPES[option.kind](option.fallback) if option.kind != "path" else option.fallback
@@ -139,11 +147,18 @@ def _takes_seeds(option: _core.Option) -> bool:
     return option.key == "--seed" and option.repeated
 
 
+def _takes_pairs(option: _core.Option) -> bool:
+    """A name or a bone, and its numbers or its file."""
+    return option.value_name in ("NAME=POINTS", "BONE=POINTS", "NAME=F1,F2")
+
+
 def _is_list(value: object) -> TypeGuard[Iterable[Any]]:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes)
 
 
 def _items(option: _core.Option, value: object) -> list[Any]:
+    if _takes_pairs(option) and option.repeated and isinstance(value, Mapping):
+        return list(value.items())
     if not option.repeated or not _is_list(value):
         return [value]
     items = list(value)
@@ -162,7 +177,12 @@ def _text(option: _core.Option, value: object, bones: Sequence[str]) -> str:
         if not isinstance(value, str | os.PathLike):
             raise TypeError
         return "none" if (option.key, value) == ("--lookup-table", "none") else path_text(value)
-    if option.key in ("--bones", "--proximal", "--distal"):
+    if _takes_pairs(option) and _is_list(value):
+        pair = list(value)
+        if len(pair) != 2:
+            raise TypeError
+        return f"{pair[0] if option.repeated else _bone(pair[0], bones)}={_words(pair[1])}"
+    if option.key in ("--bones", "--proximal", "--distal", "--wrap", "--reference"):
         return ",".join(_bone(bone, bones) for bone in (value if _is_list(value) else [value]))
     if option.key in ("--point", "--landmark") and _is_list(value):
         fields = list(value)

@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _core
 from ._analysis import Comparison, comparison_of
 from ._arrays import Floats, as_tracks, shaped
 from ._calls import Progress, call, warn
 from ._errors import ConflictError, InputError
+from ._measures import Columns, Contact, with_booleans
 from ._options import File, bone_index, keywords, path_text, table, values_of
 from ._requests import Poses, Request
 from ._results import Finding, Interrupted, Track, TrackResult, result_of, track_of
@@ -285,10 +286,11 @@ class Project:
         output: File | None = None,
         progress: Progress | None = None,
         **options: object,
-    ) -> dict[str, NDArray[Any]]:
+    ) -> Columns:
         """The columns of `bonetrack joints` by their headings, with `suspect` as booleans.
 
-        `proximal_frame` and `distal_frame` may also be 4 x 4 matrices. `output` is a .csv or a .mot.
+        `proximal_frame` and `distal_frame` may also be 4 x 4 matrices. `output` is a .csv, a .mot or a
+        figure.
         """
         matrices: dict[str, Any] = {
             table("joints")[name].key: options.pop(name)
@@ -298,8 +300,65 @@ class Project:
         request = self._request("joints", options, poses=poses).files(output=output)
         for flag, matrix in matrices.items():
             request.matrix(flag, matrix)
-        columns = request.run(partial(_core.joints, self._core), progress)
-        return {**columns, "suspect": columns["suspect"] == 1}
+        return with_booleans(request.run(partial(_core.joints, self._core), progress))
+
+    @keywords("anatomy")
+    def anatomy(self, *, poses: Poses | None = None, **options: object) -> dict[str, Any]:
+        """Stores a bone's axes, a joint or a ligament, as `bonetrack anatomy` does, and lists all there are.
+
+        `landmark` maps names to a point, an array of points or a file. `origin` and `insertion` are pairs of
+        a bone and such.
+        """
+        request = self._request("anatomy", options, poses=poses)
+        with self._lock:
+            self._core, facts = request.run(partial(_core.anatomy, self._core))
+        return dict(json.loads(facts))
+
+    @keywords("contact")
+    def contact(
+        self,
+        *,
+        poses: Poses | None = None,
+        output: File | None = None,
+        progress: Progress | None = None,
+        **options: object,
+    ) -> Contact:
+        """The columns of `bonetrack contact`, and each frame's map. `output` is a .csv or a figure."""
+        request = self._request("contact", options, poses=poses).files(output=output)
+        return Contact(request.run(partial(_core.contact, self._core), progress))
+
+    @keywords("ligaments")
+    def ligaments(
+        self,
+        *,
+        poses: Poses | None = None,
+        output: File | None = None,
+        progress: Progress | None = None,
+        **options: object,
+    ) -> Columns:
+        """The columns of `bonetrack ligaments`. `output` is a .csv or a figure."""
+        request = self._request("ligaments", options, poses=poses).files(output=output)
+        return with_booleans(request.run(partial(_core.ligaments, self._core), progress))
+
+    @keywords("markers")
+    def markers(self, *, output: File | None = None, **options: object) -> Columns:
+        """The columns of `bonetrack markers`: the C3D that `create` was given, in the trial's frames."""
+        return self._request("markers", options).files(output=output).run(partial(_core.markers, self._core))
+
+    @keywords("events")
+    def events(self, *, output: File | None = None, **options: object) -> dict[str, list[float]]:
+        """Changes the events as `bonetrack events` does, and gives the frames of all there are.
+
+        `set` maps names to frames. `output` is a .csv.
+        """
+        request = self._request("events", options).files(output=output)
+        with self._lock:
+            self._core, events = request.run(partial(_core.events, self._core))
+        return events
+
+    def signals(self) -> list[str]:
+        """The names of what `events` and `ensemble` can measure."""
+        return Request("events", {}).run(partial(_core.signals, self._core))
 
     @keywords("compare")
     def compare(
@@ -343,7 +402,7 @@ class Project:
         progress: Progress | None = None,
         **options: object,
     ) -> None:
-        """Writes a .glb, .gltf, .csv, .jts, .mot or .mp4, or the calibrations, as `bonetrack export` does."""
+        """Writes a .glb, .gltf, .csv, .jts, .mot, .c3d or .mp4, or calibrations, as `bonetrack export`."""
         request = self._request("export", options, poses=poses).files(output=file)
         request.run(partial(_core.export, self._core), progress, lambda at: KeyboardInterrupt(f"see {at}"))
 

@@ -64,6 +64,12 @@ class Subject:
         request = Request("Subject.track", options).files(input=self._file)
         return _by_name(json.loads(request.run(_core.track_trials, progress)))
 
+    @keywords("anatomy")
+    def anatomy(self, *, poses: File | None = None, **options: object) -> dict[str, Any]:
+        """As `Project.anatomy`, for all its trials. `poses` is the project of the trial to take any from."""
+        request = Request("anatomy", options, self.bone_names).files(input=self._file, poses=poses)
+        return dict(json.loads(request.run(_core.subject_anatomy)))
+
     def project(self, trial: str) -> Project:
         """Opens a trial's project."""
         request = Request("subject", {"trial": trial}).files(input=self._file)

@@ -121,8 +121,7 @@ def test_inertia_axes_do_not_depend_on_how_the_bone_lay_in_the_scanner(tmp_path)
     track = write_poses(tmp_path / "same.tra", np.linalg.inv(scanner)[None])
     inertia = ["--proximal-frame", "inertia", "--distal-frame", "inertia"]
     table = columns(run("joints", trial, "--poses", track, *inertia).stdout)
-    del table["uncertainty_mm"], table["uncertainty_degrees"]
-    np.testing.assert_allclose(list(table.values()), 0, atol=0.2)
+    np.testing.assert_allclose([table[name] for name in table if "uncertainty" not in name], 0, atol=0.2)
     np.savetxt(tmp_path / "wedge.txt", scanner[0])
     inertia[1] = tmp_path / "wedge.txt"
     table = columns(run("joints", trial, "--poses", track, *inertia).stdout)

@@ -175,7 +175,11 @@ def test_the_tolerance_is_kept_with_the_poses_and_smoothing_goes_by_it(trial, mo
 def test_joints_give_the_uncertainty_of_both_poses(turned):
     add_notes(turned, *({"bone": bone, "frame": 1, "uncertainty": [0.3 + bone / 10, 1]} for bone in (0, 1)))
     rows = list(csv.DictReader(io.StringIO(run("joints", turned).stdout)))
-    assert list(rows[0])[-3:] == ["suspect", "uncertainty_mm", "uncertainty_degrees"]
+    of_angles = [f"r{axis}_uncertainty_degrees" for axis in "xyz"]
+    assert list(rows[0])[-6:] == ["suspect", "uncertainty_mm", "uncertainty_degrees", *of_angles]
+    about_one_axis = np.sqrt(2 / 3)
+    outer = about_one_axis / np.cos(np.radians(float(rows[1]["ry_degrees"])))
+    assert [float(rows[1][name]) for name in of_angles] == pytest.approx([outer, about_one_axis, outer])
     assert rows[0]["uncertainty_mm"] == "NaN"
     lever = np.linalg.norm([float(rows[1][f"t{axis}_mm"]) for axis in "xyz"])
     assert float(rows[1]["uncertainty_mm"]) == pytest.approx(

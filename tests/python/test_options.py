@@ -20,6 +20,12 @@ CALLS = {
     "convert": [bonetrack.convert],
     "smooth": [Project.smooth, Project.open],
     "joints": [Project.joints, Project.open],
+    "anatomy": [Project.anatomy, Project.open],
+    "contact": [Project.contact, Project.open],
+    "ligaments": [Project.ligaments, Project.open],
+    "markers": [Project.markers, Project.open],
+    "events": [Project.events, Project.open],
+    "ensemble": [bonetrack.ensemble],
     "compare": [Project.compare, Project.open],
     "cost": [Project.cost, Project.open],
     "render": [Project.render, Project.open],
@@ -32,8 +38,8 @@ CALLS = {
 NOT_MIRRORED = {"bench", "synth", "serve", "study"}
 # Python returns values, and takes the output and the trial as arguments of their own.
 OTHERWISE = {"--help", "--json", "--output", "--trial", "--create"}
-# The first is a method, and the second serves a study's tasks.
-OF_ONE_COMMAND = {"subject": {"--track-trials", "--report"}}
+# These are calls of their own, but for --report, which serves a study's tasks.
+OF_ONE_COMMAND = {"subject": {"--track-trials", "--report"}, "anatomy": {"--guides"}, "events": {"--signals"}}
 
 
 def options_of(command):

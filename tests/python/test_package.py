@@ -157,7 +157,7 @@ def test_the_analysis_is_that_of_the_commands(folder, trial, truth, tmp_path):
         helical_step=2,
     )
     found["distance_mm"] = bonetrack.surface_distance(radius, truth[0], ulna, truth[1])
-    assert ["frame", *found, "suspect", "uncertainty_mm", "uncertainty_degrees"] == list(table)
+    assert ["frame", *found, "suspect", "uncertainty_mm", "uncertainty_degrees"] == list(table)[:-3]
     for name, values in found.items():
         np.testing.assert_allclose(values, table[name], rtol=1e-6, atol=1e-6)
 

@@ -1,135 +1,25 @@
 #include "ui/graphics/scene_renderer.h"
 
-#include <vtkActor.h>
 #include <vtkCamera.h>
-#include <vtkCellArray.h>
 #include <vtkGenericOpenGLRenderWindow.h>
-#include <vtkImageData.h>
 #include <vtkLightKit.h>
-#include <vtkMatrix4x4.h>
-#include <vtkPlaneSource.h>
-#include <vtkPolyData.h>
-#include <vtkPolyDataMapper.h>
-#include <vtkPolyDataNormals.h>
+#include <vtkMapper.h>
 #include <vtkProperty.h>
 #include <vtkRenderer.h>
-#include <vtkSphereSource.h>
-#include <vtkTexture.h>
-#include <vtkWindowedSincPolyDataFilter.h>
 
 #include <algorithm>
+#include <mutex>
 #include <stdexcept>
 
-#include "libtracker/mesh/bone_surface.h"
+#include "ui/graphics/scene_actors.h"
 
 namespace bonetrack::ui {
 namespace {
 
-using Actor = vtkSmartPointer<vtkActor>;
-using Lines = std::vector<std::vector<Vec3>>;
-
-/// Few enough for a software renderer to follow a drag.
-constexpr int kSurfaceCells = 72;
-
-Actor actor_of(vtkPolyData* data) {
-  vtkNew<vtkPolyDataMapper> mapper;
-  mapper->SetInputData(data);
-  const Actor actor = Actor::New();
-  actor->SetMapper(mapper);
-  return actor;
-}
-
-vtkSmartPointer<vtkPolyData> data_of(const Lines& lines) {
-  vtkNew<vtkPoints> points;
-  vtkNew<vtkCellArray> cells;
-  for (const std::vector<Vec3>& line : lines) {
-    if (line.size() < 2) continue;
-    cells->InsertNextCell(static_cast<int>(line.size()));
-    for (const Vec3& point : line) cells->InsertCellPoint(points->InsertNextPoint(point.x, point.y, point.z));
-  }
-  const auto data = vtkSmartPointer<vtkPolyData>::New();
-  data->SetPoints(points);
-  data->SetLines(cells);
-  return data;
-}
-
-Actor line_actor(const Lines& lines) {
-  const Actor actor = actor_of(data_of(lines));
-  actor->GetProperty()->LightingOff();
-  actor->GetProperty()->SetColor(0.42, 0.46, 0.52);
-  return actor;
-}
-
-Actor surface_actor(const Volume& volume) {
-  const Mesh mesh = volume_surface(volume, kSurfaceCells);
-  vtkNew<vtkPoints> points;
-  vtkNew<vtkCellArray> cells;
-  for (const Vec3& vertex : mesh.vertices) points->InsertNextPoint(vertex.x, vertex.y, vertex.z);
-  for (const auto& [a, b, c] : mesh.triangles) cells->InsertNextCell({a, b, c});
-  vtkNew<vtkPolyData> data;
-  data->SetPoints(points);
-  data->SetPolys(cells);
-  if (mesh.triangles.empty()) return actor_of(data);
-  vtkNew<vtkWindowedSincPolyDataFilter> smoother;
-  smoother->SetInputData(data);
-  smoother->NormalizeCoordinatesOn();
-  vtkNew<vtkPolyDataNormals> normals;
-  normals->SetInputConnection(smoother->GetOutputPort());
-  normals->SplittingOff();
-  normals->ConsistencyOff();
-  normals->Update();
-  const Actor actor = actor_of(normals->GetOutput());
-  actor->GetProperty()->SetSpecular(0.15);
-  actor->GetProperty()->SetSpecularPower(20);
-  actor->GetProperty()->BackfaceCullingOn();
-  return actor;
-}
-
-Actor source_actor(const Vec3& source, double radius) {
-  vtkNew<vtkSphereSource> sphere;
-  sphere->SetCenter(source.x, source.y, source.z);
-  sphere->SetRadius(radius);
-  sphere->SetThetaResolution(20);
-  sphere->SetPhiResolution(14);
-  sphere->Update();
-  const Actor actor = actor_of(sphere->GetOutput());
-  actor->GetProperty()->SetColor(0.95, 0.85, 0.5);
-  return actor;
-}
-
-Actor plane_actor(const std::array<Vec3, 4>& corners) {
-  vtkNew<vtkPlaneSource> plane;
-  plane->SetOrigin(corners[0].x, corners[0].y, corners[0].z);
-  plane->SetPoint1(corners[1].x, corners[1].y, corners[1].z);
-  plane->SetPoint2(corners[3].x, corners[3].y, corners[3].z);
-  plane->Update();
-  const Actor actor = actor_of(plane->GetOutput());
-  actor->GetProperty()->LightingOff();
-  vtkNew<vtkTexture> texture;
-  texture->InterpolateOn();
-  texture->RepeatOff();
-  actor->SetTexture(texture);
-  return actor;
-}
-
-void show_on(vtkActor& plane, const Image& image) {
-  vtkNew<vtkImageData> data;
-  data->SetDimensions(image.width, image.height, 1);
-  data->AllocateScalars(VTK_UNSIGNED_CHAR, 1);
-  std::ranges::transform(
-      image.values, static_cast<unsigned char*>(data->GetScalarPointer()), [](float value) {
-        return static_cast<unsigned char>(220 * std::pow(std::clamp(value, 0.0F, 1.0F), 0.75F));
-      });
-  plane.GetTexture()->SetInputData(data);
-}
-
-void place(vtkActor& actor, const Pose& pose) {
-  vtkNew<vtkMatrix4x4> matrix;
-  for (int row = 0; row < 3; ++row) {
-    for (int column = 0; column < 3; ++column) matrix->SetElement(row, column, pose.rotation[row][column]);
-    matrix->SetElement(row, 3, pose.translation[row]);
-  }
-  actor.SetUserMatrix(matrix);
+/// VTK keeps state that its windows share, and a dialog's view has a thread of its own.
+std::mutex& vtk_mutex() {
+  static std::mutex mutex;
+  return mutex;
 }
 
 std::shared_ptr<const Video> video_of(const Trial& trial) {
@@ -172,6 +62,7 @@ class SceneRenderer::Stage {
       plane.actor->SetVisibility(image ? 1 : 0);
     }
     show_bones(request);
+    show_marks(request);
     aim(request.orbit);
     renderer_->SetBackground(request.backdrop.data());
     window_->SetSize(request.width, request.height);
@@ -190,6 +81,7 @@ class SceneRenderer::Stage {
     std::shared_ptr<const Volume> volume{};
     Actor surface{};
     Actor path{};
+    Actor fine{};  ///< In place of `surface`, where the marks hold one.
   };
 
   Actor add(const Actor& actor) {
@@ -206,7 +98,7 @@ class SceneRenderer::Stage {
     for (const View& view : request.trial.views) {
       const Vec3 source = source_position(view.camera);
       const auto [a, b, c, d] = image_plane(view.camera, request.focus);
-      add(source_actor(source, 0.03 * norm(c - a)));
+      add(balls_actor({source}, 0.03 * norm(c - a)));
       add(line_actor({{a, source, b}, {c, source, d}, {a, b, c, d, a}}));
       planes_.push_back({add(plane_actor({a, b, c, d})), nullptr});
     }
@@ -220,7 +112,7 @@ class SceneRenderer::Stage {
       bones_.push_back(known != before.end() ? std::exchange(*known, {}) : BoneActors{.volume = bone.volume});
     }
     for (const BoneActors& gone : before) {
-      for (const Actor& actor : {gone.surface, gone.path}) {
+      for (const Actor& actor : {gone.surface, gone.path, gone.fine}) {
         if (actor) renderer_->RemoveActor(actor);
       }
     }
@@ -228,14 +120,18 @@ class SceneRenderer::Stage {
 
   void show_bones(const SceneRequest& request) {
     for (const BoneActors& bone : bones_) {
-      for (const Actor& actor : {bone.surface, bone.path}) {
+      for (const Actor& actor : {bone.surface, bone.path, bone.fine}) {
         if (actor) actor->VisibilityOff();
       }
     }
     for (std::size_t index = 0; index < request.bones.size(); ++index) {
       const ShownBone& shown = request.bones[index];
-      auto& [volume, surface, path] = bones_[shown.bone];
-      if (!surface) surface = add(surface_actor(*volume));
+      auto& [volume, coarse, path, fine] = bones_[shown.bone];
+      const SceneMarks& marks = request.marks;
+      const bool is_fine = marks.surfaces.contains(shown.bone);
+      Actor& surface = is_fine ? fine : coarse;
+      if (!surface)
+        surface = add(is_fine ? mesh_actor(*marks.surfaces.at(shown.bone)) : surface_actor(*volume));
       if (!path) path = add(line_actor({}));
       place(*surface, shown.pose);
       surface->GetProperty()->SetAmbient(shown.is_selected ? 0.25 : 0.03);
@@ -244,7 +140,33 @@ class SceneRenderer::Stage {
         actor->GetProperty()->SetColor(shown.colour[0], shown.colour[1], shown.colour[2]);
         actor->VisibilityOn();
       }
+      // The map is seen through the bone that lies on it.
+      surface->GetProperty()->SetOpacity(marks.map && marks.map->shown.other == shown.bone ? 0.15 : 1);
+      if (marks.map && marks.map->shown.mapped == shown.bone) surface->VisibilityOff();
     }
+  }
+
+  void show_marks(const SceneRequest& request) {
+    const SceneMarks& marks = request.marks;
+    for (const Actor& old : std::exchange(marks_, {})) renderer_->RemoveActor(old);
+    for (const auto& [points, colour, width] : marks.lines) {
+      vtkProperty* look = marks_.emplace_back(add(line_actor({points})))->GetProperty();
+      look->SetColor(colour[0], colour[1], colour[2]);
+      look->SetLineWidth(static_cast<float>(width));
+    }
+    if (!marks.markers.empty())
+      marks_.push_back(add(balls_actor(marks.markers, 0.006 * request.orbit.distance_mm)));
+    const auto mapped =
+        std::ranges::find(request.bones, marks.map ? marks.map->shown.mapped : -1, &ShownBone::bone);
+    if (mapped == request.bones.end()) return;
+    if (std::exchange(contact_, marks.map->contact) != marks.map->contact)
+      map_ = mesh_actor(contact_->surface());
+    // Light that hardly changes with the slope keeps the colours near those of the scale.
+    map_->GetProperty()->SetAmbient(0.45);
+    map_->GetProperty()->SetDiffuse(0.6);
+    show_on(*map_, *marks.map);
+    place(*map_, mapped->pose);
+    marks_.push_back(add(map_));
   }
 
   void aim(const Orbit& orbit) {
@@ -279,13 +201,23 @@ class SceneRenderer::Stage {
   std::vector<Pose> cameras_;
   std::vector<Plane> planes_;
   std::vector<BoneActors> bones_;
+  std::vector<Actor> marks_;
+  std::shared_ptr<const Contact> contact_;  ///< That `map_` is of.
+  Actor map_;
 };
 
-SceneRenderer::SceneRenderer() : stage_(std::make_unique<Stage>()) {}
+SceneRenderer::SceneRenderer() {
+  const std::scoped_lock lock(vtk_mutex());
+  stage_ = std::make_unique<Stage>();
+}
 
-SceneRenderer::~SceneRenderer() = default;
+SceneRenderer::~SceneRenderer() {
+  const std::scoped_lock lock(vtk_mutex());
+  stage_.reset();
+}
 
 Pixels SceneRenderer::draw(const SceneRequest& request) {
+  const std::scoped_lock lock(vtk_mutex());
   return stage_->draw(request);
 }
 

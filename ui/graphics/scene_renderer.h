@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/graphics/pixels.h"
-#include "ui/model/picture.h"
+#include "ui/model/scene_marks.h"
 
 namespace bonetrack::ui {
 
@@ -15,6 +15,7 @@ struct SceneRequest {
   int width = 1;
   int height = 1;
   std::array<double, 3> backdrop{};
+  SceneMarks marks{};
 };
 
 /// Draws the 3D view with VTK. One OpenGL context must be current for all its life.

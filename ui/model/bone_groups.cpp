@@ -95,13 +95,17 @@ void set_switch(Document& document, const std::vector<int>& bones, bool BoneSour
 }
 
 Ball ball_around_selected(const Document& document) {
+  return ball_around(document, document.selected_bones(), document.frame());
+}
+
+Ball ball_around(const Document& document, const std::vector<int>& bones, int frame) {
   std::vector<Ball> each;
   Ball all;
-  for (const int index : document.selected_bones()) {
+  for (const int index : bones) {
     const Bone& bone = document.trial().bones.at(index);
     const std::array<Vec3, 8> corners = corners_of(*bone.volume);
-    each.push_back({document.pose(index, document.frame()) * bone.centre, norm(corners[7] - corners[0])});
-    all.centre += each.back().centre / static_cast<double>(document.selected_bones().size());
+    each.push_back({document.pose(index, frame) * bone.centre, norm(corners[7] - corners[0])});
+    all.centre += each.back().centre / static_cast<double>(bones.size());
   }
   for (const Ball& one : each)
     all.diameter_mm = std::max(all.diameter_mm, one.diameter_mm + 2 * norm(one.centre - all.centre));

@@ -45,5 +45,6 @@ struct Ball {
 
 /// One that holds the selected bones in the current frame. The trial must have its volumes.
 Ball ball_around_selected(const Document& document);
+Ball ball_around(const Document& document, const std::vector<int>& bones, int frame);
 
 }  // namespace bonetrack::ui

@@ -5,6 +5,7 @@
 
 #include "libtracker/autoscoper/overlay.h"
 #include "libtracker/scene/drawn_pose.h"
+#include "libtracker/workflows/motion_capture.h"
 #include "libtracker/workflows/open.h"
 
 namespace bonetrack::ui {
@@ -64,6 +65,7 @@ void Document::set_trial(Trial trial, const Project& project) {
   focus_ = has_media() ? common_focus(trial_.cameras()) : Vec3{};
   frame_count_ = has_media() ? trial_.frame_count() : frames_with_poses(project);
   view_.cameras.resize(project.cameras.size());
+  view_.contact.reset();
   frame_ = std::min(frame_, frame_count_ - 1);
   bone_ = std::min(std::max(bone_, 0), static_cast<int>(project.bones.size()) - 1);
   selected_bones_.assign(bone_ < 0 ? 0 : 1, bone_);
@@ -116,6 +118,15 @@ std::array<double, 3> Document::colour(int bone) const {
 
 std::optional<double> Document::frame_rate() const {
   return content_.project.frame_rate ? content_.project.frame_rate : frame_rate_of(trial_);
+}
+
+void Document::set_motion_capture(std::shared_ptr<const MotionCapture> capture) {
+  motion_capture_ = std::move(capture);
+  announce(kSetup);
+}
+
+Events Document::events() const {
+  return all_events(content_.project.events, motion_capture_ ? motion_capture_->events : Events{});
 }
 
 Pose Document::pivot(int bone) const {
@@ -351,7 +362,7 @@ void Document::end_tracking() {
 
 std::string Document::obstacle(int bone) const {
   if (bone < 0) return "This trial has no bones.";
-  if (!has_media()) return "The trial's files are missing; say where they went first.";
+  if (!has_shapes()) return "The trial's files are missing; say where they went first.";
   if (found_.contains(bone)) return source(bone).name + " is being tracked; wait, or cancel with Esc.";
   return source(bone).locked ? source(bone).name + " is locked; unlock it in the list of bones." : "";
 }

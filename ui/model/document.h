@@ -4,6 +4,7 @@
 #include <functional>
 #include <set>
 
+#include "libtracker/scene/motion_capture.h"
 #include "libtracker/workflows/open.h"
 #include "ui/model/arrangement.h"
 #include "ui/model/content.h"
@@ -44,8 +45,14 @@ class Document {
   /// Replaces everything, the history included. `saved` says that a file holds this very content.
   void open(Loaded loaded, bool saved = true);
   void close() { open({}); }
-  [[nodiscard]] bool is_open() const { return !content_.project.cameras.empty(); }
+  [[nodiscard]] bool is_open() const { return has_cameras() || bone_count() > 0; }
+  /// False for poses that were measured elsewhere.
+  [[nodiscard]] bool has_cameras() const { return !content_.project.cameras.empty(); }
   [[nodiscard]] bool has_media() const { return !trial_.views.empty(); }
+  /// Whether its files are loaded, with or without cameras.
+  [[nodiscard]] bool has_shapes() const {
+    return has_media() || (!trial_.bones.empty() && trial_.bones.front().volume);
+  }
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
   /// All that is to be saved, with the poses that a running job has found so far, which are flagged.
   [[nodiscard]] Project project() const;
@@ -65,6 +72,11 @@ class Document {
   [[nodiscard]] std::array<double, 3> colour(int bone) const;
   /// The project's, or else the videos'.
   [[nodiscard]] std::optional<double> frame_rate() const;
+  /// Null until its C3D has been read, or if it has none.
+  [[nodiscard]] const std::shared_ptr<const MotionCapture>& motion_capture() const { return motion_capture_; }
+  void set_motion_capture(std::shared_ptr<const MotionCapture> capture);
+  /// The project's and the C3D's.
+  [[nodiscard]] Events events() const;
   /// Where the cameras look.
   [[nodiscard]] const Vec3& focus() const { return focus_; }
   /// `bone_from_pivot`.
@@ -188,6 +200,7 @@ class Document {
 
   Content content_;
   Trial trial_;
+  std::shared_ptr<const MotionCapture> motion_capture_;
   Vec3 focus_;
   std::filesystem::path file_;
   Snapshot base_;

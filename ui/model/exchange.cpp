@@ -49,9 +49,8 @@ std::string formatted(const PoseFile& poses, const TrackExport& choice, int fram
       choice.target == TrackExport::Target::kTra ? choice.format : TrackFormat{.unit = choice.format.unit});
 }
 
-using Export = std::function<void(const Loaded&, const NamedTrack&, RunFiles&, const Tools&)>;
+}  // namespace
 
-/// Starts a task that writes something of the current track, and then says so.
 void start_export(Session& session, const fs::path& target, const Export& write) {
   const Document& document = session.document;
   require_poses(document);
@@ -64,8 +63,6 @@ void start_export(Session& session, const fs::path& target, const Export& write)
                    if (outcome.succeeded()) session.hint("Wrote " + utf8_from_path(target.filename()));
                  }});
 }
-
-}  // namespace
 
 std::string TrackExport::extension() const {
   if (target == Target::kJointTrack) return ".jts";
@@ -101,13 +98,13 @@ PoseFile read_import(const fs::path& file, const PoseFileSettings& settings,
 }
 
 TrackUpdate imported(const Document& document, const PoseFile& poses, const Job& job) {
-  if (document.bone() < 0 || !document.has_media()) throw InputError(document.obstacle(document.bone()));
+  if (document.bone() < 0 || !document.has_shapes()) throw InputError(document.obstacle(document.bone()));
   return import_poses(poses, document.loaded(), job, {document.bone()});
 }
 
 void import_tracks(Document& document, TrackUpdate update, const std::string& name, const Job& job) {
   if (document.is_tracking()) throw InputError("Tracking is under way; wait for it, or cancel it with Esc.");
-  document.edit("Import Track", kPoses, [&](Content& content) {
+  const auto change = [&](Content& content) {
     if (!name.empty()) {
       content.add_track(name, merged_alone(update));
       return;
@@ -118,7 +115,12 @@ void import_tracks(Document& document, TrackUpdate update, const std::string& na
       job.warn("the poses of " + document.source(bone).name + " stay, as that bone is locked");
     }
     store_result(content.project, std::string(content.project.current_track), update, job);
-  });
+  };
+  if (document.has_cameras()) return document.edit("Import Track", kPoses, change);
+  // With no videos, the tracks give the trial its length.
+  Content content = document.content();
+  change(content);
+  document.change_trial("Import Track", {content.project, document.trial()});
 }
 
 std::function<std::string()> export_preview(const Document& document, const TrackExport& choice,

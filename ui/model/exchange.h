@@ -45,11 +45,15 @@ std::function<std::string()> export_preview(const Document& document, const Trac
 /// Off the document's thread, and without waiting for a task.
 void export_tracks(Session& session, const std::filesystem::path& file, const TrackExport& choice);
 
+using Export = std::function<void(const Loaded&, const NamedTrack&, RunFiles&, const Tools&)>;
+/// Starts a task that writes something of the current track, and then says so.
+void start_export(Session& session, const std::filesystem::path& target, const Export& write);
+
 /// These start a task, and cover the frames that have a key.
 void export_costs(Session& session, const std::filesystem::path& file, Cost cost);
 /// Of the bones that are shown.
 void export_images(Session& session, const std::filesystem::path& folder, const RenderSettings& settings);
-/// glTF, an OpenSim motion or an overlay video, by the extension.
+/// glTF, an OpenSim motion, a C3D or an overlay video, by the extension.
 void export_motion(Session& session, const std::filesystem::path& file);
 /// The cameras with the current track's correction.
 void export_calibrations(Session& session, const std::filesystem::path& folder);

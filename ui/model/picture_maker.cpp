@@ -78,7 +78,7 @@ std::vector<Pose> poses_in_views(const Document& document, int bone) {
 
 std::vector<ShownBone> shown_bones(const Document& document) {
   std::vector<ShownBone> bones;
-  for (int bone = 0; document.has_media() && bone < document.bone_count(); ++bone) {
+  for (int bone = 0; document.has_shapes() && bone < document.bone_count(); ++bone) {
     if (!document.is_shown(bone)) continue;
     bones.push_back({bone, document.pose(bone, document.frame()), document.colour(bone),
                      bone == document.bone(), document.leader_of(bone) >= 0, poses_in_views(document, bone),

@@ -47,7 +47,7 @@ std::optional<Vec3> surface_point(const Bone& bone, const Pose& world_from_bone,
 }
 
 std::optional<int> bone_along(const Document& document, const Ray& ray) {
-  for (int step = 1; document.has_media() && step <= document.bone_count(); ++step) {
+  for (int step = 1; document.has_shapes() && step <= document.bone_count(); ++step) {
     const int bone = (document.bone() + step) % document.bone_count();
     if (document.is_shown(bone) &&
         surface_point(document.trial().bones[bone], document.pose(bone, document.frame()), ray))

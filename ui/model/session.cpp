@@ -28,6 +28,9 @@ std::string as_sentence(std::string message) {
   constexpr std::string_view kJudge = "`bonetrack judge`";
   if (const std::size_t at = message.find(kJudge); at != std::string::npos)
     message.replace(at, kJudge.size(), "Check Poses");
+  constexpr std::string_view kAnatomy = "`bonetrack anatomy`";
+  if (const std::size_t at = message.find(kAnatomy); at != std::string::npos)
+    message.replace(at, kAnatomy.size(), "the Analyse menu");
   const std::size_t flag = message.find(" --");
   const std::size_t clause = flag == std::string::npos ? flag : message.rfind("; ", flag);
   if (clause != std::string::npos && message.find('\n', clause) == std::string::npos) message.erase(clause);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -35,6 +36,17 @@ struct Orbit {
   double distance_mm = 0;  ///< 0 until the view has been aimed.
 };
 
+/// The rotation of an eye that looks along y, with z up.
+inline constexpr Vec3 kLevelView{radians(-90), 0, 0};
+
+struct ShownContact {
+  int mapped = 0;  ///< The bone that the map lies on.
+  int other = 0;
+  double threshold_mm = 0;
+  double reach_mm = 0;
+  bool operator==(const ShownContact&) const = default;
+};
+
 /// How the trial is looked at. It is saved with the project, and undo leaves it alone.
 struct ViewState {
   ViewMode mode = ViewMode::kOutlines;
@@ -44,6 +56,11 @@ struct ViewState {
   Orbit orbit{};
   std::string layout{};                   ///< Of the panels, as the window encodes it.
   std::set<std::string> folded_groups{};  ///< Of bones; the lists show only their headings.
+  /// These four are of the 3D view, and last only while the trial is open.
+  bool shows_axes = true;
+  bool shows_ligaments = true;
+  bool shows_markers = true;
+  std::optional<ShownContact> contact{};
 };
 
 /// The field `window` of a project.

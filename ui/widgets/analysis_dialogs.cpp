@@ -5,6 +5,7 @@
 
 #include "libtracker/base/error.h"
 #include "libtracker/io/export/tables.h"
+#include "libtracker/workflows/result_output.h"
 #include "ui/model/exchange.h"
 #include "ui/model/results.h"
 #include "ui/widgets/dialogs.h"
@@ -62,14 +63,15 @@ class SmoothDialog final : public FormDialog {
 
   void preview() {
     for (QWidget* field : filter_fields_) field->setEnabled(!fill_only_->isChecked());
-    plot_->set_curves({});
+    plot_->set_figure({});
     const auto settings = fields_.read<SmoothSettings>();
     if (!settings.cutoff_hz) return;
     const int bone = bone_->currentIndex();
     Warnings warnings;
     const Smoothed result = smoothed_track(*document_, {{bone}}, settings, rate(), warnings.job());
     show_problem(qt(warnings.text()));
-    plot_->set_curves(six_differences(result.residuals, document_->source(bone).name));
+    plot_->set_figure(figure_by_unit(six_differences(result.residuals, document_->source(bone).name),
+                                     marks_of(document_->content().track(), {bone}).suspect));
   }
 
   void carry_out() override {
@@ -116,10 +118,10 @@ class CompareDialog final : public FormDialog {
     add_row({}, plot_);
     add_button(table_button(*this, session, "_difference.csv", "Tables (*.csv)",
                             [this](const std::filesystem::path& file, const Job& job) {
-                              if (plot_->curves().empty()) throw InputError("There are no curves to save.");
+                              if (differences_.empty()) throw InputError("There are no curves to save.");
                               files_of(*document_).claim_output(file);
                               document_->loaded().warn_of_playback_rate(job);
-                              return format_csv(plot_->curves(), document_->frame_rate());
+                              return format_csv(differences_, document_->frame_rate());
                             }));
     resize(700, 690);
     watch([this] { show_comparison(); });
@@ -127,7 +129,8 @@ class CompareDialog final : public FormDialog {
 
  private:
   void show_comparison() {
-    plot_->set_curves({});
+    plot_->set_figure({});
+    differences_.clear();
     table_->clear();
     summary_->clear();
     const int bone = bone_->currentIndex();
@@ -138,7 +141,8 @@ class CompareDialog final : public FormDialog {
         compare(loaded, loaded.project.tracks.at(tracks_[0]->currentIndex()),
                 loaded.project.tracks.at(tracks_[1]->currentIndex()), {{bone}}, settings, warnings.job());
     const Comparison& result = compared.bones.front().second;
-    plot_->set_curves(six_differences(compared.differences, document_->source(bone).name));
+    differences_ = six_differences(compared.differences, document_->source(bone).name);
+    plot_->set_figure(figure_by_unit(differences_));
     const auto number = [](double value) { return std::isnan(value) ? "–" : QString::number(value, 'f', 3); };
     for (const Agreement& row : result.agreements)
       new QTreeWidgetItem(table_, {qt(row.heading).replace('_', " in "), number(row.bias),
@@ -158,6 +162,7 @@ class CompareDialog final : public FormDialog {
   QComboBox* bone_ = bone_box("bone", *document_, document_->bone());
   QLabel* summary_ = label({}, "heading");
   QTreeWidget* table_ = new QTreeWidget;
+  Curves differences_;
   Plot* plot_ = new Plot;
 };
 

@@ -214,6 +214,9 @@ std::optional<std::array<int, 2>> CurveEditor::key_at(const QPointF& place) cons
 
 QString CurveEditor::tip_at(const QPointF& place) const {
   const StripList::Strip* strip = strips_.strip_at(place.y() - kRulerHeight);
+  if (strip != nullptr && strip->row.bones.empty())
+    return qt(strip->row.name) +
+           (strip->levels.empty() ? "\nAnalyse > Events changes it." : "\nOf the trial's C3D.");
   if (place.x() < kLeftWidth)
     return strip == nullptr
                ? "Click a curve to hide or show it."

@@ -14,6 +14,7 @@ class TextDialog final : public FormDialog {
   TextDialog(QWidget* parent, const QString& title, const QString& text,
              std::function<void(const QString&)> then)
       : FormDialog(parent, "text_dialog", title, "OK"), then_(std::move(then)) {
+    text_->setObjectName("text");
     text_->setText(text);
     text_->selectAll();
     add_row({}, text_);

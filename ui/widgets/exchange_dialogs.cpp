@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 constexpr int kPreviewLines = 8;
 constexpr const char* kTrackFilter = "Tracks (*.tra *.csv *.jts *.jtak);;All files (*)";
 constexpr const char* kImportFilter =
-    "Tracks and projects (*.tra *.csv *.jts *.jtak *.bonetrack);;All files (*)";
+    "Tracks and projects (*.tra *.csv *.jts *.jtak *.c3d *.bonetrack);;All files (*)";
 
 /// For the choices of every option of a track's format.
 Wording format_wording(const QString& label) {
@@ -73,10 +73,11 @@ QString summary_of(const Document& document, const PoseFile& poses, const Tracks
     if (first == track.end()) continue;
     const double distance = norm(**first * document.trial().bones[bone].centre - document.focus());
     text += "\n" + qt(document.source(bone).name) +
-            QString(": a pose in %1 of the frames, from frame %2, at first %3 mm from where the cameras look")
+            QString(": a pose in %1 of the frames, from frame %2")
                 .arg(std::ranges::count_if(track, is_key))
-                .arg(first - track.begin())
-                .arg(distance, 0, 'f', 0);
+                .arg(first - track.begin());
+    if (document.has_media())
+      text += QString(", at first %1 mm from where the cameras look").arg(distance, 0, 'f', 0);
   }
   return text;
 }

@@ -55,6 +55,7 @@ MainWindow::MainWindow(Session& session, Serve serve)
       document_(&session.document),
       serve_(std::move(serve)),
       placement_(session),
+      capture_(session),
       commands_(session, this),
       files_(session, this) {
   apply_theme(load_preferences().dark);
@@ -98,6 +99,7 @@ MainWindow::MainWindow(Session& session, Serve serve)
   files_.on_lists_changed = [this] { show_recent(); };
   subscriptions_ = {document_->observe(kLoaded, [this] { close_dialogs_and_notices(); }),
                     document_->observe(kOpened, [this] { show_trial(); }),
+                    document_->observe(kLoaded, [this] { place_scene(); }),
                     document_->observe(kStatus, [this] { show_status(); })};
   if (!restoreGeometry(QSettings().value("geometry").toByteArray())) {
     QRect wanted(0, 0, 1600, 1000);
@@ -152,7 +154,9 @@ void MainWindow::add_panels() {
   scene_ = new SceneView(*session_, placement_);
   timeline_ = new Timeline(*session_, commands_, [this] { return cameras_->is_drawing(); });
   workspace_->setWindowFlags(Qt::Widget);
-  workspace_->setCentralWidget(cameras_);
+  middle_ = new QStackedWidget;
+  middle_->addWidget(cameras_);
+  workspace_->setCentralWidget(middle_);
   workspace_->setDockOptions(QMainWindow::AllowTabbedDocks | QMainWindow::AllowNestedDocks);
   workspace_->setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
   for (const auto& [title, content] : std::initializer_list<std::pair<const char*, QWidget*>>{
@@ -189,6 +193,20 @@ void MainWindow::reset_layout() {
   workspace_->resizeDocks({panels_[kBones]}, {std::clamp(width() * 23 / 100, 290, 440)}, Qt::Horizontal);
   workspace_->resizeDocks({panels_[kBones], panels_[kScene], panels_[kTimeline]},
                           {height() * 52 / 100, height() * 36 / 100, height() * 29 / 100}, Qt::Vertical);
+  place_scene();
+}
+
+void MainWindow::place_scene() {
+  if (document_->is_open() && !document_->has_cameras()) {
+    if (middle_->indexOf(scene_) < 0) middle_->addWidget(scene_);
+    middle_->setCurrentWidget(scene_);
+    for (const Panel panel : {kScene, kFilters}) panels_[panel]->hide();
+  } else if (middle_->indexOf(scene_) >= 0) {
+    middle_->removeWidget(scene_);
+    panels_[kScene]->setWidget(scene_);
+    for (QWidget* part : Widgets{scene_, panels_[kScene], panels_[kFilters]}) part->show();
+    panels_[kBones]->raise();
+  }
 }
 
 void MainWindow::store_layout() {
@@ -202,6 +220,7 @@ bool MainWindow::is_panel_in_sight(Panel panel) const {
 }
 
 void MainWindow::toggle_panel(Panel panel) {
+  if (!document_->has_cameras() && (panel == kScene || panel == kFilters)) return;
   panels_[panel]->setVisible(!is_panel_in_sight(panel));
   panels_[panel]->raise();
 }
@@ -269,7 +288,7 @@ void MainWindow::cancel() {
 
 bool MainWindow::is_settled() const {
   return !session_->is_busy() && subjects_->subject().is_settled() && cameras_->is_settled() &&
-         scene_->is_settled() && timeline_->editor().is_settled();
+         scene_->is_settled() && capture_.is_settled() && timeline_->editor().is_settled();
 }
 
 void MainWindow::changeEvent(QEvent* event) {
@@ -294,7 +313,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   }
   QSettings settings;
   settings.setValue("geometry", saveGeometry());
-  if (document_->is_open()) settings.setValue("layout", workspace_->saveState());
+  if (document_->has_cameras()) settings.setValue("layout", workspace_->saveState());
   scripts_.reset();
   session_->cancel();
   document_->close();
@@ -325,7 +344,9 @@ void MainWindow::dropEvent(QDropEvent* event) {
       [&] {
         if (is_scan_name(file) || (holds_dicom(file) && !holds_xray_dicom(file))) return segment(file);
         if (is_folder(file)) return subjects_->add_recordings(file);
-        is_track && document_->has_media() ? show_import_dialog(this, *session_, file) : files_.open(file);
+        if (extension_of(file) == ".c3d" && document_->has_shapes())
+          return show_capture_dialog(this, *session_, file);
+        is_track && document_->has_shapes() ? show_import_dialog(this, *session_, file) : files_.open(file);
       },
       Notice::Level::kError);
 }

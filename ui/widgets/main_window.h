@@ -3,6 +3,7 @@
 #include <QMainWindow>
 
 #include "libtracker/workflows/track.h"
+#include "ui/model/capture_watch.h"
 #include "ui/model/key_edits.h"
 #include "ui/model/placement.h"
 #include "ui/model/script_host.h"
@@ -54,6 +55,7 @@ class MainWindow : public QMainWindow {
   void add_frame_menu();
   void add_track_menu();
   void add_results_menu();
+  void add_marks_menu(QMenu* parent);
   void add_help_menu();
   void add_tool_bar();
   void add_panels();
@@ -61,6 +63,8 @@ class MainWindow : public QMainWindow {
   void apply_preferences();
   void close_dialogs_and_notices();
   void show_trial();
+  /// With no cameras, the 3D view takes their place.
+  void place_scene();
   void show_status();
   void show_recent();
   void reset_layout();
@@ -75,6 +79,7 @@ class MainWindow : public QMainWindow {
   Document* document_;
   Serve serve_;
   Placement placement_;
+  CaptureWatch capture_;
   Commands commands_;
   TrialFiles files_;
   std::unique_ptr<SubjectMenu> subjects_;
@@ -87,6 +92,7 @@ class MainWindow : public QMainWindow {
   QMainWindow* workspace_ = new QMainWindow;
   QStackedWidget* pages_ = nullptr;
   NoticeArea* notices_ = nullptr;
+  QStackedWidget* middle_ = nullptr;
   StartPage* start_ = nullptr;
   CameraGrid* cameras_ = nullptr;
   SceneView* scene_ = nullptr;

@@ -33,10 +33,13 @@ struct When {
         ready([&] {
           return session.document.has_media() && session.document.bone() >= 0 && !session.is_busy();
         }),
+        loaded([&] {
+          return session.document.has_shapes() && session.document.bone() >= 0 && !session.is_busy();
+        }),
         two_tracks(
             [&] { return session.document.content().compared >= 0 && !session.document.is_tracking(); }) {}
 
-  std::function<bool()> idle, open, open_and_idle, bone, bone_in_view, ready, two_tracks;
+  std::function<bool()> idle, open, open_and_idle, bone, bone_in_view, ready, loaded, two_tracks;
 };
 
 /// A command that gives one field of the view one value.
@@ -130,11 +133,11 @@ void MainWindow::add_file_menu() {
               [this] { files_.edit_trial(); }, when.open_and_idle},
              {"locate", "&Locate Missing Files…", "Ctrl+Shift+L", "", "Say where the trial's files went",
               [this] { files_.locate_files(); },
-              [this] { return document_->is_open() && !document_->has_media() && !session_->is_busy(); }},
+              [this] { return document_->is_open() && !document_->has_shapes() && !session_->is_busy(); }},
              {},
              {"import", "&Import Track…", "Ctrl+I", "import",
               "Read poses from a .tra, an XMALab table, a .jts or a project",
-              [this] { show_import_dialog(this, *session_); }, when.ready},
+              [this] { show_import_dialog(this, *session_); }, when.loaded},
              {"export_tracks", "&Export Track…", "Ctrl+E", "export",
               "Write the poses as a .tra, an XMALab table or a .jts",
               [this] { show_export_dialog(this, *session_); }, when.bone}});
@@ -180,10 +183,13 @@ void MainWindow::add_export_menu(QMenu* parent) {
         to("Web pages (*.html)", "_report.html", export_report), when.ready},
        {"export_scene", "&Animated Bones (glTF)…", "Ctrl+Alt+G", "",
         "The moving surfaces, for Blender and other 3D programs",
-        timed(to("glTF (*.glb *.gltf)", ".glb", export_motion)), when.ready},
+        timed(to("glTF (*.glb *.gltf)", ".glb", export_motion)), when.loaded},
        {"export_motion", "OpenSim &Motion…", "Ctrl+Alt+M", "",
         "Each bone's position and angles as a .mot file",
-        timed(to("OpenSim motion (*.mot)", ".mot", export_motion)), when.ready},
+        timed(to("OpenSim motion (*.mot)", ".mot", export_motion)), when.loaded},
+       {"export_c3d", "&Poses in a C3D…", "Ctrl+Alt+P", "",
+        "The poses as a ROTATION group, in a copy of the trial's C3D if it has one",
+        timed(to("Motion capture (*.c3d)", "_poses.c3d", export_motion)), when.loaded},
        {"export_video", "Overlay &Video…", "Ctrl+Alt+V", "",
         "The cameras side by side, with the bones outlined",
         to("MP4 video (*.mp4)", "_overlay.mp4", export_motion), when.ready},
@@ -282,8 +288,9 @@ void MainWindow::add_view_menu() {
                    when.open,
                    [this, index] { return is_panel_in_sight(index); }};
   };
+  QMenu* menu = menuBar()->addMenu("&View");
   commands_.add(
-      menuBar()->addMenu("&View"),
+      menu,
       {view_choice(document,
                    {"outlines", "&Outlines", "1", "outlines", "Outlines of the bones on the radiograph"},
                    &ViewState::mode, kOutlines),
@@ -301,7 +308,7 @@ void MainWindow::add_view_menu() {
        {"zoom_in", "Zoom &In", "Ctrl++; Ctrl+=", "", "Zoom all cameras in", zoom(1.4), when.open},
        {"zoom_out", "Zoom O&ut", "Ctrl+-", "", "Zoom all cameras out", zoom(1 / 1.4), when.open},
        {"frame_bone", "&Zoom to Bone", "Z", "", "Fill the views with the selected bones", frame_bone,
-        when.bone_in_view},
+        [&] { return document.has_shapes() && document.bone() >= 0; }},
        {"follow", "Follow &Bone", "F", "follow", "Keep the current bone in the middle of the views", follow,
         when.bone_in_view, [&] { return document.view().follow; }},
        {"show_alone", "Show Selected Bones &Alone", "I", "alone",
@@ -320,7 +327,9 @@ void MainWindow::add_view_menu() {
        panel("scene_panel", "3D View", "Ctrl+3", kScene),
        panel("timeline_panel", "Timeline", "Ctrl+4", kTimeline),
        {"reset_layout", "Reset &Layout", "Ctrl+0", "", "Put the panels back in their usual places",
-        [this] { reset_layout(); }, when.open}});
+        [this] { reset_layout(); }, when.open},
+       {}});
+  add_marks_menu(menu);
 }
 
 void MainWindow::add_bone_menu() {
@@ -465,21 +474,6 @@ void MainWindow::add_track_menu() {
         [this] { rename_track(this, *document_); }, when.open_and_idle},
        {"delete_track", "De&lete Track", "Ctrl+Shift+Del", "", "Delete this track", remove,
         when.two_tracks}});
-}
-
-void MainWindow::add_results_menu() {
-  const When when(*session_);
-  QMenu* menu = menuBar()->addMenu("&Analyse");
-  commands_.add(
-      menu,
-      {{"smooth", "&Smooth…", "Ctrl+M", "smooth", "Filter the track without lag, keeping the raw one",
-        [this] { show_smooth_dialog(this, *session_); }, when.ready},
-       {"joints", "&Joint Motion…", "Ctrl+J", "plot", "Plot one bone's motion relative to another",
-        [this] { show_joint_dialog(this, *session_); }, when.ready},
-       {"compare", "&Compare Tracks…", "Ctrl+K", "switch", "Bias, precision and agreement of two tracks",
-        [this] { show_compare_dialog(this, *session_); }, when.ready}});
-  menu->addSeparator();
-  menu->addAction(commands_["export_report"]);
 }
 
 void MainWindow::add_help_menu() {

@@ -24,6 +24,11 @@ inline QColor qt(const std::array<double, 3>& colour) {
   return QColor::fromRgbF(static_cast<float>(colour[0]), static_cast<float>(colour[1]),
                           static_cast<float>(colour[2]));
 }
+inline QColor qt(const std::array<double, 4>& colour) {
+  QColor result = qt(std::array{colour[0], colour[1], colour[2]});
+  result.setAlphaF(static_cast<float>(colour[3]));
+  return result;
+}
 inline QPointF qt(const Vec2& place) {
   return {place.x, place.y};
 }

@@ -11,8 +11,8 @@ QComboBox* bone_box(const QString& name, const Document& document, int current) 
   return choice_box(name, names, current);
 }
 
-QPushButton* table_button(FormDialog& dialog, Session& session, const std::string& ending,
-                          const QString& filter, const TableMaker& make) {
+void ask_to_save(FormDialog& dialog, Session& session, const QString& title, const std::string& ending,
+                 const QString& filter, const TableMaker& make) {
   const auto write = [&dialog, &session, make](const std::filesystem::path& file) {
     Warnings warnings;
     const std::string failure = failure_of([&] { write_file(file, make(file, warnings.job())); });
@@ -20,11 +20,14 @@ QPushButton* table_button(FormDialog& dialog, Session& session, const std::strin
     failure.empty() ? session.hint("Wrote " + utf8_from_path(file.filename()))
                     : dialog.show_problem(qt(failure));
   };
-  return button("save_table", "Save Table…", [&dialog, &session, ending, filter, write] {
-    ask_path(&dialog,
-             {PathQuestion::Kind::kSave, "Save Table", filter, beside_trial(session.document, ending)},
-             write);
-  });
+  ask_path(&dialog, {PathQuestion::Kind::kSave, title, filter, beside_trial(session.document, ending)},
+           write);
+}
+
+QPushButton* table_button(FormDialog& dialog, Session& session, const std::string& ending,
+                          const QString& filter, const TableMaker& make) {
+  return button("save_table", "Save Table…",
+                [=, &dialog, &session] { ask_to_save(dialog, session, "Save Table", ending, filter, make); });
 }
 
 }  // namespace bonetrack::ui

@@ -61,6 +61,48 @@ void paint_strip_marks(QPainter& painter, const std::vector<PoseMark>& marks, co
   }
 }
 
+void paint_strip_levels(QPainter& painter, const StripList::Strip& strip, const PlotAxes& axes) {
+  const QRectF& band = axes.area;
+  for (double x = band.left(); x < band.right() && !strip.levels.empty(); ++x) {
+    const int frame =
+        std::clamp(qRound(axes.frame_at(x + 0.5)), 0, static_cast<int>(strip.levels.size()) - 1);
+    const double height = std::fmax(strip.levels[frame], 0) * band.height();
+    painter.fillRect(QRectF(x, band.bottom() - height, 1, height), strip.colour);
+  }
+  for (const double frame : strip.moments) {
+    const QRectF tick = QRectF(axes.x(frame) - 1.5, band.top(), 3, band.height()) & band;
+    if (!tick.isEmpty()) painter.fillRect(tick, strip.colour);
+  }
+}
+
+/// The share of the markers that are seen, each plate's load, and each event.
+std::vector<StripList::Strip> capture_strips(const Document& document) {
+  std::vector<StripList::Strip> strips;
+  const auto add = [&](const std::string& name, const QColor& colour,
+                       const std::function<double(int)>& level) {
+    strips.push_back({.row = {name}, .colour = colour});
+    for (int frame = 0; level && frame < document.frame_count(); ++frame)
+      strips.back().levels.push_back(level(frame));
+  };
+  for (const auto& [name, frames] : document.events()) {
+    add(name, theme().text, {});
+    strips.back().moments = frames;
+  }
+  const std::shared_ptr<const MotionCapture>& capture = document.motion_capture();
+  if (!capture) return strips;
+  for (const ForcePlate& plate : capture->plates) {
+    const double greatest = value_range(plate.normal_force.curve.values)[1];
+    add(plate.name, QColor(0x56b4e9), [&](int frame) { return plate.normal_force.at(frame) / greatest; });
+  }
+  const auto share_seen = [&](int frame) {
+    const auto is_seen = [&](const Marker& marker) { return !std::isnan(marker.position[0].at(frame)); };
+    return static_cast<double>(std::ranges::count_if(capture->markers, is_seen)) /
+           static_cast<double>(capture->markers.size());
+  };
+  if (!capture->markers.empty()) add("Markers seen", QColor(0xc9b46a), share_seen);
+  return strips;
+}
+
 }  // namespace
 
 void StripList::read(const Document& document) {
@@ -88,6 +130,7 @@ void StripList::read(const Document& document) {
       continue;
     add(row, row.is_group ? QColor() : qt(document.colour(row.bones.front())));
   }
+  std::ranges::move(capture_strips(document), std::back_inserter(strips_));
 }
 
 void StripList::set_window(int rows, int skipped) {
@@ -116,6 +159,7 @@ void StripList::paint(QPainter& painter, const PlotAxes& frames) const {
     PlotAxes band = frames;
     band.area = {frames.area.left(), top + 2, frames.area.width(), kRowHeight - 4};
     paint_strip_marks(painter, strip.marks, band);
+    paint_strip_levels(painter, strip, band);
   }
   painter.restore();
 }

@@ -4,7 +4,7 @@
 
 #include "ui/model/bone_groups.h"
 #include "ui/model/pose_marks.h"
-#include "ui/widgets/plot.h"
+#include "ui/widgets/plot_axes.h"
 
 namespace bonetrack::ui {
 
@@ -21,6 +21,9 @@ class StripList {
     QColor colour{};
     bool is_selected = false;
     std::vector<PoseMark> marks{};
+    /// A row of no bone has one of these: a height in 0..1 for each frame, or the frames of an event.
+    std::vector<double> levels{};
+    std::vector<double> moments{};
   };
 
   void read(const Document& document);

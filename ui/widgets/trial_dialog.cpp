@@ -83,7 +83,7 @@ class TrialDialog final : public FormDialog {
     connect(pairing, &QComboBox::currentIndexChanged, this, [this] { show_pairing(); });
     connect(list_, &QListWidget::currentRowChanged, this, [this] { refresh(); });
     for (const CameraSource& camera :
-         project.cameras.empty() ? std::vector<CameraSource>(2) : project.cameras)
+         project.cameras.empty() && on_made_ ? std::vector<CameraSource>(2) : project.cameras)
       add_camera(camera);
     for (int bone = 0; bone < std::ssize(project.bones); ++bone) add_bone(project.bones[bone], bone);
     if (on_made_ && project.bones.empty()) add_bone(like_last_bone());
@@ -293,7 +293,7 @@ class TrialDialog final : public FormDialog {
     }
     const int current = list_->currentRow();
     cards_->setCurrentIndex(current);
-    remove_->setEnabled(current < cameras ? cameras > 1 && current >= 0 : on_made_ || bones_.size() > 1);
+    remove_->setEnabled(current < cameras ? current >= 0 : on_made_ || bones_.size() > 1);
   }
 
   [[nodiscard]] Project project() const {
@@ -308,6 +308,7 @@ class TrialDialog final : public FormDialog {
         throw InputError("Two bones are called " + bone.name + "; rename one.");
       project.bones.push_back(bone);
     }
+    if (project.cameras.empty() && project.bones.empty()) throw InputError("Add a camera or a bone.");
     project.frame_rate = rate_.value();
     project.pairing = pairing_named(fields_.read<TrialSettings>().pairing);
     return project;
@@ -388,8 +389,11 @@ class TrialDialog final : public FormDialog {
 
 }  // namespace
 
+void show_edit_trial_dialog(QWidget* parent, Session& session) {
+  (new TrialDialog(parent, session, session.document.project(), "Edit Trial", {}))->open();
+}
+
 void show_trial_dialog(QWidget* parent, Session& session, const Project& project) {
-  if (!project.cameras.empty()) return (new TrialDialog(parent, session, project, "Edit Trial", {}))->open();
   show_trial_dialog(parent, session, project, "New Trial",
                     [&session](const Loaded& loaded) { session.document.open(loaded, false); });
 }

@@ -182,7 +182,7 @@ void TrialFiles::new_trial(const std::vector<BoneSource>& bones) {
 }
 
 void TrialFiles::edit_trial() {
-  show_trial_dialog(window_, *session_, session_->document.project());
+  show_edit_trial_dialog(window_, *session_);
 }
 
 void TrialFiles::close_trial() {

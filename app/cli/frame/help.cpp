@@ -46,7 +46,7 @@ std::string help_of(const Option& option) {
 }
 
 std::string overview(const std::vector<Command>& commands) {
-  constexpr std::size_t kNameWidth = 10;
+  constexpr std::size_t kNameWidth = 11;
   std::string text =
       "Bonetrack finds the 3D poses of bones in X-ray video.\n"
       "Usage: bonetrack COMMAND [OPTIONS]\n\nCommands:\n";

@@ -33,8 +33,8 @@ constexpr auto kForeignKinds = std::to_array<ForeignKind>({
      "in XMALab, export the MayaCam 2 calibrations, the undistorted images and the rigid-body "
      "transformations, and give those"},
     {".c3d ", "", "a C3D recording of motion-capture markers",
-     "it holds no X-ray images, calibration or poses of bones; give poses as a .tra or as XMALab's "
-     "rigid-body CSV"},
+     "it holds no X-ray images or calibration, and poses only in a ROTATION group; a project takes its "
+     "markers with --c3d"},
     {".trc ", "", "a table of motion-capture markers", "give poses as a .tra or as XMALab's rigid-body CSV"},
     {".mraw ", "", "a raw Photron recording",
      "in Photron FASTCAM Viewer, export it as TIFF images or as an AVI, and keep the .cih beside them"},

@@ -41,6 +41,8 @@ Landmarks parse_markups(const Text& text) {
       const std::optional<JsonValue> status = point.find("positionStatus");
       if (status && lower_case(status->text()) != "defined")
         point.fail("has not been placed; place it in 3D Slicer, or delete it");
+      const std::optional<JsonValue> label = point.find("label");
+      landmarks.names.push_back(label ? label->text() : "");
       const std::vector<double> place = point["position"].numbers(3);
       landmarks.points.push_back(lps_from(*landmarks.space) *
                                  (*millimetres_in(landmarks.unit) * Vec3{place[0], place[1], place[2]}));
@@ -91,6 +93,7 @@ struct Columns {
   std::string system{};  ///< Where its axes point, such as "ras"; empty if the headings do not say.
   std::string unit{};
   std::optional<std::size_t> defined{};  ///< 3D Slicer's, which is 0 for a point that has not been placed.
+  std::optional<std::size_t> name{};
 };
 
 /// In lower case. A capital after a small letter starts a word.
@@ -151,6 +154,10 @@ std::optional<Columns> columns_of(std::string_view line) {
   columns.count = cells.size();
   if (const auto defined = std::ranges::find(cells, "defined"); defined != cells.end())
     columns.defined = defined - cells.begin();
+  for (const char* key : {"point", "landmark", "name", "label"}) {
+    if (const auto name = std::ranges::find(cells, key); name != cells.end())
+      columns.name = name - cells.begin();
+  }
   std::vector<Heading> headings;
   for (const std::string_view cell : split(trimmed(line, " #"), columns.separator))
     headings.push_back(heading_of(cell));
@@ -265,6 +272,8 @@ Landmarks parse_rows(Lines& lines, const Columns& columns, std::string format) {
       point[axis] = *value * millimetres_in(columns.unit).value_or(1);
     }
     landmarks.points.push_back(point);
+    const std::size_t name = columns.name.value_or(0);
+    landmarks.names.emplace_back(name < cells.size() && !parse_number(cells[name]) ? cells[name] : "");
   }
   return landmarks;
 }
@@ -301,6 +310,7 @@ Landmarks parse_fcsv(const Text& text) {
 struct NumberRow {
   std::vector<double> numbers{};
   bool named = false;
+  std::string name{};
 };
 
 /// The numbers at the end of each row.
@@ -316,6 +326,7 @@ std::vector<NumberRow> number_rows(const Text& text) {
     const auto name =
         std::find_if(cells.rbegin(), cells.rend(), [](std::string_view cell) { return !parse_number(cell); });
     NumberRow row{.named = name != cells.rend()};
+    if (row.named) row.name = *name;
     for (auto cell = name.base(); cell != cells.end(); ++cell) {
       row.numbers.push_back(rows.number(*cell));
       if (std::isnan(row.numbers.back())) rows.lines().fail("a value is missing");
@@ -379,6 +390,20 @@ Landmarks parse_plain(const Text& text) {
   return landmarks;
 }
 
+Landmarks parse_plain_points(const Text& text) {
+  Landmarks landmarks{.format = "table"};
+  for (const NumberRow& row : number_rows(text)) {
+    // A title may end in a number.
+    if (row.named && row.numbers.size() < 3 && landmarks.points.empty()) continue;
+    if (row.numbers.size() != 3)
+      throw InputError(text.file, fmt::format("a row has {} numbers; give x, y and z, or head the columns",
+                                              row.numbers.size()));
+    landmarks.points.push_back({row.numbers[0], row.numbers[1], row.numbers[2]});
+    landmarks.names.push_back(row.name);
+  }
+  return landmarks;
+}
+
 /// As written. `lines` is at the header, if there is one.
 Landmarks parse_table_or_plain(const Text& text, Lines& lines, const std::optional<Columns>& columns) {
   if (!columns) return parse_plain(text);
@@ -394,9 +419,7 @@ Landmarks parse_table_or_plain(const Text& text, Lines& lines, const std::option
   return parse_plain(text);
 }
 
-}  // namespace
-
-Landmarks parse_landmarks(const Text& text) {
+Landmarks parse_any(const Text& text, bool are_points) {
   if (is_json(text)) return parse_markups(text);
   if (is_fcsv(text)) return parse_fcsv(text);
   Lines lines(text);
@@ -407,7 +430,20 @@ Landmarks parse_landmarks(const Text& text) {
     if (systems.contains(columns->system)) systems.clear();
     systems.insert(columns->system);
   }
-  return in_system(text, parse_table_or_plain(text, lines, columns), systems);
+  if (!are_points) return in_system(text, parse_table_or_plain(text, lines, columns), systems);
+  return in_system(text, columns ? parse_rows(lines, *columns, "table") : parse_plain_points(text), systems);
+}
+
+}  // namespace
+
+Landmarks parse_landmarks(const Text& text) {
+  return parse_any(text, false);
+}
+
+Landmarks parse_points(const Text& text) {
+  Landmarks landmarks = parse_any(text, true);
+  if (landmarks.points.empty()) throw InputError(text.file, "it holds no points");
+  return landmarks;
 }
 
 bool states_landmarks(const Text& text) {

@@ -17,11 +17,15 @@ struct Landmarks {
   std::optional<PatientSpace> space{};  ///< Unset: the bone's own coordinates.
   std::string unit{};                   ///< Empty where the file states none.
   std::string format{};
+  std::vector<std::string> names{};  ///< Empty, or one for each point, which may be empty.
 };
 
 /// 3D Slicer's markups (.fcsv, .mrk.json); a table headed x, y, z or r, a, s or l, p, s; or the plain numbers
 /// of three points or of a 4 x 4 matrix, which may be repeated on every row.
 Landmarks parse_landmarks(const Text& text);
+
+/// The same for any number of points, and never a matrix.
+Landmarks parse_points(const Text& text);
 
 /// Whether a text says that it holds landmarks. Plain numbers do not.
 bool states_landmarks(const Text& text);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The .bonetrack file; docs/project.md defines it.
+// The .bonetrack file; docs/project-format.md defines it.
 
 #include <string>
 

@@ -4,6 +4,7 @@
 
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/json.h"
+#include "libtracker/io/project/analysis_fields.h"
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/io/project/source_fields.h"
 #include "libtracker/io/tracks/track_report.h"
@@ -52,12 +53,16 @@ class ProjectReader {
   Project read(const JsonValue& root) {
     allow_only(root, {"format", "version", "cameras", "bones", "render_size", "simplex_offsets",
                       "background_threshold", "frames_per_second", "pairing", "current_track", "tracks",
-                      "inputs", "window"});
+                      "inputs", "window", "c3d", "events"});
     for (const JsonValue& camera : root["cameras"].items(kMaxCameras))
       project_.cameras.push_back(parse_camera(camera, project_.file, *job_));
-    if (project_.cameras.empty()) root["cameras"].fail("must hold a camera");
     for (const JsonValue& bone : list_in(root, "bones", kMaxBones))
       project_.bones.push_back(parse_bone_source(bone, project_.file, *job_));
+    if (project_.cameras.empty() && project_.bones.empty())
+      root["cameras"].fail("must hold a camera, if there are no bones");
+    if (const auto link = root.find("c3d"))
+      project_.motion_capture = parse_capture_link(*link, project_.file, *job_);
+    if (const auto events = root.find("events")) project_.events = parse_events(*events);
     if (const auto size = root.find("render_size")) {
       const std::vector<double> sides = size->numbers(2, 1, kMaxImageSide);
       project_.render_size = {static_cast<int>(sides[0]), static_cast<int>(sides[1])};

@@ -6,6 +6,7 @@
 #include "libtracker/geometry/rigid_matrix.h"
 #include "libtracker/io/input/json.h"
 #include "libtracker/io/input/json_output.h"
+#include "libtracker/io/project/analysis_fields.h"
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/io/project/source_fields.h"
 
@@ -52,6 +53,8 @@ Json setup_json(const Project& project, const fs::path& file) {
   for (const BoneSource& bone : project.bones) root["bones"].push_back(bone_json(bone, file));
   if (project.background_threshold) root["background_threshold"] = *project.background_threshold;
   put_timing(root, project.frame_rate, project.pairing);
+  if (project.motion_capture) root["c3d"] = capture_link_json(*project.motion_capture, file);
+  if (!project.events.empty()) root["events"] = events_json(project.events);
   if (project.inputs != TrackInputs{}) root["inputs"] = inputs_json(project.inputs);
   if (!project.window.empty()) root["window"] = project.window;
   if (!project.tracks.empty()) root["current_track"] = project.current_track;

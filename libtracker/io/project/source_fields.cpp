@@ -8,6 +8,7 @@
 #include "libtracker/geometry/rigid_matrix.h"
 #include "libtracker/io/input/json_output.h"
 #include "libtracker/io/input/paths.h"
+#include "libtracker/io/project/analysis_fields.h"
 #include "libtracker/io/project/cfg_file.h"
 #include "libtracker/io/project/filter_schema.h"
 
@@ -16,12 +17,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The enumerator at the place of the value's text among `names`.
 template <class Enum>
 Enum choice(const JsonValue& value, std::span<const char* const> names) {
-  const auto found = std::find(names.begin(), names.end(), value.text());
-  if (found == names.end()) value.fail(fmt::format("must be one of {}", fmt::join(names, ", ")));
-  return static_cast<Enum>(found - names.begin());
+  return static_cast<Enum>(parse_choice(value, names));
 }
 
 std::vector<Filter> parse_chain(const JsonValue& filters, std::string_view key) {
@@ -90,6 +88,12 @@ std::vector<JsonValue> list_in(const JsonValue& object, std::string_view key, st
   return list ? list->items(limit) : std::vector<JsonValue>();
 }
 
+int parse_choice(const JsonValue& value, std::span<const char* const> names) {
+  const auto found = std::find(names.begin(), names.end(), value.text());
+  if (found == names.end()) value.fail(fmt::format("must be one of {}", fmt::join(names, ", ")));
+  return static_cast<int>(found - names.begin());
+}
+
 Pose parse_pose(const JsonValue& matrix) {
   const std::optional<Pose> pose = pose_from_matrix(matrix.numbers(16), true);
   if (!pose) matrix.fail("must be a rotation and a translation, as a 4 x 4 matrix by rows");
@@ -150,9 +154,26 @@ CameraSource parse_camera(const JsonValue& object, const fs::path& owner, const 
 
 BoneSource parse_bone_source(const JsonValue& object, const fs::path& owner, const Job& job) {
   const auto path = [&](const JsonValue& value) { return parse_path(value, owner, job); };
-  allow_only(object, {"name", "file", "voxel_size", "flip", "label", "surface", "pivot", "colour", "shown",
-                      "locked", "tracked", "series", "mesh_unit", "legacy_placement", "material",
-                      "background", "group", "arrangement", "coordinate_system"});
+  allow_only(object, {"name",
+                      "file",
+                      "voxel_size",
+                      "flip",
+                      "label",
+                      "surface",
+                      "pivot",
+                      "colour",
+                      "shown",
+                      "locked",
+                      "tracked",
+                      "series",
+                      "mesh_unit",
+                      "legacy_placement",
+                      "material",
+                      "background",
+                      "group",
+                      "arrangement",
+                      "coordinate_system",
+                      "anatomy"});
   BoneSource bone{.file = path(object["file"])};
   const std::optional<JsonValue> name = object.find("name");
   bone.name = name ? name->text() : default_bone_name(bone.file);
@@ -182,6 +203,7 @@ BoneSource parse_bone_source(const JsonValue& object, const fs::path& owner, con
   if (const auto group = object.find("group")) bone.group = group->text();
   if (const auto arrangement = object.find("arrangement")) bone.arrangement = parse_pose(*arrangement);
   if (const auto system = object.find("coordinate_system")) bone.coordinate_system = parse_pose(*system);
+  if (const auto anatomy = object.find("anatomy")) bone.anatomy = parse_anatomy(*anatomy);
   read_file_settings(object, bone);
   return bone;
 }
@@ -247,6 +269,7 @@ Json bone_json(const BoneSource& bone, const fs::path& file) {
   if (!bone.group.empty()) object["group"] = bone.group;
   if (bone.arrangement) object["arrangement"] = matrix_from_pose(*bone.arrangement, true);
   if (bone.coordinate_system) object["coordinate_system"] = matrix_from_pose(*bone.coordinate_system, true);
+  if (bone.anatomy != Anatomy{}) object["anatomy"] = anatomy_json(bone.anatomy);
   return object;
 }
 

@@ -2,6 +2,8 @@
 // them.
 #pragma once
 
+#include <span>
+
 #include "libtracker/base/job.h"
 #include "libtracker/io/input/json.h"
 #include "libtracker/scene/project.h"
@@ -16,6 +18,8 @@ std::vector<JsonValue> list_in(const JsonValue& object, std::string_view key, st
 double parse_version(const JsonValue& root, std::string_view kind, int newest,
                      const std::filesystem::path& file);
 
+/// The place of the value's text among `names`.
+int parse_choice(const JsonValue& value, std::span<const char* const> names);
 Pose parse_pose(const JsonValue& matrix);
 std::filesystem::path parse_path(const JsonValue& value, const std::filesystem::path& owner, const Job& job);
 std::optional<double> parse_frame_rate(const JsonValue& object);

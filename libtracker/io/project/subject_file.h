@@ -1,4 +1,4 @@
-// The .subject file; docs/subjects.md defines it.
+// The .subject file; docs/project-format.md defines it.
 #pragma once
 
 #include "libtracker/base/job.h"

@@ -17,7 +17,7 @@ class Sharing : public testing::Test {
  protected:
   Sharing() {
     RunFiles files;
-    create_project(file, {.from = example.cfg, .poses = example.poses}, files, {});
+    create_project(file, {.from = example.cfg, .poses = {example.poses}}, files, {});
     desk.open(file);
     watch.on_conflict = [this](const Conflict& conflict) { conflicts.push_back(conflict); };
   }

@@ -247,8 +247,7 @@ class WholeJob : public WindowTest {
     EXPECT_TRUE(error_of(document_, exported.tracks, 1, 1).within(1e-6, 1e-4));
 
     user_.press("Ctrl+J");
-    const auto* plot = static_cast<Plot*>(user_.find("plot"));
-    user_.wait_until("the curves", [&] { return plot->curves().size() == 6; });
+    plotted(user_, 6);
     shoot_for_guide("joints");
     user_.click("save_table");
     user_.give_path(home / "joint.csv");

@@ -206,10 +206,8 @@ TEST_F(OpenWindow, TheTimelineReadsAsThePanelDoesAndItsAxesTellTheValues) {
 
 TEST_F(OpenWindow, AJointIsMeasuredInABonesStoredAxes) {
   const auto first_values = [&] {
-    const auto* plot = static_cast<Plot*>(user.find("plot"));
-    user.wait_until("the curves", [&] { return plot->curves().size() == 6; });
     std::vector<double> values;
-    for (const Curve& curve : plot->curves()) values.push_back(curve.values.at(0));
+    for (const std::vector<double>& curve : plotted(user, 6)) values.push_back(curve.at(0));
     return values;
   };
   // These axes coincide with the first bone's in frame 0.

@@ -139,8 +139,7 @@ class SameJob : public WindowTest {
     user.press("Ctrl+J");
     user.choose("angles", "Grood-Suntay");
     user.type("neutral", "2");
-    const auto* plot = static_cast<Plot*>(user.find("plot"));
-    user.wait_until("the curves", [&] { return !plot->curves().empty(); });
+    plotted(user, 6);
     note_in_window(user.text_of("problem"));
     leave_picture(user, "joints");
     for (const fs::path& table : {csv, mot}) {

@@ -5,6 +5,7 @@
 #include "tests/ui/example.h"
 #include "ui/driver/driver.h"
 #include "ui/widgets/camera_view.h"
+#include "ui/widgets/plot.h"
 #include "ui/widgets/qt_values.h"
 
 namespace bonetrack::ui {
@@ -36,6 +37,19 @@ class OpenWindow : public WindowTest {
 
 inline PoseError error_of(const Document& document, const Tracks& truth, int bone, int frame) {
   return pose_error(document.pose(bone, frame), *truth[bone][frame], document.trial().bones[bone].centre);
+}
+
+/// The values of each series of the dialog's plot, once it has `count` of them.
+inline std::vector<std::vector<double>> plotted(const Driver& user, std::size_t count) {
+  std::vector<std::vector<double>> values;
+  user.wait_until("the curves", [&] {
+    values.clear();
+    for (const Panel& panel : static_cast<Plot*>(user.find("plot"))->figure().panels) {
+      for (const Series& series : panel.series) values.push_back(series.y);
+    }
+    return values.size() == count;
+  });
+  return values;
 }
 
 /// The share of the pixels that differ visibly.

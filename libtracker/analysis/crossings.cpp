@@ -1,0 +1,49 @@
+#include "libtracker/analysis/crossings.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "libtracker/base/statistics.h"
+
+namespace bonetrack {
+
+Crossings crossings_of(const Signal& signal, double threshold, bool rising, double least_frames) {
+  constexpr double kClearShareOfRange = 0.05;
+  // As heights above the threshold, so that every crossing rises.
+  std::vector<double> heights;
+  std::vector<int> samples;
+  for (int sample = 0; sample < std::ssize(signal.curve.values); ++sample) {
+    const double value = signal.curve.values[sample];
+    if (!std::isfinite(value) || signal.is_suspect_at(signal.frame_of(sample))) continue;
+    heights.push_back(rising ? value - threshold : threshold - value);
+    samples.push_back(sample);
+  }
+  std::array<std::vector<double>, 2> sides;
+  for (const double height : heights) sides[height >= 0 ? 1 : 0].push_back(height);
+  if (sides[0].empty() || sides[1].empty()) return {};
+  // A threshold just above a resting level, as a force's is, leaves little room on that side.
+  const double band = kClearShareOfRange * (std::ranges::max(heights) - std::ranges::min(heights));
+  const double low = std::max(-band, 0.5 * median(sides[0]));
+  const double high = std::min(band, 0.5 * median(sides[1]));
+
+  Crossings found;
+  bool is_armed = false;
+  std::size_t last_below = 0;
+  for (std::size_t at = 0; at < heights.size(); ++at) {
+    is_armed = is_armed || heights[at] <= low;
+    if (heights[at] < 0) last_below = at;
+    if (!is_armed || heights[at] < high) continue;
+    is_armed = false;
+    const double share = heights[last_below] / (heights[last_below] - heights[last_below + 1]);
+    const double frame = signal.frame_of(samples[last_below] + share);
+    if (samples[last_below + 1] > samples[last_below] + 1) {
+      found.hidden.push_back(signal.frame_of(samples[last_below]));
+    } else if (found.frames.empty() || frame - found.frames.back() >= least_frames) {
+      found.frames.push_back(frame);
+    }
+  }
+  return found;
+}
+
+}  // namespace bonetrack

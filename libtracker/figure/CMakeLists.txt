@@ -1,0 +1,1 @@
+bonetrack_library(figure PUBLIC bonetrack_scene PRIVATE fmt::fmt)
