@@ -80,7 +80,14 @@ struct FitLimits {
 
   // One camera.
   double lone_size_error = 0.003;  ///< The share by which a bone's size is usually off, and so its distance.
-  double lone_error_pixels = 0.2;  ///< The least error in its place, which no second view averages out.
+  /// The least error in its place, which no second view averages out. Its model's share of that does not grow
+  /// with coarser pixels.
+  double lone_error_pixels = 0.2;
+  double lone_model_error_mm = 0.05;
+  /// In a video, the misfit is this, plus so many times the poses' scatter about their curve, up to
+  /// `lone_view_misfit`.
+  double lone_lasting_misfit = 0.35;
+  double lone_misfit_of_scatter = 1.5;
   /// A bone with less of the best one's merit may be a look-alike that a second view would have ruled out.
   double lone_convincing_of_best = 0.7;
   double least_reflection_degrees = 2;  ///< A reflection that is nearer to a pose is the same answer.

@@ -51,10 +51,19 @@ std::vector<double> shortfalls_of(std::span<const Measurement> measurements) {
 }
 
 /// By frame, where no second camera tells.
-std::vector<double> lone_misfits_of(const Evidence& evidence, int piece) {
+std::vector<double> lone_misfits_of(const Evidence& evidence, int piece, const Samples& scatter) {
   const auto& [skeleton, survey, limits] = evidence;
   std::vector<double> misfits(survey->frame_count, limits->lone_view_misfit);
-  if (skeleton->bone(piece).kind != BoneKind::kOpaque) return misfits;
+  if (skeleton->bone(piece).kind != BoneKind::kOpaque) {
+    for (int frame = 0; frame < std::ssize(scatter); ++frame) {
+      const std::vector<double> near = around(scatter, frame, kReachFrames);
+      // A pose that is not smoothed lies on its curve, which tells nothing.
+      if (std::ssize(near) <= kReachFrames || median(near) < 1e-6) continue;
+      misfits[frame] = std::min(
+          misfits[frame], limits->lone_lasting_misfit + limits->lone_misfit_of_scatter * quantile(near, 0.7));
+    }
+    return misfits;
+  }
   std::vector<double> costs;
   for (const Measurement& one : survey->measurements[piece]) {
     if (one.is_seen()) costs.push_back(1 - one.finest.correlation);
@@ -118,12 +127,16 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
   const double usual = usual_misfit(terms, *limits);
   const double radius = skeleton->shape(fitted.piece).radius_mm;
   const std::vector<double> shortfalls = shortfalls_of(survey->measurements[fitted.piece]);
-  const std::vector<double> lone_misfits = lone_misfits_of(evidence, fitted.piece);
+  const std::vector<double> lone_misfits = lone_misfits_of(
+      evidence, fitted.piece, geometry.camera_count() == 1 ? residuals.from_curve : Samples{});
   const std::vector<bool> slips = slips_of(offsets_in_joints(*skeleton, fitted, terms), *limits);
   const double model_variances =
       skeleton->bone(fitted.piece).has_guessed_densities ? limits->guessed_density_variances : 1;
-  const double least_pixels =
-      geometry.camera_count() == 1 ? limits->lone_error_pixels : limits->least_error_pixels;
+  const double least_pixels = geometry.camera_count() == 1
+                                  ? std::min(limits->lone_error_pixels,
+                                             std::hypot(limits->least_error_pixels,
+                                                        limits->lone_model_error_mm / skeleton->pixel_mm()))
+                                  : limits->least_error_pixels;
 
   std::vector<PoseDoubt> doubts(survey->frame_count);
   for (int frame = 0; frame < survey->frame_count; ++frame) {
