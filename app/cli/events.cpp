@@ -20,7 +20,7 @@ void run_events(const Arguments& arguments) {
     return;
   }
   const std::filesystem::path file = given_path(arguments, "--output");
-  if (!file.empty()) inputs.files.claim_output(file);
+  if (!file.empty()) claim_events_file(file, inputs.files);
   const Events events = change_events(inputs.loaded, inputs.track, settings, job);
   if (settings.changes_something()) save_in_place(inputs.loaded, job);
   const std::optional<double> rate = inputs.loaded.frame_rate();

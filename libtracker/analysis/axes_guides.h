@@ -22,6 +22,7 @@ struct AxesGuide {
   [[nodiscard]] bool needs_reference() const { return landmarks.empty(); }
 };
 
+/// Those of one joint are in order from proximal to distal.
 const std::vector<AxesGuide>& axes_guides();
 /// Null if there is none.
 const AxesGuide* guide_named(const std::string& name);

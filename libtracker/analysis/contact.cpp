@@ -1,6 +1,8 @@
 #include "libtracker/analysis/contact.h"
 
 #include <algorithm>
+#include <map>
+#include <numeric>
 
 #include "libtracker/mesh/bounding_box.h"
 #include "libtracker/mesh/orient.h"
@@ -78,12 +80,12 @@ struct Integrals {
 Contact::Contact(const Mesh& mapped, const Mesh& other, const Track& mapped_from_other,
                  const ContactOptions& options)
     : longest_edge_mm_(std::max(std::min(size_of(mapped), size_of(other)) / 40, size_of(mapped) / 200)),
-      surface_(subdivided(oriented(mapped), longest_edge_mm_)),
-      other_(facing(oriented(other), surface_, mapped_from_other, options.reach_mm)),
+      surface_(subdivided(outer_surface(mapped), longest_edge_mm_)),
+      other_(facing(outer_surface(other), surface_, mapped_from_other, options.reach_mm)),
       between_(mapped, other_.tree()),
       threshold_mm_(options.threshold_mm),
-      // A triangle that the contact's border crosses needs all its corners.
-      reach_mm_(1.001 * std::max(options.reach_mm, options.threshold_mm + longest_edge_mm_)) {}
+      // A triangle that the border of the contact or of its colours crosses needs all its corners.
+      reach_mm_(1.001 * std::max(options.reach_mm, options.greatest_shown_mm() + longest_edge_mm_)) {}
 
 std::vector<float> Contact::distances(const Pose& mapped_from_other) const {
   const Pose other_from_mapped = inverse(mapped_from_other);
@@ -103,6 +105,30 @@ std::vector<float> Contact::distances(const Pose& mapped_from_other) const {
     if (distance < 0) map[point] = static_cast<float>(distance);
   }
   return map;
+}
+
+int Contact::patch_count(std::span<const float> map) const {
+  std::vector<int> joined_to(map.size());
+  std::iota(joined_to.begin(), joined_to.end(), 0);
+  const auto patch_of = [&](int vertex) {
+    while (joined_to[vertex] != vertex) vertex = joined_to[vertex] = joined_to[joined_to[vertex]];
+    return vertex;
+  };
+  std::vector<std::pair<int, double>> parts;
+  for (const auto& [a, b, c] : surface_.triangles) {
+    if (!(map[a] < threshold_mm_ && map[b] < threshold_mm_ && map[c] < threshold_mm_)) continue;
+    for (const int other : {b, c}) joined_to[patch_of(other)] = patch_of(a);
+    parts.emplace_back(a, norm(cross(surface_.vertices[b] - surface_.vertices[a],
+                                     surface_.vertices[c] - surface_.vertices[a])));
+  }
+  std::map<int, double> areas;
+  double total = 0;
+  for (const auto& [vertex, area] : parts) {
+    areas[patch_of(vertex)] += area;
+    total += area;
+  }
+  return static_cast<int>(
+      std::ranges::count_if(areas, [&](const auto& patch) { return 5 * patch.second >= total; }));
 }
 
 ContactFrame Contact::measure(const Pose& mapped_from_other, std::span<const float> map) const {

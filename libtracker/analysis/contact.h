@@ -43,6 +43,9 @@ class Contact {
   [[nodiscard]] std::vector<float> distances(const Pose& mapped_from_other) const;
   [[nodiscard]] ContactFrame measure(const Pose& mapped_from_other, std::span<const float> map) const;
 
+  /// How many separate patches hold a fifth or more of the area within the threshold each.
+  [[nodiscard]] int patch_count(std::span<const float> map) const;
+
  private:
   double longest_edge_mm_;
   Mesh surface_;

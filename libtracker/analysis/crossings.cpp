@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <utility>
 
 #include "libtracker/base/statistics.h"
 
@@ -10,6 +11,7 @@ namespace bonetrack {
 
 Crossings crossings_of(const Signal& signal, double threshold, bool rising, double least_frames) {
   constexpr double kClearShareOfRange = 0.05;
+  constexpr double kLongestNoiseFrames = 5;
   // As heights above the threshold, so that every crossing rises.
   std::vector<double> heights;
   std::vector<int> samples;
@@ -31,7 +33,10 @@ Crossings crossings_of(const Signal& signal, double threshold, bool rising, doub
   bool is_armed = false;
   std::size_t last_below = 0;
   for (std::size_t at = 0; at < heights.size(); ++at) {
-    is_armed = is_armed || heights[at] <= low;
+    const bool was_armed = std::exchange(is_armed, is_armed || heights[at] <= low);
+    if (heights[at] < 0 && was_armed && at > last_below + 1 && heights[last_below] < 0 &&
+        static_cast<double>(at - last_below) * signal.frames_per_sample > kLongestNoiseFrames)
+      found.slight.push_back(signal.frame_of(samples[last_below]));
     if (heights[at] < 0) last_below = at;
     if (!is_armed || heights[at] < high) continue;
     is_armed = false;
@@ -43,6 +48,18 @@ Crossings crossings_of(const Signal& signal, double threshold, bool rising, doub
       found.frames.push_back(frame);
     }
   }
+  // The suspect samples at either end have no trusted one beyond them.
+  const auto holds_beyond = [&](int first, int end, double side, double level) {
+    return std::any_of(signal.curve.values.begin() + first, signal.curve.values.begin() + end,
+                       [&](double value) {
+                         return side * (rising ? value - threshold : threshold - value) >= side * level;
+                       });
+  };
+  if (heights.front() >= 0 && holds_beyond(0, samples.front(), -1, low))
+    found.hidden.insert(found.hidden.begin(), signal.frame_of(0));
+  if (heights.back() < 0 &&
+      holds_beyond(samples.back(), static_cast<int>(signal.curve.values.size()), 1, high))
+    found.hidden.push_back(signal.frame_of(samples.back()));
   return found;
 }
 

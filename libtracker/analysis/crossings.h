@@ -8,6 +8,8 @@ struct Crossings {
   std::vector<double> frames{};
   /// The last frame before each that lies among missing or suspect samples, and so has no known time.
   std::vector<double> hidden{};
+  /// Those that stay beyond the threshold for a while, but never clearly so.
+  std::vector<double> slight{};
 };
 
 /// Where a signal rises through a threshold, or falls. Noise makes none: it must come from clearly on one

@@ -92,10 +92,10 @@ void tighten(Path& path, Room& room, int sweeps) {
 }
 
 /// A circular arc through both ends that bulges towards `side`, and leaves each at `angle` to the chord.
-Path arc(const Vec3& from, const Vec3& to, const Vec3& side, double angle) {
+Path arc(const Vec3& from, const Vec3& to, const Vec3& side, double angle, int links) {
   Path path;
-  for (int at = 0; at <= kCoarseLinks; ++at) {
-    const double turn = angle * (2.0 * at / kCoarseLinks - 1);
+  for (int at = 0; at <= links; ++at) {
+    const double turn = angle * (2.0 * at / links - 1);
     path.push_back(0.5 * (from + to) + 0.5 / std::sin(angle) *
                                            (std::sin(turn) * (to - from) +
                                             norm(to - from) * (std::cos(turn) - std::cos(angle)) * side));
@@ -104,11 +104,11 @@ Path arc(const Vec3& from, const Vec3& to, const Vec3& side, double angle) {
 }
 
 /// The flattest on that side that is clear, or else the one that is least deep.
-Path clearest_arc(const Vec3& from, const Vec3& to, const Vec3& side, Room& room) {
+Path clearest_arc(const Vec3& from, const Vec3& to, const Vec3& side, int links, Room& room) {
   Path best;
   double least_depth = std::numeric_limits<double>::infinity();
   for (const double angle : {20, 40, 60, 90, 120, 145, 160, 170}) {
-    const Path path = arc(from, to, side, radians(angle));
+    const Path path = arc(from, to, side, radians(angle), links);
     double depth = 0;
     for (const Vec3& point : path) depth = std::max(depth, -room.clearance(point));
     if (depth < least_depth) best = path;
@@ -139,6 +139,43 @@ Path refined(Path path, Room& room) {
   return path;
 }
 
+/// Of the strings of so many links that start out on each side of the chord, the first towards `across`.
+Path shortest_way(const Vec3& from, const Vec3& to, const Vec3& across, int links, Room& room) {
+  const double chord = norm(to - from);
+  const Vec3 along = (to - from) / chord;
+  std::vector<Path> candidates;
+  for (int side = -1; side < kSides; ++side) {
+    Path path =
+        side < 0 ? arc(from, to, across, 1e-3, links)
+                 : clearest_arc(from, to,
+                                rotation_from_vector(2 * std::numbers::pi * side / kSides * along) * across,
+                                links, room);
+    path.front() = from;
+    path.back() = to;
+    tighten(path, room, 3 * links / 2);
+    if (!room.lets_through(path, 0.5 * link_length(path))) continue;
+    candidates.push_back(path);
+    // No other way can be much shorter than one that is all but straight.
+    if (side < 0 && length_of(path) < 1.005 * chord) break;
+  }
+  std::ranges::stable_sort(candidates, {}, [](const Path& path) { return length_of(path); });
+  Path best;
+  for (const Path& candidate : candidates) {
+    // A coarse path cuts corners, and so may seem the shorter. Most candidates have slid into the same one.
+    const auto is_same = [&](const Path& other) {
+      return norm(other[links / 2] - candidate[links / 2]) < link_length(candidate);
+    };
+    if (!best.empty() && (length_of(candidate) > length_of(best) ||
+                          std::any_of(std::as_const(candidates).data(), &candidate, is_same)))
+      continue;
+    Path path = refined(candidate, room);
+    if (room.lets_through(path, 0.5 * length_of(path) / kFineLinks) &&
+        (best.empty() || length_of(path) < length_of(best)))
+      best = std::move(path);
+  }
+  return best;
+}
+
 }  // namespace
 
 double length_of(std::span<const Vec3> path) {
@@ -158,37 +195,9 @@ std::vector<Vec3> taut_path(const Vec3& from, const Vec3& to, std::span<const Ob
   const Vec3 across = normalized(cross(along, std::ranges::min(bone_axes.rows, {}, [&](const Vec3& axis) {
                                          return std::abs(dot(axis, along));
                                        })));
-  std::vector<Path> candidates;
-  for (int side = -1; side < kSides; ++side) {
-    Path path =
-        side < 0
-            ? arc(from, to, across, 1e-3)
-            : clearest_arc(from, to,
-                           rotation_from_vector(2 * std::numbers::pi * side / kSides * along) * across, room);
-    path.front() = from;
-    path.back() = to;
-    tighten(path, room, 48);
-    if (!room.lets_through(path, 0.5 * link_length(path))) continue;
-    candidates.push_back(path);
-    // No other way can be much shorter than one that is all but straight.
-    if (side < 0 && length_of(path) < 1.005 * chord) break;
-  }
-  std::ranges::stable_sort(candidates, {}, [](const Path& path) { return length_of(path); });
-  Path best;
-  for (const Path& candidate : candidates) {
-    // A coarse path cuts corners, and so may seem the shorter. Most candidates have slid into the same one.
-    const auto is_same = [&](const Path& other) {
-      return norm(other[kCoarseLinks / 2] - candidate[kCoarseLinks / 2]) < link_length(candidate);
-    };
-    if (!best.empty() && (length_of(candidate) > length_of(best) ||
-                          std::any_of(std::as_const(candidates).data(), &candidate, is_same)))
-      continue;
-    Path path = refined(candidate, room);
-    if (room.lets_through(path, 0.5 * length_of(path) / kFineLinks) &&
-        (best.empty() || length_of(path) < length_of(best)))
-      best = std::move(path);
-  }
-  return best;
+  const Path path = shortest_way(from, to, across, kCoarseLinks, room);
+  // Long links slip through a thin wall, such as an implant's.
+  return path.empty() ? shortest_way(from, to, across, kFineLinks, room) : path;
 }
 
 }  // namespace bonetrack

@@ -35,9 +35,17 @@ void Canvas::line(const Vec2& from, const Vec2& to) {
   drawing.shapes.push_back({{from, to}, ink.text, false, kAxisLineWidth});
 }
 
+bool Canvas::has_room(const Area& area) {
+  const bool is_enough = area.width() >= 10 && area.height() >= 10;
+  drawing.is_cramped = drawing.is_cramped || !is_enough;
+  return is_enough;
+}
+
 void Canvas::write(DrawnText text, double room) {
   if (text.text.empty()) return;
   std::ranges::replace_if(text.text, [](unsigned char letter) { return letter < ' '; }, ' ');
+  // Smaller letters are better than fewer, down to what journals allow.
+  text.size = std::clamp(0.93 * room / text_width(text.text, 1), std::min(text.size, 6.0), text.size);
   text.text = shortened(text.text, text.is_bold ? 1.07 * text.size : text.size, room);
   text.colour = ink.text;
   drawing.texts.push_back(std::move(text));

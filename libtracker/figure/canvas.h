@@ -27,6 +27,8 @@ struct Canvas {
   void line(const Vec2& from, const Vec2& to);
   /// In the ink's colour, and shortened in the middle to fit `room`.
   void write(DrawnText text, double room = 1e9);
+  /// Notes in the drawing if it has not.
+  bool has_room(const Area& area);
 };
 
 /// About that in Helvetica or Arial. No font is at hand where the figure is laid out.

@@ -9,6 +9,8 @@ namespace bonetrack {
 DrawnShape series_style(int index, const Ink& ink);
 
 inline constexpr Rgba kFarColour = rgba(0xd9d9d9);
+/// Less of an overlap than this is rounding.
+inline constexpr double kTouchingMm = 0.01;
 inline constexpr Rgba kOverlapColour = rgba(0xd55e00);
 
 /// From yellow at 0 to violet at `greatest`, darker all the way. Below 0 the surfaces overlap.

@@ -21,7 +21,7 @@ struct Axes {
   [[nodiscard]] bool shows(double value) const { return value >= x_range[0] && value <= x_range[1]; }
 };
 
-std::array<double, 2> range_of(const Panel& panel, const Axes& axes) {
+std::array<double, 2> range_of(const Panel& panel, const Axes& axes, bool shows_whole_bands) {
   std::array lines{kNoValue, kNoValue};
   std::array bands = lines;
   for (const Series& series : panel.series) {
@@ -35,12 +35,13 @@ std::array<double, 2> range_of(const Panel& panel, const Axes& axes) {
   }
   if (std::isnan(lines[0])) return {0, 1};
   // One wild uncertainty must not flatten the curve.
-  const double reach = std::max(3 * (lines[1] - lines[0]), 5.0);
+  const double reach = shows_whole_bands ? 1e300 : std::max(3 * (lines[1] - lines[0]), 5.0);
   const double low = std::max(bands[0], lines[0] - reach);
   const double high = std::min(bands[1], lines[1] + reach);
   const double size = std::max(std::abs(low), std::abs(high));
   const double margin = high - low > 1e-6 * size + 1e-9 ? 0.06 * (high - low) : std::max(0.05 * size, 1.0);
-  return {low - margin, high + margin};
+  // An area or a force that is 0 throughout cannot be less.
+  return {size == 0 ? -0.06 : low - margin, high + margin};
 }
 
 /// Of each run of points that no printer could tell apart in x, the lowest and the highest stay.
@@ -132,15 +133,11 @@ void draw_moments(Canvas& canvas, const Axes& axes, const Figure& figure, bool w
     const double x = axes.x(value);
     canvas.drawing.shapes.push_back(
         {{{x, axes.area.top}, {x, axes.area.bottom}}, canvas.ink.text, false, 0.4, {1.5, 2}});
-    if (!with_labels || x - taken < 8) continue;
-    taken = x;
-    const double beside = x - axes.area.left < 9 ? 7 : -2;
-    canvas.write({.text = label,
-                  .place = {x + beside, axes.area.top + 1},
-                  .anchor = 1,
-                  .size = 6,
-                  .runs_upwards = true},
-                 axes.area.height());
+    const double width = text_width(label, 6);
+    const double left = std::max(std::min(x - width / 2, axes.area.right + 6 - width), axes.area.left - 20);
+    if (!with_labels || left < taken + 3) continue;
+    taken = left + width;
+    canvas.write({.text = label, .place = {left, axes.area.top - 2}, .size = 6}, axes.area.right + 8 - left);
   }
 }
 
@@ -153,15 +150,16 @@ Rgba stretch_colour(Stretch::Kind kind, bool is_partial) {
 
 void draw_curves(Canvas& canvas, const Area& area, const Figure& figure, const Panel& panel,
                  const std::vector<std::string>& labels) {
-  Axes axes{{area.left, area.top + 4, area.right - 8, area.bottom - 26}, figure.x_range};
-  axes.y_range = range_of(panel, axes);
+  Axes axes{{area.left, area.top + (figure.moments.empty() ? 4 : 9), area.right - 8, area.bottom - 26},
+            figure.x_range};
+  axes.y_range = range_of(panel, axes, figure.is_of_many_trials);
   const auto ticks =
       round_ticks(axes.y_range[0], axes.y_range[1],
                   (axes.y_range[1] - axes.y_range[0]) * 13 / std::max(axes.area.height(), 52.0));
-  double widest = 18;
+  double widest = 21;
   for (const auto& tick : ticks) widest = std::max(widest, text_width(tick.second, kSmallTextSize));
   axes.area.left += 17 + widest;
-  if (axes.area.width() < 10 || axes.area.height() < 10) return;
+  if (!canvas.has_room(axes.area)) return;
   const double left = axes.area.left;
 
   for (const auto& [value, label] : ticks) {
@@ -170,7 +168,7 @@ void draw_curves(Canvas& canvas, const Area& area, const Figure& figure, const P
     canvas.line({left - 2.5, y}, {left, y});
     canvas.write({label, {left - 4.5, y + 2.5}, 1, kSmallTextSize});
   }
-  draw_stretches(canvas, axes, panel, figure.has_partial_stretches);
+  draw_stretches(canvas, axes, panel, figure.is_of_many_trials);
   draw_moments(canvas, axes, figure, &panel == &figure.panels.front());
   const auto style_of = [&](const Series& series) {
     const auto found = std::ranges::find(labels, series.label);

@@ -43,6 +43,7 @@ struct Drawing {
   std::string title{};
   std::vector<DrawnShape> shapes{};
   std::vector<DrawnText> texts{};  ///< Over the shapes.
+  bool is_cramped = false;         ///< A panel had no room, and is left out.
 };
 
 /// The colours around the data.

@@ -40,6 +40,7 @@ struct SurfaceMap {
   double greatest = 1;             ///< Of the colour scale, which starts at 0.
   std::vector<Vec3> path{};        ///< Drawn over it, with gaps at NaN.
   std::string path_label{};
+  double radius = 1e9;  ///< It is cut off this far from the z axis.
   Mat3 axes{};  ///< The directions in which the coordinate system's own x, y and z point, in its columns.
 };
 
@@ -49,6 +50,7 @@ struct Panel {
   std::vector<Stretch> stretches{};
   std::string title{};
   std::shared_ptr<const SurfaceMap> map{};  ///< In place of the series.
+  bool has_own_legend = false;  ///< In place of its title, since its labels mean nothing in the others.
 };
 
 struct Figure {
@@ -58,10 +60,11 @@ struct Figure {
   bool x_is_whole = false;  ///< It counts frames.
   std::vector<Panel> panels{};
   int columns = 1;
+  bool has_letters = false;  ///< Before its panels, for a caption to refer to.
   std::vector<Moment> moments{};
   std::string spread_label{};  ///< What the bands are.
-  /// The stretches are of some of many trials, so they get a strip at the foot of a panel, not its height.
-  bool has_partial_stretches = false;
+  /// Then the stretches are of only some, so they get a strip at the foot of a panel; and no band is cut off.
+  bool is_of_many_trials = false;
   std::array<std::string, 2> stretch_labels{"Suspect pose", "Missing pose"};
 };
 

@@ -1,6 +1,7 @@
 #include "libtracker/figure/layout.h"
 
 #include <algorithm>
+#include <sstream>
 
 #include "libtracker/figure/colours.h"
 #include "libtracker/figure/panels.h"
@@ -10,7 +11,7 @@ namespace {
 
 constexpr double kMargin = 3;
 constexpr double kLineHeight = 11;
-constexpr double kNarrowestPanel = 115;
+constexpr double kNarrowestPanel = 122;
 
 std::vector<std::string> labels_of(const Figure& figure) {
   std::vector<std::string> labels;
@@ -28,7 +29,8 @@ std::vector<std::pair<std::string, DrawnShape>> legend_of(const Figure& figure,
                                                           const std::vector<std::string>& labels,
                                                           const Ink& ink) {
   std::vector<std::pair<std::string, DrawnShape>> entries;
-  for (int index = 0; index < std::ssize(labels); ++index)
+  for (int index = 0;
+       index < std::ssize(labels) && std::ranges::none_of(figure.panels, &Panel::has_own_legend); ++index)
     entries.emplace_back(labels[index], series_style(index, ink));
   const auto in_any_panel = [&](const auto& holds) { return std::ranges::any_of(figure.panels, holds); };
   const auto has_band = [](const Series& series) {
@@ -46,7 +48,7 @@ std::vector<std::pair<std::string, DrawnShape>> legend_of(const Figure& figure,
     if (in_any_panel([&](const Panel& panel) { return std::ranges::any_of(panel.stretches, is_shown); }))
       entries.emplace_back(
           figure.stretch_labels[static_cast<int>(kind)],
-          DrawnShape{.colour = stretch_colour(kind, figure.has_partial_stretches), .is_filled = true});
+          DrawnShape{.colour = stretch_colour(kind, figure.is_of_many_trials), .is_filled = true});
   }
   return entries;
 }
@@ -75,16 +77,53 @@ double draw_legend(Canvas& canvas, const Figure& figure, const std::vector<std::
   return top;
 }
 
+/// Broken at spaces. `room` is in the height of its letters.
+std::vector<std::string> lines_of(const std::string& text, double room) {
+  std::vector<std::string> lines;
+  std::istringstream words(text);
+  for (std::string word; words >> word;) {
+    if (lines.empty() || text_width(lines.back() + ' ' + word, 1) > room) {
+      lines.push_back(word);
+    } else {
+      lines.back() += ' ' + word;
+    }
+  }
+  return lines;
+}
+
+/// Its letter, and its title or its legend.
+void draw_heading(Canvas& canvas, const Figure& figure, int index, const Vec2& corner, double width) {
+  const Panel& panel = figure.panels[index];
+  if (figure.has_letters)
+    canvas.write({.text = {static_cast<char>('a' + index)},
+                  .place = {corner.x + 3, corner.y + 9},
+                  .size = 9,
+                  .is_bold = true});
+  canvas.write({.text = panel.title,
+                .place = {corner.x + width / 2 + 12, corner.y + 9},
+                .anchor = 0.5,
+                .is_bold = true},
+               width - 28);
+  double x = corner.x + 38;
+  for (int line = 0; panel.has_own_legend && line < std::ssize(panel.series); ++line) {
+    DrawnShape style = series_style(line, canvas.ink);
+    style.points = {{x, corner.y + 6.5}, {x + 14, corner.y + 6.5}};
+    canvas.drawing.shapes.push_back(style);
+    canvas.write({panel.series[line].label, {x + 17, corner.y + 9}, 0, kSmallTextSize});
+    x += 25 + text_width(panel.series[line].label, kSmallTextSize);
+  }
+}
+
 }  // namespace
 
 Drawing draw_figure(const Figure& figure, double width, std::optional<double> height, const Ink& ink) {
   Canvas canvas{{.width = width, .title = figure.title}, ink};
   canvas.fill({}, ink.paper);
   double top = kMargin;
-  if (!figure.title.empty()) {
-    canvas.write({.text = figure.title, .place = {kMargin + 2, top + 9}, .size = 9, .is_bold = true},
+  for (const std::string& line : lines_of(figure.title, (width - 4 * kMargin) / 9.8)) {
+    canvas.write({.text = line, .place = {kMargin + 2, top + 9}, .size = 9, .is_bold = true},
                  width - 4 * kMargin);
-    top += 14;
+    top += 12;
   }
   const std::vector<std::string> labels = labels_of(figure);
   top = draw_legend(canvas, figure, labels, top) + 2;
@@ -94,8 +133,9 @@ Drawing draw_figure(const Figure& figure, double width, std::optional<double> he
       std::max(std::min({figure.columns, count, static_cast<int>(width / kNarrowestPanel)}), 1);
   const int rows = std::max((count + columns - 1) / columns, 1);
   const double panel_width = (width - 2 * kMargin) / columns;
-  const bool has_titles =
-      std::ranges::any_of(figure.panels, [](const Panel& panel) { return !panel.title.empty(); });
+  const bool has_titles = figure.has_letters || std::ranges::any_of(figure.panels, [](const Panel& panel) {
+                            return !panel.title.empty();
+                          });
   const double title_height = has_titles ? kLineHeight : 0;
   const double usual_height = std::clamp(0.8 * panel_width, 120.0, 175.0) + title_height;
   canvas.drawing.height = height.value_or(top + rows * usual_height + kMargin);
@@ -107,11 +147,7 @@ Drawing draw_figure(const Figure& figure, double width, std::optional<double> he
     const Panel& panel = figure.panels[index];
     const int row = index / columns;
     const Vec2 corner{kMargin + index % columns * panel_width, top + row * panel_height};
-    canvas.write({.text = panel.title,
-                  .place = {corner.x + panel_width / 2 + 12, corner.y + 9},
-                  .anchor = 0.5,
-                  .is_bold = true},
-                 panel_width - 28);
+    draw_heading(canvas, figure, index, corner, panel_width);
     const Area area{corner.x, corner.y + title_height, corner.x + panel_width, corner.y + panel_height};
     panel.map ? draw_map(canvas, area, panel) : draw_curves(canvas, area, figure, panel, labels);
   }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "libtracker/figure/colours.h"
@@ -20,12 +21,14 @@ struct Projection {
   }
 };
 
-Projection fitted(const Mesh& surface, const Area& area) {
+Projection fitted(const SurfaceMap& map, const Area& area) {
+  const Mesh& surface = map.surface;
   Vec2 low{kNoValue, kNoValue};
   Vec2 high = low;
   for (const auto& corners : surface.triangles) {
     for (const int corner : corners) {
-      const Vec3& point = surface.vertices[corner];
+      const Vec3& vertex = surface.vertices[corner];
+      const Vec3 point = std::min(1.0, map.radius / std::hypot(vertex.x, vertex.y)) * vertex;
       low = {std::fmin(low.x, point.x), std::fmin(low.y, point.y)};
       high = {std::fmax(high.x, point.x), std::fmax(high.y, point.y)};
     }
@@ -35,31 +38,37 @@ Projection fitted(const Mesh& surface, const Area& area) {
           std::min(area.width() / (high.x - low.x), area.height() / (high.y - low.y))};
 }
 
-/// A place on the page, and the distance there.
-using Corner = std::pair<Vec2, double>;
+/// In the map's coordinates, and the distance there.
+using Corner = std::pair<Vec3, double>;
 
-/// The part of a polygon where the distance is above `level` if `side` is 1, or below it if that is -1.
-std::vector<Corner> clipped(const std::vector<Corner>& polygon, double level, double side) {
+/// The part of a polygon where `measure` is not negative.
+std::vector<Corner> clipped(const std::vector<Corner>& polygon,
+                            const std::function<double(const Corner&)>& measure) {
   std::vector<Corner> part;
   for (std::size_t index = 0; index < polygon.size(); ++index) {
-    const auto& [from, first] = polygon[index];
-    const auto& [to, second] = polygon[(index + 1) % polygon.size()];
-    const bool is_within = side * (first - level) >= 0;
-    if (is_within) part.push_back(polygon[index]);
-    if (is_within == (side * (second - level) >= 0)) continue;
-    const double share = (level - first) / (second - first);
-    part.push_back({{std::lerp(from.x, to.x, share), std::lerp(from.y, to.y, share)}, level});
+    const Corner& from = polygon[index];
+    const Corner& to = polygon[(index + 1) % polygon.size()];
+    if (measure(from) >= 0) part.push_back(from);
+    if ((measure(from) >= 0) == (measure(to) >= 0)) continue;
+    const double share = measure(from) / (measure(from) - measure(to));
+    part.emplace_back(from.first + share * (to.first - from.first), std::lerp(from.second, to.second, share));
   }
   return part;
 }
 
-void draw_facet(Canvas& canvas, const std::vector<Corner>& polygon, double greatest, double light) {
+std::vector<Corner> between(const std::vector<Corner>& polygon, double least, double greatest) {
+  return clipped(clipped(polygon, [&](const Corner& one) { return one.second - least; }),
+                 [&](const Corner& one) { return greatest - one.second; });
+}
+
+void draw_facet(Canvas& canvas, const std::vector<Corner>& polygon, const Projection& project,
+                double greatest, double light) {
   if (polygon.size() < 3) return;
   // The outline closes the seams that smoothing leaves between neighbours.
   DrawnShape shape{.is_filled = true, .width = 0.3};
   double sum = 0;
   for (const auto& [place, distance] : polygon) {
-    shape.points.push_back(place);
+    shape.points.push_back(project(place));
     sum += distance;
   }
   shape.colour = distance_colour(sum / static_cast<double>(polygon.size()), greatest);
@@ -80,13 +89,15 @@ void draw_surface(Canvas& canvas, const SurfaceMap& map, const Projection& proje
     std::vector<Corner> whole;
     for (const int corner : {a, b, c}) {
       const double distance = map.distances[corner];
-      whole.emplace_back(project(vertices[corner]), std::isnan(distance) ? 1.1 * map.greatest : distance);
+      whole.emplace_back(vertices[corner], std::isnan(distance) ? 1.1 * map.greatest : distance);
     }
+    whole =
+        clipped(whole, [&](const Corner& one) { return map.radius - std::hypot(one.first.x, one.first.y); });
     // The colour jumps at both ends of the scale, where whole triangles would leave a jagged rim.
-    for (const std::vector<Corner>& part :
-         {clipped(whole, map.greatest, 1), clipped(clipped(whole, map.greatest, -1), 0, 1),
-          clipped(whole, 0, -1)})
-      draw_facet(canvas, part, map.greatest, normal.z / norm(normal));
+    const std::array levels{1e9, map.greatest, -kTouchingMm, -1e9};
+    for (int band = 0; band < 3; ++band)
+      draw_facet(canvas, between(whole, levels[band + 1], levels[band]), project, map.greatest,
+                 normal.z / norm(normal));
   }
 }
 
@@ -96,6 +107,11 @@ void draw_path(Canvas& canvas, const std::vector<Vec2>& points) {
   line.push_back({points.back().x + 0.01, points.back().y});
   canvas.drawing.shapes.push_back({line, rgba(0xffffff), false, 2.2});
   canvas.drawing.shapes.push_back({line, rgba(0x000000), false, 1});
+}
+
+void draw_start(Canvas& canvas, const Vec2& place) {
+  for (const auto& [colour, width] : {std::pair(0x000000U, 4.4), {0xffffffU, 2.6}})
+    canvas.drawing.shapes.push_back({{place, {place.x + 0.01, place.y}}, rgba(colour), false, width});
 }
 
 void draw_colour_scale(Canvas& canvas, const Area& area, const Panel& panel) {
@@ -133,10 +149,14 @@ void draw_key(Canvas& canvas, const Area& area, const SurfaceMap& map, double sc
   const double length_mm = round_step(12 / scale);
   const double y = area.bottom - 6;
   const double end = area.left + 6 + scale * length_mm;
-  canvas.drawing.shapes.push_back({{{area.left + 6, y}, {end, y}}, canvas.ink.text, false, 1.2});
+  canvas.drawing.shapes.push_back({{{area.left + 6, y - 2.5}, {area.left + 6, y}, {end, y}, {end, y - 2.5}},
+                                   canvas.ink.text,
+                                   false,
+                                   0.6});
   canvas.write({fmt::format("{:g} mm", length_mm), {end + 4, y + 2.5}, 0, kSmallTextSize});
   if (map.path.empty()) return;
   draw_path(canvas, {{end + 36, y}, {end + 46, y}});
+  draw_start(canvas, {end + 36, y});
   canvas.write({map.path_label, {end + 50, y + 2.5}, 0, kSmallTextSize}, area.right - end - 50);
 }
 
@@ -146,14 +166,16 @@ void draw_map(Canvas& canvas, const Area& area, const Panel& panel) {
   constexpr double kScaleWidth = 42;
   const SurfaceMap& map = *panel.map;
   const Area picture{area.left + 34, area.top + 2, area.right - kScaleWidth - 6, area.bottom - 16};
-  if (picture.width() < 10 || picture.height() < 10 || map.surface.triangles.empty()) return;
-  const Projection project = fitted(map.surface, picture);
+  if (!canvas.has_room(picture) || map.surface.triangles.empty()) return;
+  const Projection project = fitted(map, picture);
   draw_surface(canvas, map, project);
   std::vector<Vec2> run;
   for (const Vec3& point : map.path) {
     std::isnan(point.x) ? draw_path(canvas, std::exchange(run, {})) : run.push_back(project(point));
   }
   draw_path(canvas, run);
+  const auto start = std::ranges::find_if(map.path, [](const Vec3& point) { return !std::isnan(point.x); });
+  if (start != map.path.end()) draw_start(canvas, project(*start));
   draw_colour_scale(canvas, {area.right - kScaleWidth, area.top, area.right, area.bottom - 8}, panel);
   draw_key(canvas, area, map, project.scale);
 }

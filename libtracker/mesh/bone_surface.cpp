@@ -139,14 +139,23 @@ Mesh volume_surface(const Volume& volume, int most_cells) {
   return contour(grid);
 }
 
-std::shared_ptr<const Mesh> surface_of(const Bone& bone) {
+std::shared_ptr<const Mesh> surface_of(const Bone& bone, int most_cells) {
   if (bone.surface) return bone.surface;
-  auto surface = std::make_shared<const Mesh>(volume_surface(*bone.volume));
+  auto surface = std::make_shared<const Mesh>(volume_surface(*bone.volume, most_cells));
   if (surface->triangles.empty()) {
     throw InputError(bone.file.empty() ? bone.name : bone.file.string(),
                      "the volume has too few voxels above 0 to give a surface; check its segmentation");
   }
   return surface;
+}
+
+std::shared_ptr<const Mesh> fine_surface_of(const Bone& bone) {
+  constexpr double kMostCells = 1e8;
+  if (bone.surface) return bone.surface;
+  const auto [columns, rows, pages] = bone.volume->size;
+  const double block = std::ceil(std::cbrt(1.0 * columns * rows * pages / kMostCells));
+  return surface_of(bone,
+                    static_cast<int>(std::ceil(std::max({columns, rows, pages, 1}) / std::max(block, 1.0))));
 }
 
 }  // namespace bonetrack

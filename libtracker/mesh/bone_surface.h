@@ -12,6 +12,10 @@ Mesh volume_surface(const Volume& volume, int most_cells = 256);
 
 /// The surface that the trial names for the bone, or else that of its volume. Throws InputError for a bone
 /// that has no surface.
-std::shared_ptr<const Mesh> surface_of(const Bone& bone);
+std::shared_ptr<const Mesh> surface_of(const Bone& bone, int most_cells = 256);
+
+/// The same from all the voxels of a long bone too, for measuring on. Only a volume of over 100 million is
+/// averaged down.
+std::shared_ptr<const Mesh> fine_surface_of(const Bone& bone);
 
 }  // namespace bonetrack

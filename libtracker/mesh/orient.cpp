@@ -8,16 +8,17 @@
 #include <utility>
 
 #include "libtracker/mesh/bounding_box.h"
+#include "libtracker/mesh/signed_distance.h"
 
 namespace bonetrack {
 namespace {
 
-using Triangle = std::array<int, 3>;
+using Corners = std::array<int, 3>;
 
-void remove_repeats(std::vector<Triangle>& triangles) {
-  const auto corners = [](const Triangle& t) {
+void remove_repeats(std::vector<Corners>& triangles) {
+  const auto corners = [](const Corners& t) {
     const auto [least, greatest] = std::minmax({t[0], t[1], t[2]});
-    return Triangle{least, t[0] ^ t[1] ^ t[2] ^ least ^ greatest, greatest};
+    return Corners{least, t[0] ^ t[1] ^ t[2] ^ least ^ greatest, greatest};
   };
   std::ranges::stable_sort(triangles, {}, corners);
   triangles.erase(std::ranges::unique(triangles, {}, corners).begin(), triangles.end());
@@ -29,7 +30,7 @@ struct Neighbour {
 };
 
 /// For each side of each triangle. An edge with more than two triangles joins none.
-std::vector<Neighbour> find_neighbours(const std::vector<Triangle>& triangles) {
+std::vector<Neighbour> find_neighbours(const std::vector<Corners>& triangles) {
   const auto ends = [&](int side) {
     return std::pair(triangles[side / 3][side % 3], triangles[side / 3][(side + 1) % 3]);
   };
@@ -58,7 +59,7 @@ struct Shell {
   double signed_volume = 0;
 };
 
-void flip(Triangle& triangle) {
+void flip(Corners& triangle) {
   std::swap(triangle[1], triangle[2]);
 }
 
@@ -82,7 +83,7 @@ Shell grow_shell(Mesh& mesh, int seed, const std::vector<Neighbour>& neighbours,
   const int minority = 2 * flipped_count > shell.triangles.size() ? 0 : 1;
   const Vec3 middle = 0.5 * (shell.box.low + shell.box.high);
   for (const int index : shell.triangles) {
-    Triangle& triangle = mesh.triangles[index];
+    Corners& triangle = mesh.triangles[index];
     if (flipped[index] == minority) flip(triangle);
     const auto corner = [&](int at) { return mesh.vertices[triangle[at]] - middle; };
     shell.signed_volume += dot(corner(0), cross(corner(1), corner(2))) / 6;
@@ -90,24 +91,48 @@ Shell grow_shell(Mesh& mesh, int seed, const std::vector<Neighbour>& neighbours,
   return shell;
 }
 
-}  // namespace
-
-Mesh oriented(Mesh mesh) {
-  remove_repeats(mesh.triangles);
-  const std::vector<Neighbour> neighbours = find_neighbours(mesh.triangles);
+std::vector<Shell> grow_shells(Mesh& mesh, const std::vector<Neighbour>& neighbours) {
   std::vector<int> flipped(mesh.triangles.size(), -1);
   std::vector<Shell> shells;
   for (int triangle = 0; triangle < std::ssize(flipped); ++triangle) {
     if (flipped[triangle] < 0) shells.push_back(grow_shell(mesh, triangle, neighbours, flipped));
   }
+  return shells;
+}
+
+const Shell& greatest_of(const std::vector<Shell>& shells) {
+  return *std::ranges::max_element(shells, {}, [](const Shell& one) { return std::abs(one.signed_volume); });
+}
+
+/// With only the vertices that these triangles have.
+Mesh part_of(const Mesh& mesh, const std::vector<int>& triangles) {
+  Mesh part;
+  std::vector<int> places(mesh.vertices.size(), -1);
+  for (const int index : triangles) {
+    for (int& corner : part.triangles.emplace_back(mesh.triangles[index])) {
+      if (places[corner] < 0) {
+        places[corner] = static_cast<int>(part.vertices.size());
+        part.vertices.push_back(mesh.vertices[corner]);
+      }
+      corner = places[corner];
+    }
+  }
+  return part;
+}
+
+}  // namespace
+
+Mesh oriented(Mesh mesh) {
+  remove_repeats(mesh.triangles);
+  const std::vector<Neighbour> neighbours = find_neighbours(mesh.triangles);
+  const std::vector<Shell> shells = grow_shells(mesh, neighbours);
   if (shells.empty()) return mesh;
 
-  const Shell& greatest =
-      *std::ranges::max_element(shells, {}, [](const Shell& one) { return std::abs(one.signed_volume); });
+  const Shell& greatest = greatest_of(shells);
   for (const Shell& shell : shells) {
     // The volume of an open patch says nothing about its outside, so a patch follows the greatest shell too.
     const bool closed = std::ranges::all_of(shell.triangles, [&](int index) {
-      return std::ranges::all_of(Triangle{0, 1, 2},
+      return std::ranges::all_of(Corners{0, 1, 2},
                                  [&](int side) { return neighbours[3 * index + side].triangle >= 0; });
     });
     const bool stands_alone =
@@ -116,6 +141,30 @@ Mesh oriented(Mesh mesh) {
     for (const int index : shell.triangles) flip(mesh.triangles[index]);
   }
   return mesh;
+}
+
+Mesh outer_surface(Mesh mesh) {
+  constexpr std::size_t kProbes = 32;
+  mesh = oriented(std::move(mesh));
+  const std::vector<Shell> shells = grow_shells(mesh, find_neighbours(mesh.triangles));
+  if (shells.size() < 2) return mesh;
+  const Shell& greatest = greatest_of(shells);
+  const SignedDistance solid(part_of(mesh, greatest.triangles));
+  std::vector<int> kept;
+  int hint = 0;
+  for (const Shell& shell : shells) {
+    // The wall of a shaft's canal ends at the cut, where the rim leaves a few points in doubt.
+    int inside = 0;
+    int probes = 0;
+    for (std::size_t at = 0; at < shell.triangles.size();
+         at += 1 + shell.triangles.size() / kProbes, ++probes) {
+      const Vec3& point = mesh.vertices[mesh.triangles[shell.triangles[at]][0]];
+      inside += greatest.box.holds(point) && solid.nearest(point, hint).distance < 0 ? 1 : 0;
+    }
+    if (&shell == &greatest || 10 * inside < 9 * probes)
+      kept.insert(kept.end(), shell.triangles.begin(), shell.triangles.end());
+  }
+  return kept.size() == mesh.triangles.size() ? mesh : part_of(mesh, kept);
 }
 
 Mesh capped(Mesh mesh) {

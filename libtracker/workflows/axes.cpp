@@ -60,13 +60,18 @@ struct Neighbour {
     return *first.bone_from_ct * inverse(*second.bone_from_ct);
   }
 
+  /// Throws InputError unless it has axes.
+  [[nodiscard]] const BoneSource& source() const {
+    const BoneSource& other = loaded.project.bones[bone()];
+    if (!other.coordinate_system)
+      throw InputError(fmt::format("{} has no axes yet; make those first", other.name));
+    return other;
+  }
+
   /// In the lettering of `guide`, if that and its own are known.
   [[nodiscard]] Pose axes(const AxesGuide* guide) const {
-    const BoneSource& source = loaded.project.bones[bone()];
-    if (!source.coordinate_system)
-      throw InputError(fmt::format("{} has no axes yet; make those first", source.name));
-    const AxesGuide* its_own = guide_named(source.anatomy.axes.guide);
-    const Pose& stored = *source.coordinate_system;
+    const AxesGuide* its_own = guide_named(source().anatomy.axes.guide);
+    const Pose& stored = *source().coordinate_system;
     return own_from_other() * (guide != nullptr && its_own != nullptr
                                    ? relettered(stored, its_own->lettering(), guide->lettering())
                                    : stored);
@@ -87,8 +92,7 @@ struct Neighbour {
 BodySide side_of(const AxesGuide* guide, const AxesSource& stored, const Neighbour& neighbour) {
   if (neighbour.settings.side) return side_named(*neighbour.settings.side);
   if (guide == nullptr || !guide->has_side) return stored.side;
-  const AxesSource& known =
-      guide->needs_reference() ? neighbour.loaded.project.bones[neighbour.bone()].anatomy.axes : stored;
+  const AxesSource& known = guide->needs_reference() ? neighbour.source().anatomy.axes : stored;
   if (known.guide.empty()) throw InputError("say whether the limb is a left or a right one; give --side");
   return known.side;
 }
@@ -110,6 +114,37 @@ NamedPoints landmarks_of(const AxesSettings& settings, const std::vector<std::st
   given.merge(settings.points.value_or(keeps_stored ? stored.landmarks : NamedPoints{}));
   std::erase_if(given, [](const auto& entry) { return entry.second.empty(); });
   return given;
+}
+
+bool is_rounder(const std::vector<Vec3>& points, const FittedShape& cylinder) {
+  try {
+    return fit_sphere(points).residual_mm < cylinder.residual_mm;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+void warn_of_poor_fits(const BuiltAxes& built, const NamedPoints& landmarks, const Job& job) {
+  for (const auto& [name, shape] : built.shapes) {
+    if (shape.radius_mm > 0 && shape.residual_mm > 0.1 * shape.radius_mm)
+      job.warn(fmt::format("{} fits poorly: its points lie {:.2g} mm from it, and its radius is {:.3g} mm",
+                           name, shape.residual_mm, shape.radius_mm));
+    if (name.starts_with("cylinder.") && is_rounder(landmarks.at(name.substr(name.find('.') + 1)), shape))
+      job.warn(name +
+               " has no clear axis, since a sphere fits its points better; take a longer patch, such as both "
+               "condyles");
+  }
+}
+
+void warn_of_stale_copies(const std::vector<BoneSource>& bones, int bone, const Job& job) {
+  const AxesGuide* own = guide_named(bones[bone].anatomy.axes.guide);
+  if (!bones[bone].coordinate_system || (own != nullptr && own->needs_reference())) return;
+  for (const BoneSource& other : bones) {
+    const AxesGuide* guide = guide_named(other.anatomy.axes.guide);
+    if (guide != nullptr && guide->needs_reference() && (own == nullptr || own->angles == guide->angles))
+      job.warn(fmt::format("the axes of {} are a copy of its neighbour's; if that is {}, make them again",
+                           other.name, bones[bone].name));
+  }
 }
 
 }  // namespace
@@ -160,6 +195,7 @@ MadeAxes make_axes(const Loaded& loaded, const NamedTrack& track, int bone, cons
   loaded.require_shapes("making axes");
   const Bone& own = loaded.trial.bones[bone];
   const AxesSource& stored = loaded.project.bones[bone].anatomy.axes;
+  warn_of_stale_copies(loaded.project.bones, bone, job);
   if (settings.axes == "bone") return {};
   if (settings.axes)
     return {coordinate_system_named(*settings.axes, settings.landmark_axes, own, files, job),
@@ -183,11 +219,7 @@ MadeAxes make_axes(const Loaded& loaded, const NamedTrack& track, int bone, cons
       build_axes(recipe, {source.landmarks, own.centre, [&] { return inertia_coordinate_system(own); },
                           [&] { return reference ? *reference : reference.emplace(neighbour.axes(guide)); },
                           [&] { return neighbour.helical_axis(); }});
-  for (const auto& [name, shape] : built.shapes) {
-    if (shape.radius_mm > 0 && shape.residual_mm > 0.1 * shape.radius_mm)
-      job.warn(fmt::format("{} fits poorly: its points lie {:.2g} mm from it, and its radius is {:.3g} mm",
-                           name, shape.residual_mm, shape.radius_mm));
-  }
+  warn_of_poor_fits(built, source.landmarks, job);
   return {built.bone_from_anatomy, std::move(source), std::move(built.shapes)};
 }
 

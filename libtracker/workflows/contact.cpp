@@ -49,13 +49,21 @@ void warn_of_odd_contact(const JointContact& result, const ContactOptions& optio
     if (result.marks.suspect.values[frame] == 0) least = std::fmin(least, result.curves[0].values[frame]);
   }
   if (least > options.threshold_mm)
-    job.warn(fmt::format(
-        "{} and {} come no nearer than {:.3g} mm, so they have no contact within {:g} mm; raise --threshold",
-        mapped, other, least, options.threshold_mm));
+    job.warn(
+        fmt::format("the surfaces of {} and {} come no nearer than {:.3g} mm, so they have no contact within "
+                    "{:g} mm; raise "
+                    "the threshold",
+                    mapped, other, least, options.threshold_mm));
+  if (const int patches = result.contact->patch_count(result.map_at(result.map_frame)); patches > 1)
+    job.warn(
+        fmt::format("in frame {} the contact lies in {} separate patches, and its centre between them; for a "
+                    "centre of each, give each its own surface",
+                    result.map_frame, patches));
   if (least < -options.threshold_mm)
-    job.warn(fmt::format(
-        "{} lies up to {:.3g} mm within {}; check their poses, and that the surfaces are the tracked bones'",
-        mapped, -least, other));
+    job.warn(
+        fmt::format("the surface of {} lies up to {:.3g} mm within {}; check their poses, and that the "
+                    "surfaces are the tracked bones'",
+                    mapped, -least, other));
 }
 
 }  // namespace
@@ -109,11 +117,12 @@ JointContact joint_contact(const Loaded& loaded, const NamedTrack& track,
       relative_track(shown.bone(mapped).poses(), shown.bone(other).poses());
   if (settings.map_frame && (*settings.map_frame >= std::ssize(poses) || !poses[*settings.map_frame]))
     throw InputError(fmt::format("frame {} has no map: both bones need a pose in it", *settings.map_frame));
-  result.contact =
-      std::make_shared<const Contact>(*surface_of(bones[mapped]), *surface_of(bones[other]), poses, options);
+  result.contact = std::make_shared<const Contact>(*fine_surface_of(bones[mapped]),
+                                                   *fine_surface_of(bones[other]), poses, options);
   result.bone_from_anatomy =
       loaded.project.bones[mapped].coordinate_system.value_or(Pose{.translation = bones[mapped].centre});
   result.marks = marks_of(shown, {mapped, other});
+  result.threshold_mm = options.threshold_mm;
   result.greatest_mm = options.greatest_shown_mm();
   result.curves = {
       {"distance", "mm"}, {"area", "mm2"}, {"centre_x", "mm"}, {"centre_y", "mm"}, {"centre_z", "mm"}};

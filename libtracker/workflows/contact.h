@@ -25,7 +25,8 @@ struct JointContact {
   /// The least distance, the area, and x, y and z of the centre in the mapped bone's coordinate system.
   Curves curves{};
   PoseMarks marks{};
-  int map_frame = 0;       ///< That a figure shows.
+  int map_frame = 0;  ///< That a figure shows.
+  double threshold_mm = 0;
   double greatest_mm = 1;  ///< Of the maps' colour scale.
 
   [[nodiscard]] Curves columns() const;

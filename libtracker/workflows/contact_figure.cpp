@@ -43,7 +43,7 @@ SurfaceMap map_of(const JointContact& contact) {
   const Mesh& surface = contact.contact->surface();
   SurfaceMap map{.distances = contact.map_at(contact.map_frame),
                  .greatest = contact.greatest_mm,
-                 .path_label = "Centre's path"};
+                 .path_label = "Centre's path, from its start"};
   const ContactFacet facet = facet_of(surface, map.distances, map.greatest);
   const Pose view_from_bone = view_onto(facet, contact.bone_from_anatomy.rotation);
   map.axes = view_from_bone.rotation * contact.bone_from_anatomy.rotation;
@@ -57,10 +57,16 @@ SurfaceMap map_of(const JointContact& contact) {
   if (std::ranges::all_of(map.path, [](const Vec3& point) { return std::isnan(point.x); })) map.path.clear();
   for (const Vec3& vertex : surface.vertices) map.surface.vertices.push_back(view_from_bone * vertex);
   // A long shaft would leave the joint small.
-  std::ranges::copy_if(surface.triangles, std::back_inserter(map.surface.triangles),
-                       [&](const std::array<int, 3>& corners) {
-                         return radius_mm == 0 || norm(map.surface.vertices[corners[0]]) < 1.8 * radius_mm;
-                       });
+  double extent_mm = 0;
+  for (const Vec3& vertex : map.surface.vertices)
+    extent_mm = std::max(extent_mm, std::hypot(vertex.x, vertex.y));
+  if (radius_mm > 0) map.radius = std::max(1.5 * radius_mm, std::min(extent_mm, 30.0));
+  std::ranges::copy_if(
+      surface.triangles, std::back_inserter(map.surface.triangles), [&](const std::array<int, 3>& corners) {
+        return std::ranges::any_of(corners, [&](int corner) {
+          return std::hypot(map.surface.vertices[corner].x, map.surface.vertices[corner].y) < map.radius;
+        });
+      });
   return map;
 }
 
@@ -75,10 +81,12 @@ Figure figure_of(const JointContact& contact, const Loaded& loaded, const Job& j
   TimeFigure plot(loaded, job);
   plot.figure.columns = 2;
   plot.add("Least distance (mm)", {{.values = curves[0].values}}, contact.marks);
-  plot.add("Contact area (mm²)", {{.values = curves[1].values}}, contact.marks);
+  plot.add(fmt::format("Area within {:g} mm (mm²)", contact.threshold_mm), {{.values = curves[1].values}},
+           contact.marks);
   plot.add("Centre of contact (mm)",
            {{"x", "", curves[2].values}, {"y", "", curves[3].values}, {"z", "", curves[4].values}},
-           contact.marks);
+           contact.marks)
+      .has_own_legend = true;
   plot.figure.panels.push_back(
       {.y_label = "Distance (mm)",
        .title = fmt::format("{}, frame {}{}", loaded.trial.bones[contact.bones[0]].name, contact.map_frame,

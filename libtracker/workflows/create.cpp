@@ -210,6 +210,8 @@ void store_poses(const CreateSettings& settings, Loaded& loaded, RunFiles& files
   PoseFile poses = parts.size() == 1 ? parts.front() : join_poses(parts, {});
   if (std::ranges::all_of(parts, [](const PoseFile& part) { return part.names.empty(); }))
     poses.names.clear();
+  poses.frame_rate = parts.front().frame_rate;
+  if (!loaded.frame_rate()) loaded.project.frame_rate = poses.frame_rate;
   store_result(loaded.project, parts.size() == 1 ? utf8_from_path(poses.file.stem()) : "imported",
                import_poses(poses, loaded, job), job);
 }

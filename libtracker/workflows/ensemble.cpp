@@ -4,120 +4,17 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "libtracker/base/error.h"
 #include "libtracker/base/parallel.h"
 #include "libtracker/base/strings.h"
+#include "libtracker/workflows/ensemble_cycles.h"
 #include "libtracker/workflows/signals.h"
 
 namespace bonetrack {
 namespace {
-
-/// What one trial brings.
-struct Contribution {
-  std::vector<EnsembleCurve> cycles{};
-  std::vector<std::string> signals{};
-  std::vector<std::string> offered{};
-  std::vector<Stamps> bones{};
-  std::vector<std::string> warnings{};
-};
-
-std::string frames_text(const Cycle& cycle) {
-  return fmt::format("frames {:.6g} to {:.6g}", cycle.from, cycle.to);
-}
-
-/// From the first frame in which any signal has a value to the last.
-std::vector<Cycle> whole_trial(const std::vector<Signal>& signals) {
-  Cycle whole{kNoValue, kNoValue};
-  // A C3D usually goes on for longer than the poses.
-  const bool has_poses =
-      std::ranges::any_of(signals, [](const Signal& signal) { return !signal.suspect.empty(); });
-  for (const Signal& signal : signals) {
-    for (int sample = 0; sample < std::ssize(signal.curve.values) && has_poses != signal.suspect.empty();
-         ++sample) {
-      if (std::isfinite(signal.curve.values[sample]))
-        whole = {std::fmin(whole.from, signal.frame_of(sample)),
-                 std::fmax(whole.to, signal.frame_of(sample))};
-    }
-  }
-  return whole.length() > 0 ? std::vector{whole} : std::vector<Cycle>();
-}
-
-std::vector<Cycle> cycles_of(const TrialCurves& trial, const EnsembleSettings& settings, const Job& job) {
-  if (!settings.start) return whole_trial(trial.signals);
-  const std::string end = settings.end.value_or(*settings.start);
-  for (const std::string& name : {*settings.start, end}) {
-    if (trial.events.contains(name)) continue;
-    std::vector<std::string> names;
-    for (const auto& event : trial.events) names.push_back("'" + event.first + "'");
-    job.warn(fmt::format("it is left out, since it has no event {}; it has {}", excerpt(name),
-                         names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "))));
-    return {};
-  }
-  const auto [cycles, unfinished] = cycles_between(trial.events.at(*settings.start), trial.events.at(end));
-  for (const double frame : unfinished)
-    job.warn(fmt::format("the cycle from frame {:.6g} is left out, since its event {} is missing", frame,
-                         excerpt(end)));
-  if (cycles.empty() && unfinished.empty())
-    job.warn(fmt::format("it is left out, since no event {} follows its {}", excerpt(end),
-                         excerpt(*settings.start)));
-  return cycles;
-}
-
-bool has_usual_length(const Cycle& cycle, double usual, const EnsembleSettings& settings, const Job& job) {
-  const double ratio = cycle.length() / usual;
-  if (std::max(ratio, 1 / ratio) <= settings.length_ratio) return true;
-  job.warn(
-      fmt::format("the cycle of {} is left out, since it takes {:.2g} times as long as the others, so an "
-                  "event is likely {}; to "
-                  "keep it, raise --max-length-ratio",
-                  frames_text(cycle), ratio, ratio > 1 ? "missing" : "false"));
-  return false;
-}
-
-Contribution contribution_of(const EnsembleTrial& trial, const EnsembleSettings& settings,
-                             const std::stop_token& stop) {
-  Contribution own;
-  const std::string file = trial.file.empty() ? trial.name : trial.file.string();
-  const auto warn = [&](const std::string& text) {
-    const std::string line = text.starts_with(file) ? text : file + ": " + text;
-    if (std::ranges::count(own.warnings, line) == 0) own.warnings.push_back(line);
-  };
-  const Job job{.on_warning = warn, .stop = stop};
-  const TrialCurves curves =
-      read_trial_curves(trial, settings.signals, settings.track, settings.contact_threshold_mm, job);
-  own.offered = curves.offered;
-  own.bones = curves.bones;
-  for (const Signal& signal : curves.signals) own.signals.push_back(signal.curve.name);
-  const std::vector<Cycle> cycles = cycles_of(curves, settings, job);
-  const double usual = usual_length(cycles);
-  for (int number = 1; number <= std::ssize(cycles); ++number) {
-    const Cycle& cycle = cycles[number - 1];
-    if (!has_usual_length(cycle, usual, settings, job)) continue;
-    std::map<long, std::vector<std::string>> by_gap;
-    for (const Signal& signal : curves.signals) {
-      const double gap = 100 * longest_gap(signal, cycle, settings.include_suspect);
-      EnsembleCurve curve{
-          Level::kCycle, trial.group,       trial.subject,     trial.name,
-          number,        signal.curve.name, signal.curve.unit, normalised(signal, cycle, settings.points)};
-      const bool is_left_out = gap > settings.longest_gap_percent + 1e-9;
-      if (is_left_out) by_gap[std::lround(gap)].push_back(signal.curve.name);
-      for (int point = 0; point < settings.points; ++point) {
-        if (is_left_out || (curve.values.suspect[point] > 0 && !settings.include_suspect))
-          curve.values.count[point] = 0;
-      }
-      own.cycles.push_back(std::move(curve));
-    }
-    for (const auto& [gap, names] : by_gap)
-      job.warn(
-          fmt::format("the cycle of {} is left out of {}, since a gap of missing or suspect values takes {}% "
-                      "of it; to keep it, "
-                      "raise --max-gap",
-                      frames_text(cycle), fmt::join(names, ", "), gap));
-  }
-  return own;
-}
 
 /// In the order in which they first come. A trial that lacks one gets a warning.
 std::vector<std::string> signals_of(const std::vector<EnsembleTrial>& trials,
@@ -136,13 +33,13 @@ std::vector<std::string> signals_of(const std::vector<EnsembleTrial>& trials,
   }
   if (names.empty())
     throw InputError(
-        "no trial has a signal; store a joint or a ligament with `bonetrack anatomy`, or name one with "
-        "--signal");
+        "no signal is chosen, and no trial has poses of a stored joint or ligament; choose a signal, or "
+        "store one of those");
   for (std::size_t index = 0; index < parts.size(); ++index) {
     std::vector<std::string> lacking = names;
     std::erase_if(
         lacking, [&](const std::string& name) { return std::ranges::count(parts[index].signals, name) > 0; });
-    if (!lacking.empty())
+    if (!lacking.empty() && (parts[index].warnings.empty() || !parts[index].signals.empty()))
       job.warn(fmt::format("{}: it is left out of {}, which it does not have", trials[index].file.string(),
                            fmt::join(lacking, ", ")));
   }
@@ -166,6 +63,51 @@ void warn_of_mixed_bones(const std::vector<bool>& is_unnamed, const std::vector<
           "the trials that name no subject count as one subject's; for several, give a list with a column "
           "'subject'");
     first = &parts[index].bones;
+  }
+}
+
+void warn_of_like_names(const std::vector<EnsembleTrial>& trials, const Job& job) {
+  for (const auto& [kind, name] :
+       {std::pair("subjects", &EnsembleTrial::subject), {"groups", &EnsembleTrial::group}}) {
+    std::map<std::string, std::set<std::string>> spellings;
+    for (const EnsembleTrial& trial : trials) spellings[lower_case(trial.*name)].insert(trial.*name);
+    for (const auto& [lower, all] : spellings) {
+      if (all.size() > 1)
+        job.warn(fmt::format("'{}' count as different {}; if they are one, spell them alike",
+                             fmt::join(all, "' and '"), kind));
+    }
+  }
+}
+
+void warn_of_mixed_angles(const std::vector<Contribution>& parts, const Job& job) {
+  std::map<std::string, std::set<std::string>> by_joint;
+  for (const Contribution& part : parts) {
+    for (const auto& [joint, angles] : part.angles) by_joint[joint].insert(angles);
+  }
+  for (const auto& [joint, all] : by_joint) {
+    if (all.size() > 1)
+      job.warn(fmt::format(
+          "the joint {} has other angles in some trials than in others ({}); store it alike in all",
+          excerpt(joint), fmt::join(all, ", ")));
+  }
+}
+
+void warn_of_mixed_anatomy(const std::vector<EnsembleTrial>& trials, const std::vector<Contribution>& parts,
+                           const Job& job) {
+  const auto is_same = [](const auto& one, const auto& other) {
+    return one.second == other.second && one.first.has_value() == other.first.has_value() &&
+           (!one.first || pose_error(*one.first, *other.first, {}).within(1e-3, 1e-3));
+  };
+  std::map<std::string, std::size_t> firsts;
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    if (parts[index].anatomy.empty() || parts[index].cycles.empty()) continue;
+    const std::size_t first = firsts.try_emplace(trials[index].subject, index).first->second;
+    if (parts[index].bones == parts[first].bones &&
+        !std::ranges::equal(parts[index].anatomy, parts[first].anatomy, is_same))
+      job.warn(
+          fmt::format("the trials {} and {} of one subject differ in their axes, joints or ligaments; give "
+                      "the same to all its trials",
+                      trials[first].name, trials[index].name));
   }
 }
 
@@ -234,8 +176,12 @@ void give_events(std::vector<EnsembleTrial>& trials, const std::vector<std::file
   if (events.size() > 1 && events.size() != trials.size())
     throw InputError(fmt::format("--events is given {} times for {} trials; give it once, or once for each",
                                  events.size(), trials.size()));
-  for (std::size_t index = 0; !events.empty() && index < trials.size(); ++index)
+  for (std::size_t index = 0; !events.empty() && index < trials.size(); ++index) {
+    if (!trials[index].events.empty())
+      throw InputError(trials[index].file,
+                       "its list names its events already; give them there or with --events, not both");
     trials[index].events = events[index % events.size()];
+  }
 }
 
 }  // namespace
@@ -296,11 +242,15 @@ Ensemble ensemble_of(std::vector<EnsembleTrial> trials, const EnsembleSettings& 
                  [&](int index) { parts[index] = contribution_of(trials[index], settings, job.stop); });
   Ensemble ensemble{.settings = settings};
   if (job.stopped()) return ensemble;
+  compare_lengths(trials, parts, settings);
   const std::optional<std::string> refusal = take_cause_of_nothing(parts);
   for (const Contribution& part : parts) {
     for (const std::string& warning : part.warnings) job.warn(warning);
   }
   warn_of_mixed_bones(is_unnamed, parts, job);
+  warn_of_like_names(trials, job);
+  warn_of_mixed_angles(parts, job);
+  warn_of_mixed_anatomy(trials, parts, job);
   for (const std::string& signal : signals_of(trials, parts, settings, job)) {
     std::vector<EnsembleCurve> curves;
     for (const Contribution& part : parts)

@@ -35,8 +35,7 @@ const char* parts_of(Level level) {
 std::string label_of(const EnsembleCurve& curve, const Ensemble& ensemble, bool has_groups, int most_parts) {
   std::string owner = has_groups ? curve.group : "";
   // Asked for by its level, each curve is one of many.
-  if (ensemble.settings.level && curve.level == Level::kSubject)
-    owner += (owner.empty() ? "" : ", ") + curve.subject;
+  if (ensemble.settings.level && curve.level == Level::kSubject) return has_groups ? owner : curve.subject;
   if (ensemble.settings.level && curve.level < Level::kSubject) return owner;
   return fmt::format("{} (n = {} {}{})", owner.empty() ? "Mean" : owner, most_parts, parts_of(curve.level),
                      most_parts == 1 ? "" : "s");
@@ -81,7 +80,7 @@ Figure figure_of(const Ensemble& ensemble) {
   Figure figure{.x_label = settings.start ? "Cycle (%)" : "Trial (%)",
                 .x_range = {0, 100},
                 .spread_label = fmt::format("± SD between {}s", parts_of(level)),
-                .has_partial_stretches = true,
+                .is_of_many_trials = true,
                 .stretch_labels = {
                     settings.include_suspect ? "Suspect in some cycles" : "Suspect in some cycles, left out",
                     "Missing in some cycles"}};

@@ -8,8 +8,10 @@
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/headed_table.h"
 #include "libtracker/io/input/paths.h"
+#include "libtracker/io/input/table.h"
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/io/project/subject_file.h"
+#include "libtracker/scene/named_anatomy.h"
 #include "libtracker/workflows/events.h"
 #include "libtracker/workflows/motion_capture.h"
 #include "libtracker/workflows/signals.h"
@@ -66,6 +68,12 @@ std::vector<EnsembleTrial> entries_of(const fs::path& list, const HeadedTable& t
     }
   }
   if (entries.empty()) throw InputError(list, "it lists no trials");
+  for (const std::string& heading : table.headings()) {
+    const std::string key = lower_case(heading);
+    if (!key.empty() && key != "trial" && key != "subject" && key != "group" && key != "events")
+      job.warn(fmt::format("{}: its column {} is not used; only 'group' keeps trials apart", list.string(),
+                           excerpt(heading)));
+  }
   return entries;
 }
 
@@ -84,6 +92,20 @@ std::optional<std::size_t> flags_for(const HeadedTable& table, const std::string
   return own ? own : table.column("suspect");
 }
 
+/// R and pandas write flags as words.
+double value_in(const HeadedTable& table, const HeadedTable::Row& row, std::size_t column) {
+  const std::string word = lower_case(row.cells[column]);
+  if (word == "true" || word == "false") return word == "true" ? 1 : 0;
+  return table.number(row, column);
+}
+
+bool holds_words_alone(const HeadedTable& table, std::size_t column) {
+  const auto value = [&](const HeadedTable::Row& row) { return parse_number(row.cells[column]); };
+  return !std::ranges::all_of(table.rows(), [&](const auto& row) { return value(row).has_value(); }) &&
+         std::ranges::none_of(table.rows(),
+                              [&](const auto& row) { return std::isfinite(value(row).value_or(kNoValue)); });
+}
+
 TrialCurves read_table(const fs::path& file, const std::vector<std::string>& names) {
   const HeadedTable table(read_text(file, kMaxTableBytes), {"frame"});
   std::vector<int> frames;
@@ -98,16 +120,21 @@ TrialCurves read_table(const fs::path& file, const std::vector<std::string>& nam
   const auto values_of = [&](std::size_t column) {
     std::vector<double> values(frames.back() + 1, kNoValue);
     for (std::size_t row = 0; row < frames.size(); ++row)
-      values[frames[row]] = table.number(table.rows()[row], column);
+      values[frames[row]] = value_in(table, table.rows()[row], column);
     return values;
   };
   TrialCurves curves;
+  if (const std::optional<std::size_t> time = table.column("time_s")) {
+    const double seconds =
+        table.number(table.rows().back(), *time) - table.number(table.rows().front(), *time);
+    if (seconds > 0) curves.frame_rate = (frames.back() - frames.front()) / seconds;
+  }
   for (std::size_t column = 0; column < table.headings().size(); ++column) {
     const std::string& heading = table.headings()[column];
     Signal signal{curve_headed(heading)};
     const std::string key = lower_case(signal.curve.name);
     if (key.empty() || key == "frame" || key == "time_s" || key.ends_with("suspect") ||
-        key.ends_with("missing") || key.ends_with("uncertainty"))
+        key.ends_with("missing") || key.ends_with("uncertainty") || holds_words_alone(table, column))
       continue;
     curves.offered.push_back(signal.curve.name);
     if (std::ranges::count(names, heading) > 0) signal.curve.name = heading;
@@ -130,9 +157,19 @@ TrialCurves read_project_curves(const EnsembleTrial& trial, const std::vector<st
   const NamedTrack* poses =
       track.empty() ? track_named(loaded.project, "") : &find_track(loaded.project, track);
   TrialCurves curves{.events = events_at_hand(loaded, job), .bones = loaded.project.inputs.bones};
-  if (poses == nullptr || !poses->has_keys()) job.warn("it has no poses");
+  curves.frame_rate = loaded.frame_rate();
+  for (const BoneSource& bone : loaded.project.bones) {
+    curves.anatomy.emplace_back(bone.coordinate_system, bone.anatomy).second.axes = {};
+  }
+  for (const NamedJoint& joint : joints_of(loaded.project.bones)) curves.angles[joint.name] = joint.angles;
+  if (poses == nullptr || !poses->has_keys()) {
+    job.warn("it has no poses");
+    if (names.empty()) return curves;
+  }
   TrialSignals signals(loaded, poses != nullptr ? *poses : NamedTrack{}, contact_threshold_mm, job);
   for (const std::string& name : names.empty() ? signals.usual_names() : names) {
+    if (std::ranges::any_of(curves.signals, [&](const Signal& known) { return known.curve.name == name; }))
+      continue;
     try {
       if (std::optional<Signal> signal = signals.find(name)) {
         curves.signals.push_back(std::move(*signal));
@@ -200,7 +237,12 @@ TrialCurves read_trial_curves(const EnsembleTrial& trial, const std::vector<std:
   TrialCurves curves = trial.held || is_project_name(trial.file)
                            ? read_project_curves(trial, names, track, contact_threshold_mm, job)
                            : read_table(trial.file, names);
-  if (!trial.events.empty()) curves.events = all_events(read_events(trial.events), curves.events);
+  if (!trial.events.empty())
+    curves.events = all_events(
+        read_events(trial.events,
+                    {trial.name, utf8_from_path(trial.file.stem()), utf8_from_path(trial.file.filename())},
+                    trial.subject),
+        curves.events);
   return curves;
 }
 

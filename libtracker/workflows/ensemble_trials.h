@@ -28,7 +28,10 @@ struct TrialCurves {
   std::vector<Signal> signals{};       ///< Those that it has of the ones asked for.
   std::vector<std::string> offered{};  ///< All their names, if it lacks one.
   Events events{};
-  std::vector<Stamps> bones{};  ///< Of a project.
+  std::vector<Stamps> bones{};                                     ///< Of a project.
+  std::map<std::string, std::string> angles{};                     ///< Of each of a project's joints.
+  std::vector<std::pair<std::optional<Pose>, Anatomy>> anatomy{};  ///< With its axes, for each bone.
+  std::optional<double> frame_rate{};
 };
 
 /// With no `names`, the usual ones of a project, and all of a table. An empty `track` is the current one.

@@ -12,6 +12,7 @@
 #include "libtracker/io/input/text_cell.h"
 #include "libtracker/workflows/bone_points.h"
 #include "libtracker/workflows/motion_capture.h"
+#include "libtracker/workflows/result_output.h"
 #include "libtracker/workflows/selection.h"
 #include "libtracker/workflows/signals.h"
 
@@ -82,6 +83,10 @@ std::vector<double> detected_frames(const Signal& signal, const EventSettings& s
         fmt::format("{} also crosses among missing or suspect samples, after frame {:.0f}; no event is set "
                     "there, so set it by hand",
                     signal.curve.name, fmt::join(found.hidden, " and after frame ")));
+  if (!found.slight.empty())
+    job.warn(fmt::format(
+        "{} also crosses after frame {:.0f}, but by too little to count; if that is an event, set it by hand",
+        signal.curve.name, fmt::join(found.slight, " and after frame ")));
   if (!found.frames.empty()) return found.frames;
   std::array range{kNoValue, kNoValue};
   for (const double value : signal.curve.values)
@@ -105,7 +110,13 @@ Events change_events(Loaded& loaded, const NamedTrack& track, const EventSetting
     own.erase(name);
     if (of_capture.contains(name)) own[name] = {};
   }
-  for (const auto& [name, frames] : stated_events(settings.set)) own[name] = frames;
+  for (const auto& [name, frames] : stated_events(settings.set)) {
+    own[name] = frames;
+    if ((loaded.has_videos() || track.has_keys()) && !frames.empty() &&
+        (frames.front() < 0 || frames.back() > loaded.frame_count(track) - 1))
+      job.warn(fmt::format("the event {} lies outside the trial's frames, 0 to {}", excerpt(name),
+                           loaded.frame_count(track) - 1));
+  }
   if (settings.detect) {
     const std::string name(trimmed(*settings.detect));
     if (name.empty()) throw InputError("an event needs a name");
@@ -135,15 +146,35 @@ Facts describe(const Events& events, std::optional<double> frame_rate) {
   return Facts().list("events", rows);
 }
 
-Events read_events(const std::filesystem::path& file) {
+void claim_events_file(const std::filesystem::path& file, RunFiles& files) {
+  if (is_figure_name(file)) throw InputError(file, "the list of events is a table; end its name in .csv");
+  check_result_name(file);
+  claim_result(file, files);
+}
+
+Events read_events(const std::filesystem::path& file, const std::vector<std::string>& names,
+                   const std::string& subject) {
   const HeadedTable table(read_text(file, kMaxTableBytes), {"event"});
   const std::optional<std::size_t> column = table.column("frame");
   if (!column) throw InputError(file, "it has no column headed 'frame'");
+  const auto varies = [&](const char* key) {
+    return std::ranges::any_of(table.rows(), [&](const HeadedTable::Row& row) {
+      return table.text(row, key) != table.text(table.rows().front(), key);
+    });
+  };
+  const bool by_trial = varies("trial");
+  const bool by_subject = varies("subject");
+  const char* side = varies("side") ? "side" : "context";
+  const bool by_side = varies(side);
   Events events;
   for (const HeadedTable::Row& row : table.rows()) {
+    if ((by_trial && std::ranges::count(names, table.text(row, "trial")) == 0) ||
+        (by_subject && table.text(row, "subject") != subject))
+      continue;
     const double frame = table.number(row, *column);
     if (!(std::abs(frame) <= kMaxFrames)) throw InputError(file, row.line, "the event has no frame");
-    events[table.text(row, "event")].push_back(frame);
+    const std::string name = (by_side ? table.text(row, side) + ' ' : "") + table.text(row, "event");
+    events[std::string(trimmed(name))].push_back(frame);
   }
   for (auto& event : events) put_in_order(event.second);
   return events;

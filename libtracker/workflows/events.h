@@ -5,6 +5,7 @@
 #include "libtracker/scene/signal.h"
 #include "libtracker/workflows/facts.h"
 #include "libtracker/workflows/open.h"
+#include "libtracker/workflows/run_files.h"
 
 namespace bonetrack {
 
@@ -33,7 +34,11 @@ std::vector<std::pair<double, std::string>> in_order_of_time(const Events& event
 /// A row for each, in the order of time: its name, its frame, and its time if the rate is known.
 std::string format_events(const Events& events, std::optional<double> frame_rate);
 Facts describe(const Events& events, std::optional<double> frame_rate);
-/// Of such a table.
-Events read_events(const std::filesystem::path& file);
+void claim_events_file(const std::filesystem::path& file, RunFiles& files);
+
+/// Of such a table. If it is of several trials or subjects, only the rows of the one that has one of `names`
+/// and of `subject` count. If it is of several sides, each goes before its events' names.
+Events read_events(const std::filesystem::path& file, const std::vector<std::string>& names,
+                   const std::string& subject);
 
 }  // namespace bonetrack

@@ -12,6 +12,7 @@
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/calibration_output.h"
 #include "libtracker/workflows/motion_capture.h"
+#include "libtracker/workflows/result_output.h"
 #include "libtracker/workflows/rig_findings.h"
 #include "libtracker/workflows/track_output.h"
 
@@ -126,7 +127,10 @@ fs::path export_poses(const fs::path& file, const Loaded& loaded, const NamedTra
   }
   if (kind == ".mot" || kind == ".c3d" || (gltf && !settings.playback))
     loaded.warn_of_playback_rate(tools.job);
-  warn_of_lost_flags(written, chosen, tools.job);
+  if (kind != ".c3d") warn_of_lost_flags(written, chosen, tools.job);
+  if (kind == ".c3d" && std::ranges::count(marks_of(chosen, bones).suspect.values, 1) > 0)
+    tools.job.warn(file.string() +
+                   ": its suspect poses have a reliability of 0, which other programs may not heed");
   if (kind == ".csv" && settings.calibrations.empty())
     warn_of_lost_rig(written.string(), rigs_of(chosen), tools.job);
   return written;

@@ -37,20 +37,31 @@ JointAxes axes_of(const JointSettings& settings, int end, const Loaded& loaded, 
           name.has_value()};
 }
 
-/// A guide has its own lettering, which need not be that of the angles.
-Pose lettered_for(const AngleSet* angles, const JointAxes& axes) {
-  if (angles == nullptr || axes.guide == nullptr) return axes.bone_from_anatomy;
-  return relettered(axes.bone_from_anatomy, axes.guide->lettering(), angles->lettering);
+/// That of the clinical angles, or else that of the first guide; none if nothing tells.
+std::optional<Lettering> lettering_of(const AngleSet* angles, const std::array<JointAxes, 2>& axes) {
+  if (angles != nullptr) return angles->lettering;
+  const AxesGuide* guide = axes[0].guide != nullptr ? axes[0].guide : axes[1].guide;
+  return guide != nullptr ? std::optional(guide->lettering()) : std::nullopt;
+}
+
+/// A guide has its own lettering, which need not be the joint's.
+Pose lettered(const JointAxes& axes, std::optional<Lettering> lettering) {
+  if (axes.guide == nullptr) return axes.bone_from_anatomy;
+  return relettered(axes.bone_from_anatomy, axes.guide->lettering(), *lettering);
+}
+
+bool are_of_one_joint(const std::array<JointAxes, 2>& axes) {
+  return axes[0].guide != nullptr && axes[1].guide != nullptr &&
+         axes[0].guide->angles == axes[1].guide->angles;
 }
 
 /// A left joint is mirrored, so that its curves mean what a right one's do.
 std::optional<int> mirror_axis_of(const JointSettings& settings, const NamedJoint& joint,
                                   const AngleSet* angles, const std::array<JointAxes, 2>& axes,
                                   const Project& project, const Job& job) {
-  const AxesGuide* guide = axes[1].guide != nullptr ? axes[1].guide : axes[0].guide;
   std::optional<int> across;
-  if (guide != nullptr) across = body_axes(guide->lettering())[0];
-  if (angles != nullptr) across = body_axes(angles->lettering)[0];
+  if (const std::optional<Lettering> lettering = lettering_of(angles, axes))
+    across = body_axes(*lettering)[0];
   if (settings.mirror) {
     const int axis = settings.mirror->front() - 'x';
     if (angles != nullptr && axis != across)
@@ -155,11 +166,15 @@ JointMotion joint_motion(const Loaded& loaded, const NamedTrack& track,
   require_common_frame(shown, joint, loaded);
   const std::array axes{axes_of(settings, 0, loaded, joint[0], files, job),
                         axes_of(settings, 1, loaded, joint[1], files, job)};
-  JointOptions options{.neutral = neutral_of(settings, loaded, shown, joint, files, job),
+  JointOptions options{.neutral = neutral_of(settings, loaded, track, joint, files, job),
                        .helical_step = settings.helical_step.value_or(0)};
-  options.set_angles(settings.angles.value_or(named.angles));
-  options.proximal_from_anatomy = lettered_for(options.clinical, axes[0]);
-  options.distal_from_anatomy = lettered_for(options.clinical, axes[1]);
+  options.set_angles(settings.angles.value_or(
+      named.name.empty() && are_of_one_joint(axes) ? axes[0].guide->angles : named.angles));
+  options.proximal_from_anatomy = lettered(axes[0], lettering_of(options.clinical, axes));
+  options.distal_from_anatomy = lettered(axes[1], lettering_of(options.clinical, axes));
+  if (are_of_one_joint(axes) && axes[0].guide > axes[1].guide)
+    job.warn(fmt::format("{} is taken as the proximal bone, but its guide, {}, is that of the distal one",
+                         bones[joint[0]].name, axes[0].guide->name));
   options.mirror_axis = mirror_axis_of(settings, named, options.clinical, axes, loaded.project, job);
   if (options.clinical != nullptr && (!axes[0].is_stated || (!axes[1].is_stated && !options.neutral))) {
     job.warn(fmt::format(

@@ -128,7 +128,7 @@ Ligament stated_ligament(const std::string& name, const LigamentStatement& state
 const SignedDistance& LigamentPaths::solid_of(const Bone& bone) {
   const std::scoped_lock lock(mutex_);
   if (!solids_.contains(bone.volume))
-    solids_.emplace(bone.volume, SignedDistance(capped(oriented(*surface_of(bone)))));
+    solids_.emplace(bone.volume, SignedDistance(capped(outer_surface(*fine_surface_of(bone)))));
   return solids_.at(bone.volume);
 }
 
@@ -161,7 +161,8 @@ LigamentLengths ligament_lengths(const Loaded& loaded, const NamedTrack& track,
   LigamentLengths result;
   for (const Ligament& ligament : ligaments) {
     if (!ligament.wrapped.empty()) loaded.require_shapes("wrapping");
-    for (const int bone : bones_of(ligament)) require_common_frame(shown, {ligament.bones[0], bone}, loaded);
+    require_common_frame(shown, ligament.bones, loaded);
+    for (const int bone : ligament.wrapped) require_common_frame(shown, {ligament.bones[0], bone}, loaded);
     result.entries.push_back({.name = ligament.name, .marks = marks_of(shown, bones_of(ligament))});
     result.entries.back().length.values.assign(count, kNoValue);
   }
@@ -177,12 +178,21 @@ LigamentLengths ligament_lengths(const Loaded& loaded, const NamedTrack& track,
     const auto blocked =
         std::ranges::count_if(entry.length.values, [](double length) { return std::isnan(length); }) -
         std::ranges::count(entry.marks.missing.values, 1);
+    for (int frame = 0; frame < count; ++frame)
+      entry.marks.missing.values[frame] = std::isnan(entry.length.values[frame]) ? 1 : 0;
     if (blocked > 0)
       job.warn(fmt::format(
           "{} finds no way around the bones in {} frames, which have no length; check its ends, and whether "
           "the bones overlap",
           entry.name, blocked));
-    entry.rest_length_mm = rest_length_of(ligaments[index], entry, settings.neutral, job);
+    const std::optional<int>& neutral = settings.neutral;
+    entry.rest_length_mm =
+        neutral && frames && !frames->contains(*neutral)
+            ? ligament_lengths(loaded, track, FrameRange{*neutral, *neutral},
+                               {.neutral = neutral, .ligaments = {ligaments[index]}}, files, job)
+                  .entries.front()
+                  .rest_length_mm
+            : rest_length_of(ligaments[index], entry, neutral, job);
     for (const double length : entry.length.values)
       entry.strain.values.push_back(100 * (length / entry.rest_length_mm - 1));
   }

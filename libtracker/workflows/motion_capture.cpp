@@ -114,6 +114,11 @@ void link_motion_capture(const CaptureSettings& settings, Loaded& loaded, RunFil
   if (settings.direction != "auto" && settings.transform.empty())
     throw InputError("--c3d-direction goes with --c3d-transform");
   CaptureLink link = is_new ? CaptureLink{settings.file} : *stored;
+  if (is_new && stored && stored->world_from_lab != Pose{} && settings.transform.empty()) {
+    link.world_from_lab = stored->world_from_lab;
+    job.warn(link.file.string() +
+             ": it keeps the transform of the C3D that it replaces; for none, remove that C3D first");
+  }
   files.add_input(link.file, "the trial's C3D");
   const C3d c3d = read_c3d(link.file);
   if (settings.offset) {
@@ -135,6 +140,15 @@ void link_motion_capture(const CaptureSettings& settings, Loaded& loaded, RunFil
                               : (settings.direction == "to-trial" ? *matrix : inverse(*matrix));
   }
   const MotionCapture capture = motion_capture_of(c3d, link, loaded.required_frame_rate(), job);
+  const bool moves_in_time =
+      !is_new && (link.offset_s != stored->offset_s || link.clock_ratio != stored->clock_ratio);
+  for (const auto& [name, frames] : loaded.project.events) {
+    if (moves_in_time && !frames.empty())
+      job.warn(
+          fmt::format("the event {} stays at its frames; if it came from the C3D or from one of its signals, "
+                      "remove it or set it again",
+                      excerpt(name)));
+  }
   stored = link;
   if (const NamedTrack* track = track_named(loaded.project, ""))
     warn_of_stray_markers(capture, loaded, *track, job);
@@ -233,6 +247,9 @@ std::string format_c3d_poses(const std::filesystem::path& file, const Loaded& lo
   if (!poses.has_keys())
     throw InputError(link.file, "it has no frame at the time of any pose; check its offset");
   put_poses(c3d, poses, names, mm);
+  if (!link.unit.empty())
+    c3d.groups["POINT"]["UNITS"] = {
+        .type = -1, .dimensions = {2}, .characters = fmt::format("{:2}", link.unit)};
   return format_c3d(std::move(c3d));
 }
 

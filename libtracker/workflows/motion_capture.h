@@ -6,7 +6,7 @@
 
 namespace bonetrack {
 
-/// What is not given stays as the project has it, unless the file is another.
+/// What is not given stays as the project has it; with another file, only the transform does.
 struct CaptureSettings {
   std::filesystem::path file{};
   std::optional<std::string> offset{};

@@ -43,13 +43,30 @@ PoseFile up_to_last_pose(PoseFile poses) {
   return poses;
 }
 
+/// A C3D's poses are on its own clock and in its own coordinates.
+void check_clock(const PoseFile& poses, const Loaded& loaded, const Job& job) {
+  const std::optional<double> rate = loaded.frame_rate();
+  if (!poses.frame_rate || !rate) return;
+  if (std::abs(*poses.frame_rate / *rate - 1) > 1e-4)
+    throw InputError(poses.file, fmt::format("it has {:g} poses a second, and the trial {:g} frames; use it "
+                                             "without the trial, or export it with --poses-alone",
+                                             *poses.frame_rate, *rate));
+  if (const auto& link = loaded.project.motion_capture;
+      link && (link->frame_at(0, *rate) != 0 || link->world_from_lab != Pose{}))
+    job.warn(poses.file.string() +
+             ": its poses are taken as they stand, without the offset and the transform of the trial's C3D");
+}
+
 /// Empty for any file but a C3D with a ROTATION group.
-std::optional<PoseFile> rotations_in(const fs::path& file) {
+std::optional<PoseFile> rotations_in(const fs::path& file, const Job& job) {
   if (!is_c3d_name(file) || input_size(file) < 2 * kC3dBlockBytes) return std::nullopt;
   const C3d c3d = read_c3d(file);
   if (c3d.rotations == 0) return std::nullopt;
   PoseFile poses{file, poses_in(c3d, millimetres_of(c3d, "")), c3d.texts("ROTATION", "LABELS")};
   if (std::ssize(poses.names) != c3d.rotations) poses.names.clear();
+  poses.frame_rate = c3d.rate * c3d.rotations_per_frame;
+  if (c3d.first_frame != 1)
+    job.warn(fmt::format("{}: its first frame, {}, is taken as frame 0", file.string(), c3d.first_frame));
   return poses;
 }
 
@@ -90,7 +107,7 @@ PoseFile read_poses(const fs::path& file, const PoseFileSettings& settings, cons
   if (is_project_name(file))
     return up_to_last_pose(poses_of(files.project(file, job)->project, settings.track));
   files.add_input(file, role);
-  if (std::optional<PoseFile> rotations = rotations_in(file)) return std::move(*rotations);
+  if (std::optional<PoseFile> rotations = rotations_in(file, job)) return std::move(*rotations);
   TrackHints hints{.unit = length_unit(settings.unit), .radians = settings.angles == "radians"};
   if (settings.repeated_poses) hints.repeats_are_missing = settings.repeated_poses == "missing";
   if (settings.layout != "auto") {
@@ -112,6 +129,7 @@ PoseFile read_poses(const fs::path& file, const PoseFileSettings& settings, cons
 
 NamedTrack fit_poses(const PoseFile& poses, const Loaded& loaded, const Job& job,
                      const std::vector<int>& chosen) {
+  check_clock(poses, loaded, job);
   const std::vector<std::string> names = bone_names(loaded.project);
   const std::vector<int> places =
       places_of_bones(poses.file, poses.track.bone_count(), poses.names, names, chosen, job);
@@ -155,6 +173,7 @@ std::optional<NamedTrack> given_poses(const fs::path& file, const std::string& r
 }
 
 Loaded loaded_from(const PoseFile& poses, std::optional<double> frame_rate) {
+  if (!frame_rate) frame_rate = poses.frame_rate;
   Trial trial;
   for (int bone = 0; bone < poses.track.bone_count(); ++bone)
     trial.bones.push_back({.name = poses.names.empty() ? fmt::format("bone{}", bone) : poses.names[bone]});

@@ -25,6 +25,7 @@ struct PoseFile {
   TrackLayout layout{};
   TrackInputs inputs{};  ///< What a project's poses belong to.
   TrackOrigin origin = TrackOrigin::kAutoscoper;
+  std::optional<double> frame_rate{};  ///< Only a C3D states it.
 };
 
 /// A .tra, an XMALab CSV, a .jts, a C3D's ROTATION group or a project's track. The file becomes an input of

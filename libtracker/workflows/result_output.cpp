@@ -6,12 +6,33 @@
 #include "libtracker/base/error.h"
 #include "libtracker/figure/layout.h"
 #include "libtracker/io/export/tables.h"
+#include "libtracker/io/input/text.h"
+#include "libtracker/io/landmarks/landmark_file.h"
+#include "libtracker/io/tracks/track_file.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/facts.h"
 #include "libtracker/workflows/motion_capture.h"
 
 namespace bonetrack {
+
+namespace {
+
+bool holds_poses(const std::filesystem::path& file) {
+  try {
+    const Text text = read_text(file, kMaxTableBytes);
+    for (const char* own : {"frame,", "event,", "level,", "{"}) {
+      if (text.content.starts_with(own)) return false;
+    }
+    if (extension_of(file) == ".mot") return false;
+    if (kind_of_file(file) != FileKind::kTrack) return parse_landmarks(text).matrix.has_value();
+    return !parse_track_file(text).tracks.empty();
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
 
 void declare(OptionTable& table, FigureSettings& settings) {
   table.add(settings.title, {.name = "--title", .help = "A figure's title", .value_name = "TEXT"});
@@ -29,8 +50,8 @@ void declare(OptionTable& table, FigureSettings& settings) {
 
 void check_result_name(const std::filesystem::path& file) {
   if (file.empty()) return;
-  for (const char* other :
-       {".jpg", ".jpeg", ".tif", ".tiff", ".eps", ".xlsx", ".mot", ".c3d", ".pvd", ".vtp", ".bonetrack"}) {
+  for (const char* other : {".jpg", ".jpeg", ".tif", ".tiff", ".eps", ".xlsx", ".mot", ".c3d", ".pvd", ".vtp",
+                            ".bonetrack", ".subject", ".tra", ".jts", ".cfg"}) {
     if (extension_of(file) == other)
       throw InputError(file, "a table is written as .csv, and a figure as .svg, .pdf or .png");
   }
@@ -38,6 +59,8 @@ void check_result_name(const std::filesystem::path& file) {
 }
 
 void claim_result(const std::filesystem::path& file, RunFiles& files) {
+  if (has_content(file) && !is_figure_name(file) && holds_poses(file))
+    throw InputError(file, "it holds poses or a matrix, which would be lost; name another file");
   const bool is_image = extension_of(file) == ".png";
   if (is_image) files.claim_folder(std::filesystem::absolute(file).parent_path());
   files.claim_output(file, is_image ? std::optional(FileKind::kImages) : std::nullopt);
@@ -49,9 +72,13 @@ std::string format_figure(const std::filesystem::path& file, Figure figure, cons
   if (figure.panels.size() > kMostPanels)
     throw InputError(file, "the figure would have over 60 panels; choose what it shows, or write a table");
   figure.title = settings.title;
+  figure.has_letters = figure.panels.size() > 1 && figure.panels.size() <= 26;
   const std::optional<double> height =
       settings.height_mm ? std::optional(kPointsPerMm * *settings.height_mm) : std::nullopt;
-  return format_drawing(file, draw_figure(figure, kPointsPerMm * settings.width_mm, height), settings.dpi);
+  const Drawing drawing = draw_figure(figure, kPointsPerMm * settings.width_mm, height);
+  if (drawing.is_cramped)
+    throw InputError(file, "its panels have no room at this size; make it larger, or leave its height open");
+  return format_drawing(file, drawing, settings.dpi);
 }
 
 std::string format_table(const Curves& columns, const Loaded& loaded, const Job& job) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "libtracker/analysis/axes_guides.h"
 #include "libtracker/analysis/joints.h"
 #include "libtracker/base/strings.h"
 #include "libtracker/workflows/contact.h"
@@ -24,6 +25,15 @@ std::vector<Signal> signals_of(const Curves& curves, const PoseMarks& marks) {
   std::vector<Signal> signals;
   for (const Curve& curve : curves) signals.push_back({curve, marks.suspect.values});
   return signals;
+}
+
+/// The axis of the distal bone that runs from side to side.
+int axis_across(const NamedJoint& joint, const std::vector<BoneSource>& bones) {
+  if (const AxesGuide* guide = guide_named(bones[joint.bones[1]].anatomy.axes.guide))
+    return body_axes(guide->lettering())[0];
+  if (const AngleSet* angles = angle_set_named(joint.angles)) return body_axes(angles->lettering)[0];
+  const AxesGuide* proximal = guide_named(bones[joint.bones[0]].anatomy.axes.guide);
+  return proximal != nullptr ? body_axes(proximal->lettering())[0] : 0;
 }
 
 /// The place of its centre in the world, and that point's speed from the frames on either side.
@@ -77,9 +87,12 @@ void TrialSignals::add_joints(double contact_threshold_mm) {
     const ContactSettings settings{.choice = choice, .options = {.threshold_mm = contact_threshold_mm}};
     families_.push_back(
         {prefixed(joint.name, {"distance", "contact_area", "contact_x", "contact_y", "contact_z"}), 0,
-         [settings](TrialSignals& self) {
-           const JointContact contact =
+         [settings, joint, across = axis_across(joint, bones)](TrialSignals& self) {
+           JointContact contact =
                joint_contact(self.with_shapes(), self.track_, {}, settings, self.files_, self.job_);
+           // As its angles are, so that left and right joints can be averaged.
+           for (double& value : contact.curves[2 + across].values)
+             value *= joint.side == BodySide::kLeft ? -1 : 1;
            return signals_of(contact.curves, contact.marks);
          }});
   }

@@ -79,7 +79,7 @@ std::string run_subject_anatomy(Run& run) {
 }
 
 std::pair<Loaded, Events> run_events(Run& run) {
-  run.claim("--output");
+  if (run.has("--output")) claim_events_file(run.path("--output"), run.files);
   const Events events = change_events(run.loaded, any_poses(run), run.settings<EventSettings>(), run.job);
   if (run.has("--output")) write_file(run.path("--output"), format_events(events, run.loaded.frame_rate()));
   return {run.loaded, events};

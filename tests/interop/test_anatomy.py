@@ -186,3 +186,27 @@ def test_a_reference_s_axes_are_copied_in_the_neutral_frame(tmp_path):
     np.testing.assert_allclose(
         stacked(found, "dorsiflexion_degrees", "inversion_degrees", "lateral_mm")[1], 0, atol=1e-6
     )
+
+
+def test_guides_that_are_swapped_or_lettered_apart_and_stale_copies_do_not_pass_unseen(tmp_path):
+    file = project_of(tmp_path, blocks(), poses()[None], poses())
+    for bone, guide in {"upper": "knee-tibia", "lower": "knee-femur"}.items():
+        stored_axes(
+            file, bone, "--guide", guide, "--side", "right", *landmark_options(STANDING[guide], poses())
+        )
+    result = run("joints", file)
+    assert "its guide, knee-tibia, is that of the distal one" in result.stderr and "flexion" in result.stdout
+    stored_axes(
+        file,
+        "lower",
+        "--guide",
+        "ankle-tibia",
+        "--side",
+        "right",
+        *landmark_options(STANDING["ankle-tibia"], poses()),
+    )
+    np.testing.assert_allclose(
+        stacked(table("joints", file), "rx_degrees", "ry_degrees", "rz_degrees"), 0, atol=1e-6
+    )
+    stored_axes(file, "upper", "--guide", "ankle-calcaneus", "--reference", "lower", "--neutral", 0)
+    assert "make them again" in run("anatomy", file, "--bone", "lower", "--landmark", "LM=9,3,0").stderr

@@ -72,6 +72,9 @@ def test_markers_and_events_come_onto_the_trial_s_clock_and_into_its_world(tmp_p
     found = table("markers", file)
     wanted = heel_at(0.05 + 1.01 * np.arange(25) / 100) @ matrix[:3, :3].T + matrix[:3, 3]
     np.testing.assert_allclose(stacked(found, "heel.x_mm", "heel.y_mm", "heel.z_mm"), wanted, atol=1e-3)
+    moved = ["--c3d", (tmp_path / "a.c3d").rename(tmp_path / "b.c3d"), *options[:4]]
+    assert "keeps the transform" in run("new", "--from", file, *moved, "-o", file).stderr
+    np.testing.assert_allclose(table("markers", file)["heel.x_mm"], wanted[:, 0], atol=1e-3)
     assert np.flatnonzero(np.isnan(found["toe.x_mm"])).tolist() == [5, 6, 7, 8, 9]
     events = {
         row["event"]: row["frame"] for row in json.loads(run("events", file, "--json").stdout)["events"]
@@ -194,3 +197,49 @@ def test_the_real_running_trial_goes_from_its_lab_s_files_to_angles_and_a_contac
     centre = info(file)["bones"][2]["centre_mm"]
     is_near = np.linalg.norm(in_bone - centre, axis=2).max(axis=1) < 70
     assert (is_near & (np.linalg.norm(in_bone.std(axis=1), axis=1) < 5)).sum() >= 3
+
+
+def old_c3d(processor, is_integer):
+    """One marker in three frames from frame 11, as the older processors and integer storage have it."""
+    order = ">" if processor == "MIPS" else "<"
+
+    def words(*values):
+        return struct.pack(f"{order}{len(values)}h", *values)
+
+    def real(value):
+        data = struct.pack(f"{order}f", 4 * value if processor == "DEC" else value)
+        return data[2:] + data[:2] if processor == "DEC" else data
+
+    scale = real(0.5 if is_integer else -0.5)
+    records = b"\5\xffPOINT" + words(3) + b"\0"
+    values = {"USED": b"\2\0" + words(1), "SCALE": b"\4\0" + scale, "RATE": b"\4\0" + real(100)}
+    values |= {"FRAMES": b"\2\0" + words(3), "UNITS": b"\xff\1\2mm", "LABELS": b"\xff\2\4\1heel"}
+    for name, value in values.items():
+        records += bytes([len(name), 1]) + name.encode() + words(len(value) + 3) + value + b"\0"
+    header = b"\2P" + words(1, 0, 11, 13, 0) + scale + words(3, 0) + real(100)
+    parameters = b"\1P\1" + bytes([{"Intel": 84, "DEC": 85, "MIPS": 86}[processor]]) + records
+    points = [(frame, -20, 300, 1) for frame in (1, 2, 3)]
+    data = b"".join(
+        words(*(2 * v for v in point)) if is_integer else b"".join(map(real, point)) for point in points
+    )
+    return b"".join(block.ljust(512, b"\0") for block in (header, parameters, data))
+
+
+@pytest.mark.parametrize("is_integer", [False, True])
+@pytest.mark.parametrize("processor", ["Intel", "DEC", "MIPS"])
+def test_every_processor_s_numbers_are_read(tmp_path, processor, is_integer):
+    (tmp_path / "a.c3d").write_bytes(old_c3d(processor, is_integer))
+    found = table("markers", linked(tmp_path, tmp_path / "a.c3d", "--c3d-offset", 0.1, frames=3))
+    assert stacked(found, "heel.x_mm", "heel.y_mm", "heel.z_mm").tolist() == [
+        [x, -20, 300] for x in (1, 2, 3)
+    ]
+
+
+def test_poses_on_another_clock_and_a_plate_in_an_unknown_unit_are_named(tmp_path):
+    source = write_c3d(tmp_path / "a.c3d")
+    file = linked(tmp_path, source)
+    run("export", file, "-o", tmp_path / "out.c3d")
+    assert "200 poses a second, and the trial 100" in refusal("joints", file, "--poses", tmp_path / "out.c3d")
+    assert table("joints", tmp_path / "out.c3d")["time_s"][1] == 0.005
+    source.write_bytes(source.read_bytes().replace(b"Nmm", b"lbi"))
+    assert "plate 1 is left out, since the unit 'lbi'" in run("markers", file).stderr

@@ -1,13 +1,15 @@
 """`contact` and `ligaments` against formulas and against brute force."""
 
+import json
 import xml.etree.ElementTree as ET
 import zlib
 
 import numpy as np
 import pytest
+import tifffile
 import trimesh
 from motions import columns, poses, random_poses, stacked
-from program import refusal, run
+from program import info, refusal, run, write_poses
 from projects import FLAG, add_notes
 from scipy.spatial.transform import Rotation
 from shapes import as_text, blocks, project_of, table
@@ -170,3 +172,59 @@ def test_a_ligament_between_two_points_of_a_sphere_follows_its_great_circle(tmp_
     file = project_of(tmp_path, shapes, poses(), poses(translation=ends))
     found = table("ligaments", file, "--origin", "ball=20,0,0", "--insertion", "peg=0,0,0", "--wrap", "ball")
     np.testing.assert_allclose(found["ligament_length_mm"], 20 * angles, atol=0.05)
+
+
+def test_the_inner_wall_of_a_hollow_surface_is_no_contact(tmp_path):
+    upper = poses(translation=np.outer([36, 31], TOWARDS))
+    tables = []
+    for walls in ([0], [0, 1.5]):
+        shapes = {
+            name: trimesh.util.concatenate([trimesh.creation.icosphere(3, radius - wall) for wall in walls])
+            for name, radius in {"upper": 20, "lower": 15}.items()
+        }
+        tables.append(
+            run("contact", project_of(tmp_path, shapes, upper, poses(), options=["--force"])).stdout
+        )
+    assert tables[0] == tables[1]
+
+
+def test_a_long_bone_with_a_thin_cortex_keeps_its_end(tmp_path):
+    voxels = np.ones((900, 40, 40), np.uint8)
+    voxels[2:-2, 2:-2, 2:-2] = 0
+    tifffile.imwrite(tmp_path / "shaft.tif", np.pad(voxels, 2), photometric="minisblack")
+    trimesh.creation.box((10, 10, 10)).export(tmp_path / "block.stl")
+    file, bones = (
+        tmp_path / "p.bonetrack",
+        ["--bone", tmp_path / "shaft.tif", "--bone", tmp_path / "block.stl"],
+    )
+    options = [*bones, "--voxel-size", "0.5,0.5,0.5", "--force", "-o", file, "--poses", tmp_path / "p.tra"]
+    write_poses(tmp_path / "p.tra", np.tile(np.eye(4), (1, 2, 1, 1)))
+    run("new", *options)
+    end = np.add(info(file)["bones"][0]["centre_mm"], [0, 0, 225 + 2 + 5])
+    write_poses(tmp_path / "p.tra", np.array([[poses(), poses(translation=end)]]))
+    run("new", *options)
+    assert table("contact", file)["distance_mm"][0] == pytest.approx(2, abs=0.15)
+
+
+def test_the_centre_of_contact_of_a_left_joint_is_mirrored_in_an_ensemble(tmp_path):
+    means = []
+    for side, x in {"right": 15, "left": -15}.items():
+        file = project_of(tmp_path, blocks(), poses(translation=[[x, 0, 82]] * 2), poses(), name=side)
+        run(
+            "anatomy",
+            file,
+            "--joint",
+            "knee",
+            "--proximal",
+            0,
+            "--distal",
+            1,
+            "--angles",
+            "grood-suntay",
+            "--side",
+            side,
+        )
+        means.append(
+            json.loads(run("ensemble", file, "--signal", "knee.contact_x", "--json").stdout)["mean"][0]
+        )
+    assert means[0] > 5 and means[1] == pytest.approx(means[0], abs=0.05)

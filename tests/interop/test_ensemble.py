@@ -134,3 +134,51 @@ def test_every_result_can_be_written_again_over_itself(walk, kind, start):
             run(command, walk, *options, "--dpi", 100, "-o", file)
         assert file.read_bytes().startswith(start) and file.stat().st_size > 100
     assert "result.jpg" in refusal("contact", walk, "-o", walk.with_name("result.jpg"))
+
+
+def test_a_trial_whose_one_cycle_has_lost_an_event_is_told_by_the_subject_s_others(tmp_path):
+    rows = ["trial,event,frame,side"]
+    for name, count in {"a": 2, "b": 1, "c": 1}.items():
+        write_trial(tmp_path / f"{name}.csv", *cycles([200] * count, [10] * count))
+        rows += [
+            f"{name},strike,{frame},{side}"
+            for frame, side in [(0, "Left"), (100, "Right"), (200 * count, "Left")]
+        ]
+    (tmp_path / "all.csv").write_text("\n".join(rows))
+    trials = [tmp_path / f"{name}.csv" for name in "abc"]
+    result = run("ensemble", *trials, "--events", tmp_path / "all.csv", "--start", "Left strike")
+    assert "a.csv: its cycle takes 2 times as long" in result.stderr
+    found = curve(result, "subject")
+    np.testing.assert_allclose(found["mean"], 10 * SHAPE, atol=1e-6)
+    assert (found["n"] == 2).all()
+
+
+def test_tables_from_other_programs_are_read_and_doubtful_lists_are_named(tmp_path):
+    rows = [f"{frame},left,{frame},{frame == 50}" for frame in range(101)]
+    for name in ("a", "b"):
+        (tmp_path / f"{name}.csv").write_text("\n".join(["frame,side,angle,suspect", *rows]))
+    (tmp_path / "list.csv").write_text("trial,subject,condition\na.csv,s1,shod\nb.csv,S1,bare")
+    result = run("ensemble", tmp_path / "list.csv")
+    assert (
+        "'S1' and 's1' count as different subjects" in result.stderr
+        and "'condition' is not used" in result.stderr
+    )
+    assert np.flatnonzero(curve(result, "group")["n"] == 0).tolist() == [50]
+    (tmp_path / "sparse.csv").write_text("\n".join(["frame,side,angle,suspect", *rows[::4]]))
+    assert "short gaps" in refusal("ensemble", tmp_path / "sparse.csv")
+
+
+def test_a_signal_that_is_named_twice_counts_once_and_no_result_replaces_poses(walk):
+    twice = ["--signal", "hinge.rx"] * 2
+    assert curve(run("ensemble", walk, *twice), "trial")["n"].max() == 1
+    other = walk.with_name("other.bonetrack")
+    other.write_bytes(walk.read_bytes())
+    run("anatomy", other, "--bone", "upper", "--axes", "inertia")
+    assert "differ in their axes" in run("ensemble", walk, other).stderr
+    kept = walk.with_name("poses.txt")
+    kept.write_bytes(walk.with_suffix(".tra").read_bytes())
+    for command in ("ensemble", "events", "joints"):
+        assert "would be lost" in refusal(command, walk, "-o", kept)
+    assert "no room" in refusal(
+        "joints", walk, "-o", walk.with_name("a.svg"), "--height-mm", 30, "--width-mm", 50
+    )

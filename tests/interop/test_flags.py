@@ -18,7 +18,7 @@ def test_flags_travel_into_projects_and_tables(project, trial):
     run("smooth", project, "--cutoff", 10, "-o", project)
     assert flags(project, "smoothed") == {(1, 2): FLAG} and stored(project)[1, 2]["uncertainty"] == [1, 2]
     rows = [line.split(",") for line in run("joints", project).stdout.split()]
-    assert [row[-3] for row in rows] == ["suspect", "0", "0", "1", "0", "0"]
+    assert [row[-6] for row in rows] == ["suspect", "0", "0", "1", "0", "0"]
     assert json.loads(run("joints", project, "--json", "--helical-step", 1).stdout)["suspect"] == [
         0,
         0,

@@ -15,6 +15,7 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/same_flags.cmake "${same_flags}")
 
 set(variables
   BONETRACK=$<TARGET_FILE:bonetrack>
+  BONETRACK_DATA=${BONETRACK_DATA}
   BONETRACK_BUILD=${PROJECT_BINARY_DIR}
   PYTHONPATH=${PROJECT_BINARY_DIR}/lib:${PROJECT_SOURCE_DIR}/tests/interop)
 foreach(name package project segmenting subjects options same_job examples installed)

@@ -58,6 +58,8 @@ def test_a_refused_change_names_its_cause_and_leaves_the_project(file):
     project = Project.open(file)
     with pytest.raises(bonetrack.InputError, match="not placed yet"):
         project.anatomy(bone=0, guide="knee-femur", side="left", landmark={"hip": (0, 0, 9)})
+    with pytest.raises(bonetrack.InputError, match="a row of x, y and z"):
+        project.ligaments(origin=(0, np.zeros((3, 4))), insertion=(1, (0, 0, 0)))
     with pytest.raises(bonetrack.InputError, match="no C3D"):
         project.markers()
     assert project.anatomy() == {"axes": [], "joints": [], "ligaments": []}

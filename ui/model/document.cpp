@@ -66,6 +66,7 @@ void Document::set_trial(Trial trial, const Project& project) {
   frame_count_ = has_media() ? trial_.frame_count() : frames_with_poses(project);
   view_.cameras.resize(project.cameras.size());
   view_.contact.reset();
+  view_.landmark_drafts.clear();
   frame_ = std::min(frame_, frame_count_ - 1);
   bone_ = std::min(std::max(bone_, 0), static_cast<int>(project.bones.size()) - 1);
   selected_bones_.assign(bone_ < 0 ? 0 : 1, bone_);
@@ -82,6 +83,12 @@ void Document::open(Loaded loaded, bool saved) {
   const WindowEntries& entries = content_.project.window;
   view_ = restore_view(entries, static_cast<int>(content_.project.cameras.size()));
   frame_ = restore_index(entries, "frame", frame_count_);
+  // With no images, the frames before the bones' first poses show nothing.
+  for (int bone = 0, stored = frame_; stored == 0 && content_.project.cameras.empty() && bone < bone_count();
+       ++bone) {
+    if (content_.track().bone(bone).has_keys())
+      frame_ = std::max(frame_, posed_range({content_.track().bone(bone).poses()}).first);
+  }
   bone_ = bone_count() == 0 ? -1 : restore_index(entries, "bone", bone_count());
   selected_bones_.assign(bone_ < 0 ? 0 : 1, bone_);
   found_.clear();

@@ -52,7 +52,7 @@ MarkRequest marks_of(const Document& document) {
 
 std::shared_ptr<const Mesh> MarkMaker::surface(const Bone& bone) {
   std::shared_ptr<const Mesh>& known = surfaces_[bone.volume];
-  if (!known) known = surface_of(bone);
+  if (!known) known = fine_surface_of(bone);
   return known;
 }
 

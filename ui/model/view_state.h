@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "libtracker/geometry/vector.h"
+#include "libtracker/scene/anatomy.h"
 
 namespace bonetrack::ui {
 
@@ -60,6 +61,8 @@ struct ViewState {
   bool shows_axes = true;
   bool shows_ligaments = true;
   bool shows_markers = true;
+  /// Landmarks that were clicked and are not stored yet, by bone and guide.
+  std::map<std::pair<int, std::string>, NamedPoints> landmark_drafts{};
   std::optional<ShownContact> contact{};
 };
 

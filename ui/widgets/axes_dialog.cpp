@@ -23,7 +23,7 @@ const std::vector<std::pair<QString, AxesRecipe>>& starting_recipes() {
       {"Two fitted spheres",
        {"sphere.left+sphere.right", {"x=sphere.left,sphere.right", "z=sphere.left+sphere.right,up"}}},
       {"A fitted cylinder", {"cylinder.patch", {"x=cylinder.patch", "z=cylinder.patch,up"}}},
-      {"The track's mean helical axis", {"helical", {"x=helical", "z=helical,up"}}}};
+      {"The track's mean helical axis", {"helical", {"x=helical", "z=distal,proximal"}}}};
   return kRecipes;
 }
 
@@ -115,8 +115,9 @@ class AxesDialog final : public FormDialog {
     rows_->addRow(others_);
     summary_->setObjectName("summary");
     rows_->addRow(summary_);
-    fields->setFixedWidth(380);
-    QWidget* body = row({fields, view_});
+    QWidget* side = column({fields, nullptr});
+    side->setFixedWidth(380);
+    QWidget* body = row({side, view_->with_frame_slider()});
     body->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     add_row({}, body);
   }
@@ -145,7 +146,6 @@ class AxesDialog final : public FormDialog {
 
   void take_bone() {
     const BoneSource& source = document_->source(bone());
-    points_ = source.anatomy.axes.landmarks;
     size_mm_ = ball_around(*document_, {bone()}, 0).diameter_mm;
     show_value(brush_, std::max(std::round(std::min(size_mm_ / 12, 12.0) * 10) / 10, 0.1));
     const QSignalBlocker quiet_method(method_);
@@ -156,16 +156,24 @@ class AxesDialog final : public FormDialog {
     method_->setCurrentIndex(
         stored != nullptr && !stored->needs_reference() ? method_->findData(qt(stored->name)) : 0);
     reference_->setCurrentIndex(bone() == 0 ? std::min(1, document_->bone_count() - 1) : bone() - 1);
+    for (int other = 0; other < document_->bone_count(); ++other) {
+      if (other != bone() && document_->source(other).coordinate_system &&
+          !document_->source(reference_->currentIndex()).coordinate_system)
+        reference_->setCurrentIndex(other);
+    }
     for (const int other : {reference_->currentIndex(), bone()}) {
       const AxesSource& axes = document_->source(other).anatomy.axes;
       if (!axes.guide.empty()) side_->setCurrentIndex(side_->findData(name_of(axes.side)));
     }
+    take_method();
   }
 
   void take_method() {
     const AxesSource& stored = document_->source(bone()).anatomy.axes;
     // Another guide means other places by the same names.
     points_ = stored.guide.empty() || stored.guide == method() ? stored.landmarks : NamedPoints{};
+    if (const auto& drafts = document_->view().landmark_drafts; drafts.contains({bone(), method()}))
+      points_ = drafts.at({bone(), method()});
     for (const auto& [title, start] : starting_recipes()) {
       for (int line = 0; line < 3 && title == method_->currentText(); ++line) {
         const QSignalBlocker quiet(recipe_[line]);
@@ -177,6 +185,13 @@ class AxesDialog final : public FormDialog {
   void take_points(int picked, const std::vector<Vec3>& points, bool adds) {
     const std::string name = current_landmark();
     if (name.empty()) throw InputError("Choose how the axes are made first; these take no landmarks.");
+    const auto is_trusted = [&](int one) {
+      return document_->track(one).has_key(document_->frame()) &&
+             !document_->track(one).is_suspect(document_->frame());
+    };
+    if (picked != bone() && !(is_trusted(picked) && is_trusted(bone())))
+      throw InputError(
+          "A point on another bone needs a frame in which both have a pose that is not suspect.");
     const Pose own_from_picked =
         inverse(document_->pose(bone(), document_->frame())) * document_->pose(picked, document_->frame());
     if (!adds && !is_patch(name)) points_.erase(name);
@@ -185,11 +200,16 @@ class AxesDialog final : public FormDialog {
         std::ranges::find_if(wanted_, [&](const std::string& one) { return !points_.contains(one); });
     if (!adds && !is_patch(name) && next != wanted_.end())
       landmarks_->setCurrentRow(static_cast<int>(next - wanted_.begin()));
-    compute();
+    keep_draft();
   }
 
   void clear_landmark() {
     points_.erase(current_landmark());
+    keep_draft();
+  }
+
+  void keep_draft() {
+    document_->change_view([this](ViewState& view) { view.landmark_drafts[{bone(), method()}] = points_; });
     compute();
   }
 
@@ -317,6 +337,7 @@ class AxesDialog final : public FormDialog {
         make_axes(document_->loaded(), document_->content().track(), bone(), settings(), files, {});
     document_->edit("Store Axes", kSetup,
                     [&](Content& content) { store_axes(content.project.bones[bone()], made); });
+    document_->change_view([this](ViewState& view) { view.landmark_drafts.erase({bone(), method()}); });
     if (then_) then_();
   }
 

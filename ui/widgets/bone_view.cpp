@@ -27,8 +27,8 @@ void BoneView::show_bones(const std::vector<int>& bones) {
   const bool is_another = bones_.empty() || bones_.front() != bones.front();
   bones_ = bones;
   if (is_another) {
-    const Ball ball = ball_around(document(), {bones.front()}, document().frame());
-    orbit_ = {document().trial().bones[bones.front()].centre, kLevelView, 2 * ball.diameter_mm};
+    const Ball ball = ball_around(document(), bones, document().frame());
+    orbit_ = {inverse(world_from_first()) * ball.centre, kLevelView, 2 * ball.diameter_mm};
   }
   invalidate();
 }

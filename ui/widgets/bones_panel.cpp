@@ -10,14 +10,15 @@
 namespace bonetrack::ui {
 namespace {
 
-QString quality_text(const BoneTrack& track, int frame) {
+QString quality_text(const BoneTrack& track, int frame, bool has_images) {
   QString text =
       track.has_key(frame) ? "Key" : (track.has_keys() ? "No key: between its neighbours" : "No pose yet");
   if (track.is_locked(frame)) text = "Locked key";
   const PoseQuality note = track.at(frame).quality;
   if (note == PoseQuality{})
-    return track.has_key(frame) ? text + ", not checked against the images: use Check Poses (Shift+F5)"
-                                : text;
+    return track.has_key(frame) && has_images
+               ? text + ", not checked against the images: use Check Poses (Shift+F5)"
+               : text;
   if (!note.flag.empty()) return "Suspect: " + qt(note.flag);
   if (note.accepted && !track.has_key(frame)) return "Accepted as a frame without a pose";
   if (note.accepted) text = track.is_locked(frame) ? "Accepted and locked" : "Accepted";
@@ -93,7 +94,7 @@ class BonesPanel final : public QWidget {
     }
     heading_->setText(QString("Pose in frame %1").arg(frame));
     quality_->setText(bone < 0 ? "This trial has no bones; add some with File > Edit Trial."
-                               : quality_text(document_->track(bone), frame));
+                               : quality_text(document_->track(bone), frame, document_->has_media()));
     set_role(quality_, bone >= 0 && document_->track(bone).is_suspect(frame) ? "problem" : "faint");
   }
 

@@ -61,11 +61,20 @@ class CaptureDialog final : public MeasureDialog {
                                   .arg(fit.distance_mm, 0, 'f', 0));
   }
 
+  /// An emptied field does not mean what the project had.
+  [[nodiscard]] CaptureSettings settings() const {
+    auto chosen = fields_.read<CaptureSettings>();
+    chosen.clock_ratio = chosen.clock_ratio.value_or(1);
+    const std::optional<CaptureLink>& link = document().content().project.motion_capture;
+    if (!chosen.offset && link && is_same_file(link->file, chosen.file)) chosen.offset = "0";
+    return chosen;
+  }
+
   void compute() {
     forget();
     summary_->clear();
     link_.reset();
-    const auto chosen = fields_.read<CaptureSettings>();
+    const CaptureSettings chosen = settings();
     if (chosen.file.empty()) return;
     start([this, chosen](Loaded loaded, const NamedTrack& track, RunFiles& files, const Job& job) {
       if (loaded.project.motion_capture) loaded.project.motion_capture->unit.clear();
@@ -88,7 +97,7 @@ class CaptureDialog final : public MeasureDialog {
 
   void carry_out() override {
     if (!link_) {
-      const auto chosen = fields_.read<CaptureSettings>();
+      const CaptureSettings chosen = settings();
       if (chosen.file.empty()) throw InputError("Choose a C3D.");
       Loaded loaded = document().loaded();
       RunFiles files;

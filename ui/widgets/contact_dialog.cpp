@@ -40,7 +40,9 @@ class ContactDialog final : public MeasureDialog {
     ask_path(
         this,
         {PathQuestion::Kind::kSave, "Save Maps", "ParaView (*.pvd)", beside_trial(document(), "_maps.pvd")},
-        [this](const std::filesystem::path& file) { attempt([&] { save_maps(file); }); });
+        [this](const std::filesystem::path& file) {
+          if (attempt([&] { save_maps(file); })) show_remarks();
+        });
   }
 
   void save_maps(const std::filesystem::path& file) {
@@ -63,11 +65,12 @@ class ContactDialog final : public MeasureDialog {
 
   void take(const JointContact& contact) {
     contact_ = contact;
-    if (std::exchange(aimed_at_, contact.bones) == contact.bones) return view_->invalidate();
+    if (std::exchange(aimed_at_, shown_) == shown_) return view_->invalidate();
     const ContactFacet facet = facet_of(contact);
     const double size_mm = ball_around(document(), {contact.bones[0]}, 0).diameter_mm;
-    view_->look_at(facet.centre, facet.normal,
-                   facet.radius_mm > 0 ? std::min(7 * facet.radius_mm, 2 * size_mm) : 2 * size_mm);
+    view_->look_at(
+        facet.centre, facet.normal,
+        facet.radius_mm > 0 ? std::clamp(7 * facet.radius_mm, 1.3 * size_mm, 2 * size_mm) : 2 * size_mm);
     if (!contact.mapped_from_other.at(document().frame())) findChild<QSlider*>()->setValue(contact.map_frame);
   }
 
@@ -77,7 +80,7 @@ class ContactDialog final : public MeasureDialog {
     if (chosen.on == "proximal") std::swap(mapped, other);
     view_->show_bones(other_->isChecked() ? std::vector{mapped, other} : std::vector{mapped});
     const ShownContact shown{mapped, other, chosen.options.threshold_mm, chosen.options.reach_mm};
-    if (std::exchange(shown_, shown) == shown) return;
+    if (std::exchange(shown_, shown) == shown) return show_remarks();
     contact_ = {};
     document().change_view([&](ViewState& view) {
       view.contact = shown.mapped == shown.other ? std::nullopt : std::optional(shown);
@@ -96,7 +99,7 @@ class ContactDialog final : public MeasureDialog {
   BoneView* view_;
   ShownContact shown_;
   JointContact contact_;
-  std::array<int, 2> aimed_at_{};
+  ShownContact aimed_at_;
 };
 
 }  // namespace

@@ -15,11 +15,14 @@ class EnsembleDialog final : public MeasureDialog {
  public:
   EnsembleDialog(QWidget* parent, Session& session, const std::filesystem::path& subject)
       : MeasureDialog(parent, session, "ensemble_dialog", "Ensemble", "_ensemble") {
-    for (QComboBox* box : {start_, end_}) box->setEditable(true);
+    for (QComboBox* box : {start_, end_}) {
+      box->setEditable(true);
+      box->setMinimumWidth(260);
+    }
     start_->lineEdit()->setPlaceholderText("Each trial is one cycle");
     end_->lineEdit()->setPlaceholderText("The next start");
     add_row("A cycle runs from",
-            row({fields_.adopt("--start", start_), label("to"), fields_.adopt("--end", end_)}));
+            row({fields_.adopt("--start", start_), label("to"), fields_.adopt("--end", end_), nullptr}));
     const Wording levels{"Show",
                          {{"", "Mean and spread"},
                           {"cycle", "Each cycle"},
@@ -72,6 +75,7 @@ class EnsembleDialog final : public MeasureDialog {
       std::erase_if(trials_, [&](const EnsembleTrial& old) { return is_same_file(old.file, trial.file); });
       trials_.push_back(trial);
     }
+    added_.push_back(file);
     list_trials();
   }
 
@@ -150,7 +154,9 @@ class EnsembleDialog final : public MeasureDialog {
           (trial.file == document().file() || is_same_file(trial.file, document().file())))
         trial.held = std::make_shared<const Loaded>(document().loaded());
     }
-    start([this, trials, settings](const Loaded&, const NamedTrack&, RunFiles& files, const Job& job) {
+    start([this, trials, settings, inputs = added_](const Loaded&, const NamedTrack&, RunFiles& files,
+                                                    const Job& job) {
+      for (const std::filesystem::path& file : inputs) files.add_input(file, "an input");
       Measured result{
           .then = [this, first = read_trial_curves(trials.front(), {""}, "", 0, {})] { offer(first); }};
       // The lists are filled in any case, since they may hold the remedy.
@@ -171,6 +177,7 @@ class EnsembleDialog final : public MeasureDialog {
   QTableWidget* table_ = new QTableWidget(0, 3);
   QListWidget* signals_ = new QListWidget;
   std::vector<EnsembleTrial> trials_;
+  std::vector<std::filesystem::path> added_;
 };
 
 }  // namespace

@@ -17,7 +17,15 @@ Figure figure_of_signal(const Signal& signal, std::optional<double> threshold, c
   for (int sample = 0; sample < std::ssize(series.y); ++sample) series.x.push_back(signal.frame_of(sample));
   Figure figure{.x_label = "Frame", .x_range = {-0.5, frames - 0.5}, .x_is_whole = true};
   figure.panels.push_back(
-      {unit_symbol(signal.curve.unit), {series}, stretches_of(signal.suspect, Stretch::Kind::kSuspect)});
+      {signal.curve.name + (signal.curve.unit.empty() ? "" : " (" + unit_symbol(signal.curve.unit) + ")"),
+       {series},
+       stretches_of(signal.suspect, Stretch::Kind::kSuspect)});
+  std::vector<double> missing;
+  for (const double value : series.y) missing.push_back(std::isnan(value) ? 1 : 0);
+  std::ranges::copy(
+      stretches_of(missing, Stretch::Kind::kMissing, signal.first_frame, signal.frames_per_sample),
+      std::back_inserter(figure.panels[0].stretches));
+  if (signal.suspect.empty()) figure.stretch_labels[1] = "No value";
   if (threshold)
     figure.panels[0].series.push_back({"Threshold", {0, frames - 1.0}, {*threshold, *threshold}});
   for (const auto& [name, moments] : events) {
@@ -33,7 +41,9 @@ class EventsDialog final : public MeasureDialog {
       : MeasureDialog(parent, session, "events_dialog", "Events", "_events") {
     name_->setEditable(true);
     for (const auto& event : document().events()) name_->addItem(qt(event.first));
-    if (document().content().project.events.empty()) name_->setEditText("foot strike");
+    const Events& own = document().content().project.events;
+    const auto first = std::ranges::find_if(own, [](const auto& event) { return !event.second.empty(); });
+    name_->setEditText(first == own.end() ? "foot strike" : qt(first->first));
     add_row("Event", name_, "The name of the events that are added or detected");
     const auto action = [this](const char* name, const char* text, void (EventsDialog::*call)()) {
       return button(name, text, [this, call] { attempt([&] { (this->*call)(); }); });

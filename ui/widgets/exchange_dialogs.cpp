@@ -144,8 +144,9 @@ class ImportDialog final : public FormDialog {
     import_tracks(document, imported(document, poses, warnings.job()),
                   beside ? utf8_from_path(file.stem()) : "", warnings.job());
     session_->warn(warnings);
-    session_->hint(beside ? "X switches between the two tracks, and Shift+X plots their difference."
-                          : "Shift+F5 checks the poses against the images.");
+    if (beside || document.has_media())
+      session_->hint(beside ? "X switches between the two tracks, and Shift+X plots their difference."
+                            : "Shift+F5 checks the poses against the images.");
     if (const std::string mismatch = beside ? mismatch_of(document) : ""; !mismatch.empty())
       session_->say({Notice::Level::kWarning, mismatch});
   }
@@ -156,8 +157,10 @@ class ImportDialog final : public FormDialog {
   OptionFields ct_fields_{CtPoseSettings{}};
   QWidget* track_ = nullptr;
   Widgets format_rows_;
-  QComboBox* target_ = choice_box("target", {"Beside the current track", "Into the current track"},
-                                  has_poses(session_->document) ? 0 : 1);
+  QComboBox* target_ = choice_box(
+      "target", {"Beside the current track", "Into the current track"},
+      session_->document.bone() >= 0 && session_->document.track(session_->document.bone()).has_keys() ? 0
+                                                                                                       : 1);
   QPlainTextEdit* preview_ = preview_box();
   std::optional<PoseFile> poses_;
   Warnings read_warnings_;

@@ -44,8 +44,7 @@ class JointDialog final : public MeasureDialog {
       angles_->setCurrentIndex(angles_->findData(qt(joint.angles)));
       side_->setCurrentIndex(side_->findData(name_of(joint.side)));
     };
-    if (const AxesGuide* guide = guide_named(document().source(joint_.bones()[1]).anatomy.axes.guide))
-      angles_->setCurrentIndex(angles_->findData(qt(guide->angles)));
+    take_angles_of_guide();
     joint_.refresh();
     resize(860, 660);
     watch([this] { compute(); });
@@ -63,8 +62,10 @@ class JointDialog final : public MeasureDialog {
     axes_[end]->addItem("Axes of the pivot", "pivot");
     axes_[end]->addItem("Axes from a file", "file");
     offer_stored_axes(end);
-    connect(joint_.boxes[end], &QComboBox::currentIndexChanged, this,
-            [this, end] { offer_stored_axes(end); });
+    connect(joint_.boxes[end], &QComboBox::currentIndexChanged, this, [this, end] {
+      offer_stored_axes(end);
+      take_angles_of_guide();
+    });
     paths_[end] = new PathField(name + "_file", kLandmarkFilter);
     const auto make_axes = [this, end] {
       show_axes_dialog(this, session(), joint_.bones()[end], [this, end] { take_stored_axes({end}); });
@@ -89,9 +90,15 @@ class JointDialog final : public MeasureDialog {
     }
   }
 
+  void take_angles_of_guide() {
+    if (const AxesGuide* guide = guide_named(document().source(joint_.bones()[1]).anatomy.axes.guide))
+      angles_->setCurrentIndex(angles_->findData(qt(guide->angles)));
+  }
+
   void take_stored_axes(const std::vector<int>& ends) {
     for (int end = 0; end < 2; ++end) offer_stored_axes(end);
     for (const int end : ends) axes_[end]->setCurrentIndex(0);
+    if (joint_.name().empty()) take_angles_of_guide();
     attempt([this] { compute(); });
   }
 
@@ -116,6 +123,8 @@ class JointDialog final : public MeasureDialog {
       if (chosen.coordinate_systems != decltype(chosen.coordinate_systems){} || chosen.bone_from_anatomy[0] ||
           chosen.bone_from_anatomy[1])
         throw InputError("A joint is measured in its bones' stored axes; press Store Axes first.");
+      if (chosen.neutral || chosen.mirror)
+        throw InputError("A joint keeps no neutral frame and no mirror; clear those, and choose its side.");
       const NamedJoint joint =
           stated_joint({.joint = name.toStdString(), .bones = joint_.bones()},
                        angles_->currentData().toString().toStdString(), chosen.side, document().loaded());

@@ -15,7 +15,7 @@ class LigamentDialog final : public MeasureDialog {
         view_(new BoneView(session)) {
     add_row("Ligament", row({stored_, button("store_ligament", "Store…", [this] { ask_for_name(); }),
                              button("remove_ligament", "Remove", [this] { attempt([this] { remove(); }); }),
-                             nullptr, label("Show"), shown_}));
+                             unstored_, nullptr, label("Show"), shown_}));
     rest_ = static_cast<QLineEdit*>(
         fields_.make("--rest-length", {"Rest length", {{"", "As in the first frame"}}}));
     editing_ = row({end_, label("Patch radius"),
@@ -31,7 +31,7 @@ class LigamentDialog final : public MeasureDialog {
       attempt([&] { take_points(bone, points, keys.testFlag(Qt::ControlModifier)); });
     };
     connect(stored_, &QComboBox::currentIndexChanged, this, [this] { take_chosen(); });
-    list({});
+    list(all_stored().size() == 1 ? all_stored().front().name : "");
     resize(1120, 620);
     watch([this] { compute(); });
   }
@@ -136,6 +136,8 @@ class LigamentDialog final : public MeasureDialog {
     forget();
     measured_.clear();
     if (shows_all() || is_complete()) measured_ = shows_all() ? all_stored() : std::vector{ligament()};
+    const std::vector<Ligament> stored = all_stored();
+    unstored_->setVisible(!measured_.empty() && std::ranges::count(stored, measured_.front()) == 0);
     if (measured_.empty())
       return plot()->set_figure({.title = "Click the ligament's origin on a bone, and then its insertion."});
     start([chosen = LigamentSettings{.ligaments = measured_}](const Loaded& loaded, const NamedTrack& track,
@@ -150,6 +152,7 @@ class LigamentDialog final : public MeasureDialog {
   QComboBox* end_ = choice_box("end", {"The origin", "The insertion"});
   QDoubleSpinBox* brush_ = number_box("brush", {0, 100, 1, " mm"}, 0);
   QComboBox* wrap_ = choice_box("wrap", {"Straight", "Around its two bones", "Around all bones"});
+  QLabel* unstored_ = label("Not stored yet");
   QLineEdit* rest_ = nullptr;
   QWidget* editing_ = nullptr;
   BoneView* view_;

@@ -54,6 +54,8 @@ TableMaker MeasureDialog::maker(const FigureSettings& settings) {
 void MeasureDialog::forget() {
   lookup_.cancel();
   measured_ = {};
+  remarks_.clear();
+  findChild<QLabel*>("problem")->setToolTip({});
   plot_->set_figure({});
 }
 
@@ -73,10 +75,20 @@ void MeasureDialog::start(const Measure& measure) {
           measured_ = result;
           files_ = files;
           plot_->set_figure(result.figure);
-          show_problem(qt(text));
+          remarks_ = qt(text);
+          show_remarks();
           if (result.then) result.then();
         };
       });
+}
+
+void MeasureDialog::show_remarks() {
+  constexpr int kMostShown = 4;
+  const QStringList lines = remarks_.split('\n');
+  if (lines.size() <= kMostShown) return show_problem(remarks_);
+  show_problem(lines.mid(0, kMostShown - 1).join('\n') +
+               QString("\nPoint here for %1 more warnings.").arg(lines.size() - kMostShown + 1));
+  findChild<QLabel*>("problem")->setToolTip(plain_tip(remarks_));
 }
 
 void MeasureDialog::require_result() const {

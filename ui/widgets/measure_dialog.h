@@ -39,6 +39,8 @@ class MeasureDialog : public FormDialog {
   void forget();
   /// Throws InputError unless a result is shown.
   void require_result() const;
+  /// The warnings or the error of the last measurement.
+  void show_remarks();
   /// Throws InputError while the document cannot be edited.
   void edit(const std::string& label, const std::function<void(Project&)>& change) const;
 
@@ -52,6 +54,7 @@ class MeasureDialog : public FormDialog {
   Session* session_;
   Plot* plot_ = new Plot;
   Measured measured_;
+  QString remarks_;
   RunFiles files_;  ///< Those that it was made from.
   Lookup lookup_;
 };

@@ -68,6 +68,18 @@ void paint_marks(QPainter& painter, const QRect& area, const Camera& eye, const 
     paint_caption(painter, area, Qt::AlignHCenter | Qt::AlignTop, qt(marks.caption), theme().bad);
 }
 
+/// Such a bone is drawn where its nearest keys put it, which no image bears out here.
+std::string missing_poses_text(const SceneRequest& scene, const MarkRequest& marks) {
+  std::vector<std::string> names;
+  for (const auto& shown : scene.bones) {
+    const BoneTrack& track = marks.track.bone(shown.bone);
+    if (track.has_keys() && !track.has_key(marks.frame)) names.push_back(marks.bones[shown.bone].name);
+  }
+  if (names.empty()) return {};
+  return "No pose in this frame: " +
+         (names.size() == 1 ? names.front() : std::to_string(names.size()) + " bones");
+}
+
 }  // namespace
 
 struct SceneCanvas::Studio {
@@ -134,6 +146,7 @@ void SceneCanvas::draw() {
       if (!studio_) studio_ = std::make_unique<Studio>();
       const std::string unmarked = failure_of([&] { request.marks = studio_->maker.make(wanted); });
       if (!unmarked.empty()) request.marks.caption = unmarked;
+      if (request.marks.caption.empty()) request.marks.caption = missing_poses_text(request, wanted);
       image = qt(studio_->renderer.draw(request));
     });
     poster_for(this)([this, image, failure, marks = request.marks, orbit = request.orbit,

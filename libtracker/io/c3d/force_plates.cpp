@@ -39,14 +39,54 @@ std::vector<double> part_of(const C3d& c3d, const char* name, std::size_t first,
   return {&all[first], &all[first] + count};
 }
 
+/// Its letters in lower case, with "n" for newtons.
+std::string unit_word(const Signal& channel) {
+  std::string unit = lower_case(channel.curve.unit);
+  std::erase_if(unit, [](char letter) { return letter < 'a' || letter > 'z'; });
+  for (const std::string_view word : {"newtons", "newton"}) {
+    if (const std::size_t at = unit.find(word); at != std::string::npos) unit.erase(at + 1, word.size() - 1);
+  }
+  // That of the amplifier is often left there, though the values are scaled.
+  return unit == "v" || unit == "mv" || unit == "volt" || unit == "volts" ? "" : unit;
+}
+
 /// The units of the channels go before that of the markers: "Nm" is common beside mm.
 void take_units(Plate& plate, const std::vector<Signal>& channels) {
   if (plate.type == 4) return;
-  if (lower_case(channels[plate.channels[0]].curve.unit) == "kn") plate.newtons = 1000;
-  std::string unit = lower_case(channels[plate.channels[3]].curve.unit);
-  std::erase_if(unit, [](char letter) { return letter < 'a' || letter > 'z'; });
-  if (plate.type == 2) unit.erase(0, unit.find('n') == std::string::npos ? unit.size() : unit.find('n') + 1);
-  plate.arm_mm = millimetres_in(unit).value_or(plate.arm_mm);
+  const auto refuse = [&](int index) {
+    throw InputError(fmt::format("the unit '{}' of one of its channels is not known",
+                                 channels[plate.channels[index]].curve.unit));
+  };
+  const std::string force = unit_word(channels[plate.channels[0]]);
+  if (!force.empty() && force != "n" && force != "kn") refuse(0);
+  if (force == "kn") plate.newtons = 1000;
+  std::string arm = unit_word(channels[plate.channels[3]]);
+  if (plate.type == 3 || arm.empty()) return;
+  double share = 1;
+  if (plate.type == 2) {
+    if (!arm.starts_with('n') && !arm.starts_with("kn")) refuse(3);
+    share = (arm.starts_with('k') ? 1000 : 1) / plate.newtons;
+    arm.erase(0, arm.find('n') + 1);
+  }
+  // Some programs give every channel the unit of the first.
+  if (arm.empty() || arm == "n") return;
+  const std::optional<double> mm = millimetres_in(arm);
+  if (!mm) refuse(3);
+  plate.arm_mm = share * *mm;
+}
+
+void warn_if_off_the_plate(const ForcePlate& plate, const C3d& c3d, const Job& job) {
+  const Vec3 middle = 0.5 * (plate.corners[0] + plate.corners[2]);
+  const std::vector<double>& loads = plate.normal_force.curve.values;
+  const auto peak = std::ranges::max_element(loads) - loads.begin();
+  if (loads.empty() || loads[peak] < 20) return;
+  const auto& [x, y, z] = plate.centre_of_pressure;
+  if (norm(Vec3{x.curve.values[peak], y.curve.values[peak], z.curve.values[peak]} - middle) >
+      norm(plate.corners[0] - middle))
+    job.warn(
+        fmt::format("{}: the centre of pressure of {} lies off the plate; check the units of its channels, "
+                    "and its origin",
+                    c3d.file.string(), plate.name));
 }
 
 Plate plate_of(const C3d& c3d, std::size_t index, const std::vector<Signal>& channels, double mm) {
@@ -143,6 +183,7 @@ std::vector<ForcePlate> take_force_plates(const C3d& c3d, std::vector<Signal>& c
     try {
       const Plate plate = plate_of(c3d, index, channels, mm);
       plates.push_back(measured(plate, fmt::format("plate{}", index + 1), channels, world_from_lab));
+      warn_if_off_the_plate(plates.back(), c3d, job);
       taken.insert(plate.channels.begin(), plate.channels.end());
     } catch (const InputError& error) {
       job.warn(fmt::format("{}: force plate {} is left out, since {}", c3d.file.string(), index + 1,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <png.h>
 
+#include <algorithm>
 #include <bit>
 #include <memory>
 
@@ -30,13 +31,28 @@ void paint(cairo_t* cairo, const DrawnShape& shape) {
   shape.width > 0 ? cairo_stroke(cairo) : cairo_new_path(cairo);
 }
 
-void paint(cairo_t* cairo, const DrawnText& text) {
+/// Cairo would draw an empty box for a letter that its one font lacks.
+void require_letters(const std::filesystem::path& file, cairo_t* cairo, const std::string& text) {
+  cairo_glyph_t* glyphs = nullptr;
+  int count = 0;
+  cairo_scaled_font_text_to_glyphs(cairo_get_scaled_font(cairo), 0, 0, text.c_str(), -1, &glyphs, &count,
+                                   nullptr, nullptr, nullptr);
+  const bool lacks_one =
+      std::any_of(glyphs, glyphs + count, [](const cairo_glyph_t& glyph) { return glyph.index == 0; });
+  cairo_glyph_free(glyphs);
+  if (lacks_one)
+    throw InputError(file,
+                     "its font lacks a letter of '" + text + "'; write an .svg, which can use every font");
+}
+
+void paint(const std::filesystem::path& file, cairo_t* cairo, const DrawnText& text) {
   cairo_save(cairo);
   cairo_translate(cairo, text.place.x, text.place.y);
   if (text.runs_upwards) cairo_rotate(cairo, radians(-90));
   cairo_select_font_face(cairo, "Arial", CAIRO_FONT_SLANT_NORMAL,
                          text.is_bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
   cairo_set_font_size(cairo, text.size);
+  require_letters(file, cairo, text.text);
   cairo_text_extents_t extents{};
   cairo_text_extents(cairo, text.text.c_str(), &extents);
   cairo_move_to(cairo, -text.anchor * extents.x_advance, 0);
@@ -52,7 +68,7 @@ void paint(const std::filesystem::path& file, cairo_surface_t* surface, const Dr
   cairo_set_line_cap(cairo.get(), CAIRO_LINE_CAP_ROUND);
   cairo_set_line_join(cairo.get(), CAIRO_LINE_JOIN_ROUND);
   for (const DrawnShape& shape : drawing.shapes) paint(cairo.get(), shape);
-  for (const DrawnText& text : drawing.texts) paint(cairo.get(), text);
+  for (const DrawnText& text : drawing.texts) paint(file, cairo.get(), text);
   if (const cairo_status_t status = cairo_status(cairo.get()); status != CAIRO_STATUS_SUCCESS)
     throw InputError(file, fmt::format("the figure cannot be drawn ({})", cairo_status_to_string(status)));
 }
