@@ -42,18 +42,9 @@ Foot foot_on(const Triangle& triangle, const Vec3& point) {
   return {point - share * normal, share * height};
 }
 
-double squared_gap(const OrientedBox& box, const Vec3& point) {
-  const Vec3 local = box.axes * (point - box.centre);
-  const auto beyond = [](double place, double half) {
-    const double past = std::abs(place) - half;
-    return 0.5 * (past + std::abs(past));
-  };
-  const Vec3 gaps{beyond(local.x, box.half.x), beyond(local.y, box.half.y), beyond(local.z, box.half.z)};
-  return dot(gaps, gaps);
-}
-
 struct FootSearch {
   const BoxTree& tree;
+  const WideTree& wide;
   Vec3 point;
   Foot best;
   int triangle = -1;
@@ -65,20 +56,36 @@ struct FootSearch {
     triangle = index;
   }
 
-  void visit(const BoxTree::Node& node) {
-    if (node.is_leaf()) return take(node.triangle);
-    const std::array children{&tree[node.children[0]], &tree[node.children[1]]};
-    const std::array gaps{squared_gap(children[0]->box, point), squared_gap(children[1]->box, point)};
-    const int nearer = gaps[1] < gaps[0] ? 1 : 0;
-    if (gaps[nearer] < best.squared_distance) visit(*children[nearer]);
-    if (gaps[1 - nearer] < best.squared_distance) visit(*children[1 - nearer]);
+  void visit(const WideTree::Node& node, const std::array<float, 3>& place, int taken) {
+    const WideTree::Lanes gaps = node.squared_gaps(place);
+    const auto within = static_cast<float>(best.squared_distance);
+    // Listed without branches, which the processor could not foresee.
+    std::array<int, WideTree::kWidth + 1> lanes{};
+    int count = 0;
+#pragma GCC unroll 8
+    for (int lane = 0; lane < WideTree::kWidth; ++lane) {
+      lanes[count] = lane;
+      count += gaps[lane] < within ? 1 : 0;
+    }
+    if (count > 2)
+      std::iter_swap(lanes.begin(), std::min_element(lanes.begin(), lanes.begin() + count,
+                                                     [&](int a, int b) { return gaps[a] < gaps[b]; }));
+    for (int at = 0; at < count; ++at) {
+      const int child = node.children[lanes[at]];
+      if (!(gaps[lanes[at]] < best.squared_distance)) continue;
+      if (child > 0) {
+        visit(wide[child], place, taken);
+      } else if (-child != taken) {
+        take(-child);
+      }
+    }
   }
 };
 
 }  // namespace
 
 SignedDistance::SignedDistance(const Mesh& surface)
-    : tree_(std::make_shared<const BoxTree>(surface)), features_(surface.vertices.size()) {
+    : tree_(std::make_shared<const BoxTree>(surface)), wide_(*tree_), features_(surface.vertices.size()) {
   std::unordered_map<std::int64_t, int> edges;
   for (int index = 0; index < std::ssize(surface.triangles); ++index) {
     const Triangle& triangle = tree_->triangle(index);
@@ -107,10 +114,9 @@ SignedDistance::SignedDistance(const Mesh& surface)
 
 std::optional<SignedDistance::Nearest> SignedDistance::nearest(const Vec3& point, double reach,
                                                                int& hint) const {
-  FootSearch search{*tree_, point, {.squared_distance = reach * reach}};
-  if (squared_gap((*tree_)[0].box, point) > reach * reach) return std::nullopt;
+  FootSearch search{*tree_, wide_, point, {.squared_distance = reach * reach}};
   search.take(hint);
-  search.visit((*tree_)[0]);
+  search.visit(wide_[0], wide_.place_of(point), hint);
   if (search.triangle < 0) return std::nullopt;
   hint = search.triangle;
   const Foot& foot = search.best;

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "libtracker/mesh/box_tree.h"
+#include "libtracker/mesh/wide_tree.h"
 
 namespace bonetrack {
 
@@ -42,6 +43,7 @@ class SignedDistance {
   };
 
   std::shared_ptr<const BoxTree> tree_;
+  WideTree wide_;
   std::vector<Feature> features_;
   std::vector<std::array<int, 6>> features_of_triangles_;  ///< The corners, then the edge from each.
   int open_edges_ = 0;

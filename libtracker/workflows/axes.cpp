@@ -136,9 +136,11 @@ void warn_of_poor_fits(const BuiltAxes& built, const NamedPoints& landmarks, con
   }
 }
 
-void warn_of_stale_copies(const std::vector<BoneSource>& bones, int bone, const Job& job) {
+void warn_of_stale_copies(const std::vector<BoneSource>& bones, int bone, const Pose& axes, const Job& job) {
   const AxesGuide* own = guide_named(bones[bone].anatomy.axes.guide);
-  if (!bones[bone].coordinate_system || (own != nullptr && own->needs_reference())) return;
+  if (pose_error(bones[bone].coordinate_system.value_or(axes), axes, {}).within(1e-3, 1e-3) ||
+      (own != nullptr && own->needs_reference()))
+    return;
   for (const BoneSource& other : bones) {
     const AxesGuide* guide = guide_named(other.anatomy.axes.guide);
     if (guide != nullptr && guide->needs_reference() && (own == nullptr || own->angles == guide->angles))
@@ -195,11 +197,12 @@ MadeAxes make_axes(const Loaded& loaded, const NamedTrack& track, int bone, cons
   loaded.require_shapes("making axes");
   const Bone& own = loaded.trial.bones[bone];
   const AxesSource& stored = loaded.project.bones[bone].anatomy.axes;
-  warn_of_stale_copies(loaded.project.bones, bone, job);
   if (settings.axes == "bone") return {};
-  if (settings.axes)
-    return {coordinate_system_named(*settings.axes, settings.landmark_axes, own, files, job),
-            {.landmarks = stored.landmarks}};
+  if (settings.axes) {
+    const Pose axes = coordinate_system_named(*settings.axes, settings.landmark_axes, own, files, job);
+    warn_of_stale_copies(loaded.project.bones, bone, axes, job);
+    return {axes, {.landmarks = stored.landmarks}};
+  }
 
   const AxesGuide* guide = settings.guide ? guide_named(*settings.guide) : nullptr;
   const Neighbour neighbour{loaded, track, bone, settings, job};
@@ -220,6 +223,7 @@ MadeAxes make_axes(const Loaded& loaded, const NamedTrack& track, int bone, cons
                           [&] { return reference ? *reference : reference.emplace(neighbour.axes(guide)); },
                           [&] { return neighbour.helical_axis(); }});
   warn_of_poor_fits(built, source.landmarks, job);
+  warn_of_stale_copies(loaded.project.bones, bone, built.bone_from_anatomy, job);
   return {built.bone_from_anatomy, std::move(source), std::move(built.shapes)};
 }
 

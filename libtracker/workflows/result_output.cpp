@@ -6,6 +6,7 @@
 #include "libtracker/base/error.h"
 #include "libtracker/figure/layout.h"
 #include "libtracker/io/export/tables.h"
+#include "libtracker/io/input/input_file.h"
 #include "libtracker/io/input/text.h"
 #include "libtracker/io/landmarks/landmark_file.h"
 #include "libtracker/io/tracks/track_file.h"
@@ -18,13 +19,18 @@ namespace bonetrack {
 
 namespace {
 
+bool is_our_table(const std::filesystem::path& file) {
+  const std::string start = read_head(file, 32);
+  return std::ranges::any_of(std::array{"frame,time_s,", "event,frame", "level,group,"},
+                             [&](const char* own) { return start.starts_with(own); });
+}
+
 bool holds_poses(const std::filesystem::path& file) {
   try {
+    if (extension_of(file) == ".mot" || is_figure_name(file)) return false;
     const Text text = read_text(file, kMaxTableBytes);
-    for (const char* own : {"frame,", "event,", "level,", "{"}) {
-      if (text.content.starts_with(own)) return false;
-    }
-    if (extension_of(file) == ".mot") return false;
+    // Rows of six or more measures would pass for poses.
+    if (text.content.starts_with("frame,")) return false;
     if (kind_of_file(file) != FileKind::kTrack) return parse_landmarks(text).matrix.has_value();
     return !parse_track_file(text).tracks.empty();
   } catch (const InputError&) {
@@ -59,7 +65,8 @@ void check_result_name(const std::filesystem::path& file) {
 }
 
 void claim_result(const std::filesystem::path& file, RunFiles& files) {
-  if (has_content(file) && !is_figure_name(file) && holds_poses(file))
+  if (has_content(file) && is_our_table(file)) return files.claim_older_result(file);
+  if (has_content(file) && holds_poses(file))
     throw InputError(file, "it holds poses or a matrix, which would be lost; name another file");
   const bool is_image = extension_of(file) == ".png";
   if (is_image) files.claim_folder(std::filesystem::absolute(file).parent_path());

@@ -89,6 +89,12 @@ void RunFiles::refuse_if_used(const fs::path& path, const std::vector<std::strin
   }
 }
 
+void RunFiles::claim_older_result(const fs::path& file) {
+  refuse_if_used(file, {});
+  check_writable(file);
+  add_input(file, kOutputRole);
+}
+
 void RunFiles::claim_output(const fs::path& file, std::optional<FileKind> kind) {
   refuse_if_used(file, {});
   if (const std::string source = has_content(file) ? source_in(file, kind) : ""; !source.empty())

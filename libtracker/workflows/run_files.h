@@ -25,6 +25,8 @@ class RunFiles {
   /// input, another output, or somebody's trial, calibration, video, volume, mesh, filters or batch file. It
   /// may replace an older file of its own `kind`.
   void claim_output(const std::filesystem::path& file, std::optional<FileKind> kind = {});
+  /// The same for a file that the caller knows for an older result, which need not be looked into.
+  void claim_older_result(const std::filesystem::path& file);
   /// The same for a file that is read, changed and written again. It may be an input in one of these `roles`.
   void claim_in_place(const std::filesystem::path& file, const std::vector<std::string>& roles);
   /// For a folder that gets images, which would become frames or slices of an input.

@@ -183,7 +183,7 @@ def _text(option: _core.Option, value: object, bones: Sequence[str]) -> str:
             raise TypeError
         if option.value_name != "NAME=F1,F2" and np.ndim(pair[1]) > 1 and np.shape(pair[1])[-1] != 3:
             raise InputError(
-                f"the points of {pair[0]!r} have the shape {np.shape(pair[1])}; give a row of x, y and z for each"
+                f"the points of {pair[0]!r} are {np.shape(pair[1])}; give a row of x, y and z for each"
             )
         return f"{pair[0] if option.repeated else _bone(pair[0], bones)}={_words(pair[1])}"
     if option.key in ("--bones", "--proximal", "--distal", "--wrap", "--reference"):
