@@ -9,18 +9,33 @@
 
 namespace bonetrack {
 
+namespace {
+
+/// Above the threshold, or below it for a falling crossing, so that every crossing rises.
+struct Heights {
+  std::vector<double> all{};
+  std::vector<double> trusted{};
+  std::vector<int> samples{};  ///< Of the trusted ones.
+};
+
+Heights heights_of(const Signal& signal, double threshold, bool rising) {
+  Heights heights;
+  for (int sample = 0; sample < std::ssize(signal.curve.values); ++sample) {
+    const double height =
+        heights.all.emplace_back((rising ? 1 : -1) * (signal.curve.values[sample] - threshold));
+    if (!std::isfinite(height) || signal.is_suspect_at(signal.frame_of(sample))) continue;
+    heights.trusted.push_back(height);
+    heights.samples.push_back(sample);
+  }
+  return heights;
+}
+
+}  // namespace
+
 Crossings crossings_of(const Signal& signal, double threshold, bool rising, double least_frames) {
   constexpr double kClearShareOfRange = 0.05;
   constexpr double kLongestNoiseFrames = 5;
-  // As heights above the threshold, so that every crossing rises.
-  std::vector<double> heights;
-  std::vector<int> samples;
-  for (int sample = 0; sample < std::ssize(signal.curve.values); ++sample) {
-    const double value = signal.curve.values[sample];
-    if (!std::isfinite(value) || signal.is_suspect_at(signal.frame_of(sample))) continue;
-    heights.push_back(rising ? value - threshold : threshold - value);
-    samples.push_back(sample);
-  }
+  const auto [all, heights, samples] = heights_of(signal, threshold, rising);
   std::array<std::vector<double>, 2> sides;
   for (const double height : heights) sides[height >= 0 ? 1 : 0].push_back(height);
   if (sides[0].empty() || sides[1].empty()) return {};
@@ -49,16 +64,11 @@ Crossings crossings_of(const Signal& signal, double threshold, bool rising, doub
     }
   }
   // The suspect samples at either end have no trusted one beyond them.
-  const auto holds_beyond = [&](int first, int end, double side, double level) {
-    return std::any_of(signal.curve.values.begin() + first, signal.curve.values.begin() + end,
-                       [&](double value) {
-                         return side * (rising ? value - threshold : threshold - value) >= side * level;
-                       });
-  };
-  if (heights.front() >= 0 && holds_beyond(0, samples.front(), -1, low))
+  if (heights.front() >= 0 &&
+      std::any_of(all.begin(), all.begin() + samples.front(), [&](double height) { return height <= low; }))
     found.hidden.insert(found.hidden.begin(), signal.frame_of(0));
   if (heights.back() < 0 &&
-      holds_beyond(samples.back(), static_cast<int>(signal.curve.values.size()), 1, high))
+      std::any_of(all.begin() + samples.back(), all.end(), [&](double height) { return height >= high; }))
     found.hidden.push_back(signal.frame_of(samples.back()));
   return found;
 }

@@ -85,6 +85,14 @@ std::string missing_poses_text(const SceneRequest& scene, const MarkRequest& mar
 struct SceneCanvas::Studio {
   SceneRenderer renderer;
   MarkMaker maker;
+
+  /// If they cannot be made, their caption says why.
+  SceneMarks marks_for(const SceneRequest& scene, const MarkRequest& wanted) {
+    SceneMarks marks;
+    const std::string failure = failure_of([&] { marks = maker.make(wanted); });
+    if (marks.caption.empty()) marks.caption = failure.empty() ? missing_poses_text(scene, wanted) : failure;
+    return marks;
+  }
 };
 
 SceneCanvas::SceneCanvas(Session& session) : session_(&session) {
@@ -144,9 +152,7 @@ void SceneCanvas::draw() {
       if (!studio_ && request.trial.views.empty() && request.bones.empty()) return;
       thread_.make_current();
       if (!studio_) studio_ = std::make_unique<Studio>();
-      const std::string unmarked = failure_of([&] { request.marks = studio_->maker.make(wanted); });
-      if (!unmarked.empty()) request.marks.caption = unmarked;
-      if (request.marks.caption.empty()) request.marks.caption = missing_poses_text(request, wanted);
+      request.marks = studio_->marks_for(request, wanted);
       image = qt(studio_->renderer.draw(request));
     });
     poster_for(this)([this, image, failure, marks = request.marks, orbit = request.orbit,
