@@ -27,7 +27,7 @@ bool is_our_table(const std::filesystem::path& file) {
 
 bool holds_poses(const std::filesystem::path& file) {
   try {
-    if (extension_of(file) == ".mot" || is_figure_name(file)) return false;
+    if (is_figure_name(file)) return false;
     const Text text = read_text(file, kMaxTableBytes);
     // Rows of six or more measures would pass for poses.
     if (text.content.starts_with("frame,")) return false;
@@ -61,13 +61,13 @@ void check_result_name(const std::filesystem::path& file) {
     if (extension_of(file) == other)
       throw InputError(file, "a table is written as .csv, and a figure as .svg, .pdf or .png");
   }
+  if (has_content(file) && !is_our_table(file) && holds_poses(file))
+    throw InputError(file, "it holds poses or a matrix, which would be lost; name another file");
   check_writable(file);
 }
 
 void claim_result(const std::filesystem::path& file, RunFiles& files) {
   if (has_content(file) && is_our_table(file)) return files.claim_older_result(file);
-  if (has_content(file) && holds_poses(file))
-    throw InputError(file, "it holds poses or a matrix, which would be lost; name another file");
   const bool is_image = extension_of(file) == ".png";
   if (is_image) files.claim_folder(std::filesystem::absolute(file).parent_path());
   files.claim_output(file, is_image ? std::optional(FileKind::kImages) : std::nullopt);

@@ -15,8 +15,8 @@ struct FigureSettings {
 };
 void declare(OptionTable& table, FigureSettings& settings);
 
-/// Throws InputError now for a file that is of no kind that results are written in, or cannot be written. An
-/// empty name is none.
+/// Throws InputError now for a file that is of no kind that results are written in, holds poses, or cannot be
+/// written. An empty name is none.
 void check_result_name(const std::filesystem::path& file);
 /// As `RunFiles::claim_output`, but a figure may replace an older one.
 void claim_result(const std::filesystem::path& file, RunFiles& files);

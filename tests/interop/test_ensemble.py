@@ -177,7 +177,7 @@ def test_a_signal_that_is_named_twice_counts_once_and_no_result_replaces_poses(w
     assert "differ in their axes" in run("ensemble", walk, other).stderr
     kept = walk.with_name("poses.txt")
     kept.write_bytes(walk.with_suffix(".tra").read_bytes())
-    for command in ("ensemble", "events", "joints"):
+    for command in ("ensemble", "events", "contact"):
         assert "would be lost" in refusal(command, walk, "-o", kept)
     assert "no room" in refusal(
         "joints", walk, "-o", walk.with_name("a.svg"), "--height-mm", 30, "--width-mm", 50

@@ -203,7 +203,9 @@ def test_a_file_that_is_not_read_is_named_wherever_it_is_given(name, content, wo
         ["new", *camera, "--bone", file, "-o", out],
         ["new", *camera, "--ct", file, "--labels", file, "-o", out],
     ):
-        assert words in refusal(*command), command
+        # That one reads a whole C3D.
+        wanted = "only the start of one" if (command[0], file.suffix) == ("info", ".C3D") else words
+        assert wanted in refusal(*command), command
 
 
 def test_a_file_that_is_read_elsewhere_is_named_too(trial):
