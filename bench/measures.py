@@ -4,13 +4,12 @@
 import argparse
 import shutil
 import statistics
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import trimesh
+from large_project import run
 from scipy.spatial.transform import Rotation
 
 FRAMES = 500
@@ -20,12 +19,6 @@ COMMANDS = [
     "ensemble projects.csv --start strike -o means.csv",
     "ensemble tables.csv --start strike -o means.csv",
 ]
-
-
-def run(program: Path, command: str, folder: Path) -> float:
-    start = time.perf_counter()
-    subprocess.run([program, *command.split()], cwd=folder, check=True, capture_output=True)
-    return time.perf_counter() - start
 
 
 def ball(radius_mm: float) -> trimesh.Trimesh:

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "libtracker/mesh/bounding_box.h"
 #include "libtracker/mesh/orient.h"
 #include "libtracker/mesh/subdivide.h"
+#include "libtracker/mesh/vertex_sets.h"
 
 namespace bonetrack {
 namespace {
@@ -108,23 +108,18 @@ std::vector<float> Contact::distances(const Pose& mapped_from_other) const {
 }
 
 int Contact::patch_count(std::span<const float> map) const {
-  std::vector<int> joined_to(map.size());
-  std::iota(joined_to.begin(), joined_to.end(), 0);
-  const auto patch_of = [&](int vertex) {
-    while (joined_to[vertex] != vertex) vertex = joined_to[vertex] = joined_to[joined_to[vertex]];
-    return vertex;
-  };
+  VertexSets patches(map.size());
   std::vector<std::pair<int, double>> parts;
   for (const auto& [a, b, c] : surface_.triangles) {
     if (!(map[a] < threshold_mm_ && map[b] < threshold_mm_ && map[c] < threshold_mm_)) continue;
-    for (const int other : {b, c}) joined_to[patch_of(other)] = patch_of(a);
+    for (const int other : {b, c}) patches.join(other, a);
     parts.emplace_back(a, norm(cross(surface_.vertices[b] - surface_.vertices[a],
                                      surface_.vertices[c] - surface_.vertices[a])));
   }
   std::map<int, double> areas;
   double total = 0;
   for (const auto& [vertex, area] : parts) {
-    areas[patch_of(vertex)] += area;
+    areas[patches.set_of(vertex)] += area;
     total += area;
   }
   return static_cast<int>(

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
-#include <numeric>
 #include <set>
 #include <utility>
 
 #include "libtracker/mesh/bounding_box.h"
 #include "libtracker/mesh/signed_distance.h"
+#include "libtracker/mesh/vertex_sets.h"
 
 namespace bonetrack {
 namespace {
@@ -169,21 +169,16 @@ Mesh outer_surface(Mesh mesh) {
 
 Mesh capped(Mesh mesh) {
   const std::vector<Neighbour> neighbours = find_neighbours(mesh.triangles);
-  std::vector<int> joined_to(mesh.vertices.size());
-  std::iota(joined_to.begin(), joined_to.end(), 0);
-  const auto rim_of = [&](int vertex) {
-    while (joined_to[vertex] != vertex) vertex = joined_to[vertex] = joined_to[joined_to[vertex]];
-    return vertex;
-  };
+  VertexSets sets(mesh.vertices.size());
   std::vector<std::pair<int, int>> edges;
   for (std::size_t side = 0; side < neighbours.size(); ++side) {
     if (neighbours[side].triangle >= 0) continue;
     const auto [from, to] =
         edges.emplace_back(mesh.triangles[side / 3][side % 3], mesh.triangles[side / 3][(side + 1) % 3]);
-    joined_to[rim_of(from)] = rim_of(to);
+    sets.join(from, to);
   }
   std::map<int, std::vector<std::pair<int, int>>> rims;
-  for (const auto& [from, to] : edges) rims[rim_of(from)].emplace_back(from, to);
+  for (const auto& [from, to] : edges) rims[sets.set_of(from)].emplace_back(from, to);
   for (const auto& [root, rim] : rims) {
     std::set<int> corners;
     for (const auto& [from, to] : rim) corners.insert(from);
