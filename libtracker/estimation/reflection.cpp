@@ -11,6 +11,8 @@ constexpr int kReachFrames = 4;
 constexpr double kApartDegrees = 30;
 constexpr int kLongestReachFrames = 30;
 constexpr double kDeviations = 2;
+/// Far enough from a pose that a fit does not slide back to it.
+constexpr double kTiltDegrees = 15;
 
 Mat3 mirror_across(const Vec3& normal) {
   const Mat3 unit;
@@ -18,11 +20,27 @@ Mat3 mirror_across(const Vec3& normal) {
                    unit[2] - 2 * normal.z * normal);
 }
 
+/// A bent bone has no plane of symmetry, so its other tilt may lie near none of its reflections. It is also
+/// sought with the long axis tipped towards the source, and away from it.
+std::vector<Candidate> other_tilts(const Skeleton& skeleton, int piece, const Pose& pose) {
+  std::vector<Candidate> poses = reflections_of(skeleton, piece, pose);
+  const Shape& shape = skeleton.shape(piece);
+  const Vec3 place = pose * skeleton.centre(piece);
+  const Vec3 hinge = cross(normalized(place - shape.lone_source.value()), pose.rotation * shape.axes[0]);
+  // Seen end on, a tilt shows across the ray.
+  if (norm(hinge) < 0.5) return poses;
+  for (const double tilt : {-kTiltDegrees, kTiltDegrees}) {
+    const Mat3 rotation = rotation_from_vector(radians(tilt) * normalized(hinge)) * pose.rotation;
+    poses.push_back({{rotation, place - rotation * skeleton.centre(piece)}});
+  }
+  return poses;
+}
+
 void weigh_reflection(FrameState& state, int piece) {
   FrameFit& fit = state.fit;
   const auto& [matcher, skeleton, limits, job] = fit.context();
   const Pose pose = fit.leader(piece)->pose;
-  std::vector<Candidate> rivals = fit.at_finest(piece, reflections_of(*skeleton, piece, pose));
+  std::vector<Candidate> rivals = fit.at_finest(piece, other_tilts(*skeleton, piece, pose));
   const auto degrees_from = [](const Pose& a, const Candidate& b) {
     return pose_error(a, b.pose, {}).degrees;
   };
