@@ -51,24 +51,6 @@ void place_blocks(Atlas& atlas, std::size_t most_layers) {
   }
 }
 
-void fill_layer(const Atlas& atlas, std::span<const HostVolume> volumes, std::size_t layer,
-                std::uint16_t* texels) {
-  std::fill_n(texels, 2 * atlas.size[0] * atlas.size[1], 0);
-  for (std::size_t i = 0; i < volumes.size(); ++i) {
-    const auto& [corner, size] = atlas.blocks[i];
-    if (layer < corner[2] || layer + 1 >= corner[2] + size[2]) continue;
-    const std::size_t page = size[0] * size[1];
-    for (std::size_t y = 0; y < size[1]; ++y) {
-      const std::uint16_t* from = &volumes[i].voxels[(layer - corner[2]) * page + y * size[0]];
-      std::uint16_t* to = texels + 2 * ((corner[1] + y) * atlas.size[0] + corner[0]);
-      for (std::size_t x = 0; x < size[0]; ++x) {
-        to[2 * x] = from[x];
-        to[2 * x + 1] = from[x + page];
-      }
-    }
-  }
-}
-
 }  // namespace
 
 Atlas pack_atlas(std::span<const HostVolume> volumes, int longest_edge) {
@@ -92,19 +74,23 @@ Atlas pack_atlas(std::span<const HostVolume> volumes, int longest_edge) {
   return atlas;
 }
 
-void for_each_stack_of_layers(
-    const Atlas& atlas, std::span<const HostVolume> volumes,
-    const std::function<void(std::size_t first, std::size_t count, const std::uint16_t* texels)>& take) {
-  constexpr std::size_t kValuesAtOnce = 2 << 20;
-  const std::size_t layer = 2 * atlas.size[0] * atlas.size[1];
-  const std::size_t at_once = std::min(1 + kValuesAtOnce / layer, atlas.size[2]);
-  std::vector<std::uint16_t> texels(at_once * layer);
-  for (std::size_t first = 0; first < atlas.size[2]; first += at_once) {
-    const std::size_t count = std::min(at_once, atlas.size[2] - first);
-    parallel_for(static_cast<int>(count),
-                 [&](int i) { fill_layer(atlas, volumes, first + i, &texels[i * layer]); });
-    take(first, count, texels.data());
+std::vector<AtlasUpload> uploads_of(const Atlas& atlas, std::span<const HostVolume> volumes) {
+  constexpr std::size_t kVoxelsAtOnce = 2 << 20;
+  std::vector<AtlasUpload> uploads;
+  for (std::size_t i = 0; i < volumes.size(); ++i) {
+    const auto [left, top, first_layer] = atlas.blocks[i].corner;
+    const auto [width, height, depth] = volumes[i].size;
+    const std::size_t page = static_cast<std::size_t>(width) * height;
+    const int at_once = static_cast<int>(1 + kVoxelsAtOnce / page);
+    for (int first = 0; first + 1 < depth; first += at_once) {
+      const int count = std::min(at_once, depth - 1 - first);
+      uploads.push_back({{static_cast<int>(left), static_cast<int>(top),
+                          static_cast<int>(first_layer) + first, width, height, count},
+                         std::span(volumes[i].voxels).subspan(first * page, (count + 1) * page)});
+    }
   }
+  std::ranges::stable_sort(uploads, std::greater{}, [](const AtlasUpload& one) { return one.voxels.size(); });
+  return uploads;
 }
 
 Cells pack_cells(std::span<const HostVolume> volumes) {

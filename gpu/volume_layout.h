@@ -22,10 +22,16 @@ struct Atlas {
 
 Atlas pack_atlas(std::span<const HostVolume> volumes, int longest_edge);
 
-/// Hands out the texels of some whole layers at a time. No stack is larger than the first.
-void for_each_stack_of_layers(
-    const Atlas& atlas, std::span<const HostVolume> volumes,
-    const std::function<void(std::size_t first, std::size_t count, const std::uint16_t* texels)>& take);
+/// What one launch of kernels/atlas.h takes.
+struct AtlasUpload {
+  kernels::AtlasPart part{};
+  std::span<const std::uint16_t> voxels{};
+
+  [[nodiscard]] int texel_count() const { return part.width * part.height * part.layer_count; }
+};
+
+/// They fill every texel that a ray can sample, a few MiB at a time. None is larger than the first.
+std::vector<AtlasUpload> uploads_of(const Atlas& atlas, std::span<const HostVolume> volumes);
 
 /// Volumes one after another as cells of four values; kernels/march.h reads them.
 struct Cells {

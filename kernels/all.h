@@ -8,7 +8,8 @@
 //   GROUP_SIZE              a power of two; 1 on the CPU, where a group is one thread's plain loop
 //   BARRIER()               the group waits, and its writes become visible within it
 //   UNROLL, UNROLL_BY_FOUR  ask to unroll the loop that follows
-//   VOLUMES                 the type of the argument that holds the volumes; with TEXTURES, sample_layer
+//   VOLUMES                 the type of the argument that holds the volumes
+//   with TEXTURES           sample_layer, and store_texel with its argument's type, WRITABLE_VOLUMES
 //   least, greatest, reciprocal, inverse_sqrt, logarithm, and the C names of the float functions
 //   count_up, raise_to      an atomic increment, which returns the old value, and an atomic maximum
 //   funnel_shift            for groups of several items: two words shifted right as one, by up to 31 bits
@@ -22,6 +23,7 @@
 #include "kernels/tiles.h"
 #include "kernels/reduce.h"
 #include "kernels/view.h"
+#include "kernels/atlas.h"
 #include "kernels/march.h"
 
 #define SPACE LOCAL

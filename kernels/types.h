@@ -53,6 +53,12 @@ STRUCT(Storage) {
   int first_cell, last_cell, stride_x, stride_y;
 };
 
+/// Some whole layers of one volume in a texture.
+STRUCT(AtlasPart) {
+  int left, top, first_layer;
+  int width, height, layer_count;
+};
+
 /// The space between two parallel planes: low <= dot(normal, x) <= high.
 STRUCT(Slab) {
   Float3 normal;

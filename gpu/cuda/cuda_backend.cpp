@@ -4,10 +4,14 @@
 #include <fmt/core.h>
 
 #include "gpu/cuda/cuda_kernels.h"
+#include "gpu/staging.h"
 #include "gpu/volume_layout.h"
 
 namespace bonetrack::gpu {
 namespace {
+
+/// The driver puts a write of up to this size into the queue itself.
+constexpr std::size_t kInlineBytes = 64 << 10;
 
 void check(cudaError_t status, std::string_view doing) {
   if (status == cudaSuccess) return;
@@ -44,13 +48,18 @@ char* address_of(const Memory& memory) {
 class CudaDevice final : public Device {
  public:
   CudaDevice(const DeviceInfo& info, Reduction reduction, const Device* first = nullptr)
-      : Device(info, std::string(name_of(reduction)), first), shuffle_(reduction == Reduction::kShuffle) {
-    select();
+      : Device(info, std::string(name_of(reduction)), first),
+        shuffle_(reduction == Reduction::kShuffle),
+        pinned_(pinned_memory()),
+        staging_(pinned_.get(), [this] { finish(); }) {
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, cuda_kernel(0, shuffle_)), "loading the kernels");
     check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "starting");
   }
-  ~CudaDevice() override { cudaStreamDestroy(stream_); }
+  ~CudaDevice() override {
+    cudaStreamSynchronize(stream_);
+    cudaStreamDestroy(stream_);
+  }
 
   Memory allocate(std::size_t bytes) override {
     select();
@@ -63,16 +72,24 @@ class CudaDevice final : public Device {
 
   void write(const Memory& to, std::size_t offset, const void* source, std::size_t bytes) override {
     select();
-    // From ordinary memory this returns once the bytes are staged.
-    check(cudaMemcpyAsync(address_of(to) + offset, source, bytes, cudaMemcpyHostToDevice, stream_),
-          "uploading");
+    const auto send = [&](const void* from, std::size_t first, std::size_t count) {
+      check(cudaMemcpyAsync(address_of(to) + offset + first, from, count, cudaMemcpyHostToDevice, stream_),
+            "uploading");
+    };
+    if (bytes <= kInlineBytes) {
+      send(source, 0, bytes);
+    } else {
+      staging_.write(source, bytes, send);
+    }
   }
 
   void read(const Memory& from, std::size_t offset, void* destination, std::size_t bytes) override {
     select();
-    check(cudaMemcpyAsync(destination, address_of(from) + offset, bytes, cudaMemcpyDeviceToHost, stream_),
-          "reading results");
-    finish();
+    staging_.read(destination, bytes, [&](void* place, std::size_t first, std::size_t count) {
+      check(cudaMemcpyAsync(place, address_of(from) + offset + first, count, cudaMemcpyDeviceToHost, stream_),
+            "reading results");
+      finish();
+    });
   }
 
   VolumeSet upload_volumes(std::span<const HostVolume> volumes) override {
@@ -82,32 +99,16 @@ class CudaDevice final : public Device {
     const cudaChannelFormatDesc format = cudaCreateChannelDesc(16, 16, 0, 0, cudaChannelFormatKindUnsigned);
     auto allocation = std::make_shared<Allocation>();
     Memory memory = counted(atlas.bytes(), [&] {
-      check(cudaMalloc3DArray(&allocation->array, &format, extent, cudaArrayLayered),
+      check(cudaMalloc3DArray(&allocation->array, &format, extent,
+                              cudaArrayLayered | cudaArraySurfaceLoadStore),
             "allocating the volumes");
       return allocation;
     });
 
-    // From the host's memory, the driver would wait for each layer.
-    Memory staged;
-    const std::size_t row_bytes = 2 * extent.width * sizeof(std::uint16_t);
-    for_each_stack_of_layers(atlas, volumes,
-                             [&](std::size_t first, std::size_t count, const std::uint16_t* texels) {
-                               const std::size_t bytes = count * extent.height * row_bytes;
-                               if (!staged) staged = allocate(bytes);
-                               write(staged, 0, texels, bytes);
-                               cudaMemcpy3DParms copy{};
-                               copy.srcPtr = {address_of(staged), row_bytes, extent.width, extent.height};
-                               copy.dstArray = allocation->array;
-                               copy.dstPos = {0, 0, first};
-                               copy.extent = {extent.width, extent.height, count};
-                               copy.kind = cudaMemcpyDeviceToDevice;
-                               check(cudaMemcpy3DAsync(&copy, stream_), "uploading the volumes");
-                             });
-    finish();
-
     cudaResourceDesc resource{};
     resource.resType = cudaResourceTypeArray;
     resource.res.array.array = allocation->array;
+    fill_atlas(resource, uploads_of(atlas, volumes));
     cudaTextureDesc sampling{};
     for (cudaTextureAddressMode& mode : sampling.addressMode) mode = cudaAddressModeClamp;
     sampling.filterMode = cudaFilterModeLinear;
@@ -117,7 +118,10 @@ class CudaDevice final : public Device {
     return {std::move(memory), std::move(atlas.storage)};
   }
 
-  void finish() override { check(cudaStreamSynchronize(stream_), "running kernels"); }
+  void finish() override {
+    check(cudaStreamSynchronize(stream_), "running kernels");
+    staging_.release();
+  }
 
   [[nodiscard]] std::unique_ptr<Device> another_queue() const override {
     return std::make_unique<CudaDevice>(info(), shuffle_ ? Reduction::kShuffle : Reduction::kPortable, this);
@@ -126,6 +130,31 @@ class CudaDevice final : public Device {
  private:
   /// CUDA keeps the current device for each thread, and ours may be used from any.
   void select() const { check(cudaSetDevice(info().index), "selecting the device"); }
+
+  [[nodiscard]] std::shared_ptr<void> pinned_memory() const {
+    select();
+    void* memory = nullptr;
+    check(cudaMallocHost(&memory, Staging::kBytes), "allocating memory for transfers");
+    return {memory, cudaFreeHost};
+  }
+
+  /// A copy into a layered array would go one layer at a time, which takes ten times as long.
+  void fill_atlas(const cudaResourceDesc& resource, std::span<const AtlasUpload> uploads) {
+    if (uploads.empty()) return;
+    const Memory staged = allocate(uploads.front().voxels.size_bytes());
+    cudaSurfaceObject_t surface = 0;
+    check(cudaCreateSurfaceObject(&surface, &resource), "uploading the volumes");
+    const std::shared_ptr<void> destroys(nullptr, [surface](void*) { cudaDestroySurfaceObject(surface); });
+    for (AtlasUpload upload : uploads) {
+      write(staged, 0, upload.voxels.data(), upload.voxels.size_bytes());
+      std::array<void*, 3> arguments{&upload.part, &static_cast<Allocation*>(staged.get())->argument,
+                                     &surface};
+      check(cudaLaunchKernel(cuda_atlas_kernel(), dim3(1 + upload.texel_count() / kCudaGroupSize),
+                             dim3(kCudaGroupSize), arguments.data(), 0, stream_),
+            "uploading the volumes");
+    }
+    finish();
+  }
 
   void enqueue(Kernel kernel, int groups, std::span<const Argument> arguments) override {
     select();
@@ -143,6 +172,8 @@ class CudaDevice final : public Device {
   bool shuffle_;
   cudaStream_t stream_ = nullptr;
   std::vector<void*> pointers_;
+  std::shared_ptr<void> pinned_;
+  Staging staging_;
 };
 
 std::string version_text(int version) {

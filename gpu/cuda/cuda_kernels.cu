@@ -22,6 +22,7 @@
 #define UNROLL _Pragma("unroll")
 #define UNROLL_BY_FOUR _Pragma("unroll 4")
 #define VOLUMES cudaTextureObject_t
+#define WRITABLE_VOLUMES cudaSurfaceObject_t
 #define TEXTURES
 
 static_assert(GROUP_SIZE == bonetrack::gpu::kCudaGroupSize);
@@ -61,6 +62,10 @@ FUNCTION float sample_layer(VOLUMES volumes, float x, float y, float z, float* b
   *above = pair.y;
   return z - (sum - kNoFraction);
 }
+FUNCTION void store_texel(WRITABLE_VOLUMES atlas, int x, int y, int layer, unsigned short below,
+                          unsigned short above) {
+  surf2DLayeredwrite(make_ushort2(below, above), atlas, x * static_cast<int>(sizeof(ushort2)), y, layer);
+}
 
 FUNCTION float warp_sum(float value) {
   UNROLL
@@ -94,6 +99,10 @@ namespace bonetrack::gpu {
 
 const void* cuda_kernel(int kernel, bool shuffle) {
   return (shuffle ? kernels::shuffle::kEntries : kernels::portable::kEntries)[kernel];
+}
+
+const void* cuda_atlas_kernel() {
+  return reinterpret_cast<const void*>(&kernels::portable::fill_atlas);
 }
 
 }  // namespace bonetrack::gpu

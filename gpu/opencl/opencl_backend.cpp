@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <mutex>
 #include <utility>
 
 #include "gpu/opencl/opencl_api.h"
+#include "gpu/staging.h"
 #include "gpu/volume_layout.h"
 
 namespace bonetrack::gpu {
@@ -20,7 +20,6 @@ constexpr cl_device_info kHasCollectives = 0x1068;
 constexpr cl_device_info kNvidiaComputeMajor = 0x4000;
 
 constexpr std::size_t kLocalMemoryNeeded = 30 << 10;
-constexpr std::size_t kStagingBytes = 8 << 20;
 
 cl_uint optional_fact(const cl::Device& device, cl_device_info name) {
   cl_uint value = 0;
@@ -122,18 +121,15 @@ class OpenClDevice final : public Device {
     cl_int status = CL_SUCCESS;
     queue_ = cl::CommandQueue(context_, 0, &status);
     check(status, "making a queue");
-    for (const char* name : kKernelNames) {
-      kernels_.emplace_back(program_, name, &status);
-      check(status, fmt::format("loading {}", name));
-    }
-    staging_ = cl::Buffer(context_, CL_MEM_ALLOC_HOST_PTR, kStagingBytes, nullptr, &status);
+    pinned_ = cl::Buffer(context_, CL_MEM_ALLOC_HOST_PTR, Staging::kBytes, nullptr, &status);
     check(status, "allocating memory for transfers");
-    staged_ = static_cast<char*>(queue_.enqueueMapBuffer(staging_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                                         kStagingBytes, nullptr, nullptr, &status));
+    mapped_ = queue_.enqueueMapBuffer(pinned_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, Staging::kBytes,
+                                      nullptr, nullptr, &status);
     check(status, "mapping memory for transfers");
+    staging_ = Staging(mapped_, [this] { finish(); });
   }
   ~OpenClDevice() override {
-    queue_.enqueueUnmapMemObject(staging_, staged_);
+    queue_.enqueueUnmapMemObject(pinned_, mapped_);
     queue_.finish();
   }
 
@@ -147,20 +143,19 @@ class OpenClDevice final : public Device {
   }
 
   void write(const Memory& to, std::size_t offset, const void* source, std::size_t bytes) override {
-    char* place = stage(bytes);
-    if (place != nullptr) source = std::memcpy(place, source, bytes);
-    check(clEnqueueWriteBuffer(queue_(), handle_of(to), place == nullptr ? CL_TRUE : CL_FALSE, offset, bytes,
-                               source, 0, nullptr, nullptr),
-          "uploading");
+    staging_.write(source, bytes, [&](const void* copy, std::size_t first, std::size_t count) {
+      check(clEnqueueWriteBuffer(queue_(), handle_of(to), CL_FALSE, offset + first, count, copy, 0, nullptr,
+                                 nullptr),
+            "uploading");
+    });
   }
 
   void read(const Memory& from, std::size_t offset, void* destination, std::size_t bytes) override {
-    char* place = stage(bytes);
-    check(clEnqueueReadBuffer(queue_(), handle_of(from), CL_TRUE, offset, bytes,
-                              place != nullptr ? place : destination, 0, nullptr, nullptr),
-          "reading results");
-    if (place != nullptr) std::memcpy(destination, place, bytes);
-    staged_bytes_ = 0;
+    staging_.read(destination, bytes, [&](void* place, std::size_t first, std::size_t count) {
+      check(clEnqueueReadBuffer(queue_(), handle_of(from), CL_TRUE, offset + first, count, place, 0, nullptr,
+                                nullptr),
+            "reading results");
+    });
   }
 
   VolumeSet upload_volumes(std::span<const HostVolume> volumes) override {
@@ -182,23 +177,16 @@ class OpenClDevice final : public Device {
     shape.image_height = atlas.size[1];
     shape.image_array_size = atlas.size[2];
     const Memory image = counted(atlas.bytes(), [&] {
-      return owning(clCreateImage(context_(), CL_MEM_READ_ONLY, &format, &shape, nullptr, &status));
+      return owning(clCreateImage(context_(), CL_MEM_READ_WRITE, &format, &shape, nullptr, &status));
     });
     check(status, "allocating the volumes");
-    for_each_stack_of_layers(atlas, volumes,
-                             [&](std::size_t first, std::size_t count, const std::uint16_t* texels) {
-                               const std::array<std::size_t, 3> corner{0, 0, first};
-                               const std::array<std::size_t, 3> size{atlas.size[0], atlas.size[1], count};
-                               check(clEnqueueWriteImage(queue_(), handle_of(image), CL_TRUE, corner.data(),
-                                                         size.data(), 0, 0, texels, 0, nullptr, nullptr),
-                                     "uploading the volumes");
-                             });
+    fill_atlas(image, uploads_of(atlas, volumes));
     return {image, std::move(atlas.storage)};
   }
 
   void finish() override {
     check(queue_.finish(), "running kernels");
-    staged_bytes_ = 0;
+    staging_.release();
   }
 
   [[nodiscard]] std::unique_ptr<Device> another_queue() const override {
@@ -207,18 +195,34 @@ class OpenClDevice final : public Device {
   }
 
  private:
-  /// Room for a transfer in memory that the card reaches by itself, until the next wait. Null if it is too
-  /// large. From other memory, a write would have to wait for the queue.
-  char* stage(std::size_t bytes) {
-    if (bytes > kStagingBytes) return nullptr;
-    if (staged_bytes_ + bytes > kStagingBytes) finish();
-    constexpr std::size_t kAlignment = 256;
-    return staged_ +
-           std::exchange(staged_bytes_, (staged_bytes_ + bytes + kAlignment - 1) / kAlignment * kAlignment);
+  [[nodiscard]] cl::Kernel kernel_named(const char* name) const {
+    cl_int status = CL_SUCCESS;
+    cl::Kernel kernel(program_, name, &status);
+    check(status, fmt::format("loading {}", name));
+    return kernel;
+  }
+
+  void fill_atlas(const Memory& image, std::span<const AtlasUpload> uploads) {
+    if (uploads.empty()) return;
+    const cl::Kernel kernel = kernel_named("fill_atlas");
+    const Memory staged = allocate(uploads.front().voxels.size_bytes());
+    for (const auto& upload : uploads) {
+      write(staged, 0, upload.voxels.data(), upload.voxels.size_bytes());
+      const std::array arguments{as_argument(upload.part), Argument{.memory = staged.get()},
+                                 Argument{.memory = image.get()}};
+      check(run(kernel(), 1 + upload.texel_count() / info().group_size, arguments), "uploading the volumes");
+    }
+    finish();
   }
 
   void enqueue(Kernel kernel, int groups, std::span<const Argument> arguments) override {
-    cl_kernel handle = kernels_.at(static_cast<std::size_t>(kernel))();
+    const auto index = static_cast<std::size_t>(kernel);
+    if (kernels_.at(index)() == nullptr) kernels_[index] = kernel_named(kKernelNames[index]);
+    if (const cl_int status = run(kernels_[index](), groups, arguments); status != CL_SUCCESS)
+      check(status, fmt::format("launching {}", kKernelNames.at(index)));
+  }
+
+  cl_int run(cl_kernel handle, int groups, std::span<const Argument> arguments) {
     cl_int status = CL_SUCCESS;
     for (cl_uint i = 0; i < arguments.size() && status == CL_SUCCESS; ++i) {
       const Argument& argument = arguments[i];
@@ -228,19 +232,17 @@ class OpenClDevice final : public Device {
     }
     const std::size_t group = info().group_size;
     const std::size_t total = group * groups;
-    if (status == CL_SUCCESS)
-      status = clEnqueueNDRangeKernel(queue_(), handle, 1, nullptr, &total, &group, 0, nullptr, nullptr);
-    if (status != CL_SUCCESS)
-      check(status, fmt::format("launching {}", kKernelNames.at(static_cast<std::size_t>(kernel))));
+    if (status != CL_SUCCESS) return status;
+    return clEnqueueNDRangeKernel(queue_(), handle, 1, nullptr, &total, &group, 0, nullptr, nullptr);
   }
 
   cl::Context context_;
   cl::Program program_;
   cl::CommandQueue queue_;
-  std::vector<cl::Kernel> kernels_;
-  cl::Buffer staging_;
-  char* staged_ = nullptr;  ///< Where that is mapped.
-  std::size_t staged_bytes_ = 0;
+  std::array<cl::Kernel, kKernelNames.size()> kernels_;  ///< Each from its first launch on.
+  cl::Buffer pinned_;
+  void* mapped_ = nullptr;
+  Staging staging_{nullptr, {}};
 };
 
 }  // namespace

@@ -47,6 +47,10 @@ FUNCTION float sample_layer(VOLUMES volumes, float x, float y, float z, float* b
   *above = pair.y;
   return z - layer;
 }
+#define WRITABLE_VOLUMES __write_only image2d_array_t
+FUNCTION void store_texel(WRITABLE_VOLUMES atlas, int x, int y, int layer, ushort below, ushort above) {
+  write_imagef(atlas, (int4)(x, y, layer, 0), (float4)((float)below, (float)above, 0, 0) * (1.0f / 65535));
+}
 #else
 // A processor gains nothing by it, and PoCL 7.1 crashes while compiling such loops between barriers.
 #define UNROLL_BY_FOUR

@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <numeric>
+
+#include "gpu/staging.h"
 #include "libtracker/registration/matcher.h"
 #include "tests/device/devices.h"
 #include "tests/device/phantoms.h"
@@ -26,6 +29,23 @@ TEST_P(SmallMemory, WhatIsPastTheLimitIsRefusedUntilSomethingIsFreed) {
   }
   first.reset();
   EXPECT_NE(small->allocate(8 * kMebibyte), nullptr);
+}
+
+TEST_P(SmallMemory, TransfersThatAreLargerThanTheStagingArriveWholeAndInOrder) {
+  std::vector<std::vector<int>> sent;
+  std::vector<gpu::Array<int>> arrays;
+  for (const std::size_t bytes : {std::size_t{12}, 3 * gpu::Staging::kBytes / 4,
+                                  5 * gpu::Staging::kBytes / 2 + 4, std::size_t{70000}}) {
+    std::vector<int> values(bytes / sizeof(int));
+    std::iota(values.begin(), values.end(), static_cast<int>(bytes));
+    sent.push_back(values);
+    arrays.emplace_back(device(), values);
+    std::ranges::fill(values, 0);
+  }
+  for (std::size_t i = 0; i < sent.size(); ++i) {
+    EXPECT_TRUE(arrays[i].read(sent[i].size()) == sent[i]) << i;
+    EXPECT_EQ(arrays[i].read(1, 2).front(), sent[i][2]);
+  }
 }
 
 TEST_P(SmallMemory, ABatchThatIsTooLargeGoesInPartsWithTheSameResult) {

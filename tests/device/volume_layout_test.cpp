@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <utility>
+
 #include "libtracker/base/random.h"
 
 namespace bonetrack::test {
@@ -34,32 +36,27 @@ TEST(Atlas, VolumesLieApartAndSmallOnesShareTheirLayers) {
   EXPECT_THROW(gpu::pack_atlas(volumes, 64), gpu::DeviceError);
 }
 
-TEST(Atlas, ATexelHoldsAVoxelAndTheNextInZ) {
-  Random random(2);
+TEST(Atlas, TheUploadsPutEachLayerOfEachVolumeInItsBlock) {
   std::vector<gpu::HostVolume> volumes{{{150, 140, 130}, {}}, {{9, 30, 12}, {}}, {{20, 7, 50}, {}}};
-  for (gpu::HostVolume& volume : volumes) {
+  for (gpu::HostVolume& volume : volumes)
     volume.voxels.resize(static_cast<std::size_t>(volume.size[0]) * volume.size[1] * volume.size[2]);
-    for (std::uint16_t& voxel : volume.voxels) voxel = static_cast<std::uint16_t>(random.bits());
-  }
   const gpu::Atlas atlas = gpu::pack_atlas(volumes, 256);
-  const std::size_t layer = 2 * atlas.size[0] * atlas.size[1];
-  std::vector<std::uint16_t> all(layer * atlas.size[2]);
-  int stacks = 0;
-  gpu::for_each_stack_of_layers(atlas, volumes,
-                                [&](std::size_t first, std::size_t count, const auto* texels) {
-                                  std::copy_n(texels, count * layer, &all[first * layer]);
-                                  ++stacks;
-                                });
-  EXPECT_GT(stacks, 1);
+  const std::vector<gpu::AtlasUpload> uploads = gpu::uploads_of(atlas, volumes);
+  EXPECT_GT(uploads.size(), volumes.size());
+  // The first voxel of the page that goes to each corner and layer.
+  std::map<std::array<std::size_t, 3>, const std::uint16_t*> pages;
+  for (const auto& [part, voxels] : uploads) {
+    const std::size_t page = static_cast<std::size_t>(part.width) * part.height;
+    EXPECT_LE(voxels.size(), uploads.front().voxels.size());
+    ASSERT_EQ(voxels.size(), page * (part.layer_count + 1));
+    for (std::size_t k = 0; std::cmp_less(k, part.layer_count); ++k)
+      pages[{1UL * part.left, 1UL * part.top, part.first_layer + k}] = &voxels[k * page];
+  }
   for (std::size_t index = 0; index < volumes.size(); ++index) {
     const auto& [corner, size] = atlas.blocks[index];
-    const std::vector<std::uint16_t>& voxels = volumes[index].voxels;
-    const std::size_t page = size[0] * size[1];
-    for (std::size_t i = 0; i + page < voxels.size(); ++i) {
-      const std::size_t at = (corner[2] + i / page) * layer +
-                             2 * ((corner[1] + i % page / size[0]) * atlas.size[0] + corner[0] + i % size[0]);
-      ASSERT_TRUE(all[at] == voxels[i] && all[at + 1] == voxels[i + page]) << index << ", " << i;
-    }
+    for (std::size_t z = 0; z + 1 < size[2]; ++z)
+      EXPECT_EQ((pages[{corner[0], corner[1], corner[2] + z}]),
+                &volumes[index].voxels[z * size[0] * size[1]]);
   }
 }
 
