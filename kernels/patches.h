@@ -75,22 +75,24 @@ FUNCTION float slope_y(LOCAL const float* p) {
          ((p[kTile - 1] - p[-1 - kTile]) + 2 * (p[kTile] - p[-kTile]) + (p[kTile + 1] - p[1 - kTile]));
 }
 
+/// Groups of one item take their shares of the work in the given `order`.
 BOUNDED_KERNEL(3)
-render_patches(FitBatch batch, VOLUMES volumes, GLOBAL const Fit* fits, GLOBAL const PatchRoom* rooms,
-               GLOBAL const Patch* patches, GLOBAL float* drrs) {
+render_patches(FitBatch batch, VOLUMES volumes, GLOBAL const int* order, GLOBAL const Fit* fits,
+               GLOBAL const PatchRoom* rooms, GLOBAL const Patch* patches, GLOBAL float* drrs) {
   SHARED View view;
   SHARED int taken;
   SHARED float tiles[2 * kTilePixels];
-  const int index = GROUP_ID / batch.groups_per_patch;
+  const int group = GROUP_SIZE == 1 ? order[GROUP_ID] : GROUP_ID;
+  const int index = group / batch.groups_per_patch;
   const Rect rect = patches[index].rect;
   const int count = fits[index / batch.camera_count].state == kFitDone ? 0 : tile_count(rect, batch.tile);
-  if (GROUP_ID % batch.groups_per_patch >= count) return;
+  if (group % batch.groups_per_patch >= count) return;
   load_view(&view, &patches[index].view);
   const Rect box = view.box;
   const int opaque = patches[index].opaque;
   GLOBAL float* sums = drrs + rooms[index].first_pixel;
   GLOBAL float* moments = sums + rooms[index].capacity;
-  for (int tile = GROUP_ID % batch.groups_per_patch; tile < count; tile += batch.groups_per_patch) {
+  for (int tile = group % batch.groups_per_patch; tile < count; tile += batch.groups_per_patch) {
     const Rect window = tile_of(rect, batch.tile, tile);
     BARRIER();
     FOR_EACH_ITEM (i, kTile * (window.bottom - window.top)) {

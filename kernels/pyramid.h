@@ -27,6 +27,14 @@ FUNCTION void bin_frame(FrameFormat format, GLOBAL const unsigned char* frame, i
   }
 }
 
+/// Gives a pixel outside the image the value of the nearest one inside.
+FUNCTION void repeat_nearest(LOCAL float* tile, Rect window, Rect image, int x, int y) {
+  if (contains(image, x, y)) return;
+  tile[in_level_tile(window, x, y)] =
+      tile[in_level_tile(window, least_int(greatest_int(x, 0), image.right - 1),
+                         least_int(greatest_int(y, 0), image.bottom - 1))];
+}
+
 /// Builds one level of one camera, for consecutive slots from `finer_pixels` or for one slot from `frame`.
 KERNEL build_level(LevelBuild build, GLOBAL const unsigned char* frame, GLOBAL const float* finer_pixels,
                    GLOBAL const Span* spans, GLOBAL float* pixels) {
@@ -62,12 +70,13 @@ KERNEL build_level(LevelBuild build, GLOBAL const unsigned char* frame, GLOBAL c
   }
   BARRIER();
   if (area_of(known) < area_of(window)) {
-    FOR_EACH_PIXEL (x, y, window) {
-      if (contains(known, x, y)) continue;
-      const int nearest = in_level_tile(window, least_int(greatest_int(x, 0), image.right - 1),
-                                        least_int(greatest_int(y, 0), image.bottom - 1));
-      attenuation[in_level_tile(window, x, y)] = attenuation[nearest];
-    }
+    const int width = window.right - window.left;
+    FOR_EACH_ITEM (i, 2 * width)
+      repeat_nearest(attenuation, window, image, window.left + i / 2,
+                     i % 2 == 0 ? window.top : window.bottom - 1);
+    FOR_EACH_ITEM (i, 2 * (rect.bottom - rect.top))
+      repeat_nearest(attenuation, window, image, i % 2 == 0 ? window.left : window.right - 1,
+                     rect.top + i / 2);
   }
   BARRIER();
 

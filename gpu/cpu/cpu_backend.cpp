@@ -33,7 +33,16 @@ class CpuDevice final : public Device {
   }
 
   void write(const Memory& to, std::size_t offset, const void* source, std::size_t bytes) override {
-    std::memcpy(static_cast<char*>(to.get()) + offset, source, bytes);
+    // One core cannot use all of the memory's speed.
+    constexpr std::size_t kPart = 96 << 10;
+    parallel_for(
+        static_cast<int>((bytes + kPart - 1) / kPart),
+        [&](int part) {
+          const std::size_t first = part * kPart;
+          std::memcpy(static_cast<char*>(to.get()) + offset + first, static_cast<const char*>(source) + first,
+                      std::min(kPart, bytes - first));
+        },
+        info().compute_units);
   }
 
   void read(const Memory& from, std::size_t offset, void* destination, std::size_t bytes) override {

@@ -224,6 +224,15 @@ HWY_INLINE void march_packet(const std::uint16_t* cells, const View& view, const
             Floats{}, moments);
 }
 
+/// One row of a packet, or as much as there is `room` for. A copy of unknown length would be a call.
+HWY_INLINE void copy_row(const float* from, int room, float* to) {
+  if (room >= kPacketWidth) {
+    std::memcpy(to, from, kPacketWidth * sizeof(float));
+  } else {
+    std::memcpy(to, from, static_cast<std::size_t>(room) * sizeof(float));
+  }
+}
+
 HWY_NOINLINE inline void march_tile(int for_fit, const std::uint16_t* volumes, const View* view, Rect window,
                                     Rect rect, float* tiles, int* /*taken*/) {
   const std::uint16_t* cells = volumes + std::size_t{4} * view->storage.first_cell;
@@ -239,10 +248,9 @@ HWY_NOINLINE inline void march_tile(int for_fit, const std::uint16_t* volumes, c
                    hn::Add(lane_y, all(static_cast<float>(top))), packet_sums, packet_moments);
       for (int y = 0; y < kPacketHeight && top + y < rect.bottom; ++y) {
         const int row = (top + y - window.top) * kTile + left - window.left;
-        for (int x = 0; x < kPacketWidth && left + x < rect.right; ++x) {
-          tiles[row + x] = packet_sums[y * kPacketWidth + x];
-          if (for_fit != 0) tiles[kTilePixels + row + x] = packet_moments[y * kPacketWidth + x];
-        }
+        copy_row(packet_sums + y * kPacketWidth, rect.right - left, tiles + row);
+        if (for_fit != 0)
+          copy_row(packet_moments + y * kPacketWidth, rect.right - left, tiles + kTilePixels + row);
       }
     }
   }

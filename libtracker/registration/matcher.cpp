@@ -99,6 +99,7 @@ Matcher::Matcher(gpu::Device& device, const Trial& trial, const std::vector<int>
              gpu::Array<kernels::PatchRoom>(device),
              gpu::Array<kernels::Patch>(device),
              gpu::Array<float>(device)},
+      render_order_(device),
       ties_(device),
       partials_(device),
       memories_(device),
@@ -130,10 +131,11 @@ Matcher::Sizes Matcher::sizes_of(std::span<const Hypothesis> hypotheses, int lev
     }
   });
   // Many patches fill a device by themselves, and then fewer groups mean fewer sums to add.
-  if (!tiles.empty())
-    sizes.groups_per_patch =
-        std::clamp((device_->info().is_gpu ? 2048 : 128) / static_cast<int>(tiles.size()), 1,
-                   std::min(std::ranges::max(tiles), 64));
+  if (!tiles.empty()) {
+    sizes.most_tiles = std::min(std::ranges::max(tiles), 64);
+    sizes.groups_per_patch = std::clamp(
+        (device_->info().is_gpu ? 2048 : 512) / static_cast<int>(tiles.size()), 1, sizes.most_tiles);
+  }
   return sizes;
 }
 
@@ -196,18 +198,39 @@ void Matcher::place(std::span<const Hypothesis> hypotheses, const Sizes& sizes, 
   device_->launch(Kernel::place_patches, tiles_over(drawn_.patch_count, 1, kernels::kTile), batch,
                   drawn_.patch_count, drawn_.fits, models_.on_device(), images.device_layout, drawn_.rooms,
                   drawn_.patches);
+  plan_rendering(hypotheses, sizes);
+}
+
+void Matcher::plan_rendering(std::span<const Hypothesis> hypotheses, const Sizes& sizes) {
+  // A small batch is done sooner on a GPU with one ray for each work item.
+  const bool is_small = device_->info().is_gpu && drawn_.patch_count * sizes.groups_per_patch < 1024;
+  rendered_tile_ = is_small ? kernels::kTile / 2 : kernels::kTile;
+  renderers_per_patch_ = (is_small ? 4 : 1) * sizes.groups_per_patch;
+  if (device_->info().group_size > 1) return;
+
+  // A processor waits for its voxels. A tile of a bone needs much the same ones in neighbouring frames, so
+  // those are drawn in a row.
+  renderers_per_patch_ = std::clamp(8192 / std::max(drawn_.patch_count, 1), 1, sizes.most_tiles);
+  const int cameras = drawn_.batch.camera_count;
+  std::map<std::pair<int, int>, std::vector<int>> alike;
+  for (int patch = 0; patch < drawn_.patch_count; ++patch)
+    alike[{hypotheses[patch / cameras].bone, patch % cameras}].push_back(patch);
+  std::vector<int> order;
+  for (const auto& [view, patches] : alike) {
+    for (int tile = 0; tile < renderers_per_patch_; ++tile) {
+      for (const int patch : patches) order.push_back(patch * renderers_per_patch_ + tile);
+    }
+  }
+  render_order_.write(order);
 }
 
 void Matcher::render(int level) {
   const Pyramid::Level& images = pyramid_.level(level);
   kernels::FitBatch batch = drawn_.batch;
-  // A small batch is done sooner on a GPU with one ray for each work item.
-  if (device_->info().is_gpu && drawn_.patch_count * batch.groups_per_patch < 1024) {
-    batch.tile /= 2;
-    batch.groups_per_patch *= 4;
-  }
+  batch.tile = rendered_tile_;
+  batch.groups_per_patch = renderers_per_patch_;
   device_->launch(Kernel::render_patches, drawn_.patch_count * batch.groups_per_patch, batch,
-                  models_.volumes(), drawn_.fits, drawn_.rooms, drawn_.patches, drawn_.drrs);
+                  models_.volumes(), render_order_, drawn_.fits, drawn_.rooms, drawn_.patches, drawn_.drrs);
   device_->launch(Kernel::weigh_patches, drawn_.patch_count, batch, drawn_.fits, images.device_layout,
                   images.pixels, drawn_.rooms, drawn_.drrs, drawn_.patches);
 }
@@ -228,7 +251,7 @@ void Matcher::refine(std::span<Hypothesis> hypotheses, const Refinement& refinem
   in_parts(hypotheses, bytes, device_->batch_bytes(),
            [&](std::span<Hypothesis> part, std::span<const int> indices) {
              // With the groups of the whole, each sum is added in the same order.
-             Sizes own{.groups_per_patch = sizes.groups_per_patch};
+             Sizes own{.groups_per_patch = sizes.groups_per_patch, .most_tiles = sizes.most_tiles};
              for (const int index : indices)
                std::copy_n(&sizes.capacities[index * cameras], cameras, std::back_inserter(own.capacities));
              refine_at_once(part, own, refinement);

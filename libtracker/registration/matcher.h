@@ -145,11 +145,13 @@ class Matcher {
   struct Sizes {
     std::vector<int> capacities{};  ///< In pixels, by patch.
     int groups_per_patch = 1;
+    int most_tiles = 1;  ///< Of any patch.
   };
 
   [[nodiscard]] Sizes sizes_of(std::span<const Hypothesis> hypotheses, int level) const;
   void place(std::span<const Hypothesis> hypotheses, const Sizes& sizes, int level);
   void refine_at_once(std::span<Hypothesis> hypotheses, const Sizes& sizes, const Refinement& refinement);
+  void plan_rendering(std::span<const Hypothesis> hypotheses, const Sizes& sizes);
   void render(int level);
 
   gpu::Device* device_;
@@ -159,6 +161,9 @@ class Matcher {
   Models models_;
   Pyramid pyramid_;
   Drawn drawn_;
+  int rendered_tile_ = kernels::kTile;
+  int renderers_per_patch_ = 1;
+  gpu::Array<int> render_order_;
   gpu::Array<kernels::Tie> ties_;
   gpu::Array<float> partials_;
   gpu::Array<kernels::FitMemory> memories_;
