@@ -1,9 +1,7 @@
 #include "libtracker/estimation/frame_faults.h"
 
 namespace bonetrack {
-namespace {
 
-/// A hash of a grid of pixels; 0 if they are all alike.
 std::uint64_t fingerprint(const Frame& image) {
   constexpr int kStride = 5;
   const int first = image.at(0, 0);
@@ -15,13 +13,11 @@ std::uint64_t fingerprint(const Frame& image) {
   return hash;
 }
 
-}  // namespace
-
-Inspection inspect(FrameSet& images) {
-  Inspection seen;
-  for (std::shared_ptr<const Frame>& image : images) {
-    seen.fingerprints.push_back(image ? fingerprint(*image) : 0);
-    if (seen.fingerprints.back() != 0) continue;
+Inspection inspect(FrameSet& images, std::vector<std::uint64_t> fingerprints) {
+  Inspection seen{.fingerprints = std::move(fingerprints)};
+  for (std::size_t camera = 0; camera < images.size(); ++camera) {
+    if (seen.fingerprints[camera] != 0) continue;
+    std::shared_ptr<const Frame>& image = images[camera];
     if (seen.fault != FrameFault::kUnreadable)
       seen.fault = image ? FrameFault::kBlank : FrameFault::kUnreadable;
     image = nullptr;

@@ -20,8 +20,11 @@ struct Inspection {
   std::vector<std::uint64_t> fingerprints{};
 };
 
-/// Blank images become null, as unreadable ones are.
-Inspection inspect(FrameSet& images);
+/// A hash of a grid of pixels; 0 if they are all alike.
+std::uint64_t fingerprint(const Frame& image);
+
+/// `fingerprints` has 0 for a null image. Blank images become null, as unreadable ones are.
+Inspection inspect(FrameSet& images, std::vector<std::uint64_t> fingerprints);
 
 /// What is wrong with the recordings themselves, whatever bones they show.
 class FrameFaults {

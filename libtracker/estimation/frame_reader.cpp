@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
 
 #include "libtracker/base/error.h"
 #include "libtracker/base/parallel.h"
@@ -17,8 +18,10 @@ FrameReader::FrameReader(const Trial& trial, std::vector<int> frames, int thread
       frames_(std::move(frames)),
       binnings_(std::move(binnings)),
       delays_(std::move(delays)),
+      threads_(threads),
       ahead_(ahead * trial.views.size()),
       allowed_(ahead_) {
+  if (ahead == 0) return;
   const int count = std::min(threads > 0 ? threads : available_threads(),
                              static_cast<int>(frames_.size() * trial.views.size()));
   for (int i = 0; i < count; ++i) workers_.emplace_back([this](const std::stop_token& stop) { work(stop); });
@@ -38,6 +41,18 @@ std::shared_ptr<const Frame> FrameReader::decode(int frame, std::size_t camera) 
   return can_be_summed(*image, binning) ? std::make_shared<Frame>(summed(*image, binning)) : image;
 }
 
+FrameReader::Decoded FrameReader::decoded_at(std::size_t index) const {
+  const std::size_t cameras = trial_->views.size();
+  Decoded decoded{nullptr, nullptr, true};
+  try {
+    decoded.frame = decode(frames_[index / cameras], index % cameras);
+    if (decoded.frame) decoded.fingerprint = fingerprint(*decoded.frame);
+  } catch (...) {
+    decoded.failure = std::current_exception();
+  }
+  return decoded;
+}
+
 void FrameReader::work(const std::stop_token& stop) {
   const std::size_t cameras = trial_->views.size();
   std::unique_lock lock(mutex_);
@@ -48,31 +63,41 @@ void FrameReader::work(const std::stop_token& stop) {
     const std::size_t index = taken_ + started_.size();
     started_.emplace_back();
     lock.unlock();
-    Decoded decoded{nullptr, nullptr, true};
-    try {
-      decoded.frame = decode(frames_[index / cameras], index % cameras);
-    } catch (...) {
-      decoded.failure = std::current_exception();
-    }
+    Decoded decoded = decoded_at(index);
     lock.lock();
     started_[index - taken_] = std::move(decoded);
     changed_.notify_all();
   }
 }
 
-std::vector<FrameSet> FrameReader::take(int count, const Job& job, bool forgive_first) {
-  const std::size_t cameras = trial_->views.size();
-  std::vector<FrameSet> sets(count);
+std::vector<FrameReader::Decoded> FrameReader::next_images(std::size_t count) {
+  if (taken_ + count > frames_.size() * trial_->views.size())
+    throw std::logic_error("more frames were taken than asked for");
+  std::vector<Decoded> images(count);
+  if (workers_.empty()) {
+    parallel_for(static_cast<int>(count), [&](int i) { images[i] = decoded_at(taken_ + i); }, threads_);
+    taken_ += count;
+    return images;
+  }
   std::unique_lock lock(mutex_);
-  allowed_ = taken_ + count * cameras + ahead_;
+  allowed_ = taken_ + count + ahead_;
   changed_.notify_all();
-  for (std::size_t i = 0; i < count * cameras; ++i) {
-    const int frame = frames_.at(taken_ / cameras);
+  for (Decoded& image : images) {
     changed_.wait(lock, [&] { return !started_.empty() && started_.front().done; });
-    const Decoded decoded = std::move(started_.front());
+    image = std::move(started_.front());
     started_.pop_front();
     ++taken_;
-    sets[i / cameras].push_back(decoded.frame);
+  }
+  return images;
+}
+
+std::vector<FrameReader::Decoded> FrameReader::take_images(int count, const Job& job, bool forgive_first) {
+  const std::size_t cameras = trial_->views.size();
+  const std::size_t first = taken_;
+  std::vector<Decoded> images = next_images(count * cameras);
+  for (std::size_t i = 0; i < images.size(); ++i) {
+    const int frame = frames_[(first + i) / cameras];
+    const Decoded& decoded = images[i];
     try {
       if (decoded.failure) std::rethrow_exception(decoded.failure);
     } catch (const InputError& error) {
@@ -80,23 +105,50 @@ std::vector<FrameSet> FrameReader::take(int count, const Job& job, bool forgive_
       job.warn(error.what());
     }
   }
+  return images;
+}
+
+std::vector<FrameSet> FrameReader::take(int count, const Job& job, bool forgive_first) {
+  std::vector<FrameSet> sets(count);
+  std::size_t index = 0;
+  for (const Decoded& image : take_images(count, job, forgive_first))
+    sets[index++ / trial_->views.size()].push_back(image.frame);
   return sets;
+}
+
+std::pair<std::vector<FrameSet>, std::vector<Inspection>> FrameReader::take_inspected(int count,
+                                                                                      const Job& job,
+                                                                                      bool forgive_first) {
+  const std::vector<Decoded> images = take_images(count, job, forgive_first);
+  std::vector<FrameSet> sets(count);
+  std::vector<Inspection> inspections;
+  auto image = images.begin();
+  for (FrameSet& set : sets) {
+    std::vector<std::uint64_t> fingerprints;
+    for (; set.size() < trial_->views.size(); ++image) {
+      set.push_back(image->frame);
+      fingerprints.push_back(image->fingerprint);
+    }
+    inspections.push_back(inspect(set, std::move(fingerprints)));
+  }
+  return {std::move(sets), std::move(inspections)};
 }
 
 std::vector<Field> find_fields(const Trial& trial, int threads) {
   const int count = std::min(trial.frame_count(), 5);
   std::vector<int> frames(count);
   for (int i = 1; i < count; ++i) frames[i] = static_cast<int>((trial.frame_count() - 1LL) * i / (count - 1));
-  const std::vector<FrameSet> sets = FrameReader(trial, frames, threads, 0).take(count, {}, true);
-  std::vector<Field> fields(trial.views.size());
-  parallel_for(
-      static_cast<int>(fields.size()),
-      [&](int camera) {
-        FrameSet own;
-        for (const FrameSet& set : sets) own.push_back(set[camera]);
-        fields[camera] = find_field(own);
-      },
-      threads);
+  const std::vector<FrameSet> sets = FrameReader(trial, frames, threads, count).take(count, {}, true);
+  // The team of parallel_for is preparing the bones meanwhile, and a second one would slow it.
+  std::vector<std::future<Field>> found;
+  for (std::size_t camera = 0; camera < trial.views.size(); ++camera) {
+    FrameSet own;
+    for (const FrameSet& set : sets) own.push_back(set[camera]);
+    found.push_back(std::async(threads == 1 ? std::launch::deferred : std::launch::async,
+                               [own] { return find_field(own); }));
+  }
+  std::vector<Field> fields;
+  for (std::future<Field>& field : found) fields.push_back(field.get());
   return fields;
 }
 

@@ -20,18 +20,17 @@ WindowLoader::WindowLoader(Matcher& matcher, std::span<const int> frames, int th
               matcher.models().binnings(), delays_) {
   // A profile counts the launches of one queue.
   if (std::ssize(frames) > matcher.pyramid().slot_count() && !matcher.device().is_profiled())
-    queue_ = matcher.device().another_queue();
-  if (queue_) spare_ = matcher.pyramid().make_spare(*queue_);
+    spare_ = matcher.pyramid().make_spare();
 }
 
 WindowLoader::Loaded WindowLoader::load_from(std::size_t first) {
   Pyramid& pyramid = matcher_->pyramid();
   Loaded loaded;
-  std::vector<FrameSet> sets =
-      reader_.take(std::min(pyramid.slot_count(), static_cast<int>(frames_.size() - first)),
-                   {.on_warning = [&](const std::string& text) { loaded.warnings.push_back(text); }},
-                   !is_first_reading_ || first > 0);
-  for (FrameSet& set : sets) loaded.inspections.push_back(inspect(set));
+  auto [sets, inspections] = reader_.take_inspected(
+      std::min(pyramid.slot_count(), static_cast<int>(frames_.size() - first)),
+      {.on_warning = [&](const std::string& text) { loaded.warnings.push_back(text); }},
+      !is_first_reading_ || first > 0);
+  loaded.inspections = std::move(inspections);
   if (spare_) {
     pyramid.load(sets, *spare_);
   } else {

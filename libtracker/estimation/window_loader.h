@@ -34,7 +34,6 @@ class WindowLoader {
   bool is_first_reading_;
   std::size_t next_ = 0;
   FrameReader reader_;
-  std::unique_ptr<gpu::Device> queue_;
   std::optional<Pyramid::Spare> spare_;
   std::future<Loaded> ahead_;  ///< Last, since it uses the others until it is destroyed.
 };

@@ -27,7 +27,8 @@ Image typical_image(std::span<const std::shared_ptr<const Frame>> frames, int wi
             frame->at(x * stride + near, y * stride + near) + frame->at(x * stride + far, y * stride + far);
         values.push_back(static_cast<float>(sum) / static_cast<float>(2 * frame->white));
       }
-      image.at(x, y) = median(values, QuantileMethod::kHigher);
+      std::ranges::sort(values);
+      image.at(x, y) = values[values.size() / 2];
     }
   }
   return image;
@@ -52,8 +53,9 @@ float lit_threshold(const Image& image) {
   return has_surround ? corners[1] + 0.085F * (bright - corners[1]) : 0.01F * bright;
 }
 
-/// The lit pixels, without small islands such as labels burnt into a corner.
-std::vector<Vec2> lit_pixels(Image image, float threshold) {
+/// The first and the last lit pixel of each row of each island, without small islands such as labels burnt
+/// into a corner.
+std::vector<Vec2> lit_row_ends(Image image, float threshold) {
   std::vector<Vec2> lit;
   std::vector<std::array<int, 2>> island;
   const auto visit = [&](int x, int y) {
@@ -72,7 +74,12 @@ std::vector<Vec2> lit_pixels(Image image, float threshold) {
       visit(x, y + 1);
     }
     if (50 * island.size() < image.values.size()) continue;
-    for (const auto& [x, y] : island) lit.push_back({1.0 * x, 1.0 * y});
+    std::vector<kernels::Span> rows(image.height, {image.width, 0});
+    for (const auto& [x, y] : island) rows[y] = {std::min(rows[y].left, x), std::max(rows[y].right, x + 1)};
+    for (int y = 0; y < image.height; ++y) {
+      if (rows[y].left < rows[y].right) lit.push_back({1.0 * rows[y].left, 1.0 * y});
+      if (rows[y].left + 1 < rows[y].right) lit.push_back({rows[y].right - 1.0, 1.0 * y});
+    }
   }
   return lit;
 }
@@ -105,7 +112,7 @@ Field find_field(std::span<const std::shared_ptr<const Frame>> frames) {
   const int width = (*first)->width;
   const int stride = std::max(std::min(width, (*first)->height) / kCoarseWidth, 1);
   const Image image = typical_image(frames, width, (*first)->height, stride);
-  const std::vector<Vec2> outline = convex_outline(lit_pixels(image, lit_threshold(image)));
+  const std::vector<Vec2> outline = convex_outline(lit_row_ends(image, lit_threshold(image)));
   const auto on_border = [](double a, double b, int size) { return a == b && (a == 0 || a == size - 1); };
   Field field;
   for (std::size_t i = 1; i < outline.size(); ++i) {

@@ -1,6 +1,7 @@
 #include "libtracker/registration/pyramid.h"
 
 #include <algorithm>
+#include <future>
 
 #include "libtracker/registration/convert.h"
 
@@ -64,11 +65,18 @@ void Pyramid::set_fields(std::span<const Field> fields) {
 void Pyramid::load(std::span<const FrameSet> frames) {
   std::vector<const gpu::Array<float>*> pixels;
   for (const Level& level : levels_) pixels.push_back(&level.pixels);
-  build(frames, *device_, frame_, pixels);
+  for (std::size_t camera = 0; camera < binnings_.size(); ++camera)
+    build(frames, camera, *device_, frame_, pixels);
 }
 
-Pyramid::Spare Pyramid::make_spare(gpu::Device& queue) const {
-  Spare spare{&queue, gpu::Array<std::uint8_t>(queue), {}};
+std::optional<Pyramid::Spare> Pyramid::make_spare() const {
+  Spare spare;
+  while (spare.lanes.size() < binnings_.size()) {
+    std::unique_ptr<gpu::Device> queue = device_->another_queue();
+    if (!queue) return std::nullopt;
+    gpu::Array<std::uint8_t> frame(*queue);
+    spare.lanes.push_back({std::move(queue), std::move(frame)});
+  }
   for (const Level& level : levels_)
     spare.pixels.emplace_back(*device_,
                               static_cast<std::size_t>(level.layout.front().slot_pixels) * slot_count_);
@@ -79,8 +87,16 @@ Pyramid::Spare Pyramid::make_spare(gpu::Device& queue) const {
 void Pyramid::load(std::span<const FrameSet> frames, Spare& spare) const {
   std::vector<const gpu::Array<float>*> pixels;
   for (const gpu::Array<float>& level : spare.pixels) pixels.push_back(&level);
-  build(frames, *spare.queue, spare.frame, pixels);
-  spare.queue->finish();
+  const auto fill = [&](std::size_t camera) {
+    auto& [queue, staged] = spare.lanes[camera];
+    build(frames, camera, *queue, staged, pixels);
+    queue->finish();
+  };
+  std::vector<std::future<void>> others;
+  for (std::size_t camera = 1; camera < spare.lanes.size(); ++camera)
+    others.push_back(std::async(std::launch::async, fill, camera));
+  fill(0);
+  for (std::future<void>& other : others) other.get();
 }
 
 void Pyramid::change_over(Spare& spare) {
@@ -89,40 +105,39 @@ void Pyramid::change_over(Spare& spare) {
     std::swap(levels_[index].pixels, spare.pixels[index]);
 }
 
-void Pyramid::build(std::span<const FrameSet> frames, gpu::Device& queue, gpu::Array<std::uint8_t>& staged,
+void Pyramid::build(std::span<const FrameSet> frames, std::size_t camera, gpu::Device& queue,
+                    gpu::Array<std::uint8_t>& staged,
                     std::span<const gpu::Array<float>* const> pixels) const {
   const int count = static_cast<int>(frames.size());
   if (count > slot_count_) throw std::logic_error("more frames than the pyramid has slots");
   const Level& finest = levels_.front();
-  for (std::size_t camera = 0; camera < binnings_.size(); ++camera) {
-    kernels::LevelBuild build{};
-    build.camera = finest.layout[camera];
-    build.blur = kNeighbourWeight;
-    for (; build.first_slot < count; ++build.first_slot) {
-      if (const Frame* frame = frames[build.first_slot][camera].get()) {
-        staged.write(frame->bytes);
-        build.format = format_of(*frame);
-        build.binning = frame->width == finest.cameras[camera].width ? 1 : binnings_[camera];
-      } else {
-        // A saturated frame has no trusted pixel.
-        const Camera& small = finest.cameras[camera];
-        staged.write(std::vector<std::uint8_t>(static_cast<std::size_t>(small.width) * small.height, 255));
-        build.format = {small.width, small.height, 1, 255};
-        build.binning = 1;
-      }
-      queue.launch(gpu::Kernel::build_level, tiles_of(finest.cameras[camera], queue), build, staged,
-                   *pixels.front(), finest.spans, *pixels.front());
+  kernels::LevelBuild build{};
+  build.camera = finest.layout[camera];
+  build.blur = kNeighbourWeight;
+  for (; build.first_slot < count; ++build.first_slot) {
+    if (const Frame* frame = frames[build.first_slot][camera].get()) {
+      staged.write(frame->bytes);
+      build.format = format_of(*frame);
+      build.binning = frame->width == finest.cameras[camera].width ? 1 : binnings_[camera];
+    } else {
+      // A saturated frame has no trusted pixel.
+      const Camera& small = finest.cameras[camera];
+      staged.write(std::vector<std::uint8_t>(static_cast<std::size_t>(small.width) * small.height, 255));
+      build.format = {small.width, small.height, 1, 255};
+      build.binning = 1;
     }
-    build.binning = 0;
-    build.first_slot = 0;
+    queue.launch(gpu::Kernel::build_level, tiles_of(finest.cameras[camera], queue), build, staged,
+                 *pixels.front(), finest.spans, *pixels.front());
+  }
+  build.binning = 0;
+  build.first_slot = 0;
 
-    for (std::size_t index = 1; index < levels_.size(); ++index) {
-      const Level& level = levels_[index];
-      build.finer = build.camera;
-      build.camera = level.layout[camera];
-      queue.launch(gpu::Kernel::build_level, count * tiles_of(level.cameras[camera], queue), build, staged,
-                   *pixels[index - 1], level.spans, *pixels[index]);
-    }
+  for (std::size_t index = 1; index < levels_.size(); ++index) {
+    const Level& level = levels_[index];
+    build.finer = build.camera;
+    build.camera = level.layout[camera];
+    queue.launch(gpu::Kernel::build_level, count * tiles_of(level.cameras[camera], queue), build, staged,
+                 *pixels[index - 1], level.spans, *pixels[index]);
   }
 }
 

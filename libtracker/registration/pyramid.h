@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "gpu/array.h"
 #include "libtracker/geometry/camera.h"
 #include "libtracker/registration/field.h"
@@ -20,11 +22,17 @@ class Pyramid {
     gpu::Array<float> pixels;
   };
 
-  /// A second set of slots, which another queue fills while the first is in use.
-  struct Spare {
-    gpu::Device* queue;
+  /// Where one camera's frames go up.
+  struct Lane {
+    std::unique_ptr<gpu::Device> queue;
     gpu::Array<std::uint8_t> frame;
-    std::vector<gpu::Array<float>> pixels;  ///< By level.
+  };
+
+  /// A second set of slots, which other queues fill while the first is in use. Each camera has its own, since
+  /// one thread cannot copy frames as fast as a card matches them.
+  struct Spare {
+    std::vector<Lane> lanes{};
+    std::vector<gpu::Array<float>> pixels{};  ///< By level.
   };
 
   /// `binnings` gives each camera's at level 0. It has fewer than `wanted_slots` if frames are very large.
@@ -36,8 +44,9 @@ class Pyramid {
   /// Fills the slots from 0 on. A frame has its recorded size, or that of level 0.
   void load(std::span<const FrameSet> frames);
 
-  [[nodiscard]] Spare make_spare(gpu::Device& queue) const;
-  /// `load` for the spare slots, on the thread of their queue.
+  /// Empty if the device has no other queues.
+  [[nodiscard]] std::optional<Spare> make_spare() const;
+  /// `load` for the spare slots, on any thread.
   void load(std::span<const FrameSet> frames, Spare& spare) const;
   /// They then take the place of those in use, which become the spare ones.
   void change_over(Spare& spare);
@@ -46,8 +55,8 @@ class Pyramid {
   [[nodiscard]] const Level& level(int index) const { return levels_.at(index); }
 
  private:
-  void build(std::span<const FrameSet> frames, gpu::Device& queue, gpu::Array<std::uint8_t>& staged,
-             std::span<const gpu::Array<float>* const> pixels) const;
+  void build(std::span<const FrameSet> frames, std::size_t camera, gpu::Device& queue,
+             gpu::Array<std::uint8_t>& staged, std::span<const gpu::Array<float>* const> pixels) const;
 
   gpu::Device* device_;
   std::vector<int> binnings_;
