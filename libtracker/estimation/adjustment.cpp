@@ -25,6 +25,26 @@ Eigen::Map<Twist> twist_at(std::vector<double>& all, int frame) {
   return Eigen::Map<Twist>(&all[std::size_t{6} * frame]);
 }
 
+/// The listed pieces, in groups that can step at once. One waits for those before it in the skeleton's order
+/// that a prior ties it to; with contact, for all before it.
+std::vector<std::vector<int>> turns_of(const Skeleton& skeleton, std::span<const MotionPrior> priors,
+                                       bool with_contact) {
+  std::vector<std::vector<int>> turns;
+  std::vector<int> turn_after(skeleton.count());
+  for (const int piece : skeleton.order()) {
+    if (skeleton.kind(piece) != PieceKind::kListed) continue;
+    int turn = with_contact ? static_cast<int>(turns.size()) : 0;
+    for (const MotionPrior& prior : priors) {
+      if (prior.neighbour && (prior.piece == piece || prior.neighbour == piece))
+        turn = std::max({turn, turn_after[prior.piece], turn_after[*prior.neighbour]});
+    }
+    if (turn == std::ssize(turns)) turns.emplace_back();
+    turns[turn].push_back(piece);
+    turn_after[piece] = turn + 1;
+  }
+  return turns;
+}
+
 }  // namespace
 
 Adjustment::Adjustment(const Evidence& evidence, const ViewGeometry& geometry, Trajectories& trajectories)
@@ -152,12 +172,12 @@ void Adjustment::solve() {
     });
     return;
   }
+  const std::vector<std::vector<int>> turns = turns_of(skeleton, priors_, static_cast<bool>(contact_));
+  std::vector<double> lengths(skeleton.count());
   for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
-    double longest = 0;
-    for (const int piece : skeleton.order()) {
-      if (skeleton.kind(piece) == PieceKind::kListed) longest = std::max(longest, step(piece));
-    }
-    if (longest < converged_mm) return;
+    for (const std::vector<int>& pieces : turns)
+      parallel_for(static_cast<int>(pieces.size()), [&](int i) { lengths[pieces[i]] = step(pieces[i]); });
+    if (std::ranges::max(lengths) < converged_mm) return;
   }
 }
 

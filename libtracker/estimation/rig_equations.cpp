@@ -158,9 +158,12 @@ std::vector<Witness> witnesses_of(const Evidence& evidence, const ViewGeometry& 
 RigEquations rig_equations(std::span<const Witness> witnesses, const Eigen::VectorXd& step, double bias_mm) {
   RigEquations sum{Eigen::MatrixXd::Zero(step.size(), step.size()), Eigen::VectorXd::Zero(step.size()),
                    Eigen::VectorXd::Zero(step.size() / kCameraParameters)};
-  for (const Witness& witness : witnesses) {
-    RigEquations own = equations_of(witness, step, bias_mm);
-    allow_own_offsets(own, witness.speed_mm, bias_mm);
+  std::vector<RigEquations> each(witnesses.size());
+  parallel_for(static_cast<int>(each.size()), [&](int i) {
+    each[i] = equations_of(witnesses[i], step, bias_mm);
+    allow_own_offsets(each[i], witnesses[i].speed_mm, bias_mm);
+  });
+  for (const RigEquations& own : each) {
     sum.information += own.information;
     sum.pull += own.pull;
     sum.velocity_noise += own.velocity_noise;
