@@ -4,6 +4,7 @@
 
 #include "libtracker/base/parallel.h"
 #include "libtracker/geometry/algebra.h"
+#include "libtracker/registration/convert.h"
 
 namespace bonetrack {
 namespace {
@@ -38,24 +39,39 @@ double farthest(const std::vector<Vec3>& points, const Vec3& normal) {
   return top;
 }
 
+/// Points by coordinate, which vectorises, and measured from the first.
+struct Cloud {
+  std::array<std::vector<float>, 3> coordinates{};
+
+  explicit Cloud(const std::vector<Vec3>& points) {
+    for (int axis = 0; axis < 3; ++axis) {
+      coordinates[axis].reserve(points.size());
+      for (const Vec3& point : points)
+        coordinates[axis].push_back(static_cast<float>(point[axis] - points.front()[axis]));
+    }
+  }
+};
+
 /// The outer layer's count over the third layer's.
-double flatness(const std::vector<Vec3>& points, const Vec3& normal, double layer_mm) {
-  // Only what is near the top so far can be near it in the end.
-  std::vector<double> heights;
-  double top = -1e300;
-  for (const Vec3& point : points) {
-    const double height = dot(point, normal);
-    if (height < top - 3 * layer_mm) continue;
-    heights.push_back(height);
-    top = std::max(top, height);
+double flatness(const Cloud& cloud, const Vec3& normal, double layer_mm) {
+  // Heights are whole numbers, whose greatest the vectoriser may find; a layer has this many.
+  constexpr int kLayer = 4096;
+  const auto& [xs, ys, zs] = cloud.coordinates;
+  const kernels::Float3 rate = to_kernel(kLayer / layer_mm * normal);
+  const auto height = [&, x = xs.data(), y = ys.data(), z = zs.data()](std::size_t i) {
+    return static_cast<int>(rate.x * x[i] + rate.y * y[i] + rate.z * z[i]);
+  };
+  int top = 0;
+  for (std::size_t i = 0; i < xs.size(); ++i) top = std::max(top, height(i));
+  top += kLayer / 1000;
+  int outer = 0;
+  int third = 0;
+  for (std::size_t i = 0; i < xs.size(); ++i) {
+    const int layer = (top - height(i)) / kLayer;
+    outer += layer == 0 ? 1 : 0;
+    third += layer == 2 ? 1 : 0;
   }
-  top += 1e-3 * layer_mm;
-  std::array<double, 3> counts{};
-  for (const double height : heights) {
-    const double layer = (top - height) / layer_mm;
-    if (layer < 3) ++counts[static_cast<int>(layer)];
-  }
-  return counts[0] < 20 ? 0 : counts[0] / std::max(counts[2], counts[0]);
+  return outer < 20 ? 0 : 1.0 * outer / std::max(third, outer);
 }
 
 CutFace face_at(std::vector<Vec3> points, const Vec3& normal, double layer_mm) {
@@ -74,7 +90,7 @@ CutFace face_at(std::vector<Vec3> points, const Vec3& normal, double layer_mm) {
 
 /// The flattest direction within 40 degrees of one end of the long axis: a cut made by hand, or one of a scan
 /// that has been resampled, does not follow the grid.
-Vec3 flattest_near(const std::vector<Vec3>& end, const Mat3& axes, double side, double layer_mm) {
+Vec3 flattest_near(const Cloud& end, const Mat3& axes, double side, double layer_mm) {
   Vec3 best = side * axes[0];
   double most = 0;
   for (const double spacing : {0.16, 0.04}) {
@@ -114,11 +130,12 @@ std::vector<CutFace> find_cuts(const Bone& bone, const Shape& shape) {
   const std::vector<Vec3> points = voxel_positions(*bone.volume, 60000);
   const Vec3 voxel = voxel_size(*bone.volume);
   const double layer_mm = std::max(1.5 * std::max({voxel.x, voxel.y, voxel.z}), shape.width_mm / 16);
+  const Cloud cloud(points);
   std::vector<CutFace> cuts;
   const auto consider = [&](const Vec3& normal, double layer) {
     const bool known =
         std::ranges::any_of(cuts, [&](const CutFace& cut) { return dot(cut.normal, normal) > 0.7; });
-    if (known || flatness(points, normal, layer) < kFlatRatio) return;
+    if (known || flatness(cloud, normal, layer) < kFlatRatio) return;
     const CutFace face = face_at(points, normal, layer);
     if (!bone.scan || ends_scan(*bone.scan, face, layer)) cuts.push_back(face);
   };
@@ -132,7 +149,7 @@ std::vector<CutFace> find_cuts(const Bone& bone, const Shape& shape) {
     std::vector<Vec3> end;
     std::ranges::copy_if(points, std::back_inserter(end),
                          [&](const Vec3& point) { return dot(point, outward) > from; });
-    consider(flattest_near(end, shape.axes, side, layer_mm), layer_mm);
+    consider(flattest_near(Cloud(end), shape.axes, side, layer_mm), layer_mm);
   }
   std::ranges::sort(cuts, std::greater{}, &CutFace::area_mm2);
   cuts.resize(std::min<std::size_t>(cuts.size(), 2));

@@ -7,26 +7,38 @@ namespace {
 
 void keep_best(std::vector<Candidate>& candidates, std::size_t keep, const Vec3& centre, const Shape& shape,
                double apart_mm) {
-  // One shaft matches at every roll, which must not crowd out other places.
-  const auto lie_together = [&](const Pose& a, const Pose& b) {
-    const Vec3 half = shape.half_extents.x * shape.axes[0];
-    return std::max(norm(apparent_translation(a * (centre + half), b * (centre + half), shape)),
-                    norm(apparent_translation(a * (centre - half), b * (centre - half), shape))) <
-           0.12 * shape.length_mm;
+  struct Axis {
+    Vec3 middle, one_end, other_end;
   };
+  const auto are_within = [&](const Vec3& a, const Vec3& b, double mm) {
+    const Vec3 apart = apparent_translation(a, b, shape);
+    return dot(apart, apart) < mm * mm;
+  };
+  const Vec3 half = shape.half_extents.x * shape.axes[0];
+  // One shaft matches at every roll, which must not crowd out other places.
+  const double together_mm = 0.12 * shape.length_mm;
   const std::ptrdiff_t crowd = keep >= 12
                                    ? std::max<std::ptrdiff_t>(static_cast<std::ptrdiff_t>(keep) / 16, 3)
                                    : std::ssize(candidates);
   std::ranges::stable_sort(candidates, std::greater{}, &Candidate::merit);
   std::vector<Candidate> kept;
+  std::vector<Axis> axes;
   for (const Candidate& candidate : candidates) {
-    const auto is_same = [&](const Candidate& better) {
-      return pose_distance(better.pose, candidate.pose, centre, shape) < apart_mm;
-    };
-    const auto is_close = [&](const Candidate& better) { return lie_together(better.pose, candidate.pose); };
-    if (kept.size() < keep && std::ranges::none_of(kept, is_same) &&
-        std::ranges::count_if(kept, is_close) < crowd)
-      kept.push_back(candidate);
+    if (kept.size() == keep) break;
+    const Pose& pose = candidate.pose;
+    const Axis own{pose * centre, pose * (centre + half), pose * (centre - half)};
+    bool is_new = true;
+    std::ptrdiff_t close = 0;
+    for (std::size_t i = 0; i < kept.size() && is_new; ++i) {
+      is_new = !are_within(axes[i].middle, own.middle, apart_mm) ||
+               pose_distance(kept[i].pose, pose, centre, shape) >= apart_mm;
+      if (are_within(axes[i].one_end, own.one_end, together_mm) &&
+          are_within(axes[i].other_end, own.other_end, together_mm))
+        ++close;
+    }
+    if (!is_new || close >= crowd) continue;
+    kept.push_back(candidate);
+    axes.push_back(own);
   }
   candidates = std::move(kept);
 }

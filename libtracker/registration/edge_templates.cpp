@@ -2,12 +2,8 @@
 
 #include <algorithm>
 
-#include "libtracker/base/parallel.h"
-
 namespace bonetrack {
 namespace {
-
-constexpr std::size_t kRotationsOfATask = 4096;
 
 /// The ray's direction by its tilt from the bone's long axis, and by the roll about that. The steps are at
 /// most half of those between a search's orientations.
@@ -126,14 +122,13 @@ PlacedTemplates place_templates(Matcher& matcher, int bone, int level, int slot,
   const DirectionGrid grid = grid_for(shape, models.pixel_mm(level));
   const Easel easel = easel_of(matcher, level);
   const std::vector<LocalProjection> locals(viewpoints.begin(), viewpoints.end());
-  std::vector<kernels::TemplatePlacement> placements(rotations.size() * locals.size());
-  parallel_ranges(rotations.size(), kRotationsOfATask, [&](std::size_t first, std::size_t end) {
-    for (std::size_t i = first; i < end; ++i) {
-      const Mat3 principal_from_world = shape.axes * transposed(rotations[i]);
-      for (std::size_t k = 0; k < locals.size(); ++k)
-        placements[i * locals.size() + k] = placement_of(principal_from_world, locals[k], grid, easel);
-    }
-  });
+  std::vector<kernels::TemplatePlacement> placements;
+  placements.reserve(rotations.size() * locals.size());
+  for (const Mat3& rotation : rotations) {
+    const Mat3 principal_from_world = shape.axes * transposed(rotation);
+    for (const LocalProjection& local : locals)
+      placements.push_back(placement_of(principal_from_world, local, grid, easel));
+  }
 
   EdgeTemplates& templates = matcher.search_buffers()
                                  .templates

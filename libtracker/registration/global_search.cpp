@@ -171,12 +171,14 @@ std::vector<Candidate> search_globally(Matcher& matcher, const SearchTarget& tar
       std::hypot(shape.half_extents.x, shape.half_extents.y / 2) / distances.front();
   grid.reach = template_reach(shape, centre, viewpoints);
   grid.half_length = static_cast<int>(half_length_mm / pixel_mm) + 2;
-  const SearchViews views = prepare_search(matcher, target, grid);
+  std::future<SearchViews> prepared = prepare_search(matcher, target, grid);
+  const std::vector<Mat3> rotations = orientations_in(region, shape, pixel_mm);
+  const PlacedTemplates placed =
+      place_templates(matcher, bone, level, target.slot, rotations, viewpoints, job);
+  const SearchViews views = prepared.get();
   if (views.search.line_count == 0) return {};
 
-  const std::vector<Mat3> rotations = orientations_in(region, shape, pixel_mm);
-  const std::vector<kernels::SearchPeak> peaks = find_peaks(
-      matcher, views, place_templates(matcher, bone, level, target.slot, rotations, viewpoints, job), job);
+  const std::vector<kernels::SearchPeak> peaks = find_peaks(matcher, views, placed, job);
   const auto pose_of = [&](int peak) {
     const std::size_t tried = peak / kernels::kSearchPeaks;
     return pose_at_peak(rotations[tried / distances.size()], centre, peaks[peak], views,

@@ -1,7 +1,7 @@
 #include "libtracker/registration/global_search_views.h"
 
 #include <algorithm>
-#include <future>
+#include <utility>
 
 #include "libtracker/base/statistics.h"
 #include "libtracker/registration/global_search_images.h"
@@ -119,10 +119,10 @@ class EpipolarPlanes {
                                           : pair.front().camera_from_world.rotation[0];
     outward_ = focus - source - dot(focus - source, baseline) * baseline;
     up_ = cross(baseline, outward_);
-    per_radian_ = norm(outward_) / pixel_mm;
+    per_radian_ = static_cast<float>(norm(outward_) / pixel_mm);
   }
 
-  [[nodiscard]] double number_of(const Vec3& ray) const {
+  [[nodiscard]] float number_of(const Vec3& ray) const {
     return std::atan2(static_cast<float>(dot(ray, up_)), static_cast<float>(dot(ray, outward_))) *
            per_radian_;
   }
@@ -130,13 +130,13 @@ class EpipolarPlanes {
  private:
   Vec3 outward_{};
   Vec3 up_{};
-  double per_radian_ = 0;
+  float per_radian_ = 0;
 };
 
 /// A position, and the number of its epipolar plane.
 struct Position {
   int index = 0;
-  double line = 0;
+  float line = 0;
 };
 
 /// The pixels of one view that could hold the bone's centre, and the runs that cover them.
@@ -152,6 +152,8 @@ Places places_of(const Camera& camera, const kernels::Rect& window, int stride, 
                  const BoostOf& boost_of) {
   const Mat3 world_from_pixel = transposed(camera.camera_from_world.rotation) * inverse(camera.intrinsics);
   Places places;
+  places.positions.reserve(static_cast<std::size_t>(window.bottom - window.top) *
+                           (window.right - window.left));
   for (int y = 0; y < window.bottom - window.top; ++y) {
     int run_start = -kernels::kSearchRun;
     for (int x = 0; x < window.right - window.left; ++x) {
@@ -179,27 +181,31 @@ void add_lines(SearchViews& views, const std::vector<Places>& places) {
   for (const Places& own : places) {
     if (own.positions.empty()) return;
     const auto [low, high] = std::ranges::minmax(own.positions, {}, &Position::line);
-    first_line = std::max(first_line, low.line);
-    last_line = std::min(last_line, high.line);
+    first_line = std::max<double>(first_line, low.line);
+    last_line = std::min<double>(last_line, high.line);
   }
   if (first_line > last_line) return;
 
-  const double spacing = std::max((last_line - first_line) / (kernels::kMaxSearchLines - 2), 1.0);
-  search.line_count = static_cast<int>((last_line - first_line) / spacing) + 1;
+  const double per_line = 1 / std::max((last_line - first_line) / (kernels::kMaxSearchLines - 2), 1.0);
+  search.line_count = static_cast<int>((last_line - first_line) * per_line) + 1;
   for (int view = 0; view < search.view_count; ++view) {
     // Lines overlap, since a bone's centre is rounded to a pixel in each view.
-    std::vector<std::vector<int>> lines(search.line_count);
-    for (const Position& position : places[view].positions) {
-      const double line = std::clamp((position.line - first_line) / spacing, -2.0, search.line_count + 1.0);
-      for (int i = std::max(static_cast<int>(std::ceil(line - 0.7)), 0);
-           i <= line + 0.7 && i < search.line_count; ++i)
-        lines[i].push_back(position.index);
-    }
+    const auto for_each_line = [&](const auto& visit) {
+      for (const Position& position : places[view].positions) {
+        const double line =
+            std::clamp((position.line - first_line) * per_line, -2.0, search.line_count + 1.0);
+        // Those within 0.7 of it. The offset makes the casts round down.
+        const int last = std::min(static_cast<int>(line + 4.7) - 4, search.line_count - 1);
+        for (int i = std::max(static_cast<int>(line + 4.3) - 4, 0); i <= last; ++i) visit(i, position.index);
+      }
+    };
+    std::vector<int> next(search.line_count);
+    for_each_line([&](int line, int /*index*/) { ++next[line]; });
     search.views[view].first_line = static_cast<int>(views.line_starts.size());
-    for (const std::vector<int>& line : lines) {
-      views.line_starts.push_back(static_cast<int>(views.positions.size()));
-      views.positions.insert(views.positions.end(), line.begin(), line.end());
-    }
+    auto end = static_cast<int>(views.positions.size());
+    for (int& place : next) end += std::exchange(place, views.line_starts.emplace_back(end));
+    views.positions.resize(end);
+    for_each_line([&](int line, int index) { views.positions[next[line]++] = index; });
     views.line_starts.push_back(static_cast<int>(views.positions.size()));
   }
 }
@@ -219,41 +225,15 @@ void lay_out(SearchViews& views, int view, const Cutout& cutout, int reach) {
       kernels::kSearchZero);
 }
 
-}  // namespace
-
-Vec2 SearchViews::pixel_of(int view, int position) const {
-  const std::div_t place = std::div(runs[search.views[view].first_run + position / kernels::kSearchRun] +
-                                        position % kernels::kSearchRun - origins[view],
-                                    search.views[view].stride);
-  return {1.0 * (windows[view].left + place.rem), 1.0 * (windows[view].top + place.quot)};
-}
-
-SearchViews prepare_search(Matcher& matcher, const SearchTarget& target, const SearchGrid& grid) {
-  const std::optional<Region>& region = target.region;
-  const Pyramid::Level& images = matcher.pyramid().level(grid.level);
-  const std::vector<Camera>& cameras = grid.cameras;
-  const Vec3 focus = region ? region->centre : matcher.focus();
+/// `fields` are given for a search at the rim.
+SearchViews views_of(const std::vector<Camera>& pair, const std::vector<Cutout>& cutouts,
+                     const std::vector<Image>& fields, const std::optional<Region>& region, const Vec3& focus,
+                     const SearchGrid& grid) {
+  const bool at_rim = !fields.empty();
   SearchViews views;
-  std::vector<Camera> pair;
-  std::vector<Cutout> cutouts;
-  for (const int camera : widest_pair(cameras, focus)) {
-    const kernels::Rect window =
-        window_around(pair.emplace_back(cameras[camera]), region, grid.reach + kFilterReach);
-    if (window.right <= window.left || window.bottom <= window.top) return views;
-    cutouts.push_back({camera,
-                       window,
-                       {1.0 * images.cameras[camera].width / cameras[camera].width,
-                        1.0 * images.cameras[camera].height / cameras[camera].height}});
-  }
-  cut_out(matcher, grid.level, target.slot, target.others, cutouts);
-
   kernels::GlobalSearch& search = views.search;
   search.view_count = static_cast<int>(pair.size());
-  std::vector<Image> fields;
-  for (int view = 0; view < search.view_count; ++view) {
-    lay_out(views, view, cutouts[view], grid.reach);
-    if (target.at_rim) fields.push_back(field_mask(images, cutouts[view]));
-  }
+  for (int view = 0; view < search.view_count; ++view) lay_out(views, view, cutouts[view], grid.reach);
   const EpipolarPlanes planes(pair, focus, grid.pixel_mm);
   std::vector<Places> places(pair.size());
   const auto prepare = [&](int view) {
@@ -262,10 +242,10 @@ SearchViews prepare_search(Matcher& matcher, const SearchTarget& target, const S
     const float busy = structure.second;
     write_planes(&views.planes[views.origins[view]], search.views[view], gradients,
                  kGradientFloor * busy + 1e-4F);
-    const Image boosts = target.at_rim ? rim_boosts(fields[view], 2 * grid.half_length / 3) : Image();
+    const Image boosts = at_rim ? rim_boosts(fields[view], 2 * grid.half_length / 3) : Image();
     const Vec3 to_focus = focus - source_position(pair[view]);
     const auto boost_of = [&](int x, int y, const Vec3& ray) {
-      const float boost = target.at_rim ? boosts.at(x, y) : 1;
+      const float boost = at_rim ? boosts.at(x, y) : 1;
       const Vec3 aside = cross(ray, to_focus);
       const bool may_hold_it =
           region ? dot(aside, aside) <= region->radius_mm * region->radius_mm * dot(ray, ray)
@@ -289,6 +269,43 @@ SearchViews prepare_search(Matcher& matcher, const SearchTarget& target, const S
   }
   add_lines(views, places);
   return views;
+}
+
+}  // namespace
+
+Vec2 SearchViews::pixel_of(int view, int position) const {
+  const std::div_t place = std::div(runs[search.views[view].first_run + position / kernels::kSearchRun] +
+                                        position % kernels::kSearchRun - origins[view],
+                                    search.views[view].stride);
+  return {1.0 * (windows[view].left + place.rem), 1.0 * (windows[view].top + place.quot)};
+}
+
+std::future<SearchViews> prepare_search(Matcher& matcher, const SearchTarget& target,
+                                        const SearchGrid& grid) {
+  const std::optional<Region>& region = target.region;
+  const Pyramid::Level& images = matcher.pyramid().level(grid.level);
+  const std::vector<Camera>& cameras = grid.cameras;
+  const Vec3 focus = region ? region->centre : matcher.focus();
+  std::vector<Camera> pair;
+  std::vector<Cutout> cutouts;
+  for (const int camera : widest_pair(cameras, focus)) {
+    const kernels::Rect window =
+        window_around(pair.emplace_back(cameras[camera]), region, grid.reach + kFilterReach);
+    if (window.right <= window.left || window.bottom <= window.top)
+      return std::async(std::launch::deferred, [] { return SearchViews{}; });
+    cutouts.push_back({camera,
+                       window,
+                       {1.0 * images.cameras[camera].width / cameras[camera].width,
+                        1.0 * images.cameras[camera].height / cameras[camera].height}});
+  }
+  cut_out(matcher, grid.level, target.slot, target.others, cutouts);
+
+  std::vector<Image> fields;
+  for (const Cutout& cutout : cutouts) {
+    if (target.at_rim) fields.push_back(field_mask(images, cutout));
+  }
+  return std::async(std::launch::async, views_of, std::move(pair), std::move(cutouts), std::move(fields),
+                    region, focus, grid);
 }
 
 }  // namespace bonetrack

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include "libtracker/registration/matcher.h"
 
 namespace bonetrack {
@@ -48,7 +50,8 @@ struct SearchGrid {
   int across = 0;  ///< The root of its area.
 };
 
-/// Takes the two cameras that see the focus from the most different directions, or the only one.
-SearchViews prepare_search(Matcher& matcher, const SearchTarget& target, const SearchGrid& grid);
+/// Takes the two cameras that see the focus from the most different directions, or the only one. It is done
+/// with the device when it returns.
+std::future<SearchViews> prepare_search(Matcher& matcher, const SearchTarget& target, const SearchGrid& grid);
 
 }  // namespace bonetrack

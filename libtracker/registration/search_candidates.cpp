@@ -12,6 +12,8 @@ constexpr int kMostInOnePlace = 24;
 /// An image may hold too few places for all candidates, and the worst peaks are then not worth going through.
 constexpr std::size_t kMostPeaksForOne = 100;
 constexpr std::size_t kPeaksOfATask = 256;
+/// A team of threads spins on for some milliseconds after its work, which slows what follows.
+constexpr std::size_t kFewestPeaksForATeam = 8192;
 
 /// A peak, and how many of the first `seen` candidates lie at its place.
 struct Entrant {
@@ -59,7 +61,8 @@ std::vector<Candidate> candidates_among(std::span<const kernels::SearchPeak> pea
     const std::span rest = std::span(ranked).subspan(first);
     std::ranges::nth_element(rest, rest.begin() + std::ssize(entrants));
     std::ranges::sort(rest.first(entrants.size()));
-    parallel_ranges(entrants.size(), kPeaksOfATask, [&](std::size_t from, std::size_t end) {
+    const std::size_t length = entrants.size() < kFewestPeaksForATeam ? entrants.size() : kPeaksOfATask;
+    parallel_ranges(entrants.size(), length, [&](std::size_t from, std::size_t end) {
       for (std::size_t i = from; i < end; ++i) {
         entrants[i].pose = pose_of(rest[i].second);
         entrants[i].place = entrants[i].pose * spacing.centre;
