@@ -152,9 +152,11 @@ class OpenClDevice final : public Device {
 
   void read(const Memory& from, std::size_t offset, void* destination, std::size_t bytes) override {
     staging_.read(destination, bytes, [&](void* place, std::size_t first, std::size_t count) {
-      check(clEnqueueReadBuffer(queue_(), handle_of(from), CL_TRUE, offset + first, count, place, 0, nullptr,
-                                nullptr),
+      cl::Event done;
+      check(clEnqueueReadBuffer(queue_(), handle_of(from), CL_FALSE, offset + first, count, place, 0, nullptr,
+                                &done()),
             "reading results");
+      wait_for(done);
     });
   }
 
@@ -185,7 +187,9 @@ class OpenClDevice final : public Device {
   }
 
   void finish() override {
-    check(queue_.finish(), "running kernels");
+    cl::Event done;
+    check(queue_.enqueueMarkerWithWaitList(nullptr, &done), "running kernels");
+    wait_for(done);
     staging_.release();
   }
 
@@ -195,6 +199,14 @@ class OpenClDevice final : public Device {
   }
 
  private:
+  /// A GPU is polled, since a thread that waits inside its driver holds up the other queues' threads.
+  void wait_for(const cl::Event& event) const {
+    check(queue_.flush(), "running kernels");
+    for (cl_int state = CL_QUEUED; info().is_gpu && state > CL_COMPLETE;)
+      check(event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &state), "running kernels");
+    check(event.wait(), "running kernels");
+  }
+
   [[nodiscard]] cl::Kernel kernel_named(const char* name) const {
     cl_int status = CL_SUCCESS;
     cl::Kernel kernel(program_, name, &status);

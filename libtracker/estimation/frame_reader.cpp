@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <future>
+#include <utility>
 
 #include "libtracker/base/error.h"
 #include "libtracker/base/parallel.h"
@@ -144,7 +145,8 @@ std::vector<Field> find_fields(const Trial& trial, int threads) {
   for (std::size_t camera = 0; camera < trial.views.size(); ++camera) {
     FrameSet own;
     for (const FrameSet& set : sets) own.push_back(set[camera]);
-    found.push_back(std::async(threads == 1 ? std::launch::deferred : std::launch::async,
+    const bool has_thread = camera > 0 && (threads == 0 || std::cmp_less(camera, threads));
+    found.push_back(std::async(has_thread ? std::launch::async : std::launch::deferred,
                                [own] { return find_field(own); }));
   }
   std::vector<Field> fields;

@@ -11,7 +11,7 @@
 
 namespace bonetrack {
 
-/// Decodes frames in a given order on threads of its own, a bounded way ahead of the caller.
+/// Decodes frames in a given order: when they are taken, or on threads of its own a bounded way ahead.
 class FrameReader {
  public:
   /// With `ahead` 0, `take` decodes on the threads of `parallel_for`, which suits a caller that keeps those

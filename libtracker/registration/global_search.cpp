@@ -172,6 +172,7 @@ std::vector<Candidate> search_globally(Matcher& matcher, const SearchTarget& tar
   grid.reach = template_reach(shape, centre, viewpoints);
   grid.half_length = static_cast<int>(half_length_mm / pixel_mm) + 2;
   std::future<SearchViews> prepared = prepare_search(matcher, target, grid);
+  if (!prepared.valid()) return {};
   const std::vector<Mat3> rotations = orientations_in(region, shape, pixel_mm);
   const PlacedTemplates placed =
       place_templates(matcher, bone, level, target.slot, rotations, viewpoints, job);

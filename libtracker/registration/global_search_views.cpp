@@ -291,8 +291,7 @@ std::future<SearchViews> prepare_search(Matcher& matcher, const SearchTarget& ta
   for (const int camera : widest_pair(cameras, focus)) {
     const kernels::Rect window =
         window_around(pair.emplace_back(cameras[camera]), region, grid.reach + kFilterReach);
-    if (window.right <= window.left || window.bottom <= window.top)
-      return std::async(std::launch::deferred, [] { return SearchViews{}; });
+    if (window.right <= window.left || window.bottom <= window.top) return {};
     cutouts.push_back({camera,
                        window,
                        {1.0 * images.cameras[camera].width / cameras[camera].width,

@@ -51,7 +51,7 @@ struct SearchGrid {
 };
 
 /// Takes the two cameras that see the focus from the most different directions, or the only one. It is done
-/// with the device when it returns.
+/// with the device when it returns. The future is not valid if one of them does not see the region.
 std::future<SearchViews> prepare_search(Matcher& matcher, const SearchTarget& target, const SearchGrid& grid);
 
 }  // namespace bonetrack

@@ -145,7 +145,7 @@ class Matcher {
   struct Sizes {
     std::vector<int> capacities{};  ///< In pixels, by patch.
     int groups_per_patch = 1;
-    int most_tiles = 1;  ///< Of any patch.
+    int most_tiles = 1;  ///< The most groups that a patch can use.
   };
 
   [[nodiscard]] Sizes sizes_of(std::span<const Hypothesis> hypotheses, int level) const;

@@ -25,7 +25,7 @@ class Pyramid {
   /// Where one camera's frames go up.
   struct Lane {
     std::unique_ptr<gpu::Device> queue;
-    gpu::Array<std::uint8_t> frame;
+    std::vector<gpu::Array<std::uint8_t>> frames{};
   };
 
   /// A second set of slots, which other queues fill while the first is in use. Each camera has its own, since
@@ -55,8 +55,16 @@ class Pyramid {
   [[nodiscard]] const Level& level(int index) const { return levels_.at(index); }
 
  private:
-  void build(std::span<const FrameSet> frames, std::size_t camera, gpu::Device& queue,
-             gpu::Array<std::uint8_t>& staged, std::span<const gpu::Array<float>* const> pixels) const;
+  /// By level.
+  using Pixels = std::span<const gpu::Array<float>* const>;
+
+  void check_room(std::span<const FrameSet> frames) const;
+  /// Returns how level 0 is to be built from it.
+  kernels::LevelBuild upload(std::span<const FrameSet> frames, int slot, std::size_t camera,
+                             gpu::Array<std::uint8_t>& staged) const;
+  void build_finest(gpu::Device& queue, const kernels::LevelBuild& build,
+                    const gpu::Array<std::uint8_t>& staged, Pixels pixels) const;
+  void build_coarser(gpu::Device& queue, int slots, std::size_t camera, Pixels pixels) const;
 
   gpu::Device* device_;
   std::vector<int> binnings_;
