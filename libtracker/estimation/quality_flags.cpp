@@ -245,12 +245,12 @@ class Judge {
       return "it jumps out of its joint, as when it or its neighbour has slipped; place it here and track "
              "again";
     if (const std::optional<Reflection>& rival = survey_->measurements[bone][frame].reflection;
-        rival && rival->degrees > tolerance_.degrees &&
+        rival && std::max(rival->degrees, rival->farthest_degrees) > tolerance_.degrees &&
         !beats_reflection(survey_->measurements[bone], frame, *limits_))
       return fmt::format(
           "{}{:.0f} degrees away, tilted the other way along the ray, fits almost as well; compare it with "
           "its neighbour in the 3D view",
-          kReflection, rival->degrees);
+          kReflection, rival->degrees > tolerance_.degrees ? rival->degrees : rival->farthest_degrees);
     const Pose& pose = solution_->unsmoothed[bone].poses[frame];
     for (const int other : skeleton_->order()) {
       if (skeleton_->kind(other) == PieceKind::kUnreported || skeleton_->are_nested(bone, other) ||

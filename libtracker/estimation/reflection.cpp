@@ -55,6 +55,11 @@ void weigh_reflection(FrameState& state, int piece) {
   const double margin = image_score(own.merit(), *limits) - image_score(rival.merit(), *limits);
   PieceWork& work = state.work[piece];
   work.reflection = {degrees_from(own.pose, rival), margin};
+  for (const Candidate& one : rivals) {
+    if (image_score(own.merit(), *limits) - image_score(one.merit(), *limits) < limits->mirror_margin)
+      work.reflection->farthest_degrees =
+          std::max(work.reflection->farthest_degrees, degrees_from(own.pose, one));
+  }
   if (state.histories[piece].keeps_side(margin) || work.told) return;
   work.reflection->margin = -margin;
   work.led_to.push_back(rival.pose);

@@ -35,8 +35,9 @@ inline constexpr double kTold = std::numeric_limits<double>::infinity();
 
 /// A pose's rival in one view; see reflection.h.
 struct Reflection {
-  double degrees = 0;  ///< Between the two.
-  double margin = 0;   ///< By which this frame's image prefers the pose.
+  double degrees = 0;           ///< Between the two.
+  double margin = 0;            ///< By which this frame's image prefers the pose.
+  double farthest_degrees = 0;  ///< Of all the rivals that this frame's image does not clearly rule out.
 };
 
 /// One piece in one frame.

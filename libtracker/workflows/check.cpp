@@ -403,6 +403,12 @@ std::vector<Finding> check_setup(gpu::Device& device, const Loaded& loaded, cons
   loaded.require_videos("a check");
   if (!has_files(loaded))
     throw InputError("a check needs the trial's files; open it from a .cfg or a project");
+  if (loaded.trial.views.size() == 1) {
+    job.warn(
+        "one camera cannot show mirrored images, a flipped volume, the other side's bone or a wrong voxel "
+        "size; check these yourself, since each 1% in size moves the bone by 1% of its distance from the "
+        "source");
+  }
   Check check(device, loaded, options, job);
   if (fitting) {
     check.take_appearance(*fitting);

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import tifffile
 from program import read_poses, run, write_poses
-from setups import read_stack, tracked
+from setups import CPU, read_stack, tracked
 
 START = ["--start", "start.tra"]
 
@@ -27,6 +27,11 @@ def test_one_camera_has_an_uncertainty_across_and_along_its_ray_and_is_not_all_f
         assert not pose["suspect"] and pose["error_degrees"] < 2
         assert 10 * pose["uncertainty_across_mm"] < pose["uncertainty_along_mm"] < 10
         assert pose["error_mm"] < 2 * pose["uncertainty_mm"]
+
+
+def test_a_check_says_what_one_camera_cannot_show():
+    run("synth", "-o", ".", "--frames", 1, "--size", 220, "--bone-count", 1, "--cameras", 1)
+    assert "one camera cannot show" in run("check", "trial.cfg", *START, *CPU).stderr
 
 
 def test_a_raw_crop_is_found_from_a_start_on_its_neighbour():
