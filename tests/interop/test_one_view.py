@@ -29,6 +29,17 @@ def test_one_camera_has_an_uncertainty_across_and_along_its_ray_and_is_not_all_f
         assert pose["error_mm"] < 2 * pose["uncertainty_mm"]
 
 
+@pytest.mark.parametrize("tolerance", ["1,2", "2,5"])
+def test_a_bent_bone_is_not_left_on_its_other_tilt_without_a_flag(tolerance):
+    # The ulna slides into a tilt 12 degrees off, which is near none of its mirror images.
+    run("synth", "-o", ".", "--seed", 944, "--frames", 30)
+    lines = Path("trial.cfg").read_text().splitlines(keepends=True)
+    Path("trial.cfg").write_text("".join(line for line in lines if "cam1" not in line))
+    poses = tracked("trial.cfg", *START, "--frames", "0:5", "--tolerance", tolerance)[0]["poses"]
+    assert all(pose["suspect"] or pose["error_degrees"] < 5 for pose in poses)
+    assert not all(pose["suspect"] for pose in poses)
+
+
 def test_a_check_says_what_one_camera_cannot_show():
     run("synth", "-o", ".", "--frames", 1, "--size", 220, "--bone-count", 1, "--cameras", 1)
     assert "one camera cannot show" in run("check", "trial.cfg", *START, *CPU).stderr
