@@ -14,6 +14,8 @@ std::string roff(const std::string& text) {
     if (letter == '-' || letter == '\\') line += '\\';
     line += letter == '\n' ? ' ' : letter;
     if (letter == '\\') line.back() = 'e';
+    // A long list of choices may be broken between them.
+    if (letter == '|') line += "\\:";
   }
   return line;
 }
