@@ -29,10 +29,8 @@ std::vector<Candidate> other_tilts(const Skeleton& skeleton, int piece, const Po
   const Vec3 hinge = cross(normalized(place - shape.lone_source.value()), pose.rotation * shape.axes[0]);
   // Seen end on, a tilt shows across the ray.
   if (norm(hinge) < 0.5) return poses;
-  for (const double tilt : {-kTiltDegrees, kTiltDegrees}) {
-    const Mat3 rotation = rotation_from_vector(radians(tilt) * normalized(hinge)) * pose.rotation;
-    poses.push_back({{rotation, place - rotation * skeleton.centre(piece)}});
-  }
+  for (const double tilt : {-kTiltDegrees, kTiltDegrees})
+    poses.push_back({moved(pose, skeleton.centre(piece), {{}, radians(tilt) * normalized(hinge)})});
   return poses;
 }
 
@@ -52,11 +50,14 @@ void weigh_reflection(FrameState& state, int piece) {
   if (rivals.empty()) return;
 
   const Candidate& rival = rivals.front();
-  const double margin = image_score(own.merit(), *limits) - image_score(rival.merit(), *limits);
+  const auto margin_over = [&](const Candidate& one) {
+    return image_score(own.merit(), *fit.context().limits) - image_score(one.merit(), *fit.context().limits);
+  };
+  const double margin = margin_over(rival);
   PieceWork& work = state.work[piece];
   work.reflection = {degrees_from(own.pose, rival), margin};
   for (const Candidate& one : rivals) {
-    if (image_score(own.merit(), *limits) - image_score(one.merit(), *limits) < limits->mirror_margin)
+    if (margin_over(one) < limits->mirror_margin)
       work.reflection->farthest_degrees =
           std::max(work.reflection->farthest_degrees, degrees_from(own.pose, one));
   }

@@ -27,6 +27,7 @@ Image typical_image(std::span<const std::shared_ptr<const Frame>> frames, int wi
             frame->at(x * stride + near, y * stride + near) + frame->at(x * stride + far, y * stride + far);
         values.push_back(static_cast<float>(sum) / static_cast<float>(2 * frame->white));
       }
+      // `median` would allocate for each pixel.
       std::ranges::sort(values);
       image.at(x, y) = values[values.size() / 2];
     }

@@ -1,7 +1,6 @@
 #include "libtracker/registration/global_search_views.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "libtracker/base/statistics.h"
 #include "libtracker/registration/global_search_images.h"
@@ -199,11 +198,16 @@ void add_lines(SearchViews& views, const std::vector<Places>& places) {
         for (int i = std::max(static_cast<int>(line + 4.3) - 4, 0); i <= last; ++i) visit(i, position.index);
       }
     };
+    std::vector<int> counts(search.line_count);
+    for_each_line([&](int line, int /*index*/) { ++counts[line]; });
     std::vector<int> next(search.line_count);
-    for_each_line([&](int line, int /*index*/) { ++next[line]; });
     search.views[view].first_line = static_cast<int>(views.line_starts.size());
     auto end = static_cast<int>(views.positions.size());
-    for (int& place : next) end += std::exchange(place, views.line_starts.emplace_back(end));
+    for (int line = 0; line < search.line_count; ++line) {
+      views.line_starts.push_back(end);
+      next[line] = end;
+      end += counts[line];
+    }
     views.positions.resize(end);
     for_each_line([&](int line, int index) { views.positions[next[line]++] = index; });
     views.line_starts.push_back(static_cast<int>(views.positions.size()));
