@@ -15,7 +15,8 @@ foreach(file IN LISTS files)
   add_test(NAME ${name} COMMAND ${environment}/bin/python -B -m pytest -q -rs -p no:cacheprovider ${file})
   set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED interop LABELS "interop;${slow}" TIMEOUT 1200 ENVIRONMENT
     "BONETRACK=$<TARGET_FILE:bonetrack>;BONETRACK_DATA=${BONETRACK_DATA};SANITIZED=$<NOT:$<EQUAL:${sanitizer_flag},-1>>")
-  if(slow)
+  # Under the thread sanitizer, which has no OpenMP, segmenting takes about half an hour.
+  if(slow OR NOT sanitizer_flag EQUAL -1)
     set_tests_properties(${name} PROPERTIES TIMEOUT 3600)
   endif()
 endforeach()
