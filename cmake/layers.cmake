@@ -59,7 +59,7 @@ endfunction()
 
 # Fails if `file`, a path from ROOT, goes to the operating system past libtracker/platform.
 function(bonetrack_check_system_calls file)
-  if(file MATCHES "^libtracker/platform/.*\\.cpp$")
+  if(file MATCHES "^libtracker/platform/(posix/|windows/|.*\\.cpp$)")
     return()
   endif()
   set(headers unistd fcntl dlfcn spawn poll signal pthread sched pwd grp dirent glob termios netdb io process
@@ -68,7 +68,12 @@ function(bonetrack_check_system_calls file)
   file(STRINGS ${ROOT}/${file} lines LIMIT_COUNT 1 REGEX
     "^ *# *include *[<\"](csignal|(${headers})\\.h)[>\"]|\"/(proc|sys|dev)/|(getenv|setenv|popen|std::system)\\(")
   if(lines)
-    message(FATAL_ERROR "${file} calls the operating system, which only the .cpp files of libtracker/platform may do:\n ${lines}")
+    message(FATAL_ERROR "${file} calls the operating system, which only libtracker/platform may do:\n ${lines}")
+  endif()
+  file(STRINGS ${ROOT}/${file} lines LIMIT_COUNT 1 REGEX
+    "(fs|filesystem)::(absolute|.*canonical|relative|.*directory_iterator|rename)|lexically_|is_(absolute|relative)\\(")
+  if(lines)
+    message(FATAL_ERROR "${file} would fail on Windows' network or long paths; use libtracker/platform/paths.h:\n ${lines}")
   endif()
 endfunction()
 

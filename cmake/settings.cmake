@@ -28,6 +28,13 @@ else()
   string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 endif()
 
+if(WIN32)
+  add_compile_definitions(_WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOMINMAX _FILE_OFFSET_BITS=64)
+  # The programs and their libraries share the top folder of the zip.
+  set(CMAKE_INSTALL_BINDIR .)
+  set(CMAKE_INSTALL_DOCDIR docs)
+endif()
+
 if(BONETRACK_OPENMP)
   find_package(OpenMP REQUIRED COMPONENTS CXX)
 endif()

@@ -1,3 +1,7 @@
+if(WIN32)
+  include(${CMAKE_CURRENT_LIST_DIR}/windows.cmake)
+endif()
+
 # Gives a target the project's warnings and its include root.
 function(bonetrack_configure target)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
@@ -16,6 +20,11 @@ endfunction()
 
 # Modules lie at the same place from the program in the build folder and once installed.
 set(BONETRACK_MODULE_FOLDER lib/bonetrack)
+set(BONETRACK_MODULE_DESTINATION ${BONETRACK_MODULE_FOLDER})
+if(WIN32)
+  set(BONETRACK_MODULE_FOLDER bin)
+  set(BONETRACK_MODULE_DESTINATION ${CMAKE_INSTALL_BINDIR})
+endif()
 
 # bonetrack_module(NAME targets...)
 # The module bonetrack_NAME that platform/module.h loads, from the .cpp files of the current folder.
@@ -26,7 +35,20 @@ function(bonetrack_module name)
   target_link_libraries(bonetrack_${name} PRIVATE bonetrack_io_input fmt::fmt ${ARGN})
   set_target_properties(bonetrack_${name} PROPERTIES PREFIX ""
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${BONETRACK_MODULE_FOLDER})
-  install(TARGETS bonetrack_${name} DESTINATION ${BONETRACK_MODULE_FOLDER})
+  if(MINGW)
+    target_link_options(bonetrack_${name} PRIVATE LINKER:--export-all-symbols,--exclude-libs,ALL)
+  endif()
+  install(TARGETS bonetrack_${name} DESTINATION ${BONETRACK_MODULE_DESTINATION})
+endfunction()
+
+# bonetrack_program(NAME [WIN32] sources...)
+# On Windows it gets the icon, the version, and the manifest that makes its narrow text UTF-8.
+function(bonetrack_program name)
+  add_executable(${name} ${ARGN})
+  bonetrack_configure(${name})
+  if(WIN32)
+    bonetrack_add_resources(${name})
+  endif()
 endfunction()
 
 # bonetrack_tests(NAME [LABEL label] USES targets...)
@@ -37,8 +59,7 @@ function(bonetrack_tests name)
     set(TESTS_LABEL unit)
   endif()
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-  add_executable(${name}_tests ${sources})
-  bonetrack_configure(${name}_tests)
+  bonetrack_program(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE bonetrack_test_support GTest::gmock_main ${TESTS_USES})
   # Test macros are slow to optimise, and the time goes in the libraries.
   target_compile_options(${name}_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)

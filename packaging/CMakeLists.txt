@@ -1,5 +1,11 @@
 # What is installed beside the programs, and the Debian package of it all.
 
+if(WIN32)
+  install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md DESTINATION .)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ TYPE DOC)
+  return()
+endif()
+
 install(CODE "set(program \"$<TARGET_FILE:bonetrack>\")
   set(page \"${CMAKE_CURRENT_BINARY_DIR}/bonetrack.1\")")
 install(CODE [[

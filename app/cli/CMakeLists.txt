@@ -1,8 +1,7 @@
 add_subdirectory(frame)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(bonetrack ${sources})
-bonetrack_configure(bonetrack)
+bonetrack_program(bonetrack ${sources})
 target_link_libraries(bonetrack PRIVATE
   bonetrack_bench
   bonetrack_cli_frame

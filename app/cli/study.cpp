@@ -37,7 +37,7 @@ std::vector<Option> table_columns() {
 }
 
 Study chosen_trials(const Arguments& arguments) {
-  const std::filesystem::path table = std::filesystem::absolute(arguments.path("TABLE"));
+  const std::filesystem::path table = absolute_path(arguments.path("TABLE"));
   Study study = is_subject_name(table)
                     ? study::study_of(read_subject(table, warnings_job()), arguments.path("--output"))
                     : study::parse_study(read_text(table, kMaxTableBytes), arguments.path("--output"),

@@ -121,7 +121,7 @@ void check_folder(const fs::path& folder, const Arguments& arguments) {
   for (const char* flag : {"--from", "--poses", "--ct", "--labels"}) {
     std::error_code ignored;
     if (arguments.has(flag) && is_present(folder / kMarkerName) &&
-        fs::equivalent(fs::absolute(arguments.path(flag)).parent_path(), folder, ignored)) {
+        fs::equivalent(absolute_path(arguments.path(flag)).parent_path(), folder, ignored)) {
       throw InputError(arguments.path(flag),
                        "the new trial would replace its own source; choose another folder");
     }

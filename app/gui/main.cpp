@@ -10,6 +10,7 @@
 #include "libtracker/base/version.h"
 #include "libtracker/io/project/subject_file.h"
 #include "libtracker/platform/output_file.h"
+#include "libtracker/platform/system.h"
 #include "ui/model/exchange.h"
 #include "ui/widgets/gl_thread.h"
 #include "ui/widgets/main_window.h"
@@ -138,6 +139,9 @@ int run(int count, char** words) {
   QApplication::setOrganizationName("bonetrack");
   QApplication::setApplicationName("bonetrack");
   QApplication::setDesktopFileName("bonetrack");
+#ifdef _WIN32
+  QSettings::setDefaultFormat(QSettings::IniFormat);  // In %APPDATA%, and not in the registry.
+#endif
   // A screenshot neither depends on the user's settings nor changes them.
   std::optional<QTemporaryDir> settings;
   if (!arguments.screenshot.empty()) {
@@ -156,6 +160,7 @@ int run(int count, char** words) {
 }  // namespace bonetrack::ui
 
 int main(int count, char** words) {
+  bonetrack::prepare_program();
   try {
     return bonetrack::ui::run(count, words);
   } catch (const bonetrack::InputError& error) {

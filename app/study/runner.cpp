@@ -53,7 +53,7 @@ std::optional<std::string> last_labelled(const fs::path& log, const std::vector<
 }
 
 std::string cause_of(const Ending& ending, const fs::path& log) {
-  if (ending.signal != 0) return fmt::format("ended by signal {}", ending.signal);
+  if (!ending.abnormal.empty()) return ending.abnormal;
   if (ending.exit_code == cli::kExitInterrupted) return "interrupted";
   return last_labelled(log, {"error: ", "unexpected error: "})
       .value_or(fmt::format("exit code {}; see {}", ending.exit_code, kLogName));
@@ -86,8 +86,8 @@ class Run {
       const bool has_run = entry_->subject.empty() || is_present(folder / kPartialReportName);
       if (has_run) add_report(record_, folder / kPartialReportName);
       if (!entry_->subject.empty()) add_project(record_, *study_, *entry_, folder / kPartialPosesName);
-      fs::rename(folder / kPartialPosesName, folder / kPosesName);
-      if (has_run) fs::rename(folder / kPartialReportName, folder / kReportName);
+      move_file(folder / kPartialPosesName, folder / kPosesName);
+      if (has_run) move_file(folder / kPartialReportName, folder / kReportName);
       record_.state = State::kDone;
     } else {
       const bool from_outside = ending.exit_code == cli::kExitInterrupted || ending.from_outside;

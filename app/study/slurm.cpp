@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "libtracker/base/error.h"
-#include "libtracker/base/shell_word.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/process.h"
+#include "libtracker/platform/shell_word.h"
 
 namespace bonetrack::study {
 namespace {

@@ -132,7 +132,7 @@ Entry read_entry(const Text& text, const Lines& line, const Cells& titles, const
 
 Study parse_study(const Text& table, const fs::path& folder, const std::vector<Option>& columns,
                   const Job& job) {
-  Study study{.table = table.file, .folder = fs::absolute(folder)};
+  Study study{.table = table.file, .folder = absolute_path(folder)};
   const Header header = find_header(table);
   check_titles(table, header, columns, job);
   std::map<std::string, int> line_of_name;
@@ -161,7 +161,7 @@ Study parse_study(const Text& table, const fs::path& folder, const std::vector<O
 Study study_of(const Subject& subject, const fs::path& folder) {
   if (subject.trials.empty())
     throw InputError(subject.file, "it has no trials; add them with `bonetrack subject --recordings`");
-  Study study{.table = subject.file, .folder = fs::absolute(folder)};
+  Study study{.table = subject.file, .folder = absolute_path(folder)};
   for (const SubjectTrial& trial : subject.trials) {
     study.entries.push_back({.name = trial.name,
                              .trial = trial.project,

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "libtracker/io/volumes/scan_file.h"
+#include "libtracker/platform/paths.h"
 #include "libtracker/segmentation/corrected_labels.h"
 #include "libtracker/segmentation/labels.h"
 #include "ui/driver/segment_steps.h"
@@ -20,7 +21,7 @@ bool measure_seeding(const Driver& user, const std::filesystem::path& ct, const 
     steps.settle();
     return 1e-3 * static_cast<double>(clock.elapsed());
   };
-  user.drop(std::filesystem::absolute(ct));
+  user.drop(absolute_path(ct));
   const double opening = seconds_for([&] { user.click("accept"); });
   std::printf("Segmenting: %.1f s\n", opening);
 

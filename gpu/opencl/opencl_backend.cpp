@@ -10,6 +10,7 @@
 #include "gpu/opencl/opencl_api.h"
 #include "gpu/staging.h"
 #include "gpu/volume_layout.h"
+#include "libtracker/platform/module.h"
 
 namespace bonetrack::gpu {
 namespace {
@@ -33,6 +34,7 @@ char major_version(const cl::Device& device) {
 }
 
 std::vector<cl::Device> all_devices() {
+  if (!has_opencl_library()) return {};
   // A runtime starts up in its first call, and PoCL gives a second thread devices that are not ready.
   static std::mutex starting;
   const std::scoped_lock lock(starting);
@@ -265,8 +267,9 @@ BackendStatus survey_opencl() {
     status.devices.push_back(describe(device, static_cast<int>(status.devices.size())));
   if (status.devices.empty()) {
     status.absence =
-        "no OpenCL runtime offers a device; install your graphics card's (on Debian: nvidia-opencl-icd, "
-        "intel-opencl-icd or mesa-opencl-icd), or pocl-opencl-icd for the processor";
+        "no OpenCL runtime offers a device; install your graphics card's driver (on Debian also "
+        "nvidia-opencl-icd, "
+        "intel-opencl-icd or mesa-opencl-icd, or pocl-opencl-icd for the processor)";
   }
   return status;
 }

@@ -14,6 +14,8 @@ set_target_properties(libtracker PROPERTIES OUTPUT_NAME bonetrack LINKER_LANGUAG
 if(LINUX)
   target_link_options(libtracker PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined)
+elseif(MINGW)
+  target_link_options(libtracker PRIVATE LINKER:--export-all-symbols,--exclude-libs,ALL)
 endif()
 
 # Always in lib/, since it finds the readers of lib/bonetrack from its own place.

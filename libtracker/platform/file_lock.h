@@ -14,7 +14,7 @@ class FileLock {
   static std::optional<FileLock> take(const std::filesystem::path& file);
   static bool is_held(const std::filesystem::path& file);
 
-  [[nodiscard]] int descriptor() const { return file_.descriptor(); }
+  [[nodiscard]] Descriptor::Native descriptor() const { return file_.descriptor(); }
 
  private:
   explicit FileLock(Descriptor file) : file_(std::move(file)) {}

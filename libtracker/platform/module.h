@@ -12,4 +12,7 @@ namespace bonetrack {
 void* module_function(const char* module, const char* function, const std::filesystem::path& wanted_for,
                       std::string_view remedy);
 
+/// Whether OpenCL's functions may be called. On Windows their library comes with a driver, and may be absent.
+bool has_opencl_library();
+
 }  // namespace bonetrack

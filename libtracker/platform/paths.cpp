@@ -9,11 +9,6 @@ fs::path path_from_utf8(std::string_view text) {
   return std::u8string(text.begin(), text.end());
 }
 
-std::string utf8_from_path(const fs::path& path) {
-  const std::u8string text = path.generic_u8string();
-  return {text.begin(), text.end()};
-}
-
 std::string extension_of(const fs::path& file) {
   return lower_case(utf8_from_path(file.extension()));
 }
@@ -33,6 +28,11 @@ bool is_folder(const fs::path& path) {
   return fs::is_directory(path, ignored);
 }
 
+std::vector<FolderEntry> entries_of(const fs::path& folder) {
+  std::error_code ignored;
+  return entries_of(folder, ignored);
+}
+
 bool has_content(const fs::path& path) {
   std::error_code error;
   return fs::file_size(path, error) > 0 && !error;
@@ -42,8 +42,8 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
   if (a.empty() || b.empty()) return false;
   std::error_code error;
   if (fs::equivalent(a, b, error)) return true;
-  const fs::path first = fs::weakly_canonical(fs::absolute(a), error);
-  return !error && first == fs::weakly_canonical(fs::absolute(b), error);
+  const fs::path first = real_path(a);
+  return !first.empty() && first == real_path(b);
 }
 
 }  // namespace bonetrack

@@ -10,8 +10,8 @@
 namespace bonetrack {
 
 struct Ending {
-  int exit_code = 0;  ///< 128 plus the signal, if there was one.
-  int signal = 0;
+  int exit_code = 0;          ///< From 0 to 255; 128 plus the signal, if there was one.
+  std::string abnormal{};     ///< What ended it, if it did not exit by itself.
   bool from_outside = false;  ///< A person or a scheduler ended it, and it did not crash.
 };
 
@@ -29,13 +29,14 @@ class Child {
   /// Empty while it runs.
   std::optional<Ending> ending();
   Ending wait();
-  /// Only the first call sends the signal.
+  /// As Ctrl-C does; see StopSignals. Only the first call counts.
   void ask_to_stop();
 
  private:
-  void reap(int options);
+  void reap(bool waits);
 
   int id_ = 0;
+  Descriptor handle_{-1};  ///< Only on Windows.
   bool asked_ = false;
   std::optional<Ending> ending_;
 };

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "libtracker/platform/descriptor.h"
+#include "libtracker/platform/paths.h"
 
 namespace bonetrack {
 
@@ -28,6 +29,11 @@ class UpdateLock {
   ~UpdateLock();
 
  private:
+  static std::filesystem::path lock_file_of(const std::filesystem::path& file) {
+    const std::filesystem::path target = real_path(file);
+    return target.parent_path() / ("." + target.filename().string() + ".lock");
+  }
+
   std::filesystem::path path_;
   Descriptor held_{-1};
 };

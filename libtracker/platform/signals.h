@@ -8,7 +8,7 @@ namespace bonetrack {
 /// For programs, never for the library itself; only one may live at a time. While it lives, Ctrl-C, SIGTERM
 /// and the closing of the terminal request a stop, and a second Ctrl-C or SIGTERM ends the process. Under
 /// `nohup` the terminal's closing stops nothing. What is printed to a terminal that has gone is dropped, so
-/// that the work can still be saved.
+/// that the work can still be saved. On Windows, Ctrl-Break and Child::ask_to_stop stand for SIGTERM.
 class StopSignals {
  public:
   StopSignals();
@@ -22,8 +22,5 @@ class StopSignals {
   std::stop_source stop_;
   std::jthread watcher_;
 };
-
-/// A limit on the size of files is from now on a write that fails, as on a full disk, and not a crash.
-void survive_file_size_limit();
 
 }  // namespace bonetrack

@@ -1,63 +1,53 @@
 #include "libtracker/platform/socket.h"
 
-#include <fcntl.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <poll.h>
-#include <sys/socket.h>
-
 #include <array>
-#include <cerrno>
 #include <system_error>
 #include <vector>
+
+#ifdef _WIN32
+#include "libtracker/platform/windows/sockets.h"
+#else
+#include "libtracker/platform/posix/sockets.h"
+#endif
 
 namespace bonetrack {
 namespace {
 
 void switch_on(const Descriptor& socket, int level, int option) {
   const int on = 1;
-  setsockopt(socket.descriptor(), level, option, &on, sizeof on);
-}
-
-void never_block(const Descriptor& socket) {
-  fcntl(socket.descriptor(), F_SETFL, O_NONBLOCK);
-  fcntl(socket.descriptor(), F_SETFD, FD_CLOEXEC);
-}
-
-bool try_again() {
-  return errno == EAGAIN || errno == EINTR;
+  setsockopt(socket.descriptor(), level, option, reinterpret_cast<const char*>(&on), sizeof on);
 }
 
 }  // namespace
 
 Connection::Connection(Descriptor socket) : socket_(std::move(socket)) {
-  never_block(socket_);
+  native::never_block(socket_);
   switch_on(socket_, IPPROTO_TCP, TCP_NODELAY);
 }
 
 Connection::Received Connection::receive() const {
   std::array<char, 8192> buffer{};
-  const ssize_t count = recv(socket_.descriptor(), buffer.data(), buffer.size(), 0);
-  if (count < 0) return {.broken = !try_again()};
+  const auto count = recv(socket_.descriptor(), buffer.data(), buffer.size(), 0);
+  if (count < 0) return {.broken = !native::should_try_again()};
   return {.bytes = std::string(buffer.data(), count), .ended = count == 0};
 }
 
 std::optional<std::size_t> Connection::send(std::string_view bytes) const {
-  const ssize_t count = ::send(socket_.descriptor(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+  const auto count = ::send(socket_.descriptor(), bytes.data(), bytes.size(), native::kSendFlags);
   if (count >= 0) return count;
-  return try_again() ? std::optional<std::size_t>(0) : std::nullopt;
+  return native::should_try_again() ? std::optional<std::size_t>(0) : std::nullopt;
 }
 
-Listener::Listener(int port) : socket_(socket(AF_INET, SOCK_STREAM, 0)) {
+Listener::Listener(int port) : socket_(native::tcp_socket()) {
   sockaddr_in address{};
   address.sin_family = AF_INET;
   address.sin_port = htons(static_cast<std::uint16_t>(port));
   address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-  switch_on(socket_, SOL_SOCKET, SO_REUSEADDR);
-  never_block(socket_);
+  switch_on(socket_, SOL_SOCKET, native::kListenerOption);
+  native::never_block(socket_);
   if (bind(socket_.descriptor(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
       listen(socket_.descriptor(), SOMAXCONN) != 0)
-    throw std::system_error(errno, std::generic_category());
+    throw std::system_error(native::socket_error());
 }
 
 int Listener::port() const {
@@ -68,16 +58,16 @@ int Listener::port() const {
 }
 
 std::optional<Connection> Listener::accept() const {
-  Descriptor accepted(::accept(socket_.descriptor(), nullptr, nullptr));
-  if (accepted.descriptor() < 0) return std::nullopt;
+  Descriptor accepted = native::own_socket(::accept(socket_.descriptor(), nullptr, nullptr));
+  if (!accepted.is_open()) return std::nullopt;
   return Connection(std::move(accepted));
 }
 
 void Listener::wait(std::span<const Awaited> connections, std::chrono::milliseconds longest) const {
-  std::vector<pollfd> events{{socket_.descriptor(), POLLIN, 0}};
+  std::vector<pollfd> events{native::awaited(socket_, POLLIN)};
   for (const auto& [connection, to_send] : connections)
-    events.push_back({connection->socket_.descriptor(), static_cast<short>(to_send ? POLLOUT : POLLIN), 0});
-  poll(events.data(), events.size(), static_cast<int>(longest.count()));
+    events.push_back(native::awaited(connection->socket_, to_send ? POLLOUT : POLLIN));
+  native::wait_for_any(events, static_cast<int>(longest.count()));
 }
 
 }  // namespace bonetrack

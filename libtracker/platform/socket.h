@@ -23,7 +23,8 @@ class Connection {
   [[nodiscard]] Received receive() const;
   /// How many of the bytes were taken; empty if the connection is broken.
   [[nodiscard]] std::optional<std::size_t> send(std::string_view bytes) const;
-  /// Whether the other end belongs to this process's user. Only Linux tells; elsewhere it is always true.
+  /// Whether the other end belongs to this process's user. Only Linux and Windows tell; elsewhere it is
+  /// always true.
   [[nodiscard]] bool is_from_own_user() const;
 
  private:

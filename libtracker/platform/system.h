@@ -7,6 +7,10 @@
 
 namespace bonetrack {
 
+/// The first call of a program, and never the library's. A limit on the size of files is then a write that
+/// fails, and not a crash. On Windows, the console shows UTF-8, and paths may be of any length.
+void prepare_program();
+
 /// Empty where the system does not tell.
 std::string processor_name();
 /// 0 where the system does not tell.
@@ -17,7 +21,7 @@ std::filesystem::path cache_folder();
 
 /// The processor time that the calling thread has used.
 double thread_processor_seconds();
-/// From now on the calling thread, and those that it starts, give way to the program's others.
+/// From now on the calling thread gives way to the program's others. On Linux, so do those that it starts.
 void lower_thread_priority();
 
 bool standard_error_is_terminal();

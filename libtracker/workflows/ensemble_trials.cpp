@@ -38,7 +38,7 @@ void add_trials(const EnsembleTrial& entry, std::vector<EnsembleTrial>& trials, 
 std::string distinct_name(const fs::path& file, const std::vector<fs::path>& files) {
   const auto tail = [](const fs::path& whole, int parts) {
     fs::path name = whole.stem();
-    fs::path folder = fs::absolute(whole).lexically_normal().parent_path();
+    fs::path folder = normal_path(absolute_path(whole)).parent_path();
     for (; parts > 1; --parts, folder = folder.parent_path()) name = folder.filename() / name;
     return utf8_from_path(name);
   };
@@ -218,8 +218,7 @@ void name_trials(std::vector<EnsembleTrial>& trials) {
   std::map<std::pair<std::string, std::string>, std::vector<fs::path>> by_subject;
   std::set<fs::path> seen;
   for (const EnsembleTrial& trial : trials) {
-    std::error_code ignored;
-    if (!trial.held && !seen.insert(fs::weakly_canonical(fs::absolute(trial.file), ignored)).second)
+    if (!trial.held && !seen.insert(real_path(trial.file)).second)
       throw InputError(trial.file, "it is among the trials twice, and would count twice; list it once");
     by_subject[{trial.group, trial.subject}].push_back(trial.file);
   }

@@ -46,7 +46,7 @@ void relink(Project& project, const fs::path& folder, const Job& job) {
     throw InputError(folder, "no such folder; name the one that the files were moved to");
   const auto look_for = [&](fs::path& path) {
     const std::optional<fs::path> found =
-        find_by_trailing_part(folder, utf8_from_path(fs::absolute(path).lexically_normal()));
+        find_by_trailing_part(folder, utf8_from_path(normal_path(absolute_path(path))));
     if (!found) return;
     job.warn(fmt::format("{} is missing; using {}", path.string(), found->string()));
     path = *found;

@@ -20,7 +20,7 @@ namespace {
 /// For messages: a/../b becomes b, unless a is a link and so leads elsewhere.
 void shorten_paths(Project& project) {
   const auto shorten = [](fs::path& path) {
-    const fs::path plain = path.lexically_normal();
+    const fs::path plain = normal_path(path);
     if (std::ranges::count(path, fs::path("..")) > 0 && is_same_file(plain, path)) path = plain;
   };
   for (CameraSource& camera : project.cameras) {

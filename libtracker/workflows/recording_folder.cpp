@@ -23,11 +23,6 @@ namespace fs = std::filesystem;
 constexpr std::size_t kMostFolders = 20'000;
 constexpr std::size_t kMostRecordings = 4'000;
 
-fs::path real_path(const fs::path& path) {
-  std::error_code ignored;
-  return fs::weakly_canonical(fs::absolute(path), ignored);
-}
-
 bool is_video_name(const fs::path& file) {
   constexpr std::array kExtensions{".avi", ".cine", ".m4v", ".mkv", ".mov", ".mp4", ".webm"};
   return std::ranges::count(kExtensions, extension_of(file)) > 0;
@@ -63,18 +58,16 @@ class FolderWalk {
       return;
     }
     std::set<std::pair<std::string, fs::path>> inner;
-    std::error_code ignored;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-      const std::string name = utf8_from_path(entry.path().filename());
-      if (entry.is_directory(ignored) && !name.starts_with('.'))
-        inner.emplace(natural_key(lower_case(name)), entry.path());
+    for (const FolderEntry& entry : entries_of(folder)) {
+      const std::string name = utf8_from_path(entry.path.filename());
+      if (entry.is_folder && !name.starts_with('.')) inner.emplace(natural_key(lower_case(name)), entry.path);
     }
     for (const auto& [key, path] : inner) visit(path);
   }
 
  private:
   void add(const fs::path& path) {
-    fs::path name = path.lexically_relative(root_);
+    fs::path name = relative_path(path, root_);
     if (!is_folder(path)) name.replace_extension();
     recordings.push_back({path, utf8_from_path(name)});
   }
@@ -163,14 +156,14 @@ void name_trials(const Subject& subject, FolderPairing& pairing) {
 }  // namespace
 
 std::string FolderPairing::short_name(const fs::path& recording) const {
-  return utf8_from_path(recording == folder ? folder.filename() : recording.lexically_relative(folder));
+  return utf8_from_path(recording == folder ? folder.filename() : relative_path(recording, folder));
 }
 
 FolderPairing pair_folder(const fs::path& folder, const Subject& subject, const SubjectRig& rig,
                           const std::vector<std::string>& camera_words, const Job& job) {
   if (!is_folder(folder)) throw InputError(folder, "no such folder; name the one that holds the recordings");
   FolderPairing pairing;
-  pairing.folder = (fs::absolute(folder) / "").lexically_normal().parent_path();
+  pairing.folder = normal_path(absolute_path(folder) / "").parent_path();
   // Through a link, ".." leads elsewhere than it reads.
   if (!is_same_file(pairing.folder, folder)) pairing.folder = real_path(folder);
   FolderWalk walk(pairing.folder, job);

@@ -466,7 +466,7 @@ std::vector<std::string> camera_labels(const std::vector<std::filesystem::path>&
   Words labels;
   for (const std::filesystem::path& file : files) {
     // The last mark counts, since the folders above may be named after anything.
-    const Marks marks = names.emplace_back(utf8_from_path(file.lexically_normal())).camera_marks();
+    const Marks marks = names.emplace_back(utf8_from_path(normal_path(file))).camera_marks();
     if (!marks.empty()) labels.push_back(plain(marks.back().camera));
   }
   if (are_distinct(labels)) return labels;

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "libtracker/base/shell_word.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/io/volumes/image_stack.h"
 #include "libtracker/platform/paths.h"
+#include "libtracker/platform/shell_word.h"
 #include "libtracker/workflows/create.h"
 
 namespace bonetrack {

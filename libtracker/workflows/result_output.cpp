@@ -69,7 +69,7 @@ void check_result_name(const std::filesystem::path& file) {
 void claim_result(const std::filesystem::path& file, RunFiles& files) {
   if (has_content(file) && is_our_table(file)) return files.claim_older_result(file);
   const bool is_image = extension_of(file) == ".png";
-  if (is_image) files.claim_folder(std::filesystem::absolute(file).parent_path());
+  if (is_image) files.claim_folder(absolute_path(file).parent_path());
   files.claim_output(file, is_image ? std::optional(FileKind::kImages) : std::nullopt);
 }
 

@@ -189,7 +189,7 @@ ChangedSubject change_subject(const fs::path& file, const SubjectSettings& setti
   if (!is_made && !is_present(file))
     throw InputError(file,
                      "no such subject; check the path, or make it by giving its bones and calibrations");
-  ChangedSubject changed{is_made ? Subject{.file = fs::absolute(file)} : read_subject(file, job)};
+  ChangedSubject changed{is_made ? Subject{.file = absolute_path(file)} : read_subject(file, job)};
   Subject& subject = changed.subject;
   std::vector<std::string> dropped = settings.dropped_trials;
   if (settings.dry_run) {
@@ -199,7 +199,7 @@ ChangedSubject change_subject(const fs::path& file, const SubjectSettings& setti
   const bool had_trials = !subject.trials.empty();
   if (!setup.sources.from.empty()) {
     RunFiles files;
-    const Loaded source = open_trial(fs::absolute(setup.sources.from),
+    const Loaded source = open_trial(absolute_path(setup.sources.from),
                                      {.need = Need::kBones, .slicer_files = true}, files, job);
     subject = take_setup(file, source.project, setup.rig, "", job);
   }

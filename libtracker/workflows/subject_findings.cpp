@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "libtracker/base/shell_word.h"
 #include "libtracker/platform/paths.h"
+#include "libtracker/platform/shell_word.h"
 #include "libtracker/workflows/create.h"
 
 namespace bonetrack {

@@ -261,7 +261,7 @@ void join(Subject& subject, const Project& project, SubjectTrial trial, const Jo
   const fs::path& source = project.file.empty() ? trial.videos.front().parent_path() : project.file;
   trial.name =
       free_trial_name(trial.name.empty() ? utf8_from_path(source.stem()) : trial.name, subject.trials);
-  trial.project = has_file ? fs::absolute(project.file) : place_for_project(subject, trial);
+  trial.project = has_file ? absolute_path(project.file) : place_for_project(subject, trial);
   if (!has_content(trial.project)) {
     make_folder(trial.project.parent_path());
     save_project(trial.project, project, nullptr, {}, job);

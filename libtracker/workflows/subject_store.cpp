@@ -94,14 +94,14 @@ void check_subject_name(const fs::path& file) {
 
 Subject read_subject(const fs::path& file, const Job& job) {
   check_subject_name(file);
-  return parse_subject(read_text(fs::absolute(file), kMaxTableBytes), job);
+  return parse_subject(read_text(absolute_path(file), kMaxTableBytes), job);
 }
 
 Subject update_subject(const fs::path& file, const std::function<void(SubjectEdit&)>& edit, const Job& job) {
   check_subject_name(file);
   check_writable(file);
   const UpdateLock lock(file);
-  const Subject old = has_content(file) ? read_subject(file, job) : Subject{.file = fs::absolute(file)};
+  const Subject old = has_content(file) ? read_subject(file, job) : Subject{.file = absolute_path(file)};
   SubjectEdit changed{old};
   edit(changed);
   const std::string text = format_subject(changed.subject, old.file);

@@ -1,11 +1,11 @@
 #include <gmock/gmock.h>
 
-#include <csignal>
 #include <thread>
 
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/io/tracks/track_file.h"
 #include "libtracker/workflows/open.h"
+#include "tests/support/patterns.h"
 #include "tests/support/program.h"
 
 namespace bonetrack::test {
@@ -109,7 +109,7 @@ TEST_F(Commands, SlowlyCtrlCKeepsTheFinishedFrames) {
   // The first line of progress comes after some frames.
   for (int waited = 0; waited < 30000 && program.err_so_far().find("/60") == std::string::npos; ++waited)
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  program.send_signal(SIGINT);
+  program.interrupt();
   EXPECT_THAT(program.wait().err, HasSubstr("the finished frames are saved"));
   const Track track = read_tracks(file("out.tra")).at(0);
   EXPECT_TRUE(track.at(0));
@@ -120,7 +120,7 @@ TEST_F(Commands, CostPrintsARowForEachPoseAndCamera) {
   for (const char* cost : {"gradient", "zncc", "ncc", "sad", "hdist"}) {
     const Outcome outcome =
         run_bonetrack({"cost", file("trial.cfg"), "--poses", file("start.tra"), "--cost", cost});
-    EXPECT_THAT(outcome.out, testing::MatchesRegex("frame,bone,camera,cost\n0,0,0,[0-9.]+\n0,0,1,[0-9.]+\n"))
+    EXPECT_THAT(outcome.out, test::IsLike("frame,bone,camera,cost\n0,0,0,[0-9.]+\n0,0,1,[0-9.]+\n"))
         << cost << outcome.err;
     EXPECT_THAT(outcome.out, testing::Not(HasSubstr("9999"))) << cost;
   }

@@ -1,7 +1,9 @@
 // Trials, projects, batch files, and the writing of files.
 
 #include <fmt/core.h>
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 
 #include <csignal>
 
@@ -342,6 +344,8 @@ TEST(BatchFiles, ReadAndWrittenAlike) {
   EXPECT_THAT(cause("5,6,7,1,", "5,6"), HasSubstr("line 3: 'Pivot'"));
 }
 
+#ifndef _WIN32  // It has no limit on the size of files, and only some users may make links.
+
 TEST(OutputFile, AFullDiskLeavesTheOldFileAndNothingElse) {
   TemporaryFolder folder;
   const fs::path file = folder.write("out.tif", "old");
@@ -372,6 +376,8 @@ TEST(OutputFile, KeepsALinkAndThePermissions) {
   EXPECT_THAT(refusal([&] { check_writable(folder / "absent/out"); }), HasSubstr("folder does not exist"));
   EXPECT_THAT(refusal([&] { check_writable(folder.path()); }), HasSubstr("this is a folder"));
 }
+
+#endif
 
 TEST(Wrist, TheRadiusLiesWhereTheConventionsSay) {
   SKIP_WITHOUT_REAL_DATA();

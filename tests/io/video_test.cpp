@@ -8,6 +8,7 @@
 #include "libtracker/io/images/image_file.h"
 #include "libtracker/workflows/view_loader.h"
 #include "tests/io/examples.h"
+#include "tests/support/program.h"
 
 namespace bonetrack::test {
 namespace {
@@ -37,9 +38,7 @@ Frame drifting_frame(int index, int white) {
 class Videos : public testing::Test {
  protected:
   void ffmpeg(const std::string& arguments) {
-    const std::string command =
-        fmt::format("cd '{}' && ffmpeg -nostdin -v error -y {}", folder.path().string(), arguments);
-    ASSERT_EQ(std::system(command.c_str()), 0) << command;
+    ASSERT_TRUE(test::run_in_shell(folder.path(), "ffmpeg -nostdin -v error -y " + arguments)) << arguments;
   }
 
   /// `output` is ffmpeg's options and the name of the file.

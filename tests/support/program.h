@@ -3,9 +3,21 @@
 #include <string>
 #include <vector>
 
+#include "libtracker/platform/descriptor.h"
 #include "tests/support/files.h"
 
 namespace bonetrack::test {
+
+/// An argument of a command. On Windows a path does not turn into a std::string by itself.
+struct Word {
+  // NOLINTBEGIN(google-explicit-constructor)
+  Word(const char* word) : text(word) {}
+  Word(std::string word) : text(std::move(word)) {}
+  Word(const std::filesystem::path& word) : text(word.string()) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  std::string text;
+};
 
 struct Outcome {
   int exit_code = 0;  ///< Minus the signal's number if one ended the program.
@@ -17,23 +29,31 @@ struct Outcome {
 /// A test program that uses it needs `add_dependencies(NAME_tests bonetrack)`.
 class RunningProgram {
  public:
-  /// `environment` holds "NAME=value" entries, which add to or replace those of the test.
-  explicit RunningProgram(std::vector<std::string> arguments, std::vector<std::string> environment = {});
+  explicit RunningProgram(const std::vector<Word>& arguments);
   RunningProgram(const RunningProgram&) = delete;
   RunningProgram& operator=(const RunningProgram&) = delete;
   ~RunningProgram();
 
-  void send_signal(int number) const;
+  /// As Ctrl-C does.
+  void interrupt() const;
   [[nodiscard]] std::string out_so_far() const;
   [[nodiscard]] std::string err_so_far() const;
   /// Waits for the end. Call it once.
   Outcome wait();
 
  private:
+  void start(std::vector<std::string> words);
+  void kill() const;
+  [[nodiscard]] int wait_for_exit() const;
+
   TemporaryFolder streams_;
-  int process_ = 0;  ///< 0 once it has ended.
+  int process_ = 0;        ///< 0 once it has ended.
+  Descriptor handle_{-1};  ///< Only on Windows.
 };
 
-Outcome run_bonetrack(std::vector<std::string> arguments, std::vector<std::string> environment = {});
+Outcome run_bonetrack(const std::vector<Word>& arguments);
+
+/// Runs a POSIX shell's command in `folder`, and tells whether it succeeded. Under Wine, the host runs it.
+bool run_in_shell(const std::filesystem::path& folder, const std::string& command);
 
 }  // namespace bonetrack::test

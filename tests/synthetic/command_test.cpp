@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 
 #include <chrono>
-#include <csignal>
 #include <thread>
 
 #include "libtracker/base/error.h"
@@ -96,7 +95,7 @@ TEST_F(SynthCommand, AnInterruptedRunLeavesNoTrial) {
   for (int wait = 0; wait < 6000 && !std::filesystem::exists(folder / "a/cam1"); ++wait) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
-  program.send_signal(SIGINT);
+  program.interrupt();
   EXPECT_EQ(program.wait().exit_code, 130);
   EXPECT_FALSE(std::filesystem::exists(folder / "a/trial.cfg"));
 }

@@ -37,6 +37,10 @@ void use_private_home(const std::filesystem::path& folder) {
   QSettings::setDefaultFormat(QSettings::IniFormat);
   QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, qt(folder));
   qputenv("XDG_DATA_HOME", qt(folder).toUtf8());
+#ifdef _WIN32
+  // No variable moves Windows' folder of application data, but the name within it can differ.
+  QApplication::setApplicationName(qt(folder.filename()));
+#endif
 }
 
 Driver::Driver(QSize size, Serve serve, OpenDevice open_device)

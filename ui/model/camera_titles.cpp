@@ -12,7 +12,7 @@ namespace {
 /// The parts of a path, the last first.
 std::vector<std::string> names_upwards(const std::filesystem::path& path) {
   std::vector<std::string> names;
-  for (const std::filesystem::path& part : path.lexically_normal().relative_path()) {
+  for (const std::filesystem::path& part : normal_path(path).relative_path()) {
     if (!part.empty()) names.insert(names.begin(), utf8_from_path(part));
   }
   return names;

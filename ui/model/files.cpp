@@ -33,8 +33,7 @@ void open_document(Session& session, const OpenRequest& request) {
 
 Loaded read_trial_file(const std::filesystem::path& file, const Job& job) {
   RunFiles files;
-  return open_trial(std::filesystem::absolute(file), {.need = Need::kProject, .slicer_files = true}, files,
-                    job);
+  return open_trial(absolute_path(file), {.need = Need::kProject, .slicer_files = true}, files, job);
 }
 
 Loaded read_demo(const std::filesystem::path& folder, const Job& job) {

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "libtracker/base/error.h"
+#include "libtracker/platform/paths.h"
 #include "libtracker/server/responder.h"
 
 namespace bonetrack::ui {
@@ -132,7 +133,7 @@ class Bridge {
   }
 
   void open_loaded() {
-    workspace_.loaded.project.file = std::filesystem::absolute(workspace_.loaded.project.file);
+    workspace_.loaded.project.file = absolute_path(workspace_.loaded.project.file);
     when_idle([loaded = workspace_.loaded, bone = workspace_.bone](Session& session) {
       if (session.document.is_modified() && session.on_displaced) session.on_displaced();
       session.document.open(loaded);

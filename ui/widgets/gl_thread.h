@@ -35,7 +35,12 @@ class GlThread {
 void require_opengl();
 
 inline constexpr const char* kOpenGlRemedy =
+#ifdef _WIN32
+    "Install the graphics card's driver from its maker. Over Remote Desktop, start Bonetrack before you "
+    "connect.";
+#else
     "Install the graphics card's driver, or Mesa's software renderer (Debian: libgl1-mesa-dri), and start "
     "with LIBGL_ALWAYS_SOFTWARE=1. On another computer, use a remote desktop rather than ssh -X.";
+#endif
 
 }  // namespace bonetrack::ui

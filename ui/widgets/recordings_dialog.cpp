@@ -9,6 +9,7 @@
 #include "libtracker/base/error.h"
 #include "libtracker/io/project/subject_file.h"
 #include "libtracker/platform/output_file.h"
+#include "libtracker/platform/paths.h"
 #include "libtracker/workflows/camera_order.h"
 #include "libtracker/workflows/recording_folder.h"
 #include "libtracker/workflows/view_loader.h"
@@ -269,7 +270,7 @@ class RecordingsDialog final : public FormDialog {
     fs::path file = path_of(file_->text().trimmed());
     if (!file.has_filename()) throw InputError("Name the subject's file.");
     if (!is_subject_name(file)) file += kSubjectExtension;
-    if (file.is_relative()) file = folder_.parent_path() / file;
+    if (!file.has_root_directory()) file = folder_.parent_path() / file;
     if (is_present(file))
       throw InputError(file, "it exists; open it and drop the folder on it, or choose another name");
     check_writable(file);
@@ -334,7 +335,7 @@ class RecordingsDialog final : public FormDialog {
 void show_recordings_dialog(QWidget* parent, Session& session, const Subject& subject, const fs::path& folder,
                             const std::function<void(const ChosenRecordings&)>& then) {
   const fs::path named = folder.has_filename() ? folder : folder.parent_path();
-  (new RecordingsDialog(parent, session, subject, fs::absolute(named), then))->open();
+  (new RecordingsDialog(parent, session, subject, absolute_path(named), then))->open();
 }
 
 }  // namespace bonetrack::ui

@@ -12,7 +12,7 @@
 #include "gpu/error.h"
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/paths.h"
-#include "libtracker/platform/signals.h"
+#include "libtracker/platform/system.h"
 
 namespace bonetrack::cli {
 namespace {
@@ -87,7 +87,7 @@ int failure(int exit_code, const char* label, const char* cause) {
 }  // namespace
 
 int dispatch(const std::vector<Command>& commands, std::vector<std::string> words) {
-  survive_file_size_limit();
+  prepare_program();
   try {
     run_words(commands, std::move(words));
     if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {

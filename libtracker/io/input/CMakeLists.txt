@@ -1,2 +1,1 @@
-find_package(Iconv REQUIRED)
-bonetrack_library(io_input PUBLIC bonetrack_platform nlohmann_json::nlohmann_json PRIVATE fmt::fmt Iconv::Iconv)
+bonetrack_library(io_input PUBLIC bonetrack_platform nlohmann_json::nlohmann_json PRIVATE fmt::fmt)

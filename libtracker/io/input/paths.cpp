@@ -70,9 +70,8 @@ std::optional<fs::path> find_entry(const fs::path& folder, const fs::path& name)
   if (is_present(folder / name)) return folder / name;
   const std::u32string wanted = loose_name(name);
   std::vector<fs::path> matches;
-  std::error_code error;
-  for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, error)) {
-    if (loose_name(entry.path().filename()) == wanted) matches.push_back(folder / entry.path().filename());
+  for (const FolderEntry& entry : entries_of(folder.empty() ? "." : folder)) {
+    if (loose_name(entry.path.filename()) == wanted) matches.push_back(folder / entry.path.filename());
   }
   return matches.size() == 1 ? std::optional(matches.front()) : std::nullopt;
 }
@@ -126,24 +125,24 @@ std::string relative_to(const fs::path& owner, const fs::path& target) {
   std::error_code error;
   // Links among the folders are followed, since ".." leaves the folder that a link leads to. The last name is
   // kept: a link beside the project moves with it.
-  const fs::path folder = fs::weakly_canonical(fs::absolute(owner).parent_path(), error);
-  const fs::path whole = fs::absolute(target);
-  const fs::path plain = whole.lexically_normal().lexically_relative(folder);
+  const fs::path folder = real_path(absolute_path(owner).parent_path());
+  const fs::path whole = absolute_path(target);
+  const fs::path plain = relative_path(normal_path(whole), folder);
   if (!plain.empty() && fs::equivalent(folder / plain, whole, error)) return utf8_from_path(plain);
-  const fs::path real = fs::weakly_canonical(whole.parent_path(), error) / whole.filename();
-  const fs::path relative = real.lexically_relative(folder);
+  const fs::path real = real_path(whole.parent_path()) / whole.filename();
+  const fs::path relative = relative_path(real, folder);
   return utf8_from_path(relative.empty() ? whole : relative);
 }
 
 std::vector<fs::path> visible_files(const fs::path& folder) {
   std::error_code error;
-  const fs::directory_iterator entries(folder, error);
+  const std::vector<FolderEntry> entries = entries_of(folder, error);
   if (error) throw InputError(folder, "the folder cannot be read: " + error.message());
   std::map<std::pair<std::string, std::string>, fs::path> sorted;
-  for (const auto& entry : entries) {
-    const std::string name = utf8_from_path(entry.path().filename());
-    if (name.starts_with('.') || entry.is_directory(error)) continue;
-    sorted.emplace(std::pair(natural_key(lower_case(name)), name), entry.path());
+  for (const FolderEntry& entry : entries) {
+    const std::string name = utf8_from_path(entry.path.filename());
+    if (name.starts_with('.') || entry.is_folder) continue;
+    sorted.emplace(std::pair(natural_key(lower_case(name)), name), entry.path);
   }
   std::vector<fs::path> files;
   files.reserve(sorted.size());

@@ -1,46 +1,27 @@
 #include "libtracker/io/input/text.h"
 
 #include <fmt/core.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <optional>
 #include <utility>
 
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/foreign_file.h"
 #include "libtracker/io/input/input_file.h"
+#include "libtracker/platform/encoding.h"
 
 namespace bonetrack {
 namespace {
 
-std::optional<std::string> to_utf8(std::string& bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  std::string text;
-  std::array<char, 4096> chunk{};
-  char* input = bytes.data();
-  std::size_t input_left = bytes.size();
-  bool valid = true;
-  while (valid && input_left > 0) {
-    char* output = chunk.data();
-    std::size_t output_left = chunk.size();
-    valid = iconv(converter, &input, &input_left, &output, &output_left) == 0 || errno == E2BIG;
-    text.append(chunk.data(), output);
-  }
-  iconv_close(converter);
-  return valid ? std::optional(std::move(text)) : std::nullopt;
-}
-
 std::optional<std::string> decoded(std::string bytes) {
   const bool wide = bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0);
-  if (bytes.starts_with("\xFF\xFE") || (wide && bytes[1] == 0)) return to_utf8(bytes, "UTF-16LE");
-  if (bytes.starts_with("\xFE\xFF") || wide) return to_utf8(bytes, "UTF-16BE");
+  if (bytes.starts_with("\xFF\xFE") || (wide && bytes[1] == 0)) return to_utf8(bytes, Encoding::kUtf16Le);
+  if (bytes.starts_with("\xFE\xFF") || wide) return to_utf8(bytes, Encoding::kUtf16Be);
   if (std::ranges::all_of(bytes, [](unsigned char byte) { return byte < 0x80; })) return bytes;
-  std::optional<std::string> text = to_utf8(bytes, "UTF-8");
-  return text ? std::move(text) : to_utf8(bytes, "CP1252");
+  std::optional<std::string> text = to_utf8(bytes, Encoding::kUtf8);
+  return text ? std::move(text) : to_utf8(bytes, Encoding::kWindows1252);
 }
 
 void unify_line_ends(std::string& text) {

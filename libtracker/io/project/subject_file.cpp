@@ -70,7 +70,7 @@ Subject parse_subject(const Text& text, const Job& job) {
     const SubjectTrial& trial = subject.trials.emplace_back(parse_trial(object, subject, job));
     // Some disks do not tell upper from lower case.
     take(object, "name of another trial", lower_case(trial.name));
-    take(object, "project of another trial", utf8_from_path(trial.project.lexically_normal()));
+    take(object, "project of another trial", utf8_from_path(normal_path(trial.project)));
   }
   return subject;
 }

@@ -58,7 +58,7 @@ struct Found {
 };
 
 Found find_header(const fs::path& path) {
-  const fs::path whole = fs::absolute(path).lexically_normal();
+  const fs::path whole = normal_path(absolute_path(path));
   const fs::path video = whole.has_filename() ? whole : whole.parent_path();
   const bool folder = is_folder(video);
   for (const char* extension : {".cih", ".cihx"}) {
@@ -68,10 +68,9 @@ Found find_header(const fs::path& path) {
     }
   }
   std::vector<fs::path> headers;
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(folder ? video : video.parent_path(), ignored)) {
-    if (is_header_name(entry.path()) && !utf8_from_path(entry.path().filename()).starts_with('.'))
-      headers.push_back(entry.path());
+  for (const FolderEntry& entry : entries_of(folder ? video : video.parent_path())) {
+    if (is_header_name(entry.path) && !utf8_from_path(entry.path.filename()).starts_with('.'))
+      headers.push_back(entry.path);
   }
   std::ranges::sort(headers);
   const bool one = !headers.empty() && headers.front().stem() == headers.back().stem();

@@ -68,14 +68,18 @@ void check_even_steps(const fs::path& folder, const std::vector<Slice>& slices) 
 
 bool has_dicom_within(const fs::path& folder) {
   constexpr int kFilesToTry = 200;
-  std::error_code error;
+  std::error_code ignored;
   int tried = 0;
-  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error);
-       entry != fs::recursive_directory_iterator() && tried < kFilesToTry; entry.increment(error)) {
-    if (is_image_name(entry->path()) || !entry->is_regular_file(error) || entry->file_size(error) == 0)
-      continue;
-    if (extension_of(entry->path()) == ".dcm" || has_dicom_mark(entry->path())) return true;
-    ++tried;
+  for (std::vector<FolderEntry> entries = entries_of(folder); !entries.empty() && tried < kFilesToTry;) {
+    const FolderEntry entry = std::move(entries.back());
+    entries.pop_back();
+    if (entry.is_folder) {
+      if (!fs::is_symlink(entry.path, ignored))
+        std::ranges::move(entries_of(entry.path), std::back_inserter(entries));
+    } else if (!is_image_name(entry.path) && has_content(entry.path)) {
+      if (extension_of(entry.path) == ".dcm" || has_dicom_mark(entry.path)) return true;
+      ++tried;
+    }
   }
   return false;
 }

@@ -144,6 +144,8 @@ TEST(Progress, ALogGetsAPlainLineEveryTenSeconds) {
   EXPECT_EQ(log, "Tracking: 10/25, 15 s left\nTracking: 20/25, 5 s left\n");
 }
 
+#ifndef _WIN32  // There, tests/windows presses Ctrl-C.
+
 bool stops_soon(const Job& job) {
   for (int wait = 0; wait < 1000 && !job.stopped(); ++wait)
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
@@ -171,6 +173,8 @@ void interrupt_again_and_again() {
 TEST(TerminalJobDeathTest, ASecondSignalEndsTheProcess) {
   EXPECT_EXIT(interrupt_again_and_again(), testing::KilledBySignal(SIGINT), "warning: stopping");
 }
+
+#endif
 
 }  // namespace
 }  // namespace bonetrack::cli

@@ -1,9 +1,11 @@
 #include <QApplication>
 #include <clocale>
 
+#include "libtracker/platform/system.h"
 #include "tests/ui/window/window_test.h"
 
 int main(int count, char** words) {
+  bonetrack::prepare_program();
   testing::InitGoogleMock(&count, words);
   const QApplication application(count, words);
   std::setlocale(LC_NUMERIC, "C");

@@ -4,7 +4,8 @@
 #include <QProcess>
 #include <QScreen>
 #include <QSettings>
-#include <csignal>
+#include <QStandardPaths>
+#include <cstdlib>
 
 #include "libtracker/io/project/project_file.h"
 #include "tests/ui/faulty_device.h"
@@ -22,12 +23,13 @@ void work_until_killed(const fs::path& trial) {
   user.choose("filter_camera", "cam2");
   user.type("Cutoff", "0.25");
   user.wait_until("the autosave", [] {
-    const fs::path folder = path_of(qEnvironmentVariable("XDG_DATA_HOME"));
-    return std::ranges::any_of(fs::recursive_directory_iterator(folder), [](const fs::path& file) {
-      return is_project_name(file) && read_project(file, {}).cameras[1].filters != FilterSettings{};
-    });
+    const fs::path folder = path_of(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation));
+    return is_folder(folder) &&
+           std::ranges::any_of(fs::recursive_directory_iterator(folder), [](const fs::path& file) {
+             return is_project_name(file) && read_project(file, {}).cameras[1].filters != FilterSettings{};
+           });
   });
-  std::raise(SIGKILL);
+  std::_Exit(kKilled);
 }
 
 namespace {
@@ -39,7 +41,7 @@ TEST_F(Mishaps, WorkIsOfferedAfterAKill) {
   victim.setProcessChannelMode(QProcess::ForwardedChannels);
   victim.start(QApplication::applicationFilePath(), {"--victim", qt(home.path()), qt(example().cfg)});
   ASSERT_TRUE(victim.waitForFinished(-1));
-  ASSERT_EQ(victim.exitCode(), SIGKILL);
+  ASSERT_EQ(victim.exitCode(), kKilled);
 
   const Driver user;
   const Document& document = user.document;
@@ -127,9 +129,9 @@ struct Ending {
 
 Ending take_screenshot(const fs::path& trial, const fs::path& picture, const QStringList& environment = {}) {
   QProcess program;
-  program.start("env",
-                environment + QStringList{QApplication::applicationDirPath() + "/bonetrack-gui", qt(trial),
-                                          "--poses", qt(example().poses), "--screenshot", qt(picture)});
+  program.setEnvironment(QProcess::systemEnvironment() + environment);
+  program.start(QApplication::applicationDirPath() + "/bonetrack-gui",
+                {qt(trial), "--poses", qt(example().poses), "--screenshot", qt(picture)});
   program.waitForFinished(-1);
   return {program.exitStatus() == QProcess::NormalExit ? program.exitCode() : -1,
           program.readAllStandardError().toStdString()};
@@ -146,6 +148,7 @@ TEST_F(Mishaps, TheProgramSavesAScreenshotOrSaysWhyNot) {
   EXPECT_FALSE(fs::exists(home / "bad.png"));
 }
 
+#ifndef _WIN32
 TEST_F(Mishaps, WithoutOpenGlTheRemedyIsNamed) {
   for (const char* setting : {"QT_XCB_GL_INTEGRATION=none", "MESA_GL_VERSION_OVERRIDE=2.1", "DISPLAY="}) {
     const Ending ending = take_screenshot(example().cfg, home / "none.png", {setting});
@@ -153,6 +156,7 @@ TEST_F(Mishaps, WithoutOpenGlTheRemedyIsNamed) {
     EXPECT_THAT(ending.message, HasSubstr("libgl1-mesa-dri")) << setting;
   }
 }
+#endif
 
 }  // namespace
 }  // namespace bonetrack::ui

@@ -135,6 +135,9 @@ TEST_P(Releases, AProjectIsWholeAfterTheWindowHasSavedIt) {
 }
 
 TEST_P(Releases, ARecoveryFileIsOfferedAndRecoveredWhole) {
+#ifdef _WIN32
+  GTEST_SKIP() << "the recovery files are of a release that ran only on Linux";
+#endif
   const StoredValues released = stored_values(leave_the_recovery_file());
   ASSERT_NE(released, stored_values(project)) << "it must hold unsaved work";
   const Driver user;

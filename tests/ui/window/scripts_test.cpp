@@ -1,7 +1,5 @@
-#include <arpa/inet.h>
-#include <sys/socket.h>
-
 #include "app/gui/serve.h"
+#include "tests/support/client.h"
 #include "tests/ui/window/window_test.h"
 
 namespace bonetrack::ui {
@@ -23,18 +21,13 @@ TEST_F(Scripts, ChangesShowLiveAndCanBeUndone) {
   user.click("accept");
   user.wait_until("the server", [&] { return user.window.script_port().has_value(); });
 
-  const Descriptor client(socket(AF_INET, SOCK_STREAM, 0));
-  sockaddr_in address{};
-  address.sin_family = AF_INET;
-  address.sin_port = htons(*user.window.script_port());
-  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-  ASSERT_EQ(connect(client.descriptor(), reinterpret_cast<const sockaddr*>(&address), sizeof address), 0);
+  const test::Client client(*user.window.script_port());
   const auto succeeds = [&](Operation operation, const std::string& values) {
     const std::string request = static_cast<char>(operation) + values;
-    send(client.descriptor(), request.data(), request.size(), 0);
-    char reply = 0;
-    user.wait_until("a reply", [&] { return recv(client.descriptor(), &reply, 1, MSG_DONTWAIT) == 1; });
-    return reply == request[0];
+    client.send(request);
+    std::string reply;
+    user.wait_until("a reply", [&] { return !(reply += client.receive()).empty(); });
+    return reply[0] == request[0];
   };
 
   ASSERT_TRUE(succeeds(Operation::kLoadTrial, example().cfg.string()));

@@ -2,7 +2,7 @@
 
 #include <QApplication>
 #include <QProcess>
-#include <csignal>
+#include <cstdlib>
 #include <latch>
 
 #include "libtracker/io/volumes/image_stack.h"
@@ -35,7 +35,7 @@ void seed_until_killed(const fs::path& ct) {
   Driver user;
   open_ct(user, ct);
   SegmentSteps{user}.seed("first", chain_point(0));
-  user.desktop.session.disk().submit([] { std::raise(SIGKILL); });
+  user.desktop.session.disk().submit([] { std::_Exit(kKilled); });
   user.wait_until("the kill", [] { return false; });
 }
 
@@ -141,7 +141,7 @@ TEST_F(SegmentJob, AKillLosesNoSeed) {
   victim.setProcessChannelMode(QProcess::ForwardedChannels);
   victim.start(QApplication::applicationFilePath(), {"--victim", qt(home.path()), qt(home / "ct")});
   ASSERT_TRUE(victim.waitForFinished(-1));
-  ASSERT_EQ(victim.exitCode(), SIGKILL);
+  ASSERT_EQ(victim.exitCode(), kKilled);
   open_ct(user, home / "ct");
   EXPECT_THAT(names(), ElementsAre("first", "first", "bone_2", "bone_3"));
 }

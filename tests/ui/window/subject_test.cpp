@@ -3,7 +3,7 @@
 
 #include <QApplication>
 #include <QProcess>
-#include <csignal>
+#include <cstdlib>
 #include <latch>
 
 #include "libtracker/platform/output_file.h"
@@ -22,7 +22,7 @@ void track_until_killed(const fs::path& subject) {
   user.press("F6");
   user.wait_until("the second trial",
                   [&] { return steps.subject.running_trial() == steps.subject.subject().trials[1].name; });
-  std::raise(SIGKILL);
+  std::_Exit(kKilled);
 }
 
 namespace {
@@ -271,7 +271,7 @@ TEST_F(SubjectJob, AKillLosesNoFinishedTrial) {
   victim.setProcessChannelMode(QProcess::ForwardedChannels);
   victim.start(QApplication::applicationFilePath(), {"--victim", qt(home.path()), qt(file)});
   ASSERT_TRUE(victim.waitForFinished(-1));
-  ASSERT_EQ(victim.exitCode(), SIGKILL);
+  ASSERT_EQ(victim.exitCode(), kKilled);
 
   user.drop(file);
   steps.wait_for_open_trial();

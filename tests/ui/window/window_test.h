@@ -13,6 +13,9 @@ namespace bonetrack::ui {
 namespace fs = std::filesystem;
 using testing::HasSubstr;
 
+/// The exit code of a victim that ends at once, with nothing flushed or destroyed, as if it were killed.
+constexpr int kKilled = 9;
+
 /// Two bones in six frames. Nothing may be written beside it.
 inline const test::Example& example() {
   static const test::Example kExample(2, 6, 440);

@@ -8,20 +8,22 @@
 
 namespace bonetrack {
 
+static_assert(sizeof(off_t) == 8, "a volume may be larger than 2 GB");
+
 OpenFile open_at(const std::filesystem::path& file, std::uint64_t offset) {
   const std::uintmax_t size = input_size(file);
   OpenFile stream(std::fopen(file.string().c_str(), "rb"));
   if (!stream) throw InputError(file, "cannot be opened: " + std::generic_category().message(errno));
-  std::fseek(stream.get(), static_cast<long>(std::min<std::uint64_t>(offset, size)), SEEK_SET);
+  fseeko(stream.get(), static_cast<off_t>(std::min<std::uint64_t>(offset, size)), SEEK_SET);
   return stream;
 }
 
 std::uint64_t bytes_left(std::FILE* stream) {
-  const long start = std::ftell(stream);
-  std::fseek(stream, 0, SEEK_END);
-  const long end = std::ftell(stream);
-  std::fseek(stream, start, SEEK_SET);
-  return std::max(0L, end - start);
+  const off_t start = ftello(stream);
+  fseeko(stream, 0, SEEK_END);
+  const off_t end = ftello(stream);
+  fseeko(stream, start, SEEK_SET);
+  return std::max<off_t>(0, end - start);
 }
 
 ByteSource::ByteSource(std::FILE* stream, Packing packing) : stream_(stream), packing_(packing) {

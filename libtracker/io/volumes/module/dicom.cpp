@@ -42,11 +42,9 @@ void collect(const fs::path& folder, int levels, Folder& found, std::vector<Dico
   }
   if (levels == 1) return;
   std::set<fs::path> inner;
-  std::error_code error;
-  for (const auto& entry : fs::directory_iterator(folder, error)) {
-    std::error_code locked;
-    const bool open = fs::directory_iterator(entry.path(), locked) != fs::directory_iterator();
-    if (open && !utf8_from_path(entry.path().filename()).starts_with('.')) inner.insert(entry.path());
+  for (const FolderEntry& entry : entries_of(folder)) {
+    const bool open = entry.is_folder && !entries_of(entry.path).empty();
+    if (open && !utf8_from_path(entry.path.filename()).starts_with('.')) inner.insert(entry.path);
   }
   for (const fs::path& path : inner) collect(path, levels - 1, found, slices);
 }
@@ -88,7 +86,7 @@ std::vector<const DicomStack*> candidates(const fs::path& path, const Folder& fo
 /// The volumes beside the file `path` that are of its series.
 std::vector<const DicomStack*> candidates_beside(const fs::path& path, const Folder& folder,
                                                  const DicomFile& file) {
-  std::vector<const DicomStack*> found = candidates(fs::absolute(path).parent_path(), folder);
+  std::vector<const DicomStack*> found = candidates(absolute_path(path).parent_path(), folder);
   std::erase_if(found, [&](const DicomStack* stack) {
     return stack->slices.front().file->series_uid != file.series_uid;
   });

@@ -11,6 +11,7 @@
 #include "libtracker/io/input/table.h"
 #include "libtracker/io/volumes/module/readers.h"
 #include "libtracker/io/volumes/module/voxels.h"
+#include "libtracker/platform/paths.h"
 
 namespace bonetrack {
 namespace {
@@ -27,7 +28,7 @@ std::string adopt(char* text) {
 NrrdPointer load(const fs::path& file, NrrdIoState* state) {
   NrrdPointer nrrd(nrrdNew(), nrrdNuke);
   nrrdStateVerboseIO = 0;
-  if (nrrdLoad(nrrd.get(), fs::absolute(file).string().c_str(), state) == 0) return nrrd;
+  if (nrrdLoad(nrrd.get(), absolute_path(file).string().c_str(), state) == 0) return nrrd;
   // The last line of teem's trace is the cause, after the name of a function.
   const std::string trace(trimmed(adopt(biffGetDone(NRRD))));
   const std::size_t cause = trace.find(": ", trace.rfind('\n') + 1);

@@ -86,8 +86,4 @@ StopSignals::~StopSignals() {
   handle_unless_ignored(SIGPIPE, SIG_DFL);
 }
 
-void survive_file_size_limit() {
-  std::signal(SIGXFSZ, SIG_IGN);
-}
-
 }  // namespace bonetrack

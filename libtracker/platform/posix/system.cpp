@@ -4,11 +4,16 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
 #include <ctime>
 #include <fstream>
 
 namespace bonetrack {
+
+void prepare_program() {
+  std::signal(SIGXFSZ, SIG_IGN);
+}
 
 std::string processor_name() {
   constexpr std::string_view kKey = "model name";
@@ -25,8 +30,7 @@ std::size_t installed_memory_bytes() {
 }
 
 std::filesystem::path cache_folder() {
-  for (const auto& [variable, below] :
-       {std::pair{"XDG_CACHE_HOME", ""}, {"LOCALAPPDATA", ""}, {"HOME", ".cache"}}) {
+  for (const auto& [variable, below] : {std::pair{"XDG_CACHE_HOME", ""}, {"HOME", ".cache"}}) {
     const char* value = std::getenv(variable);
     if (value != nullptr && *value != '\0') return std::filesystem::path(value) / below / "bonetrack";
   }

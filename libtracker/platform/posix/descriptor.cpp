@@ -10,13 +10,13 @@
 
 namespace bonetrack {
 
-Descriptor::~Descriptor() {
-  if (descriptor_ >= 0) close(descriptor_);
+void Descriptor::close_file(Native descriptor) {
+  close(descriptor);
 }
 
 Descriptor open_to_write(const std::filesystem::path& file, bool truncate) {
   Descriptor opened(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | (truncate ? O_TRUNC : 0), 0666));
-  if (opened.descriptor() < 0)
+  if (!opened.is_open())
     throw InputError(file, "cannot be written: " + std::generic_category().message(errno));
   return opened;
 }

@@ -1,4 +1,4 @@
-#include "libtracker/base/shell_word.h"
+#include "libtracker/platform/shell_word.h"
 
 namespace bonetrack {
 

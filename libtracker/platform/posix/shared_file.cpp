@@ -29,17 +29,13 @@ std::optional<FileVersion> version_of(const fs::path& file) {
                      fs::last_write_time(file, ignored).time_since_epoch().count()};
 }
 
-UpdateLock::UpdateLock(const fs::path& file) {
-  std::error_code ignored;
-  const fs::path target = fs::weakly_canonical(fs::absolute(file), ignored);
-  path_ = target.parent_path() / ("." + target.filename().string() + ".lock");
+UpdateLock::UpdateLock(const fs::path& file) : path_(lock_file_of(file)) {
   // The holder removes the file, so one that was opened before may no longer be the lock.
   do {
     held_ = Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
     // It may be a colleague's, in a folder that the lab shares.
-    if (held_.descriptor() < 0 && errno == EACCES)
-      held_ = Descriptor(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
-    if (held_.descriptor() < 0) return;  // Writing the file itself will name the cause.
+    if (!held_.is_open() && errno == EACCES) held_ = Descriptor(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!held_.is_open()) return;  // Writing the file itself will name the cause.
     while (flock(held_.descriptor(), LOCK_EX) != 0) {
       if (errno != EINTR) return;
     }
@@ -48,7 +44,7 @@ UpdateLock::UpdateLock(const fs::path& file) {
 
 UpdateLock::~UpdateLock() {
   std::error_code ignored;
-  if (held_.descriptor() >= 0) fs::remove(path_, ignored);
+  if (held_.is_open()) fs::remove(path_, ignored);
 }
 
 }  // namespace bonetrack

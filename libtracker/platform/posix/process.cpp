@@ -51,12 +51,12 @@ Child::~Child() {
 }
 
 std::optional<Ending> Child::ending() {
-  reap(WNOHANG);
+  reap(false);
   return ending_;
 }
 
 Ending Child::wait() {
-  while (!ending_) reap(0);
+  while (!ending_) reap(true);
   return *ending_;
 }
 
@@ -64,12 +64,12 @@ void Child::ask_to_stop() {
   if (!ending_ && !std::exchange(asked_, true)) kill(id_, SIGTERM);
 }
 
-void Child::reap(int options) {
+void Child::reap(bool waits) {
   int status = 0;
-  if (ending_ || waitpid(id_, &status, options) != id_) return;
+  if (ending_ || waitpid(id_, &status, waits ? 0 : WNOHANG) != id_) return;
   const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   ending_ = {.exit_code = signal != 0 ? 128 + signal : WEXITSTATUS(status),
-             .signal = signal,
+             .abnormal = signal != 0 ? "ended by signal " + std::to_string(signal) : "",
              .from_outside = signal == SIGINT || signal == SIGTERM || signal == SIGKILL || signal == SIGHUP};
 }
 

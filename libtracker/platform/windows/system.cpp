@@ -1,0 +1,107 @@
+#include "libtracker/platform/system.h"
+
+#include <fcntl.h>
+#include <io.h>
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+
+#include "libtracker/base/strings.h"
+#include "libtracker/platform/windows/win32.h"
+// It needs the types of windows.h.
+#include <winternl.h>
+
+// Windows' shells hand on *.tra as it is. This has MinGW's start-up code expand it.
+extern "C" {
+int _dowildcard = -1;  // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
+}
+
+namespace bonetrack {
+namespace {
+
+/// The manifest asks for long paths, but Windows grants that only where an administrator has allowed them.
+/// The loader keeps its decision in this bit of the process's own block, from Windows 10 1703 on.
+void allow_long_paths() {
+  constexpr BYTE kLongPathAware = 0x80;
+  PROCESS_BASIC_INFORMATION process{};
+  if (NtQueryInformationProcess(GetCurrentProcess(), ProcessBasicInformation, &process, sizeof process,
+                                nullptr) == 0)
+    process.PebBaseAddress->Reserved2[0] |= kLongPathAware;
+}
+
+/// A program with a window has no streams, unless they are redirected. It then prints to the console that
+/// started it.
+void join_parent_console() {
+  const bool lacks_output = GetStdHandle(STD_OUTPUT_HANDLE) == nullptr;
+  const bool lacks_errors = GetStdHandle(STD_ERROR_HANDLE) == nullptr;
+  if (!lacks_errors || !AttachConsole(ATTACH_PARENT_PROCESS)) return;
+  if (lacks_output) std::freopen("CONOUT$", "w", stdout);
+  std::freopen("CONOUT$", "w", stderr);
+  // Ctrl-C in that console is meant for what runs there next.
+  SetConsoleCtrlHandler(nullptr, TRUE);
+}
+
+void prepare_streams() {
+  static const UINT kFormerCodePage = GetConsoleOutputCP();
+  SetConsoleOutputCP(CP_UTF8);
+  std::atexit([] { SetConsoleOutputCP(kFormerCodePage); });
+  // Results are the same bytes as on Linux, also when they are redirected.
+  for (std::FILE* stream : {stdout, stderr}) {
+    if (_fileno(stream) >= 0) _setmode(_fileno(stream), _O_BINARY);
+  }
+  DWORD mode = 0;
+  if (GetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), &mode))
+    SetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+}
+
+}  // namespace
+
+void prepare_program() {
+  allow_long_paths();
+  join_parent_console();
+  prepare_streams();
+  // An empty drive or a missing library is an error to report, and not a box that waits for a click.
+  SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX);
+}
+
+std::string processor_name() {
+  std::array<char, 128> name{};
+  DWORD size = name.size();
+  RegGetValueA(HKEY_LOCAL_MACHINE, R"(HARDWARE\DESCRIPTION\System\CentralProcessor\0)", "ProcessorNameString",
+               RRF_RT_REG_SZ, nullptr, name.data(), &size);
+  return std::string(trimmed(name.data()));
+}
+
+std::size_t installed_memory_bytes() {
+  MEMORYSTATUSEX status{};
+  status.dwLength = sizeof status;
+  return GlobalMemoryStatusEx(&status) ? status.ullTotalPhys : 0;
+}
+
+std::filesystem::path cache_folder() {
+  const wchar_t* folder = _wgetenv(L"LOCALAPPDATA");
+  if (folder == nullptr || *folder == L'\0') return {};
+  return std::filesystem::path(folder) / "bonetrack" / "cache";
+}
+
+double thread_processor_seconds() {
+  std::array<FILETIME, 4> times{};
+  auto& [created, ended, in_kernel, in_program] = times;
+  GetThreadTimes(GetCurrentThread(), &created, &ended, &in_kernel, &in_program);
+  const auto seconds = [](const FILETIME& time) {
+    return 1e-7 * static_cast<double>(std::uint64_t{time.dwHighDateTime} << 32U | time.dwLowDateTime);
+  };
+  return seconds(in_kernel) + seconds(in_program);
+}
+
+void lower_thread_priority() {
+  SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_BELOW_NORMAL);
+}
+
+bool standard_error_is_terminal() {
+  DWORD mode = 0;
+  return GetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), &mode) != 0;
+}
+
+}  // namespace bonetrack

@@ -1,0 +1,6 @@
+bonetrack_tests(platform USES bonetrack_platform Threads::Threads)
+target_compile_definitions(platform_tests PRIVATE BONETRACK_PROGRAM="$<TARGET_FILE:bonetrack>")
+add_dependencies(platform_tests bonetrack)
+if(WIN32)
+  target_sources(platform_tests PRIVATE windows/habits_test.cpp)
+endif()

@@ -1,0 +1,76 @@
+#include <gmock/gmock.h>
+
+#include <fstream>
+#include <thread>
+
+#include "libtracker/platform/output_file.h"
+#include "libtracker/platform/paths.h"
+#include "libtracker/platform/shell_word.h"
+#include "tests/support/files.h"
+#include "tests/support/refusal.h"
+
+namespace bonetrack {
+namespace {
+
+namespace fs = std::filesystem;
+using test::file_content;
+using test::refusal;
+using test::TemporaryFolder;
+using testing::HasSubstr;
+
+TEST(HeldFile, IsWaitedForWhenItIsLetGoSoon) {
+  TemporaryFolder folder;
+  const fs::path file = folder.write("out.csv", "old");
+  const std::jthread scanner([reader = std::ifstream(file)]() mutable {
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    reader.close();
+  });
+  write_file(file, "new");
+  EXPECT_EQ(file_content(file), "new");
+}
+
+TEST(HeldFile, StaysWholeAndIsNamed) {
+  TemporaryFolder folder;
+  const fs::path file = folder.write("out.csv", "old");
+  std::ifstream spreadsheet;
+  const auto open_meanwhile = [&](const fs::path& temporary) {
+    std::ofstream(temporary) << "new";
+    spreadsheet.open(file);
+  };
+  const auto is_named = HasSubstr("out.csv: cannot be written: another program has it open");
+  EXPECT_THAT(refusal([&] { write_file_with(file, open_meanwhile); }), is_named);
+  EXPECT_THAT(refusal([&] { check_writable(file); }), is_named);
+  EXPECT_EQ(file_content(file), "old");
+  EXPECT_THAT(entries_of(folder.path()), testing::SizeIs(1));
+}
+
+TEST(NetworkPath, KeepsItsServer) {
+  EXPECT_EQ(utf8_from_path(R"(\\lab\data\wrist\a.cfg)"), "//lab/data/wrist/a.cfg");
+  EXPECT_EQ(absolute_path("//lab/data/wrist").string(), R"(\\lab\data\wrist)");
+  EXPECT_EQ(normal_path(R"(\\lab\data\wrist\..\knee)").string(), R"(\\lab\data\knee)");
+  EXPECT_EQ(utf8_from_path(relative_path("//lab/data/ct/a.tif", R"(\\LAB\Data\wrist)")), "../ct/a.tif");
+  EXPECT_EQ(utf8_from_path(relative_path("//lab/data/a.tif", "//lab/data")), "a.tif");
+  EXPECT_EQ(utf8_from_path(relative_path("c:/ct/a.tif", R"(C:\wrist)")), "../ct/a.tif");
+}
+
+TEST(NetworkPath, HasNoWayToAnotherDisk) {
+  for (const char* base : {"//lab/videos/wrist", "//other/data/wrist", "C:/lab/data"})
+    EXPECT_EQ(relative_path("//lab/data/a.tif", base), fs::path()) << base;
+  EXPECT_EQ(relative_path("D:/a.tif", "C:/wrist"), fs::path());
+}
+
+TEST(Device, NulTakesWhatIsWritten) {
+  EXPECT_TRUE(is_device("NUL"));
+  EXPECT_FALSE(is_device("null.tra"));
+  EXPECT_NO_THROW(write_file("NUL", "poses"));
+}
+
+TEST(ShellWord, StaysTextInPowerShell) {
+  EXPECT_EQ(shell_word("C:/lab/a.cfg"), "C:/lab/a.cfg");
+  EXPECT_EQ(shell_word("Müller's wrist"), "\"Müller's wrist\"");
+  EXPECT_EQ(shell_word("-0.5,1"), "\"-0.5,1\"");
+  EXPECT_EQ(shell_word("$(it's) ’"), "'$(it''s) ’’'");
+}
+
+}  // namespace
+}  // namespace bonetrack

@@ -1,0 +1,167 @@
+"""The unpacked zip under Wine, against the Linux build. run.sh sets both up."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from program import errors, info, read_poses, run
+
+UNPACKED = Path(os.environ["BONETRACK_WINDOWS"])
+PREFIX = Path(os.environ["WINEPREFIX"])
+PROGRAM = ["wine", str(UNPACKED / "bonetrack.exe")]
+QUICK = ["--backend", "cpu", "--frames", "0:1", "--bones", "0"]
+
+
+def wine(*arguments, status=0, **options):
+    result = subprocess.run([*PROGRAM, *map(str, arguments)], capture_output=True, timeout=900, **options)
+    assert result.returncode == status, result.stderr.decode()
+    return result
+
+
+def on_drive(path):
+    return "Z:" + str(path).replace("/", "\\")
+
+
+@pytest.fixture(scope="session")
+def made(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("made")
+    options = "--frames 5 --size 440 --bone-count 2 --peak-mm 1 --peak-degrees 0.5 --without all"
+    run("synth", "-o", folder, *options.split())
+    return folder
+
+
+@pytest.fixture
+def share(tmp_path):
+    """The folder that Wine shows as \\\\lab\\data."""
+    link = PREFIX / "dosdevices/unc/lab/data"
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.symlink_to(tmp_path)
+    yield tmp_path
+    link.unlink()
+
+
+def test_it_holds_the_manual_the_licences_and_no_test_program():
+    assert " " in str(UNPACKED)
+    assert {file.name for file in UNPACKED.glob("*.exe")} == {"bonetrack.exe", "bonetrack-gui.exe"}
+    for name in ["LICENSE", "docs/tutorial.md", "licenses/ffmpeg.txt", "licenses/common-licenses/LGPL-3"]:
+        assert (UNPACKED / name).stat().st_size > 0
+    assert wine("--version").stdout.decode() == run("--version").stdout
+
+
+@pytest.mark.parametrize("program", ["bonetrack.exe", "bonetrack-gui.exe"])
+def test_a_program_has_an_icon_and_its_version(program):
+    def resource(kind):
+        command = ["wrestool", "--extract", "--raw", f"--type={kind}", UNPACKED / program]
+        return subprocess.run(command, capture_output=True, check=True).stdout
+
+    assert resource("icon").startswith(b"\x89PNG")
+    assert run("--version").stdout.split()[1].encode("utf-16le") in resource("version")
+
+
+def test_the_real_wrist_is_tracked_with_no_start_as_on_linux(tmp_path):
+    source = Path(os.environ["BONETRACK_DATA"]) / "wrist"
+    if not source.exists():
+        pytest.skip("the real data is absent; set BONETRACK_DATA to its folder")
+    wrist = shutil.copytree(source, tmp_path / "Müller's wrist")
+    trial = wrist / "wrist.cfg"
+    wine("track", on_drive(trial), "--backend", "cpu", "-o", on_drive(tmp_path / "windows.tra"))
+    run("track", trial, "--backend", "cpu", "-o", tmp_path / "linux.tra")
+    found = read_poses(tmp_path / "windows.tra")
+    centres = [bone["centre_mm"] for bone in info(trial)["bones"]]
+    for other, limits in [(wrist / "reference.tra", (1, 2)), (tmp_path / "linux.tra", (0.05, 0.3))]:
+        wanted = read_poses(other)
+        worst = np.max(
+            [errors(found[:, n], wanted[:, n], centre) for n, centre in enumerate(centres)], (0, 2)
+        )
+        print(f"From {other.name}: at most {worst[0]:.3f} mm and {worst[1]:.3f} degrees")
+        assert (worst <= limits).all()
+
+
+def test_with_no_opencl_the_cpu_runs_with_its_vector_instructions():
+    def cpu_lines(text):
+        return [line for line in text.splitlines() if "Highway" in line]
+
+    no_driver = os.environ | {"WINEDLLOVERRIDES": os.environ["WINEDLLOVERRIDES"] + ";opencl="}
+    listed = wine("devices", env=no_driver).stdout.decode()
+    assert "no OpenCL runtime offers a device" in listed
+    assert cpu_lines(listed) == cpu_lines(run("devices").stdout) != []
+    assert "PoCL" in wine("devices").stdout.decode()
+
+
+@pytest.mark.parametrize(
+    "inner", ["étude 手首", "/".join(["a long name " + "x" * 50] * 5)], ids=["short", "long"]
+)
+@pytest.mark.parametrize("top", ["drive", "share"])
+def test_a_project_is_made_tracked_and_taken_to_linux(made, share, top, inner):
+    folder = shutil.copytree(made, share / inner / "data").parent
+    there = (on_drive(share) if top == "drive" else r"\\lab\data") + "\\" + inner.replace("/", "\\")
+    (folder / "work").mkdir()
+    project = there + r"\work\p.bonetrack"
+    wine("new", "--from", there + r"\data\trial.cfg", "-o", project)
+    wine("track", project, "--start", there + r"\data\start.tra", *QUICK, "-o", project)
+    assert [file.name for file in (folder / "work").iterdir()] == ["p.bonetrack"]
+    assert '"../data/cam1"' in (folder / "work/p.bonetrack").read_text()
+
+    moved = folder.rename(share / "moved")
+    assert run("convert", moved / "work/p.bonetrack", "-o", moved / "out.tra").stderr.count("warning") == 0
+    centre = info(moved / "work/p.bonetrack")["bones"][0]["centre_mm"]
+    mm, _ = errors(read_poses(moved / "out.tra")[:2, 0], read_poses(made / "truth.tra")[:2, 0], centre)
+    assert mm.max() < 1
+
+
+def test_a_project_from_linux_keeps_its_poses_and_reaches_another_disk(made, share):
+    trial = shutil.copytree(made, share / "trial")
+    run("new", "--from", trial / "trial.cfg", "-o", trial / "p.bonetrack")
+    run("convert", trial / "truth.tra", "-o", trial / "p.bonetrack")
+    wine("convert", r"\\lab\data\trial\p.bonetrack", "-o", on_drive(share / "out.tra"))
+    np.testing.assert_allclose(read_poses(share / "out.tra"), read_poses(trial / "truth.tra"), atol=1e-5)
+
+    wine("new", "--from", r"\\lab\data\trial\p.bonetrack", "-o", r"C:\far.bonetrack")
+    assert '"//lab/data/trial/cam1"' in (PREFIX / "drive_c/far.bonetrack").read_text()
+    assert json.loads(wine("info", "--json", r"C:\far.bonetrack").stdout)["frames"] == 5
+
+
+def test_an_error_names_the_file_in_utf8(tmp_path):
+    assert "Müller 手首.cfg" in wine("info", "Müller 手首.cfg", status=2, cwd=tmp_path).stderr.decode()
+
+
+def test_a_study_runs_its_trials_and_linux_finds_them_done(made, tmp_path):
+    folder = shutil.copytree(made, tmp_path / "Müller's study")
+    rows = [f"{name},trial.cfg,start.tra,0:1,0\n" for name in ["één", "two & three"]]
+    (folder / "study.csv").write_text("name,trial,start,frames,bones\n" + "".join(rows))
+    words = ["study", "study.csv", "-o", "results", "--backend", "cpu"]
+    wine(*words, "--jobs", 2, cwd=folder)
+    results = sorted((folder / "results").glob("*/poses.tra"))
+    assert [file.parent.name for file in results] == ["two & three", "één"]
+    times = [file.stat().st_mtime_ns for file in results]
+    run(*words, cwd=folder)
+    assert [file.stat().st_mtime_ns for file in results] == times
+
+
+def test_ctrl_c_stops_a_command_in_order(tmp_path):
+    words = ["synth", "--size", "96", "--frames", "9000", "-o", on_drive(tmp_path / "a")]
+    with subprocess.Popen(PROGRAM + words, stderr=subprocess.PIPE) as process:
+        while process.poll() is None and not (tmp_path / "a/cam1").exists():
+            time.sleep(0.02)
+        process.send_signal(signal.SIGINT)  # Wine hands it on as Ctrl-C.
+        assert b"interrupted: the trial is incomplete" in process.communicate(timeout=120)[1]
+    assert process.returncode == 130
+
+
+def test_the_server_refuses_a_client_whose_user_it_cannot_name():
+    """Wine knows no owner for a socket of Linux. The tests of the window connect from within Wine."""
+    with subprocess.Popen([*PROGRAM, "serve", "--port=0", "--backend=cpu"], stderr=subprocess.PIPE) as server:
+        try:
+            line = next(line for line in server.stderr if line.startswith(b"Listening on 127.0.0.1:"))
+            with socket.create_connection(("127.0.0.1", int(line.split(b":")[1])), timeout=60) as client:
+                assert client.recv(1) in (b"", b"\0")
+        finally:
+            server.send_signal(signal.SIGINT)
+        assert b"belongs to another user" in server.communicate(timeout=60)[1]
