@@ -28,6 +28,14 @@ PoseError error_of(const TwistMatrix& covariance, double radius_mm) {
           std::min(degrees(std::sqrt(covariance.bottomRightCorner<3, 3>().trace()) / radius_mm), 180.0)};
 }
 
+/// With the deviations of its translation across the ray multiplied by `share`.
+TwistMatrix scaled_across(const TwistMatrix& covariance, const Eigen::Vector3d& ray, double share) {
+  TwistMatrix scale = TwistMatrix::Identity();
+  scale.topLeftCorner<3, 3>() *= share;
+  scale.topLeftCorner<3, 3>() += (1 - share) * ray * ray.transpose() / ray.squaredNorm();
+  return scale * covariance * scale;
+}
+
 /// Where a bone's own images clearly speak against what its joints say, either may be right.
 TwistMatrix overruled_by_joints(std::span<const ImageTerm> terms, double variance, const FitLimits& limits) {
   Twist pull = Twist::Zero();
@@ -137,6 +145,8 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
                                              std::hypot(limits->least_error_pixels,
                                                         limits->lone_model_error_mm / skeleton->pixel_mm()))
                                   : limits->least_error_pixels;
+  const bool has_surroundings =
+      !skeleton->joints(fitted.piece).empty() || skeleton->shape(fitted.piece).is_raw_crop;
 
   std::vector<PoseDoubt> doubts(survey->frame_count);
   for (int frame = 0; frame < survey->frame_count; ++frame) {
@@ -164,9 +174,13 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
     const double variance =
         std::max({between, quantile(around(residuals.from_curve, frame, kReachFrames), 0.7),
                   residuals.between_cameras[frame].value_or(0) / limits->usual_scatter});
-    const TwistMatrix lasting =
-        limits->bias_factor * single + limits->joint_bias_factor * single * joints * single;
-    const Vec3 arm = fitted.unsmoothed->poses[frame] * fitted.unsmoothed->centre - rig.focus;
+    const Vec3 place = fitted.unsmoothed->poses[frame] * fitted.unsmoothed->centre;
+    const Vec3 arm = place - rig.focus;
+    const Eigen::Vector3d ray = to_eigen(place - source_position(geometry.given(0)));
+    TwistMatrix lasting = limits->bias_factor * single;
+    if (geometry.camera_count() == 1 && has_surroundings)
+      lasting = scaled_across(lasting, ray, limits->lone_bias_across_ray);
+    lasting += limits->joint_bias_factor * single * joints * single;
     // What is left of a bone at the rim may be round, and the grain of its volume hides that from the
     // Hessian.
     TwistMatrix covariance =
@@ -177,7 +191,6 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
                                                 rig.strain_variance * dot(arm, arm) + rig.place_variance) /
                                                3;
     if (geometry.camera_count() == 1) {
-      const Eigen::Vector3d ray = to_eigen(arm + rig.focus - source_position(geometry.given(0)));
       covariance.topLeftCorner<3, 3>() += std::pow(limits->lone_size_error, 2) * ray * ray.transpose();
       const double along = ray.dot(covariance.topLeftCorner<3, 3>() * ray) / ray.squaredNorm();
       doubt.by_ray = {std::sqrt(std::max(covariance.topLeftCorner<3, 3>().trace() - along, 0.0)),
