@@ -57,6 +57,10 @@ BackendStatus survey(Backend backend) {
 #ifdef BONETRACK_OPENCL
   if (backend == Backend::kOpenCl) return survey_opencl();
 #endif
+#ifdef _WIN32
+  if (backend == Backend::kCuda)
+    return {.backend = backend, .absence = "on Windows, NVIDIA's cards are reached through OpenCL"};
+#endif
   return {
       .backend = backend,
       .absence =

@@ -22,6 +22,11 @@ TIDY = "clang-tidy-19"
 # -H lists the headers. Warnings are the compiler's job, and clang's differ from those of GCC.
 TIDY_FLAGS = ["--quiet", "--extra-arg=-H", "--extra-arg=-w"]
 GCC_ONLY = ["-fno-loop-unroll-and-jam", "-fvect-cost-model=dynamic"]
+# MinGW's headers come first, and then those of libraries that are the same on every system.
+FOR_WINDOWS = (
+    "--target=x86_64-w64-mingw32 -idirafter /usr/include "
+    "-D_WIN32_WINNT=0x0A00 -DWIN32_LEAN_AND_MEAN -DNOMINMAX"
+)
 HEADER_LINE = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
 BATCH_MEMBER = re.compile(r'^#include "(.*)"', re.MULTILINE)
 ROOT = Path(__file__).resolve().parent.parent
@@ -103,6 +108,12 @@ def run_tidy(source: Source) -> bool:
     return True
 
 
+def for_windows(path: Path, sources: dict[Path, Source]) -> Source:
+    """A file in a folder named windows takes the flags of one in the folder above."""
+    near = sources[min(other for other in sources if other.parent == path.parent.parent)]
+    return Source(path, near.folder, f"{near.command.replace(str(near.path), str(path))} {FOR_WINDOWS}")
+
+
 def choose_sources(build: Path, files: list[Path]) -> list[Source]:
     entries = json.loads((build / "compile_commands.json").read_text())
     compiled = [
@@ -112,6 +123,9 @@ def choose_sources(build: Path, files: list[Path]) -> list[Source]:
     for batch in (one for one in compiled if one.path.parent.name == "Unity"):
         members = (Path(name).resolve() for name in BATCH_MEMBER.findall(batch.path.read_text()))
         sources |= {member: batch for member in members if member.is_file()}
+    for path in files:
+        if path.parent.name == "windows" and path.suffix == ".cpp" and path not in sources:
+            sources[path] = for_windows(path, sources)
     texts = {path: path.read_text() for path in sources}
     chosen = {path for path in files if path in sources}
     for header in (path for path in files if path.suffix == ".h"):

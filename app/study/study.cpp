@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include libtracker / platform / file_name.h
 
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/paths.h"
@@ -81,8 +82,9 @@ std::string name_from_path(std::string written) {
 
 void check_name(const Lines& line, const std::string& name) {
   const auto forbidden = [](unsigned char letter) { return letter < ' ' || letter == '/' || letter == '\\'; };
-  if (name.empty() || name.size() > kLongestName || name.starts_with('.') || lower_case(name) == kSlurmName ||
-      lower_case(name) == kSummaryName || std::ranges::any_of(name, forbidden)) {
+  if (!is_file_name(name) || name.size() > kLongestName || name.starts_with('.') ||
+      lower_case(name) == kSlurmName || lower_case(name) == kSummaryName ||
+      std::ranges::any_of(name, forbidden)) {
     line.fail(fmt::format("{} cannot name this trial's folder; give it another in the column 'name'",
                           excerpt(name)));
   }

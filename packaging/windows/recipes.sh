@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # It shares its variables with dependencies.sh.
 # How each library is built for Windows. Those under the LGPL are DLLs, so that a user can replace them, and so is
-# libtiff, which has many of its own; the others are linked in. Most come from Debian 12 (bookworm), like those of the Linux build, and a few from 13 (trixie).
+# libtiff, which has many of its own; the others are linked in. Most come from Debian 12 (bookworm), like those of the
+# Linux build, and a few from 13 (trixie).
 
 libraries=(headers opencl zlib bzip2 xz zstd libdeflate png jpeg tiff fmt highway pugixml googletest
   assimp teem pixman cairo ffmpeg glew gdcm lz4 double_conversion vtk vtk_dicom qt_tools qt qt_svg)
@@ -150,7 +151,9 @@ END
 
 build_cairo() {
   from_source bookworm cairo
-  with_configure --enable-{win32,win32-font,pdf} ax_cv_c_float_words_bigendian=no CPPFLAGS="-I$prefix/include -D_FORTIFY_SOURCE=0" \
+  # Without pass_all, libtool makes no DLL of static libraries.
+  with_configure --enable-{win32,win32-font,pdf} ax_cv_c_float_words_bigendian=no lt_cv_deplibs_check_method=pass_all \
+    CPPFLAGS="-I$prefix/include -D_FORTIFY_SOURCE=0" \
     --disable-{static,xlib,xcb,ft,fc,png,ps,svg,script,interpreter,gobject,trace,pthread}
   # Debian's patches leave the generated files looking old.
   make -j"$jobs" -C src install {ACLOCAL,AUTOCONF,AUTOHEADER,AUTOMAKE}=true
@@ -176,6 +179,8 @@ build_glew() {
 
 build_gdcm() {
   from_source bookworm gdcm
+  # It only prints a maker's private header with iconv, and does without it on Windows' own compiler.
+  sed -i 's/#ifndef _MSC_VER/#ifndef _WIN32/' Utilities/gdcmext/mec_mr3_io.c
   with_cmake . -DGDCM_{BUILD_SHARED_LIBS,BUILD_DOCBOOK_MANPAGES}=OFF -DGDCM_USE_SYSTEM_ZLIB=ON \
     -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG"
 }

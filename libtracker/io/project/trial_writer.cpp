@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include libtracker / platform / file_name.h
 
 #include "libtracker/base/parallel.h"
 #include "libtracker/io/calibration/calibration_file.h"
@@ -26,7 +27,7 @@ std::string file_stem(std::string name, std::set<std::string>& taken) {
            std::string_view("/\\:*?\"<>|").find(letter) != std::string::npos;
   };
   std::ranges::replace_if(name, forbidden, '_');
-  if (name.empty() || name.starts_with('.')) name.insert(0, "bone");
+  if (name.empty() || name.starts_with('.') || !is_file_name(name + ".nrrd")) name.insert(0, "bone");
   while (!taken.insert(lower_case(name)).second) name += '_';
   return name;
 }

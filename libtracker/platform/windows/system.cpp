@@ -50,6 +50,8 @@ void prepare_streams() {
   for (std::FILE* stream : {stdout, stderr}) {
     if (_fileno(stream) >= 0) _setmode(_fileno(stream), _O_BINARY);
   }
+  // Windows' C library would hold back what goes to a log or a pipe.
+  std::setvbuf(stderr, nullptr, _IONBF, 0);
   DWORD mode = 0;
   if (GetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), &mode))
     SetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);

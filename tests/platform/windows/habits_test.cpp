@@ -2,6 +2,7 @@
 
 #include <fstream>
 #include <thread>
+#include libtracker / platform / file_name.h
 
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
@@ -63,6 +64,13 @@ TEST(Device, NulTakesWhatIsWritten) {
   EXPECT_TRUE(is_device("NUL"));
   EXPECT_FALSE(is_device("null.tra"));
   EXPECT_NO_THROW(write_file("NUL", "poses"));
+}
+
+TEST(FileName, IsNoneThatWindowsWouldReadOtherwise) {
+  for (const char* name : {"", "C:walk", "walk?", "walk.", "walk ", "AUX", "nul.tra", "com1 .x", "a\tb"})
+    EXPECT_FALSE(is_file_name(name)) << name;
+  for (const char* name : {"walk 1.5", "Müller's 手首", "auxiliary", "con-1", "com10"})
+    EXPECT_TRUE(is_file_name(name)) << name;
 }
 
 TEST(ShellWord, StaysTextInPowerShell) {
