@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include libtracker / platform / file_name.h
 
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/input/text.h"
 #include "libtracker/io/input/text_cell.h"
+#include "libtracker/platform/file_name.h"
 
 namespace bonetrack::study {
 namespace {

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tifffile
-from program import read_poses, run, write_poses
+from program import info, read_poses, run, write_poses
 from setups import CPU, read_stack, tracked
 
 START = ["--start", "start.tra"]
@@ -62,3 +62,21 @@ def test_a_raw_crop_is_found_from_a_start_on_its_neighbour():
     write_poses("start.tra", poses)
     (pose,) = tracked("trial.cfg", *START, "--fixed-cameras")[0]["poses"]
     assert pose["error_degrees"] < 2 and pose["error_mm"] < 15
+
+
+def test_a_limb_states_its_place_across_the_ray_neither_too_surely_nor_too_unsurely():
+    run("synth", "--limb", "-o", ".", "--frames", 6, "--size", 512)
+    lines = Path("trial.cfg").read_text().splitlines(keepends=True)
+    Path("trial.cfg").write_text("".join(line for line in lines if "cam2" not in line))
+    poses = [pose for pose in tracked("trial.cfg", *START)[0]["poses"] if not pose["suspect"]]
+    camera = Path("calibration/cam1.txt").read_text().split("rotation\n")[1].replace(",", " ").split()
+    source = -np.array(camera[:9], float).reshape(3, 3).T @ np.array(camera[10:13], float)
+    centres = [[*bone["centre_mm"], 1] for bone in info("trial.cfg")["bones"]]
+    found, truth = (
+        np.einsum("fbij,bj->fbi", read_poses(name), centres)[..., :3] for name in ["out.tra", "truth.tra"]
+    )
+    rays = (truth - source) / np.linalg.norm(truth - source, axis=-1, keepdims=True)
+    across = np.linalg.norm(np.cross(found - truth, rays), axis=-1)
+    shares = np.array([across[pose["frame"], pose["bone"]] / pose["uncertainty_across_mm"] for pose in poses])
+    print(len(shares), np.median(shares), np.mean(shares <= 2))
+    assert len(shares) >= 12 and np.median(shares) >= 1 / 3 and np.mean(shares <= 2) >= 0.9

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <set>
-#include libtracker / platform / file_name.h
 
 #include "libtracker/base/parallel.h"
 #include "libtracker/io/calibration/calibration_file.h"
@@ -13,6 +12,7 @@
 #include "libtracker/io/meshes/stl.h"
 #include "libtracker/io/project/cfg_file.h"
 #include "libtracker/io/volumes/tiff_volume.h"
+#include "libtracker/platform/file_name.h"
 #include "libtracker/platform/output_file.h"
 
 namespace bonetrack {

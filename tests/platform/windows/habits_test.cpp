@@ -2,8 +2,8 @@
 
 #include <fstream>
 #include <thread>
-#include libtracker / platform / file_name.h
 
+#include "libtracker/platform/file_name.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/platform/shell_word.h"
