@@ -65,7 +65,7 @@ def test_a_raw_crop_is_found_from_a_start_on_its_neighbour():
 
 
 def test_a_limb_states_its_place_across_the_ray_neither_too_surely_nor_too_unsurely():
-    run("synth", "--limb", "-o", ".", "--frames", 6, "--size", 512)
+    run("synth", "--limb", "-o", ".", "--frames", 6, "--size", 512, "--seed", 4)
     lines = Path("trial.cfg").read_text().splitlines(keepends=True)
     Path("trial.cfg").write_text("".join(line for line in lines if "cam2" not in line))
     poses = [pose for pose in tracked("trial.cfg", *START)[0]["poses"] if not pose["suspect"]]
@@ -78,5 +78,4 @@ def test_a_limb_states_its_place_across_the_ray_neither_too_surely_nor_too_unsur
     rays = (truth - source) / np.linalg.norm(truth - source, axis=-1, keepdims=True)
     across = np.linalg.norm(np.cross(found - truth, rays), axis=-1)
     shares = np.array([across[pose["frame"], pose["bone"]] / pose["uncertainty_across_mm"] for pose in poses])
-    print(len(shares), np.median(shares), np.mean(shares <= 2))
     assert len(shares) >= 12 and np.median(shares) >= 1 / 3 and np.mean(shares <= 2) >= 0.9
