@@ -198,7 +198,7 @@ build_double_conversion() {
 
 build_vtk() {
   from_source bookworm vtk9
-  with_cmake . -DVTK_GROUP_ENABLE_{StandAlone,Rendering}=DONT_WANT -DVTK_ENABLE_{WRAPPING,LOGGING}=OFF \
+  with_cmake . -DVTK_REQUIRE_LARGE_FILE_SUPPORT=ON -DVTK_GROUP_ENABLE_{StandAlone,Rendering}=DONT_WANT -DVTK_ENABLE_{WRAPPING,LOGGING}=OFF \
     -DVTK_MODULE_ENABLE_VTK_{RenderingOpenGL2,FiltersSources,IOImage,IOCore}=YES \
     -DVTK_MODULE_USE_EXTERNAL_VTK_{zlib,png,jpeg,tiff,glew,utf8,lzma,lz4,doubleconversion}=ON \
     -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG"
@@ -221,8 +221,11 @@ build_qt_tools() {
 
 build_qt() {
   from_source trixie qt6-base
+  # Debian leaves out the headers for pen tablets, which then work as a mouse.
+  # The protection against stack clashes crashes this compiler.
   with_cmake . -DBUILD_SHARED_LIBS=ON -DQT_HOST_PATH="$cache/qt-tools" -DQT_UNITY_BUILD=ON -DQT_BUILD_{TESTS,EXAMPLES}=OFF \
-    -DFEATURE_{dbus,network,sql,printsupport,xml,concurrent,zstd,vulkan,direct2d,pkg_config}=OFF \
+    -DFEATURE_{dbus,network,sql,printsupport,xml,concurrent,zstd,vulkan,direct2d,pkg_config,tabletevent}=OFF \
+    -DFEATURE_{qmake,androiddeployqt,windeployqt,stack_clash_protection}=OFF -DQT_GENERATE_SBOM=OFF \
     -DFEATURE_system_{zlib,png,jpeg,doubleconversion}=OFF
 }
 

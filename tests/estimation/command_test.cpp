@@ -23,7 +23,7 @@ class Commands : public testing::Test {
               0);
   }
 
-  [[nodiscard]] std::string file(const std::string& name) const { return folder_ / name; }
+  [[nodiscard]] std::string file(const std::string& name) const { return (folder_ / name).string(); }
   [[nodiscard]] std::vector<std::string> tracking(std::vector<std::string> flags) const {
     flags.insert(flags.begin(),
                  {"track", file("trial.cfg"), "--start", file("start.tra"), "-o", file("out.tra")});
