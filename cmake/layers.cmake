@@ -71,7 +71,7 @@ function(bonetrack_check_system_calls file)
     message(FATAL_ERROR "${file} calls the operating system, which only libtracker/platform may do:\n ${lines}")
   endif()
   file(STRINGS ${ROOT}/${file} lines LIMIT_COUNT 1 REGEX
-    "(fs|filesystem)::(absolute|.*canonical|relative|.*directory_iterator|rename)|lexically_|is_(absolute|relative)\\(")
+    "(fs|filesystem)::(absolute|.*canonical|relative|.*directory_iterator|rename|equivalent|last_write_time)|lexically_|is_(absolute|relative)\\(")
   if(lines)
     message(FATAL_ERROR "${file} would fail on Windows' network or long paths; use libtracker/platform/paths.h:\n ${lines}")
   endif()

@@ -119,9 +119,8 @@ bool is_marked(const fs::path& folder, std::string_view marker) {
 void check_folder(const fs::path& folder, const Arguments& arguments) {
   if (!is_folder(folder)) return;
   for (const char* flag : {"--from", "--poses", "--ct", "--labels"}) {
-    std::error_code ignored;
     if (arguments.has(flag) && is_present(folder / kMarkerName) &&
-        fs::equivalent(absolute_path(arguments.path(flag)).parent_path(), folder, ignored)) {
+        is_same_file(absolute_path(arguments.path(flag)).parent_path(), folder)) {
       throw InputError(arguments.path(flag),
                        "the new trial would replace its own source; choose another folder");
     }

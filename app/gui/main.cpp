@@ -84,13 +84,10 @@ Arguments parse(std::span<char*> words) {
 
 /// Qt gives up on a display that it cannot use by aborting.
 void report(QtMsgType type, const QMessageLogContext&, const QString& message) {
-  std::fprintf(stderr, "bonetrack-gui: %s\n", qPrintable(message));
-  if (type != QtFatalMsg) return;
-  std::fprintf(
-      stderr,
-      "bonetrack-gui needs a display with OpenGL 3.2. %s With no display, run it under xvfb-run, or use "
-      "the command line, bonetrack.\n",
-      kOpenGlRemedy);
+  const std::string line = "bonetrack-gui: " + message.toStdString() + "\n";
+  if (type != QtFatalMsg) return void(std::fputs(line.c_str(), stderr));
+  print_or_show(stderr, line + "bonetrack-gui needs a display with OpenGL 3.2. " + kOpenGlRemedy +
+                            " With no display, use the command line, bonetrack, or xvfb-run on Linux.\n");
   std::_Exit(kNoDevice);
 }
 
@@ -126,7 +123,7 @@ int take_screenshot(Desktop& desktop, const Arguments& arguments) {
 
 int run(int count, char** words) {
   const Arguments arguments = parse({words, static_cast<std::size_t>(count)});
-  if (!arguments.printed.empty()) return std::fputs(arguments.printed.c_str(), stdout) < 0 ? 1 : 0;
+  if (!arguments.printed.empty()) return print_or_show(stdout, arguments.printed) ? 0 : 1;
   qInstallMessageHandler(report);
   // The GLEW of most systems, and so their VTK, speaks only GLX, which XWayland offers too.
   if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM") && qEnvironmentVariableIsSet("WAYLAND_DISPLAY") &&
@@ -163,11 +160,8 @@ int main(int count, char** words) {
   bonetrack::prepare_program();
   try {
     return bonetrack::ui::run(count, words);
-  } catch (const bonetrack::InputError& error) {
-    std::fprintf(stderr, "bonetrack-gui: %s\n", error.what());
-    return bonetrack::ui::kBadInput;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "bonetrack-gui: %s\n", error.what());
-    return 1;
+    bonetrack::print_or_show(stderr, std::string("bonetrack-gui: ") + error.what() + "\n");
+    return dynamic_cast<const bonetrack::InputError*>(&error) != nullptr ? bonetrack::ui::kBadInput : 1;
   }
 }

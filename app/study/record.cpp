@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <limits>
 
 #include "libtracker/base/error.h"
+#include "libtracker/base/strings.h"
 #include "libtracker/io/input/json.h"
 #include "libtracker/io/input/json_output.h"
 #include "libtracker/io/input/paths.h"
+#include "libtracker/platform/files.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/process.h"
 #include "libtracker/workflows/open.h"
@@ -27,22 +28,26 @@ constexpr const char* kRecordName = "state.json";
 constexpr std::array<std::string_view, 6> kStateNames{"waiting", "running", "done",
                                                       "failed",  "cut off", "changed"};
 
+/// Windows' Explorer writes these when somebody looks into a folder.
+bool is_explorers(const fs::path& file) {
+  const std::string name = lower_case(utf8_from_path(file.filename()));
+  return name == "thumbs.db" || name == "desktop.ini";
+}
+
 /// Small files are known by their content, which survives a copy to another computer.
-std::string stamp_of(const fs::path& path) {
+std::string stamp_of(const fs::path& path, bool counts_explorers = false) {
   constexpr std::uintmax_t kSmallBytes = 4 << 20;
   if (is_folder(path)) {
-    const std::vector<fs::path> files = visible_files(path);
+    std::vector<fs::path> files = visible_files(path);
+    if (!counts_explorers) std::erase_if(files, is_explorers);
     std::uintmax_t bytes = 0;
     for (const fs::path& file : files) bytes += fs::file_size(file);
     return fmt::format("{} files, {} bytes", files.size(), bytes);
   }
   const std::uintmax_t size = fs::file_size(path);
-  if (size > kSmallBytes) {
-    const auto time = std::chrono::file_clock::to_sys(fs::last_write_time(path)).time_since_epoch();
-    return fmt::format("{} bytes, time {}", size, std::chrono::floor<std::chrono::seconds>(time).count());
-  }
+  if (size > kSmallBytes) return fmt::format("{} bytes, time {}", size, time_written(path));
   std::string content(size, '\0');
-  std::ifstream(path, std::ios::binary).read(content.data(), std::ssize(content));
+  open_to_read(path).read(content.data(), std::ssize(content));
   std::uint64_t hash = 0xCBF29CE484222325;  // FNV-1a; std::hash may differ between builds.
   for (const unsigned char byte : content) hash = (hash ^ byte) * 0x100000001B3;
   return fmt::format("{} bytes, hash {:016x}", size, hash);
@@ -63,14 +68,16 @@ std::vector<fs::path> files_named_in(const fs::path& trial) {
 }
 
 /// An input that cannot be read has no stamp, so that a result outlives videos that went to an archive.
-std::map<std::string, std::string> stamps_of(const Study& study, const Entry& entry) {
+std::map<std::string, std::string> stamps_of(const Study& study, const Entry& entry,
+                                             bool counts_explorers = false) {
   std::vector<fs::path> inputs = files_named_in(entry.trial);
   inputs.push_back(entry.trial);
   inputs.insert(inputs.end(), entry.files.begin(), entry.files.end());
   std::map<std::string, std::string> stamps;
   for (const fs::path& input : inputs) {
     try {
-      if (is_present(input)) stamps.emplace(relative_to(study.table, input), stamp_of(input));
+      if (is_present(input))
+        stamps.emplace(relative_to(study.table, input), stamp_of(input, counts_explorers));
     } catch (const std::runtime_error&) {
       continue;
     }
@@ -110,7 +117,10 @@ std::string what_changed(const Study& study, const Entry& entry, const Record& r
   if (record.settings != entry.settings) return "its row of the table has changed";
   for (const auto& [path, stamp] : stamps_of(study, entry)) {
     const auto old = record.stamps.find(path);
-    if (old == record.stamps.end() || old->second != stamp) return path + " has changed";
+    // The records of 0.1 count Explorer's files.
+    if (old == record.stamps.end() ||
+        (old->second != stamp && old->second != stamps_of(study, entry, true)[path]))
+      return path + " has changed";
   }
   return "";
 }

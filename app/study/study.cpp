@@ -10,7 +10,7 @@
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/input/text.h"
 #include "libtracker/io/input/text_cell.h"
-#include "libtracker/platform/file_name.h"
+#include "libtracker/platform/files.h"
 
 namespace bonetrack::study {
 namespace {

@@ -42,10 +42,18 @@ std::vector<cl::Device> all_devices() {
   cl::Platform::get(&platforms);
   std::vector<cl::Device> all;
   for (const cl::Platform& platform : platforms) {
+    // Microsoft's layer lists every card once more, through Direct3D.
+    if (platform.getInfo<CL_PLATFORM_NAME>() == "OpenCLOn12") continue;
     std::vector<cl::Device> devices;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
     all.insert(all.end(), devices.begin(), devices.end());
   }
+#ifdef _WIN32
+  // The first is the default, and most computers there also have graphics in the processor.
+  std::ranges::stable_partition(all, [](const cl::Device& device) {
+    return optional_fact(device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_FALSE;
+  });
+#endif
   return all;
 }
 

@@ -18,6 +18,10 @@ elseif(MINGW)
   target_link_options(libtracker PRIVATE LINKER:--export-all-symbols,--exclude-libs,ALL)
 endif()
 
+if(WIN32)
+  return() # The zip is for those who use the programs.
+endif()
+
 # Always in lib/, since it finds the readers of lib/bonetrack from its own place.
 install(TARGETS libtracker EXPORT bonetrack
   LIBRARY DESTINATION lib COMPONENT library

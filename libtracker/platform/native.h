@@ -15,10 +15,14 @@ std::error_code write_bytes(const std::filesystem::path& file, std::string_view 
 std::error_code check_replaceable(const std::filesystem::path& file);
 /// Renames in one step. A file that is at `to` gives way, and hands on who may use it.
 std::error_code move_over(const std::filesystem::path& from, const std::filesystem::path& to);
+/// With those above it.
+std::error_code make_folders(const std::filesystem::path& folder);
 /// The cause of a failed write, in a user's words.
 std::string cause_of(const std::error_code& error);
 /// Where a link leads; any other path as it is.
 std::filesystem::path behind_link(const std::filesystem::path& file);
+/// Whether both exist, and the disk says that they are one. Some disks never do.
+bool have_one_identity(const std::filesystem::path& a, const std::filesystem::path& b);
 
 /// The program, and the shared library that holds this code if there is one.
 std::vector<std::filesystem::path> own_files();

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "libtracker/base/error.h"
+#include "libtracker/platform/files.h"
 #include "libtracker/platform/native.h"
 #include "libtracker/platform/paths.h"
 
@@ -22,7 +23,7 @@ void check(const fs::path& shown, const std::error_code& error) {
   if (error) fail(shown, native::cause_of(error));
 }
 
-/// An empty hidden file beside the target, which is removed unless it is committed.
+/// An empty file beside the target, which is removed unless it is committed.
 class Replacement {
  public:
   explicit Replacement(const fs::path& file) : shown_(file), target_(native::behind_link(file)) {
@@ -31,7 +32,7 @@ class Replacement {
     if (!folder.empty() && !is_folder(folder)) fail(file, "its folder does not exist; make it first");
     if (is_present(target_)) check(file, native::check_replaceable(target_));
     std::random_device entropy;
-    temporary_ = folder / fmt::format(".bonetrack-{:08x}{:08x}.tmp", entropy(), entropy());
+    temporary_ = folder / fmt::format("{}{:08x}{:08x}.tmp", kTemporaryPrefix, entropy(), entropy());
     check(file, native::write_bytes(temporary_, "", false));
   }
   Replacement(const Replacement&) = delete;
@@ -88,9 +89,9 @@ void check_writable(const fs::path& file) {
 }
 
 void make_folder(const fs::path& folder) {
-  std::error_code error;
-  if (!folder.empty()) fs::create_directories(folder, error);
-  if (error) throw InputError(folder, "the folder cannot be made: " + error.message());
+  if (folder.empty()) return;
+  if (const std::error_code error = native::make_folders(folder))
+    throw InputError(folder, "the folder cannot be made: " + error.message());
 }
 
 }  // namespace bonetrack

@@ -1,6 +1,7 @@
 #include "libtracker/platform/paths.h"
 
 #include "libtracker/base/strings.h"
+#include "libtracker/platform/native.h"
 
 namespace bonetrack {
 namespace fs = std::filesystem;
@@ -18,16 +19,6 @@ std::string name_before_dot(const fs::path& file) {
   return name.substr(0, name.find('.'));
 }
 
-bool is_present(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(path, ignored);
-}
-
-bool is_folder(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_directory(path, ignored);
-}
-
 std::vector<FolderEntry> entries_of(const fs::path& folder) {
   std::error_code ignored;
   return entries_of(folder, ignored);
@@ -40,8 +31,7 @@ bool has_content(const fs::path& path) {
 
 bool is_same_file(const fs::path& a, const fs::path& b) {
   if (a.empty() || b.empty()) return false;
-  std::error_code error;
-  if (fs::equivalent(a, b, error)) return true;
+  if (native::have_one_identity(a, b)) return true;
   const fs::path first = real_path(a);
   return !first.empty() && first == real_path(b);
 }

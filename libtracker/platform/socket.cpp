@@ -43,7 +43,7 @@ Listener::Listener(int port) : socket_(native::tcp_socket()) {
   address.sin_family = AF_INET;
   address.sin_port = htons(static_cast<std::uint16_t>(port));
   address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-  switch_on(socket_, SOL_SOCKET, native::kListenerOption);
+  if (native::kListenerReusesAddress) switch_on(socket_, SOL_SOCKET, SO_REUSEADDR);
   native::never_block(socket_);
   if (bind(socket_.descriptor(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
       listen(socket_.descriptor(), SOMAXCONN) != 0)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdio>
 #include <filesystem>
 #include <string>
 
@@ -25,5 +26,8 @@ double thread_processor_seconds();
 void lower_thread_priority();
 
 bool standard_error_is_terminal();
+/// For a program's last words; false if they are lost. A window's program on Windows has no streams unless
+/// they are redirected, and shows a box instead.
+bool print_or_show(std::FILE* stream, const std::string& text);
 
 }  // namespace bonetrack

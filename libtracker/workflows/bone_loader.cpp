@@ -175,10 +175,7 @@ bool share_ct(const BoneSource& a, const BoneSource& b) {
 std::vector<fs::path> masks_in(const fs::path& labels, const fs::path& ct) {
   if (!is_folder(labels)) return {};
   std::vector<fs::path> masks = visible_files(labels);
-  std::erase_if(masks, [&](const fs::path& file) {
-    std::error_code ignored;
-    return !is_scan_name(file) || fs::equivalent(file, ct, ignored);
-  });
+  std::erase_if(masks, [&](const fs::path& file) { return !is_scan_name(file) || is_same_file(file, ct); });
   return masks;
 }
 

@@ -24,8 +24,7 @@ void warn_of_mismatched_videos(const Project& project, const Trial& trial, const
     const Video& video = *trial.views[index].video;
     lengths.push_back(video.frame_count());
     for (std::size_t other = 0; other < index; ++other) {
-      std::error_code ignored;
-      if (std::filesystem::equivalent(project.cameras[index].video, project.cameras[other].video, ignored)) {
+      if (is_same_file(project.cameras[index].video, project.cameras[other].video)) {
         job.warn(fmt::format("cameras {} and {} have the same video, {}", other, index,
                              project.cameras[index].video.string()));
       }

@@ -12,6 +12,7 @@
 #include "libtracker/io/input/natural_order.h"
 #include "libtracker/io/input/paths.h"
 #include "libtracker/io/video/dicom_video.h"
+#include "libtracker/platform/files.h"
 #include "libtracker/workflows/camera_order.h"
 
 namespace bonetrack {
@@ -206,6 +207,7 @@ std::string free_trial_name(const std::string& wanted, const std::vector<Subject
   };
   constexpr std::size_t kLongestStem = 160;
   std::string name = as_trial_name(wanted);
+  if (!is_file_name(name)) return free_trial_name("trial_" + wanted, trials);
   for (int number = 2; is_taken(name); ++number) {
     name = as_trial_name(wanted.size() > kLongestStem ? fmt::format("{}_{}", number, wanted)
                                                       : fmt::format("{}_{}", wanted, number));

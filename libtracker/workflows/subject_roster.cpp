@@ -6,6 +6,7 @@
 
 #include "libtracker/base/error.h"
 #include "libtracker/io/project/project_file.h"
+#include "libtracker/platform/files.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/recording_folder.h"
 #include "libtracker/workflows/subject_starts.h"
@@ -17,9 +18,9 @@ namespace fs = std::filesystem;
 
 void put_trial(Subject& subject, const PairedTrial& paired, const std::string& rig_name, const Job& job) {
   const auto& [name, videos] = paired;
-  if (!is_trial_name(name))
+  if (!is_trial_name(name) || !is_file_name(name))
     throw InputError(
-        fmt::format("{} cannot name a trial's file; try {}", excerpt(name), as_trial_name(name)));
+        fmt::format("{} cannot name a trial's file; try {}", excerpt(name), free_trial_name(name, {})));
   const auto known = std::ranges::find(subject.trials, name, &SubjectTrial::name);
   const bool is_new = known == subject.trials.end();
   const SubjectRig& rig = find_rig(subject, rig_name.empty() && !is_new ? known->rig : rig_name);

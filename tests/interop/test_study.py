@@ -51,6 +51,7 @@ def test_a_result_is_made_again_when_its_inputs_change(trial):
     calibration.write_text(content + "\n")
     assert study.status()["a"]["message"] == "calibration/cam1.txt has changed"
     calibration.write_text(content)
+    (trial / "cam2/Thumbs.db").write_text("Explorer's")
     (trial / "cam1").rename(trial / "archived")
     assert study.states() == ["done"]
 
@@ -62,6 +63,14 @@ def test_a_result_is_made_again_when_its_inputs_change(trial):
     (trial / "archived").rename(trial / "cam1")
     study.run()
     assert study.poses("a") != before
+
+
+def test_a_record_that_counted_explorer_s_files_still_stands(trial):
+    study = Study(trial, {"a": {}})
+    (trial / "cam2/notes.txt").write_text("Explorer's")
+    study.run()
+    (trial / "cam2/notes.txt").rename(trial / "cam2/Thumbs.db")
+    assert study.states() == ["done"]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])

@@ -1,9 +1,11 @@
 #include <gmock/gmock.h>
 
+#include <ctime>
 #include <thread>
 
 #include "libtracker/platform/encoding.h"
 #include "libtracker/platform/file_lock.h"
+#include "libtracker/platform/files.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/platform/shared_file.h"
@@ -55,6 +57,19 @@ TEST(Paths, AFolderThatCannotBeReadSaysWhy) {
   EXPECT_TRUE(error);
   EXPECT_THAT(entries_of(folder.path(), error), IsEmpty());
   EXPECT_FALSE(error);
+}
+
+TEST(Paths, AFolderIsTheSameWithASeparatorAtItsEnd) {
+  const TemporaryFolder folder;
+  make_folder(folder / "a/b/");
+  EXPECT_TRUE(is_same_file(folder / "a/b", (folder / "a/b/").make_preferred()));
+  EXPECT_FALSE(is_same_file(folder / "a/b", folder / "a/"));
+}
+
+TEST(Files, TheTimeOfWritingIsInSecondsSince1970) {
+  const TemporaryFolder folder;
+  EXPECT_NEAR(time_written(folder.write("a", "text")), std::time(nullptr), 60);
+  EXPECT_THROW(time_written(folder / "absent"), fs::filesystem_error);
 }
 
 TEST(FileLock, HasOneHolderAtATime) {

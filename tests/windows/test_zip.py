@@ -11,6 +11,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import SimpleITK
+from PIL import Image
 from program import errors, info, read_poses, run
 
 UNPACKED = Path(os.environ["BONETRACK_WINDOWS"])
@@ -19,8 +21,9 @@ PROGRAM = ["wine", str(UNPACKED / "bonetrack.exe")]
 QUICK = ["--backend", "cpu", "--frames", "0:1", "--bones", "0"]
 
 
-def wine(*arguments, status=0, **options):
-    result = subprocess.run([*PROGRAM, *map(str, arguments)], capture_output=True, timeout=900, **options)
+def wine(*arguments, program="bonetrack.exe", status=0, **options):
+    words = ["wine", UNPACKED / program, *map(str, arguments)]
+    result = subprocess.run(words, capture_output=True, timeout=900, **options)
     assert result.returncode == status, result.stderr.decode()
     return result
 
@@ -52,6 +55,7 @@ def test_it_holds_the_manual_the_licences_and_no_test_program():
     assert {file.name for file in UNPACKED.glob("*.exe")} == {"bonetrack.exe", "bonetrack-gui.exe"}
     for name in ["LICENSE", "docs/tutorial.md", "licenses/ffmpeg.txt", "licenses/common-licenses/LGPL-3"]:
         assert (UNPACKED / name).stat().st_size > 0
+    assert {entry.name for entry in UNPACKED.iterdir() if entry.is_dir()}.isdisjoint({"include", "lib"})
     assert wine("--version").stdout.decode() == run("--version").stdout
 
 
@@ -126,6 +130,58 @@ def test_a_project_from_linux_keeps_its_poses_and_reaches_another_disk(made, sha
     wine("new", "--from", r"\\lab\data\trial\p.bonetrack", "-o", r"C:\far.bonetrack")
     assert '"//lab/data/trial/cam1"' in (PREFIX / "drive_c/far.bonetrack").read_text()
     assert json.loads(wine("info", "--json", r"C:\far.bonetrack").stdout)["frames"] == 5
+
+
+def test_a_path_in_another_case_is_stored_as_the_short_way(made, tmp_path):
+    folder = shutil.copytree(made, tmp_path / "Data/Wrist")
+    typed = on_drive(folder).lower()
+    wine("new", "--from", typed + r"\trial.cfg", "-o", typed + r"\p.bonetrack")
+    assert '"cam1"' in (folder / "p.bonetrack").read_text()
+
+
+def test_the_top_folder_of_a_share_takes_results_and_folders(made, share):
+    wine("convert", on_drive(made / "truth.tra"), "-o", r"\\lab\data\out.tra")
+    wine("synth", "--size", 96, "--frames", 1, "-o", "\\\\lab\\data\\new\\trial\\")
+    assert (share / "out.tra").exists() and (share / "new/trial/trial.cfg").exists()
+
+
+@pytest.mark.parametrize("folder", ["drive", "share"])
+def test_each_module_reads_or_writes_in_a_unicode_folder(made, share, folder):
+    trial = shutil.copytree(made, share / "étude 手首")
+    there = (on_drive(share) if folder == "drive" else r"\\lab\data") + "\\étude 手首\\"
+    posed = [there + "trial.cfg", "--poses", there + "truth.tra"]
+    wine("export", *posed, "--backend", "cpu", "--width", 220, "-o", there + "vidéo.mp4")
+    voxels = np.pad(np.full((4, 5, 6), 1000, np.int16), 2)
+    for name in ["ös.nrrd", "ös.nii.gz", "ös.mha"]:
+        SimpleITK.WriteImage(SimpleITK.GetImageFromArray(voxels), str(trial / name))
+    words = ["--calibration", there + r"calibration\cam1.txt", "--video", there + "vidéo.mp4"]
+    bones = [word for name in ["ös.nrrd", "ös.nii.gz", "ös.mha"] for word in ["--bone", there + name]]
+    wine("new", "-o", there + "p.bonetrack", *words, *bones)
+    facts = json.loads(wine("info", "--json", there + "p.bonetrack").stdout)
+    assert facts["frames"] == 5
+    assert [bone["centre_mm"] for bone in facts["bones"]] == [
+        bone["centre_mm"] for bone in info(trial / "p.bonetrack")["bones"]
+    ]
+    for name, mark in [("figüre.pdf", b"%PDF"), ("figüre.png", b"\x89PNG")]:
+        wine("joints", *posed, "--joint", "0,1", "-o", there + name)
+        assert (trial / name).read_bytes().startswith(mark)
+
+
+@pytest.mark.parametrize("scale", [1, 2])
+def test_the_window_draws_a_trial_with_the_pixels_of_its_screen(made, scale):
+    def set_dots_per_inch(dots):
+        words = ["reg", "add", r"HKCU\Control Panel\Desktop", "/v", "LogPixels", "/t", "REG_DWORD", "/f"]
+        subprocess.run(["wine", *words, "/d", str(dots)], capture_output=True, check=True)
+
+    picture = Path(os.environ["BONETRACK_SHOTS"]) / f"zip-at-{100 * scale}-percent.png"
+    words = [made / "trial.cfg", "--poses", made / "truth.tra", "--size", "1280x720", "--screenshot", picture]
+    set_dots_per_inch(96 * scale)
+    try:
+        wine(*words, program="bonetrack-gui.exe")
+    finally:
+        set_dots_per_inch(96)
+    with Image.open(picture) as image:
+        assert image.size == (1280 * scale, 720 * scale)
 
 
 def test_an_error_names_the_file_in_utf8(tmp_path):

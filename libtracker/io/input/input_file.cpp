@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <fstream>
+
+#include "libtracker/platform/files.h"
 
 namespace bonetrack {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string read_up_to(const fs::path& file, std::size_t count, std::size_t expected) {
-  std::ifstream stream(file, std::ios::binary);
+  std::ifstream stream = open_to_read(file);
   if (!stream) throw UnavailableError(file, "cannot be opened: " + std::generic_category().message(errno));
   constexpr std::size_t kChunk = 1 << 16;
   std::string bytes;

@@ -10,6 +10,7 @@
 #include "libtracker/base/error.h"
 #include "libtracker/io/input/natural_order.h"
 #include "libtracker/io/input/text.h"
+#include "libtracker/platform/files.h"
 
 namespace bonetrack {
 namespace {
@@ -122,15 +123,16 @@ fs::path locate(const fs::path& owner, std::string_view written, const Job& job)
 }
 
 std::string relative_to(const fs::path& owner, const fs::path& target) {
-  std::error_code error;
   // Links among the folders are followed, since ".." leaves the folder that a link leads to. The last name is
   // kept: a link beside the project moves with it.
   const fs::path folder = real_path(absolute_path(owner).parent_path());
   const fs::path whole = absolute_path(target);
   const fs::path plain = relative_path(normal_path(whole), folder);
-  if (!plain.empty() && fs::equivalent(folder / plain, whole, error)) return utf8_from_path(plain);
-  const fs::path real = real_path(whole.parent_path()) / whole.filename();
-  const fs::path relative = relative_path(real, folder);
+  const fs::path relative = relative_path(real_path(whole.parent_path()) / whole.filename(), folder);
+  const auto steps_up = [](const fs::path& path) { return std::ranges::count(path, fs::path("..")); };
+  const bool is_detour = kFoldersHaveAliases && !relative.empty() && steps_up(relative) < steps_up(plain);
+  if (!plain.empty() && !is_detour && is_present(whole) && is_same_file(folder / plain, whole))
+    return utf8_from_path(plain);
   return utf8_from_path(relative.empty() ? whole : relative);
 }
 
@@ -141,7 +143,7 @@ std::vector<fs::path> visible_files(const fs::path& folder) {
   std::map<std::pair<std::string, std::string>, fs::path> sorted;
   for (const FolderEntry& entry : entries) {
     const std::string name = utf8_from_path(entry.path.filename());
-    if (name.starts_with('.') || entry.is_folder) continue;
+    if (name.starts_with('.') || name.starts_with(kTemporaryPrefix) || entry.is_folder) continue;
     sorted.emplace(std::pair(natural_key(lower_case(name)), name), entry.path);
   }
   std::vector<fs::path> files;

@@ -140,7 +140,10 @@ std::string format_batch(const BatchFile& batch) {
     for (const auto& [key, value] : attributes) node.append_attribute(key) = value;
     if (!content.empty()) node.text() = content.c_str();
   };
-  const auto whole = [](const fs::path& path) { return utf8_from_path(real_path(path)); };
+  const auto whole = [](const fs::path& path) {
+    const fs::path real = real_path(path);
+    return utf8_from_path(real.empty() ? absolute_path(path) : real);
+  };
   if (const auto& device = batch.opencl_platform_and_device)
     add("GPUDevice", "", {{"Platform", (*device)[0]}, {"Device", (*device)[1]}});
   for (const BatchTrial& trial : batch.trials) {

@@ -12,7 +12,7 @@
 #include "libtracker/io/meshes/stl.h"
 #include "libtracker/io/project/cfg_file.h"
 #include "libtracker/io/volumes/tiff_volume.h"
-#include "libtracker/platform/file_name.h"
+#include "libtracker/platform/files.h"
 #include "libtracker/platform/output_file.h"
 
 namespace bonetrack {

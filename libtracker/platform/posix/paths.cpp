@@ -1,11 +1,28 @@
 #include "libtracker/platform/paths.h"
 
+#include "libtracker/platform/native.h"
+
 namespace bonetrack {
 
 namespace fs = std::filesystem;
 
 std::string utf8_from_path(const fs::path& path) {
   return path.generic_string();
+}
+
+bool is_present(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+bool native::have_one_identity(const fs::path& a, const fs::path& b) {
+  std::error_code ignored;
+  return fs::equivalent(a, b, ignored);
 }
 
 fs::path absolute_path(const fs::path& path) {

@@ -17,7 +17,7 @@ namespace bonetrack::native {
 
 constexpr int kSendFlags = MSG_NOSIGNAL;
 /// A server that has just ended leaves its port free.
-constexpr int kListenerOption = SO_REUSEADDR;
+constexpr bool kListenerReusesAddress = true;
 
 inline Descriptor own_socket(int socket) {
   return Descriptor(socket);

@@ -55,4 +55,8 @@ bool standard_error_is_terminal() {
   return isatty(STDERR_FILENO) != 0;
 }
 
+bool print_or_show(std::FILE* stream, const std::string& text) {
+  return std::fputs(text.c_str(), stream) >= 0;
+}
+
 }  // namespace bonetrack

@@ -42,6 +42,12 @@ std::error_code native::move_over(const fs::path& from, const fs::path& to) {
   return error;
 }
 
+std::error_code native::make_folders(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  return error;
+}
+
 std::string native::cause_of(const std::error_code& error) {
   return error.message();
 }

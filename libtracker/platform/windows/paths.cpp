@@ -2,6 +2,8 @@
 // long as a path is only appended to or cut. What would rebuild a path from its parts is done here.
 #include "libtracker/platform/paths.h"
 
+#include "libtracker/platform/native.h"
+#include "libtracker/platform/shared_file.h"
 #include "libtracker/platform/windows/win32.h"
 
 namespace bonetrack {
@@ -39,6 +41,21 @@ fs::path final_path(const fs::path& path) {
 
 std::string utf8_from_path(const fs::path& path) {
   return (is_on_network(path) ? "/" : "") + path.generic_string();
+}
+
+bool is_present(const fs::path& path) {
+  return GetFileAttributesW(path.c_str()) != INVALID_FILE_ATTRIBUTES;
+}
+
+bool is_folder(const fs::path& path) {
+  const DWORD attributes = GetFileAttributesW(path.c_str());
+  return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
+}
+
+bool native::have_one_identity(const fs::path& a, const fs::path& b) {
+  const std::optional<FileVersion> first = version_of(a);
+  // WebDAV and Remote Desktop's drives give every file the index 0.
+  return first && (*first)[1] != 0 && first == version_of(b);
 }
 
 fs::path absolute_path(const fs::path& path) {

@@ -10,8 +10,9 @@ using socklen_t = int;
 namespace bonetrack::native {
 
 constexpr int kSendFlags = 0;
-/// Without it, another user's program could take over the port.
-constexpr int kListenerOption = SO_EXCLUSIVEADDRUSE;
+/// Windows frees the port of a server that has ended by itself, and this option would take that of a live
+/// one.
+constexpr bool kListenerReusesAddress = false;
 
 inline Descriptor own_socket(SOCKET socket) {
   return Descriptor(static_cast<Descriptor::Native>(socket),

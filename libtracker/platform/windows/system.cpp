@@ -30,18 +30,6 @@ void allow_long_paths() {
     process.PebBaseAddress->Reserved2[0] |= kLongPathAware;
 }
 
-/// A program with a window has no streams, unless they are redirected. It then prints to the console that
-/// started it.
-void join_parent_console() {
-  const bool lacks_output = GetStdHandle(STD_OUTPUT_HANDLE) == nullptr;
-  const bool lacks_errors = GetStdHandle(STD_ERROR_HANDLE) == nullptr;
-  if (!lacks_errors || !AttachConsole(ATTACH_PARENT_PROCESS)) return;
-  if (lacks_output) std::freopen("CONOUT$", "w", stdout);
-  std::freopen("CONOUT$", "w", stderr);
-  // Ctrl-C in that console is meant for what runs there next.
-  SetConsoleCtrlHandler(nullptr, TRUE);
-}
-
 void prepare_streams() {
   static const UINT kFormerCodePage = GetConsoleOutputCP();
   SetConsoleOutputCP(CP_UTF8);
@@ -61,7 +49,6 @@ void prepare_streams() {
 
 void prepare_program() {
   allow_long_paths();
-  join_parent_console();
   prepare_streams();
   // An empty drive or a missing library is an error to report, and not a box that waits for a click.
   SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX);
@@ -104,6 +91,12 @@ void lower_thread_priority() {
 bool standard_error_is_terminal() {
   DWORD mode = 0;
   return GetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), &mode) != 0;
+}
+
+bool print_or_show(std::FILE* stream, const std::string& text) {
+  if (GetFileType(GetStdHandle(stream == stdout ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE)) != FILE_TYPE_UNKNOWN)
+    return std::fputs(text.c_str(), stream) >= 0;
+  return MessageBoxA(nullptr, text.c_str(), "Bonetrack", stream == stdout ? MB_OK : MB_ICONERROR) != 0;
 }
 
 }  // namespace bonetrack

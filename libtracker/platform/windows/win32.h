@@ -5,6 +5,7 @@
 // After winsock2.h, which it would otherwise replace with an older one.
 #include <windows.h>
 
+#include <chrono>
 #include <filesystem>
 #include <string>
 #include <system_error>
@@ -18,6 +19,22 @@ constexpr DWORD kShareAll = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELE
 
 inline std::error_code last_error() {
   return {static_cast<int>(GetLastError()), std::system_category()};
+}
+
+inline bool is_held_elsewhere(const std::error_code& error) {
+  return error.value() == ERROR_SHARING_VIOLATION || error.value() == ERROR_LOCK_VIOLATION ||
+         error.value() == ERROR_USER_MAPPED_FILE;
+}
+
+/// Virus scanners, indexers and our own readers hold a file for a moment, and Windows then lets nobody
+/// replace it.
+template <class Attempt>
+std::error_code with_patience(const Attempt& attempt) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  for (;; Sleep(20)) {
+    const std::error_code error = attempt();
+    if (!is_held_elsewhere(error) || std::chrono::steady_clock::now() > deadline) return error;
+  }
 }
 
 /// Windows gives null for some kinds of handle that could not be had, and -1 for others.

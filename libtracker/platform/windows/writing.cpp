@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <chrono>
 
 #include "libtracker/platform/native.h"
 #include "libtracker/platform/output_file.h"
@@ -10,22 +9,6 @@ namespace bonetrack {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_held_elsewhere(const std::error_code& error) {
-  return error.value() == ERROR_SHARING_VIOLATION || error.value() == ERROR_LOCK_VIOLATION ||
-         error.value() == ERROR_USER_MAPPED_FILE;
-}
-
-/// Virus scanners, indexers and our own readers hold a file for a moment, and Windows then lets nobody
-/// replace it.
-template <class Attempt>
-std::error_code with_patience(const Attempt& attempt) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
-  for (;; Sleep(20)) {
-    const std::error_code error = attempt();
-    if (!is_held_elsewhere(error) || std::chrono::steady_clock::now() > deadline) return error;
-  }
-}
 
 std::error_code try_to_open(const fs::path& file, DWORD access, DWORD sharing) {
   const Descriptor opened = native::open_file(file, access, sharing, OPEN_EXISTING);
@@ -44,9 +27,12 @@ void copy_access_rights(const fs::path& from, const fs::path& to) {
 }  // namespace
 
 std::error_code native::write_bytes(const fs::path& file, std::string_view content, bool sync) {
-  const Descriptor opened =
-      open_file(file, GENERIC_WRITE, kShareAll, is_device(file) ? OPEN_EXISTING : CREATE_ALWAYS);
-  if (!opened.is_open()) return last_error();
+  Descriptor opened(-1);
+  const std::error_code error = with_patience([&] {
+    opened = open_file(file, GENERIC_WRITE, kShareAll, is_device(file) ? OPEN_EXISTING : CREATE_ALWAYS);
+    return opened.is_open() ? std::error_code() : last_error();
+  });
+  if (error) return error;
   // A network disk refuses much larger pieces.
   constexpr std::size_t kPieceBytes = 16 << 20;
   for (DWORD written = 0; !content.empty(); content.remove_prefix(written)) {
@@ -75,6 +61,16 @@ std::error_code native::move_over(const fs::path& from, const fs::path& to) {
                ? error
                : std::error_code(ERROR_SHARING_VIOLATION, std::system_category());
   });
+}
+
+std::error_code native::make_folders(const fs::path& folder) {
+  if (is_folder(folder)) return {};
+  const fs::path whole = absolute_path(folder);
+  // If one above cannot be made, neither can this.
+  if (whole.has_relative_path()) make_folders(whole.parent_path());
+  if (CreateDirectoryW(whole.c_str(), nullptr)) return {};
+  const std::error_code error = last_error();
+  return is_folder(whole) ? std::error_code() : error;
 }
 
 std::string native::cause_of(const std::error_code& error) {

@@ -3,10 +3,11 @@
 #include <fstream>
 #include <thread>
 
-#include "libtracker/platform/file_name.h"
+#include "libtracker/platform/files.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/platform/shell_word.h"
+#include "libtracker/platform/windows/win32.h"
 #include "tests/support/files.h"
 #include "tests/support/refusal.h"
 
@@ -28,6 +29,17 @@ TEST(HeldFile, IsWaitedForWhenItIsLetGoSoon) {
   });
   write_file(file, "new");
   EXPECT_EQ(file_content(file), "new");
+}
+
+TEST(HeldFile, IsReadOnceItsWriterLetsGo) {
+  TemporaryFolder folder;
+  const fs::path file = folder.write("p.bonetrack", "text");
+  const std::jthread writer(
+      [held = native::open_file(file, DELETE, native::kShareAll, OPEN_EXISTING)]() mutable {
+        std::this_thread::sleep_for(std::chrono::milliseconds(200));
+        held = Descriptor(-1);
+      });
+  EXPECT_EQ(open_to_read(file).get(), 't');
 }
 
 TEST(HeldFile, StaysWholeAndIsNamed) {

@@ -62,11 +62,6 @@ Folder read_folder(const fs::path& path) {
   return found;
 }
 
-bool is_same_file(const fs::path& a, const fs::path& b) {
-  std::error_code ignored;
-  return fs::equivalent(a, b, ignored);
-}
-
 /// The stacks that `path` may mean: those with a slice in that file, or all of a folder but its scouts.
 std::vector<const DicomStack*> candidates(const fs::path& path, const Folder& folder) {
   constexpr std::size_t kMoreThanAScout = 3;

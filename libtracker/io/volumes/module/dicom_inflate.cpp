@@ -41,7 +41,8 @@ InflatedDicom::InflatedDicom(const fs::path& file, std::uint64_t most_bytes) : p
   const fs::path folder =
       fs::temp_directory_path(error) / fmt::format("bonetrack-{:08x}{:08x}", random(), random());
   const std::string no_room =
-      "it is deflated, and cannot be inflated in the temporary folder; make room there, or set TMPDIR";
+      "it is deflated, and cannot be inflated in the temporary folder; make room there, or set TMPDIR (on "
+      "Windows, TMP)";
   if (error || !fs::create_directory(folder, error)) throw InputError(file, no_room);
   folder_ = folder;
   fs::permissions(folder_, fs::perms::owner_all, error);
