@@ -36,7 +36,7 @@ cmp -s "$here/toolchain.cmake" "$prefix/toolchain.cmake" || cp "$here/toolchain.
 
 (($# > 0)) || set -- "${libraries[@]}"
 for name in "$@"; do
-  recipe=$({ declare -f "build_$name" with_cmake with_configure static_library && grep -v '^#' "$here/toolchain.cmake"; } | sha256sum)
+  recipe=$({ declare -f "build_$name" with_cmake with_configure static_library qt_module && grep -v '^#' "$here/toolchain.cmake"; } | sha256sum)
   if [[ -f $cache/built/$name && $(<"$cache/built/$name") == "$recipe" ]]; then continue; fi
   echo "Building $name for Windows" >&2
   work=$cache/work/$name

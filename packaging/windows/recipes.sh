@@ -219,17 +219,22 @@ build_qt_tools() {
   cmake --build "$cache/qt-tools" --target host_tools
 }
 
+# Qt compiles with the stack protector, whose library MinGW links only if it is told.
+qt_module() {
+  with_cmake . -DBUILD_SHARED_LIBS=ON -DQT_HOST_PATH="$cache/qt-tools" -DQT_UNITY_BUILD=ON -DQT_BUILD_{TESTS,EXAMPLES}=OFF \
+    -DQT_GENERATE_SBOM=OFF -DCMAKE_{EXE,MODULE,SHARED}_LINKER_FLAGS=-fstack-protector-strong "$@"
+}
+
 build_qt() {
   from_source trixie qt6-base
   # Debian leaves out the headers for pen tablets, which then work as a mouse.
   # The protection against stack clashes crashes this compiler.
-  with_cmake . -DBUILD_SHARED_LIBS=ON -DQT_HOST_PATH="$cache/qt-tools" -DQT_UNITY_BUILD=ON -DQT_BUILD_{TESTS,EXAMPLES}=OFF \
-    -DFEATURE_{dbus,network,sql,printsupport,xml,concurrent,zstd,vulkan,direct2d,pkg_config,tabletevent}=OFF \
-    -DFEATURE_{qmake,androiddeployqt,windeployqt,stack_clash_protection}=OFF -DQT_GENERATE_SBOM=OFF \
+  qt_module -DFEATURE_{dbus,network,sql,printsupport,xml,concurrent,zstd,vulkan,direct2d,pkg_config,tabletevent}=OFF \
+    -DFEATURE_{qmake,androiddeployqt,windeployqt,stack_clash_protection}=OFF \
     -DFEATURE_system_{zlib,png,jpeg,doubleconversion}=OFF
 }
 
 build_qt_svg() {
   from_source trixie qt6-svg
-  with_cmake . -DBUILD_SHARED_LIBS=ON -DQT_HOST_PATH="$cache/qt-tools" -DQT_UNITY_BUILD=ON -DQT_BUILD_{TESTS,EXAMPLES}=OFF
+  qt_module
 }

@@ -24,7 +24,7 @@ class Commands : public testing::Test {
   }
 
   [[nodiscard]] std::string file(const std::string& name) const { return (folder_ / name).string(); }
-  [[nodiscard]] std::vector<std::string> tracking(std::vector<std::string> flags) const {
+  [[nodiscard]] std::vector<Word> tracking(std::vector<Word> flags) const {
     flags.insert(flags.begin(),
                  {"track", file("trial.cfg"), "--start", file("start.tra"), "-o", file("out.tra")});
     return flags;

@@ -67,7 +67,7 @@ TEST(Paths, AFolderIsTheSameWithASeparatorAtItsEnd) {
 }
 
 TEST(Files, TheTimeOfWritingIsInSecondsSince1970) {
-  const TemporaryFolder folder;
+  TemporaryFolder folder;
   EXPECT_NEAR(time_written(folder.write("a", "text")), std::time(nullptr), 60);
   EXPECT_THROW(time_written(folder / "absent"), fs::filesystem_error);
 }

@@ -163,7 +163,7 @@ def test_each_module_reads_or_writes_in_a_unicode_folder(made, share, folder):
         bone["centre_mm"] for bone in info(trial / "p.bonetrack")["bones"]
     ]
     for name, mark in [("figüre.pdf", b"%PDF"), ("figüre.png", b"\x89PNG")]:
-        wine("joints", *posed, "--joint", "0,1", "-o", there + name)
+        wine("joints", *posed, "-o", there + name)
         assert (trial / name).read_bytes().startswith(mark)
 
 
