@@ -90,16 +90,6 @@ TEST_F(Commands, ACorruptFirstFrameIsAnErrorOnlyIfAskedForAndAKeyOnACorruptFrame
   EXPECT_THAT(read_tracks(file("out.tra")).at(0), testing::Each(testing::Ne(std::nullopt)));
 }
 
-TEST_F(Commands, WithNoDriverAutoTakesTheCpuAndANamedBackEndFails) {
-  const std::vector<std::string> bare{"CUDA_VISIBLE_DEVICES=", "OCL_ICD_VENDORS=" + file("volumes"),
-                                      "OCL_ICD_FILENAMES="};
-  EXPECT_THAT(run_bonetrack({"devices"}, bare).out,
-              AllOf(HasSubstr("cuda: absent: "), HasSubstr("opencl: absent: "), HasSubstr("compute units")));
-  EXPECT_EQ(run_bonetrack(tracking({"--backend=cuda"}), bare).exit_code, 3);
-  EXPECT_FALSE(std::filesystem::exists(file("out.tra")));
-  EXPECT_THAT(run_bonetrack(tracking({}), bare).err, HasSubstr("Using cpu"));
-}
-
 TEST_F(Commands, SlowlyCtrlCKeepsTheFinishedFrames) {
   ASSERT_EQ(
       run_bonetrack({"synth", "-o", file("long"), "--frames=60", "--size=220", "--bone-count=1"}).exit_code,

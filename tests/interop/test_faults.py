@@ -122,3 +122,14 @@ def test_a_kill_while_saving_leaves_the_old_or_the_new_file(trial, output):
         assert output.read_bytes() in (old, new)
     run("convert", long, "-o", output)
     assert output.read_bytes() == new
+
+
+def test_with_no_driver_auto_takes_the_cpu_and_a_named_back_end_fails(trial):
+    drivers = {"CUDA_VISIBLE_DEVICES": "", "OCL_ICD_VENDORS": str(trial / "volumes"), "OCL_ICD_FILENAMES": ""}
+    bare = {"env": os.environ | drivers, "cwd": trial}
+    listed = run("devices", **bare).stdout
+    assert "cuda: absent: " in listed and "opencl: absent: " in listed and "compute units" in listed
+    words = ["track", "trial.cfg", "--start", "start.tra", "--frames", "0:1", "-o", "out.tra"]
+    run(*words, "--backend=cuda", status=3, **bare)
+    assert not (trial / "out.tra").exists()
+    assert "Using cpu" in run(*words, **bare).stderr

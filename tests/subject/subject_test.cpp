@@ -28,11 +28,11 @@ using enum TrialState;
 class SubjectTest : public testing::Test {
  protected:
   explicit SubjectTest(bool cropped = false) : lab({"run", "walk"}, cropped) {
-    OptionValues values{{"--recordings", {lab.recordings}}, {"--voxel-size", {}}};
+    OptionValues values{{"--recordings", {lab.recordings.string()}}, {"--voxel-size", {}}};
     for (const CameraSource& camera : lab.setup.cameras)
-      values["--calibration"].push_back(camera.calibration);
+      values["--calibration"].push_back(camera.calibration.string());
     for (const BoneSource& bone : lab.setup.bones) {
-      values["--bone"].push_back(bone.file);
+      values["--bone"].push_back(bone.file.string());
       values["--voxel-size"].push_back(voxel_size(bone));
     }
     change(values);
@@ -184,7 +184,9 @@ TEST_F(SubjectTest, TrialsKeepTheirWorkWhenBonesAreRenamedDroppedOrAdded) {
   EXPECT_EQ(read_project(lab.folder / "s01_trials/run.old.bonetrack", {}).tracks.at(0), before);
 
   const BoneSource& dropped = lab.setup.bones[0];
-  change({{"--bone", {dropped.file}}, {"--voxel-size", {voxel_size(dropped)}}, {"--names", {"first,other"}}});
+  change({{"--bone", {dropped.file.string()}},
+          {"--voxel-size", {voxel_size(dropped)}},
+          {"--names", {"first,other"}}});
   EXPECT_THAT(bone_names(project("run")), ElementsAre("first", "other"));
   EXPECT_EQ(project("run").bones[1].file.filename(), dropped.file.filename());
   EXPECT_EQ(poses("run").bone(0), before.bone(1));
@@ -302,14 +304,17 @@ TEST_F(SubjectTest, HasSeveralRigsAndKeepsTheProjectOfATrialThatIsLeftOut) {
   const SubjectTrial run = trial("run");
   change({{"--drop-trial", {"run"}}});
   change({{"--rig", {"friday"}},
-          {"--calibration", {lab.setup.cameras[1].calibration, lab.setup.cameras[0].calibration}}});
-  const OptionValues folder{{"--recordings", {lab.recordings}}};
+          {"--calibration",
+           {lab.setup.cameras[1].calibration.string(), lab.setup.cameras[0].calibration.string()}}});
+  const OptionValues folder{{"--recordings", {lab.recordings.string()}}};
   EXPECT_THAT(refusal([&] { change(folder); }), HasSubstr("the rigs main, friday"));
-  change({{"--recordings", {lab.recordings}}, {"--rig", {"main"}}});
+  change({{"--recordings", {lab.recordings.string()}}, {"--rig", {"main"}}});
   EXPECT_EQ(trial("run"), run);
   EXPECT_EQ(status("run").state, kDone);
 
-  change({{"--trial", {"walk"}}, {"--rig", {"friday"}}, {"--video", {run.videos[1], run.videos[0]}}});
+  change({{"--trial", {"walk"}},
+          {"--rig", {"friday"}},
+          {"--video", {run.videos[1].string(), run.videos[0].string()}}});
   EXPECT_TRUE(is_same_file(project("walk").cameras[0].calibration, lab.setup.cameras[1].calibration));
   EXPECT_TRUE(is_same_file(project("walk").cameras[0].video, run.videos[1]));
 }
@@ -320,7 +325,7 @@ TEST_F(SubjectTest, FindsRecordingsThatHaveMovedAndOutlivesThoseThatAreGone) {
   fs::rename(lab.recordings, lab.folder / "archive/recordings");
   EXPECT_EQ(status("run").state, kDone);
   EXPECT_THAT(status("walk").message, HasSubstr("no such file or folder"));
-  change({{"--relink", {lab.folder / "archive"}}});
+  change({{"--relink", {(lab.folder / "archive").string()}}});
   EXPECT_EQ(status("run").state, kDone);
   EXPECT_EQ(status("walk").state, kWaiting);
 }
@@ -383,7 +388,7 @@ TEST_F(SubjectTest, TheResultDependsNeitherOnItsNameNorOnWhatIsShowing) {
 TEST_F(SubjectTest, ATrialThatComesBackFollowsWhatItHasMissed) {
   review("run");
   const NamedTrack before = poses("run");
-  const OptionValues folder{{"--recordings", {lab.recordings}}};
+  const OptionValues folder{{"--recordings", {lab.recordings.string()}}};
   change({{"--drop-trial", {"run"}}});
   change({{"--drop-bone", {"first"}}});
   change(folder);
@@ -412,10 +417,10 @@ TEST_F(SubjectTest, FrameOffsetsReachTheRigOrAreToldOf) {
 TEST_F(SubjectTest, CamerasThatComeWithNewTrialsChangeNoEarlierOneUnasked) {
   const fs::path friday = lab.folder / "friday";
   fs::copy(lab.recordings, friday, fs::copy_options::recursive);
-  OptionValues values{{"--recordings", {friday}}};
+  OptionValues values{{"--recordings", {friday.string()}}};
   for (const CameraSource& camera : lab.setup.cameras) {
     fs::copy(camera.calibration, friday);
-    values["--calibration"].push_back(friday / camera.calibration.filename());
+    values["--calibration"].push_back((friday / camera.calibration.filename()).string());
   }
   Project other = project("run");
   other.cameras[0].video = friday / "run/cam1";
@@ -423,8 +428,8 @@ TEST_F(SubjectTest, CamerasThatComeWithNewTrialsChangeNoEarlierOneUnasked) {
   save_project(lab.folder / "other.bonetrack", other, nullptr, {}, {});
   const std::string before = file_content(file) + file_content(trial("run").project);
   for (const OptionValues& forgetful : {values,
-                                        {{"--recordings", {friday}}, {"--frame-offset", {"1", "1"}}},
-                                        {{"--from", {lab.folder / "other.bonetrack"}}}})
+                                        {{"--recordings", {friday.string()}}, {"--frame-offset", {"1", "1"}}},
+                                        {{"--from", {(lab.folder / "other.bonetrack").string()}}}})
     EXPECT_THAT(refusal([&] { change(forgetful); }), HasSubstr("--rig NAME"));
   EXPECT_EQ(file_content(file) + file_content(trial("run").project), before);
   values["--rig"] = {"main"};
@@ -432,16 +437,16 @@ TEST_F(SubjectTest, CamerasThatComeWithNewTrialsChangeNoEarlierOneUnasked) {
 }
 
 TEST_F(SubjectTest, SwappedVideosAreNamedAsSuchAndCanBeSwappedBack) {
-  change({{"--recordings", {lab.recordings}}, {"--cameras", {"cam2,cam1"}}});
+  change({{"--recordings", {lab.recordings.string()}}, {"--cameras", {"cam2,cam1"}}});
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("cam1.txt goes with the video run/cam2")));
   EXPECT_EQ(project("walk").cameras[0].video, lab.recordings / "walk/cam2") << "with no .. in it";
   EXPECT_THAT(track({"run"}), ElementsAre(testing::Pair("run", HasSubstr("exchange their videos"))));
   EXPECT_THAT(warnings, Contains(HasSubstr("s01.subject --trial run --video " +
                                            (lab.recordings / "run/cam1").string())));
 
-  change({{"--recordings", {lab.recordings}}, {"--cameras", {"cam1,cam2"}}});
+  change({{"--recordings", {lab.recordings.string()}}, {"--cameras", {"cam1,cam2"}}});
   EXPECT_THAT(track({"run"}), IsEmpty());
-  const fs::path video = trial("run").videos[0];
+  const std::string video = trial("run").videos[0].string();
   EXPECT_THAT(refusal([&] { change({{"--trial", {"x"}}, {"--video", {video, video}}}); }),
               HasSubstr("two cameras"));
 }
