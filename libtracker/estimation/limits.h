@@ -84,8 +84,8 @@ struct FitLimits {
   /// with coarser pixels.
   double lone_error_pixels = 0.2;
   double lone_model_error_mm = 0.05;
-  /// Of the lasting error, the share that is left across the ray for a bone that is drawn with its
-  /// surroundings. Their edges are then explained, and do not pull its outline aside.
+  /// Of the lasting error, the share that is left across the ray for a bone that is drawn with the
+  /// bones around it. Their edges are then explained, and do not pull its outline aside.
   double lone_bias_across_ray = 0.3;
   /// In a video, the misfit is this, plus so many times the poses' scatter about their curve, up to
   /// `lone_view_misfit`.

@@ -96,8 +96,8 @@ bool is_reflection(const Skeleton& skeleton, int piece, const Pose& a, const Pos
 void weigh_reflections(FrameState& state) {
   const Skeleton& skeleton = *state.fit.context().skeleton;
   for (const int piece : skeleton.order()) {
-    // A bone of a CT is held on its side by its joints.
-    if (skeleton.shape(piece).lone_source && skeleton.joints(piece).empty() && state.work[piece].active &&
+    // A bone among many of its CT is held on its side by its joints.
+    if (skeleton.shape(piece).lone_source && !skeleton.is_surrounded(piece) && state.work[piece].active &&
         skeleton.kind(piece) == PieceKind::kListed && state.standing(piece) != Standing::kLost)
       weigh_reflection(state, piece);
   }

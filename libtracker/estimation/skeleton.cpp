@@ -13,6 +13,7 @@ constexpr std::size_t kOverlapProbes = 48;
 constexpr std::size_t kJointProbes = 400;
 /// Pieces meet if the gap between their points is less than this, in widths of the thinner.
 constexpr double kJointWidths = 0.5;
+constexpr std::size_t kSurroundingPieces = 6;
 
 std::vector<Vec3> thinned(const Shape& shape, std::size_t count, const Pose& pose) {
   std::vector<Vec3> points;
@@ -120,6 +121,12 @@ void Skeleton::join(const Body& body) {
                               inverse(ct_from_bone(bone(own))) * gap.middle});
     }
   }
+}
+
+bool Skeleton::is_surrounded(int piece) const {
+  return std::ranges::any_of(bodies(), [&](const Body& body) {
+    return body.pieces.size() >= kSurroundingPieces && std::ranges::count(body.pieces, piece) > 0;
+  });
 }
 
 double Skeleton::size_mm(int piece) const {

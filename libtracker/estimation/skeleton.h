@@ -39,6 +39,8 @@ class Skeleton {
   [[nodiscard]] const std::vector<Body>& bodies() const { return pieces_->bodies; }
   /// Empty unless it belongs to a body.
   [[nodiscard]] const std::vector<Joint>& joints(int piece) const { return joints_[piece]; }
+  /// Whether enough of its CT is drawn to explain what lies around it in the images, and to hold it in place.
+  [[nodiscard]] bool is_surrounded(int piece) const;
   /// That of the thinner of its two pieces.
   [[nodiscard]] double joint_width_mm(int piece, const Joint& joint) const {
     return std::min(shape(piece).width_mm, shape(joint.other).width_mm);

@@ -146,7 +146,7 @@ std::vector<PoseDoubt> doubts_of(const Evidence& evidence, const ViewGeometry& g
                                                         limits->lone_model_error_mm / skeleton->pixel_mm()))
                                   : limits->least_error_pixels;
   const bool has_surroundings =
-      !skeleton->joints(fitted.piece).empty() || skeleton->shape(fitted.piece).is_raw_crop;
+      skeleton->is_surrounded(fitted.piece) || skeleton->shape(fitted.piece).is_raw_crop;
 
   std::vector<PoseDoubt> doubts(survey->frame_count);
   for (int frame = 0; frame < survey->frame_count; ++frame) {

@@ -18,7 +18,7 @@ using testing::HasSubstr;
 
 class SynthCommand : public testing::Test {
  protected:
-  test::Outcome synth(const std::string& name, std::vector<std::string> words) {
+  test::Outcome synth(const std::string& name, std::vector<test::Word> words) {
     words.insert(words.begin(), {"synth", "--size", "96", "-o", folder / name});
     return test::run_bonetrack(words);
   }
@@ -51,7 +51,7 @@ TEST_F(SynthCommand, WritesWhatTheLibraryMakes) {
 
 TEST_F(SynthCommand, TakesBonesFromATrialButNeverReplacesThatTrial) {
   ASSERT_EQ(synth("a", {"--frames", "1", "--cameras", "3"}).exit_code, 0);
-  const std::vector<std::string> from{
+  const std::vector<test::Word> from{
       "--frames", "2",   "--from", folder / "a/trial.cfg", "--poses", folder / "a/truth.tra",
       "--bones",  "ulna"};
   ASSERT_EQ(synth("b", from).exit_code, 0);
@@ -76,7 +76,7 @@ TEST_F(SynthCommand, ReplacesOnlyItsOwnFiles) {
 }
 
 TEST_F(SynthCommand, ABadRequestWritesNothing) {
-  const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
+  const std::vector<std::pair<std::vector<test::Word>, std::string>> cases{
       {{"--without", "fog"}, "no disturbance 'fog'"},
       {{"--from", "a.cfg"}, "--poses"},
       {{"--from", "absent.cfg", "--poses", "a.tra"}, "absent.cfg"},

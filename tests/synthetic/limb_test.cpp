@@ -215,7 +215,7 @@ class LimbCommand : public testing::Test {
     write_tiff_volume(folder / "labels.tif", {source.ct.size, source.labels, 255});
   }
 
-  test::Outcome synth(const std::string& name, std::vector<std::string> words = {}) {
+  test::Outcome synth(const std::string& name, std::vector<test::Word> words = {}) {
     words.insert(words.begin(),
                  {"synth", "--size", "96", "--frames", "4", "-o", folder / name, "--ct", folder / "ct.tif",
                   "--labels", folder / "labels.tif", "--voxel-size", "3,3,3"});

@@ -48,7 +48,7 @@ class BlocksInTheWindow : public WindowTest {
       tracks[1].emplace_back(Pose{});
     }
     write_tracks(home / "slide.tra", tracks);
-    std::vector<std::string> command{"new", "--poses", home / "slide.tra", "--frame-rate", "100", "-o", file};
+    std::vector<test::Word> command{"new", "--poses", home / "slide.tra", "--frame-rate", "100", "-o", file};
     for (const char* name : {"upper.stl", "lower.stl"}) {
       write_file(home / name, format_stl(test::box_mesh({-10, -10, -10}, {10, 10, 10})));
       command.insert(command.end(), {"--bone", home / name});
@@ -185,7 +185,7 @@ TEST_F(WindowTest, TheRealRunningTrialShowsItsMarkersAndEvents) {
   SKIP_WITHOUT_REAL_DATA();
   const fs::path folder = test::real_data("lab-files");
   const fs::path file = home / "run.bonetrack";
-  std::vector<std::string> command{"new", "--frame-rate", "250", "--repeated-poses", "missing", "-o", file};
+  std::vector<test::Word> command{"new", "--frame-rate", "250", "--repeated-poses", "missing", "-o", file};
   for (const std::string bone : {"tib", "tal", "cal"})
     command.insert(command.end(), {"--bone", folder / ("SQ07_" + bone + ".iv"), "--poses",
                                    folder / ("SQ07_Run_03_" + bone + ".tra")});

@@ -67,7 +67,7 @@ class SameJob : public WindowTest {
       window_warnings.insert(line.toStdString());
   }
 
-  void run(const std::vector<std::string>& arguments) {
+  void run(const std::vector<test::Word>& arguments) {
     const test::Outcome outcome = test::run_bonetrack(arguments);
     ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
     for (const QString& line : qt(outcome.err).split('\n')) {
@@ -76,7 +76,7 @@ class SameJob : public WindowTest {
   }
 
   void work_on_the_command_line() {
-    std::vector<std::string> create{"new", "-o", project, "--frame-rate", "100"};
+    std::vector<test::Word> create{"new", "-o", project, "--frame-rate", "100"};
     for (const CameraSource& camera : sources.cameras)
       create.insert(create.end(), {"--calibration", camera.calibration, "--video", camera.video});
     for (const BoneSource& bone : sources.bones)

@@ -14,7 +14,7 @@ class SharedProject : public WindowTest {
  protected:
   SharedProject() { run({"new", "--from", example().cfg, "--poses", example().poses, "-o", file}); }
 
-  static void run(const std::vector<std::string>& arguments) {
+  static void run(const std::vector<test::Word>& arguments) {
     const test::Outcome outcome = test::run_bonetrack(arguments);
     EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
   }
