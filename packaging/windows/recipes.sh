@@ -229,7 +229,7 @@ build_qt() {
   from_source trixie qt6-base
   # Debian leaves out the headers for pen tablets, which then work as a mouse.
   # The protection against stack clashes crashes this compiler.
-  qt_module -DFEATURE_{dbus,network,sql,printsupport,xml,concurrent,zstd,vulkan,direct2d,pkg_config,tabletevent}=OFF \
+  qt_module -DFEATURE_{dbus,network,sql,printsupport,xml,concurrent,zstd,vulkan,direct2d1_1,pkg_config,tabletevent}=OFF \
     -DFEATURE_{qmake,androiddeployqt,windeployqt,stack_clash_protection}=OFF \
     -DFEATURE_system_{zlib,png,jpeg,doubleconversion}=OFF
 }

@@ -35,6 +35,12 @@ TEST(Encoding, EachBecomesUtf8AndWhatIsNotValidIsRefused) {
   EXPECT_FALSE(to_utf8("\x3E\xD8x\0"sv, Encoding::kUtf16Le)) << "half a pair";
 }
 
+TEST(Paths, NarrowTextIsUtf8BothWays) {
+  const std::string text = "Müller 手首 🦴";
+  EXPECT_EQ(fs::path(text), path_from_utf8(text));
+  EXPECT_EQ((fs::path("a") / text).filename().string(), text);
+}
+
 TEST(Paths, AFolderFarBeyond260LettersIsMadeListedAndWritten) {
   const TemporaryFolder top;
   fs::path folder = top.path();

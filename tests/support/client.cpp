@@ -18,6 +18,11 @@ Client::Client(int port) : socket_(native::tcp_socket()) {
   if (connect(socket_.descriptor(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
     throw std::system_error(native::socket_error());
   native::never_block(socket_);
+#ifdef _WIN32
+  // Wine knows a socket's process only once that has used it.
+  char peeked = 0;
+  recv(socket_.descriptor(), &peeked, 1, MSG_PEEK);
+#endif
 }
 
 void Client::send(std::string_view bytes) const {

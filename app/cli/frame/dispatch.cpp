@@ -31,6 +31,7 @@ CLI::Option* declare(CLI::App& parser, const Option& option) {
 /// `words` follow the command's name.
 void run_command(const Command& command, const std::vector<std::string>& words) {
   CLI::App parser(command.summary, "bonetrack " + command.name);
+  parser.allow_windows_style_options(false);  // There too, //server/share is a path.
   parser.footer(command.details);
   std::vector<CLI::Option*> declared;
   declared.reserve(command.options.size());
