@@ -227,6 +227,8 @@ qt_module() {
 
 build_qt() {
   from_source trixie qt6-base
+  # This MinGW's headers lack the interfaces for screen readers.
+  sed -i 's/QT_CONFIG(accessibility)/0/; s/QT_FEATURE_accessibility/OFF/' src/plugins/platforms/windows/{CMakeLists.txt,*.cpp,*.h}
   # Debian leaves out the headers for pen tablets, which then work as a mouse.
   # The protection against stack clashes crashes this compiler.
   qt_module -DFEATURE_{dbus,network,sql,printsupport,xml,concurrent,zstd,vulkan,direct2d1_1,pkg_config,tabletevent}=OFF \
@@ -236,5 +238,6 @@ build_qt() {
 
 build_qt_svg() {
   from_source trixie qt6-svg
-  qt_module
+  # It finds our zlib's header before that of Qt's own.
+  qt_module -DCMAKE_CXX_STANDARD_LIBRARIES="$prefix/lib/libz.a"
 }

@@ -27,7 +27,8 @@ bool holds_soon(const Condition& condition) {
 
 TEST(Child, GetsEachWordAsItIs) {
   const TemporaryFolder folder;
-  for (const std::string word : {"Müller's 手首", R"(a "b" c\)", R"(\\x\"y\\" %PATH% $HOME &)", "*.none", ""}) {
+  for (const std::string word :
+       {"Müller's 手首", R"(a "b" c\)", R"(\\x\"y\\" %PATH% $HOME &)", "*.none", ""}) {
     EXPECT_EQ(Child({BONETRACK_PROGRAM, word}, folder / "log").wait().exit_code, 2);
     EXPECT_THAT(test::file_content(folder / "log"), HasSubstr("there is no command '" + word + "'\n"));
   }

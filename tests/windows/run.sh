@@ -14,6 +14,9 @@ export BONETRACK_WINDOWS
 
 failed=0
 PYTHONPATH=tests/interop $python -B -m pytest -q -rs -p no:cacheprovider tests/windows || failed=1
+# The case left out sets TMPDIR, in which Wine would start a second server.
+BONETRACK=$PWD/tests/windows/bonetrack SANITIZED=0 $python -B -m pytest -q -rs -p no:cacheprovider -k 'not leave_no_copy' \
+  tests/interop/test_{volumes,other_volumes,dicom_volumes,surfaces_of_volumes,recordings,xray_dicom}.py || failed=1
 $python -B bench/windows.py "$BONETRACK" "$BONETRACK_WINDOWS/bonetrack.exe" --data "$BONETRACK_DATA/wrist" || failed=1
 # Only the test programs get a path to the libraries; the zip has had to find its own.
 WINEPATH="$BONETRACK_WINDOWS_CACHE/prefix/bin;$BONETRACK_WINDOWS" QT_PLUGIN_PATH=$BONETRACK_WINDOWS_CACHE/prefix/plugins \
