@@ -59,6 +59,10 @@ endfunction()
 
 # Fails if `file`, a path from ROOT, goes to the operating system past libtracker/platform.
 function(bonetrack_check_system_calls file)
+  file(STRINGS ${ROOT}/${file} lines LIMIT_COUNT 1 REGEX "stop_callback|condition_variable_any|<(semaphore|latch|barrier)>")
+  if(lines AND NOT file MATCHES "^libtracker/platform/posix/")
+    message(FATAL_ERROR "${file} could hang on Windows, where GCC 12's atomic waits miss a wake-up (its bug 106183):\n ${lines}")
+  endif()
   if(file MATCHES "^libtracker/platform/(posix/|windows/|.*\\.cpp$)")
     return()
   endif()

@@ -25,7 +25,7 @@ FrameReader::FrameReader(const Trial& trial, std::vector<int> frames, int thread
   if (ahead == 0) return;
   const int count = std::min(threads > 0 ? threads : available_threads(),
                              static_cast<int>(frames_.size() * trial.views.size()));
-  for (int i = 0; i < count; ++i) workers_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+  for (int i = 0; i < count; ++i) workers_.emplace_back([this] { work(); });
 }
 
 std::shared_ptr<const Frame> FrameReader::decode(int frame, std::size_t camera) const {
@@ -54,13 +54,20 @@ FrameReader::Decoded FrameReader::decoded_at(std::size_t index) const {
   return decoded;
 }
 
-void FrameReader::work(const std::stop_token& stop) {
+FrameReader::Closer::~Closer() {
+  const std::scoped_lock lock(reader->mutex_);
+  reader->is_closing_ = true;
+  reader->changed_.notify_all();
+}
+
+void FrameReader::work() {
   const std::size_t cameras = trial_->views.size();
   std::unique_lock lock(mutex_);
-  const auto has_work = [&] {
-    return taken_ + started_.size() < std::min(allowed_, frames_.size() * cameras);
-  };
-  while (changed_.wait(lock, stop, has_work) && !stop.stop_requested()) {
+  for (;;) {
+    changed_.wait(lock, [&] {
+      return is_closing_ || taken_ + started_.size() < std::min(allowed_, frames_.size() * cameras);
+    });
+    if (is_closing_) return;
     const std::size_t index = taken_ + started_.size();
     started_.emplace_back();
     lock.unlock();

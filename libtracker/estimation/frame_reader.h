@@ -35,13 +35,19 @@ class FrameReader {
     std::uint64_t fingerprint = 0;  ///< Taken while the image is in its thread's cache.
   };
 
+  /// Ends the workers, also if the constructor fails.
+  struct Closer {
+    FrameReader* reader;
+    ~Closer();
+  };
+
   /// By frame, then camera.
   std::vector<Decoded> take_images(int count, const Job& job, bool forgive_first);
   [[nodiscard]] std::shared_ptr<const Frame> decode(int frame, std::size_t camera) const;
   /// Image number `index`, counted over frames and cameras.
   [[nodiscard]] Decoded decoded_at(std::size_t index) const;
   std::vector<Decoded> next_images(std::size_t count);
-  void work(const std::stop_token& stop);
+  void work();
 
   const Trial* trial_;
   int first_frame_;
@@ -51,12 +57,14 @@ class FrameReader {
   int threads_;
   std::size_t ahead_;
   std::mutex mutex_;
-  std::condition_variable_any changed_;
+  std::condition_variable changed_;
   // These count images: frames times cameras.
   std::size_t taken_ = 0;
   std::size_t allowed_;
   std::deque<Decoded> started_;
+  bool is_closing_ = false;
   std::vector<std::jthread> workers_;
+  Closer closer_{this};
 };
 
 /// The field of each camera, from a few frames spread over the trial.

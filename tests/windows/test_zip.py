@@ -151,10 +151,14 @@ def test_each_module_reads_or_writes_in_a_unicode_folder(made, share, folder):
     there = (on_drive(share) if folder == "drive" else r"\\lab\data") + "\\étude 手首\\"
     posed = [there + "trial.cfg", "--poses", there + "truth.tra"]
     wine("export", *posed, "--backend", "cpu", "--width", 220, "-o", there + "vidéo.mp4")
+    assert b"mp4v" in (trial / "vidéo.mp4").read_bytes()
+    subprocess.run(
+        ["ffmpeg", "-v", "error", "-i", "cam1/%06d.tif", "-c:v", "ffv1", "vidéo.avi"], cwd=trial, check=True
+    )
     voxels = np.pad(np.full((4, 5, 6), 1000, np.int16), 2)
     for name in ["ös.nrrd", "ös.nii.gz", "ös.mha"]:
         SimpleITK.WriteImage(SimpleITK.GetImageFromArray(voxels), str(trial / name))
-    words = ["--calibration", there + r"calibration\cam1.txt", "--video", there + "vidéo.mp4"]
+    words = ["--calibration", there + r"calibration\cam1.txt", "--video", there + "vidéo.avi"]
     bones = [word for name in ["ös.nrrd", "ös.nii.gz", "ös.mha"] for word in ["--bone", there + name]]
     wine("new", "-o", there + "p.bonetrack", *words, *bones)
     facts = json.loads(wine("info", "--json", there + "p.bonetrack").stdout)

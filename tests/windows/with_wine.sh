@@ -2,7 +2,7 @@
 # with_wine.sh COMMAND...: runs it with a new Wine of its own, on a display of its own.
 set -euo pipefail
 if [[ -z ${BONETRACK_WINE_DISPLAY:-} ]]; then
-  BONETRACK_WINE_DISPLAY=1 exec xvfb-run --auto-servernum --server-args="-screen 0 1920x1080x24" "$0" "$@"
+  BONETRACK_WINE_DISPLAY=1 exec xvfb-run --auto-servernum --server-args="-screen 0 2880x1620x24" "$0" "$@"
 fi
 
 WINEPREFIX=$(mktemp -d)

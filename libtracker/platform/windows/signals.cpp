@@ -1,6 +1,5 @@
 #include "libtracker/platform/signals.h"
 
-#include <array>
 #include <atomic>
 
 #include "libtracker/platform/windows/win32.h"
@@ -28,13 +27,11 @@ BOOL WINAPI on_console_event(DWORD event) {
 }
 
 void watch(const std::stop_token& finished, const Descriptor& requested, std::stop_source* stop) {
-  const Descriptor ended = native::own(CreateEventW(nullptr, TRUE, FALSE, nullptr));
-  const std::stop_callback wake(finished, [&] { SetEvent(handle_of(ended)); });
-  const std::array events{handle_of(requested), handle_of(ended)};
-  if (WaitForMultipleObjects(events.size(), events.data(), FALSE, INFINITE) == WAIT_OBJECT_0)
-    stop->request_stop();
-  // While the event exists, a parent that asks too does not end this process.
-  WaitForSingleObject(handle_of(ended), INFINITE);
+  constexpr DWORD kPauseMs = 10;
+  // It goes on after a request: while the event exists, a parent that asks too does not end this process.
+  for (; !finished.stop_requested(); Sleep(kPauseMs)) {
+    if (WaitForSingleObject(handle_of(requested), 0) == WAIT_OBJECT_0) stop->request_stop();
+  }
 }
 
 }  // namespace

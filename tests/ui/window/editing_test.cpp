@@ -173,6 +173,7 @@ TEST_F(Trials, SlowlyTheDemoOpensWithItsTruthBeside) {
   EXPECT_TRUE(user.document.track(2).has_key(29));
 }
 
+#ifndef _WIN32  // Only glibc tells how much of its heap is in use.
 TEST_F(Trials, FiftySwitchesLeaveNothingBehind) {
   const test::Example other(1, 2, 220);
   Driver user({900, 600});
@@ -193,6 +194,7 @@ TEST_F(Trials, FiftySwitchesLeaveNothingBehind) {
   EXPECT_TRUE(volume.expired());
   EXPECT_EQ(user.window.findChildren<QObject*>().size(), objects);
 }
+#endif
 
 }  // namespace
 }  // namespace bonetrack::ui
