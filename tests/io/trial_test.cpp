@@ -15,6 +15,7 @@
 #include "libtracker/io/project/trial_writer.h"
 #include "libtracker/io/volumes/tiff_volume.h"
 #include "libtracker/platform/output_file.h"
+#include "libtracker/platform/paths.h"
 #include "libtracker/workflows/open.h"
 #include "libtracker/workflows/project_edits.h"
 #include "tests/io/examples.h"
@@ -86,8 +87,10 @@ TEST_F(TrialFiles, ACfgFromWindowsFindsItsFilesByTheirTrailingPath) {
   EXPECT_EQ(trial.views[1].camera.camera_from_world, small_trial().views[1].camera.camera_from_world);
   EXPECT_EQ(trial.bones[0].centre, small_trial().bones[0].centre);
   ASSERT_EQ(warnings.all.size(), 4U);
-  EXPECT_THAT(warnings.all[0],
-              AllOf(HasSubstr("E:\\My Study\\Calibration\\CAM1.TXT"), HasSubstr("calibration/cam1.txt")));
+  const std::string& warning = warnings.all[0];
+  EXPECT_THAT(warning, HasSubstr("E:\\My Study\\Calibration\\CAM1.TXT"));
+  EXPECT_TRUE(is_same_file(warning.substr(warning.find("using ") + 6), folder / "calibration/cam1.txt"))
+      << warning;
 }
 
 TEST_F(TrialFiles, AnAccentStoredAsMacOsDoesIsFound) {
@@ -318,7 +321,8 @@ TEST(ProjectFile, FaultsNameTheField) {
 }
 
 TEST(BatchFiles, ReadAndWrittenAlike) {
-  const Text text{"/study/batch.xml", R"(<?xml version="1.0"?><!DOCTYPE Batch>
+  const fs::path study = absolute_path("/study");
+  const Text text{study / "batch.xml", R"(<?xml version="1.0"?><!DOCTYPE Batch>
     <Batch><GPUDevice Platform="1" Device="2"/><trial> A &amp; B\t.cfg </trial>
       <Pivot id="1">0,1,0,0, -1,0,0,0, 0,0,1,0, 5,6,7,1,</Pivot>
       <TrackingData Matrix="0" Rows="0" Commas="0" CM="1" rad="1" interpolate="1">track_data.cfg</TrackingData>
@@ -328,13 +332,13 @@ TEST(BatchFiles, ReadAndWrittenAlike) {
     EXPECT_EQ(batch.opencl_platform_and_device, (std::array{1, 2}));
     ASSERT_EQ(batch.trials.size(), 1U);
     const BatchTrial& trial = batch.trials[0];
-    EXPECT_EQ(trial.trial, "/study/A & B/t.cfg");
+    EXPECT_EQ(trial.trial, study / "A & B/t.cfg");
     EXPECT_EQ((trial.pivots.at(1) * Vec3{5, 7, 7}), (Vec3{1, 0, 0}));
     EXPECT_EQ(trial.layout, (TrackLayout{false, false, false, LengthUnit::kCentimetre, true}));
     EXPECT_TRUE(trial.interpolate);
     EXPECT_EQ(trial.passes, (std::vector<BatchPass>{{9, 2, 2, 3}}));
-    EXPECT_EQ(batch_result_file(trial), "/study/track_data_tracked.tra");
-    EXPECT_EQ(batch_filter_file(batch, "/other/cam1.v2.csv"), "/study/cam1.vie");
+    EXPECT_EQ(batch_result_file(trial), study / "track_data_tracked.tra");
+    EXPECT_EQ(batch_filter_file(batch, "/other/cam1.v2.csv"), study / "cam1.vie");
   }
   const auto cause = [&](const char* old_part, const char* new_part) {
     return refusal([&] { parse_batch({"b", replaced(text.content, old_part, new_part)}, {}); });

@@ -21,7 +21,7 @@ std::wstring to_utf16(std::string_view bytes, Encoding encoding) {
   const int size = static_cast<int>(bytes.size());
   std::wstring wide(size, L'\0');
   wide.resize(MultiByteToWideChar(encoding == Encoding::kUtf8 ? CP_UTF8 : 1252, MB_ERR_INVALID_CHARS,
-                                  bytes.data(), size, wide.data(), size));
+                                  bytes.data(), static_cast<int>(bytes.size()), wide.data(), size));
   return wide;
 }
 
