@@ -176,7 +176,9 @@ TEST(RecordingFolder, FindsFilesAndFoldersOfImagesAndLeavesOutWhatTheSubjectHas)
         "day2/run_A.AVI", "day2/run_B.AVI", "day2/old_cam1.cine", "day2/old_cam2.cine", "day2/notes.txt",
         "day2/photo.jpg", "day2/._run_A.AVI", "day2/.trash/hop_A.avi", "day2/hop_B.avi"})
     folder.write(name, "x");
+#ifndef _WIN32  // Only some users may make links there.
   std::filesystem::create_directory_symlink(folder / "day2", folder / "day2/walk/loop");
+#endif
   const Subject subject{
       .trials = {{"Walk", "", {folder / "day2/old_cam1.cine", folder / "day2/old_cam2.cine"}}}};
 

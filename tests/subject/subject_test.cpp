@@ -419,7 +419,7 @@ TEST_F(SubjectTest, CamerasThatComeWithNewTrialsChangeNoEarlierOneUnasked) {
   fs::copy(lab.recordings, friday, fs::copy_options::recursive);
   OptionValues values{{"--recordings", {friday.string()}}};
   for (const CameraSource& camera : lab.setup.cameras) {
-    fs::copy(camera.calibration, friday);
+    fs::copy_file(camera.calibration, friday / camera.calibration.filename());
     values["--calibration"].push_back((friday / camera.calibration.filename()).string());
   }
   Project other = project("run");
@@ -442,7 +442,7 @@ TEST_F(SubjectTest, SwappedVideosAreNamedAsSuchAndCanBeSwappedBack) {
   EXPECT_EQ(project("walk").cameras[0].video, lab.recordings / "walk/cam2") << "with no .. in it";
   EXPECT_THAT(track({"run"}), ElementsAre(testing::Pair("run", HasSubstr("exchange their videos"))));
   EXPECT_THAT(warnings, Contains(HasSubstr("s01.subject --trial run --video " +
-                                           (lab.recordings / "run/cam1").string())));
+                                           utf8_from_path(lab.recordings / "run/cam1"))));
 
   change({{"--recordings", {lab.recordings.string()}}, {"--cameras", {"cam1,cam2"}}});
   EXPECT_THAT(track({"run"}), IsEmpty());

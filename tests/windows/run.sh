@@ -20,6 +20,6 @@ BONETRACK=$PWD/tests/windows/bonetrack SANITIZED=0 $python -B -m pytest -q -rs -
 $python -B bench/windows.py "$BONETRACK" "$BONETRACK_WINDOWS/bonetrack.exe" --data "$BONETRACK_DATA/wrist" || failed=1
 # Only the test programs get a path to the libraries; the zip has had to find its own.
 WINEPATH="$BONETRACK_WINDOWS_CACHE/prefix/bin;$BONETRACK_WINDOWS" QT_PLUGIN_PATH=$BONETRACK_WINDOWS_CACHE/prefix/plugins \
-  ctest --preset windows || failed=1
+  BONETRACK_SHOTS=Z:$BONETRACK_SHOTS ctest --preset windows || failed=1
 echo "The window's pictures are in $BONETRACK_SHOTS"
 exit $failed

@@ -85,6 +85,7 @@ native::Started native::start_process(const std::vector<std::string>& words, con
   return {own(made.hProcess), made.dwProcessId};
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the other systems change their copy.
 Child::Child(std::vector<std::string> words, const fs::path& log, const FileLock* lock) {
   const Descriptor output = log.empty() ? Descriptor(-1) : open_to_write(log, true);
   // Our standard output is kept for results.
