@@ -129,12 +129,16 @@ struct Ending {
 
 Ending take_screenshot(const fs::path& trial, const fs::path& picture, const QStringList& environment = {}) {
   QProcess program;
+  // Under Wine, Qt may wait on a pipe for ever.
+  const fs::path log = picture.parent_path() / "errors.txt";
+  program.setStandardInputFile(QProcess::nullDevice());
+  program.setStandardOutputFile(QProcess::nullDevice());
+  program.setStandardErrorFile(qt(log));
   program.setEnvironment(QProcess::systemEnvironment() + environment);
   program.start(QApplication::applicationDirPath() + "/bonetrack-gui",
                 {qt(trial), "--poses", qt(example().poses), "--screenshot", qt(picture)});
   program.waitForFinished(-1);
-  return {program.exitStatus() == QProcess::NormalExit ? program.exitCode() : -1,
-          program.readAllStandardError().toStdString()};
+  return {program.exitStatus() == QProcess::NormalExit ? program.exitCode() : -1, test::file_content(log)};
 }
 
 TEST_F(Mishaps, TheProgramSavesAScreenshotOrSaysWhyNot) {
