@@ -7,7 +7,7 @@ namespace bonetrack {
 namespace fs = std::filesystem;
 
 fs::path path_from_utf8(std::string_view text) {
-  return std::u8string(text.begin(), text.end());
+  return fs::path(std::u8string(text.begin(), text.end())).make_preferred();
 }
 
 std::string extension_of(const fs::path& file) {

@@ -110,7 +110,7 @@ TEST_F(Commands, CostPrintsARowForEachPoseAndCamera) {
   for (const char* cost : {"gradient", "zncc", "ncc", "sad", "hdist"}) {
     const Outcome outcome =
         run_bonetrack({"cost", file("trial.cfg"), "--poses", file("start.tra"), "--cost", cost});
-    EXPECT_THAT(outcome.out, test::IsLike("frame,bone,camera,cost\n0,0,0,[0-9.]+\n0,0,1,[0-9.]+\n"))
+    EXPECT_THAT(outcome.out, test::is_like("frame,bone,camera,cost\n0,0,0,[0-9.]+\n0,0,1,[0-9.]+\n"))
         << cost << outcome.err;
     EXPECT_THAT(outcome.out, testing::Not(HasSubstr("9999"))) << cost;
   }

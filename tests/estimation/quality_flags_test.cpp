@@ -37,7 +37,7 @@ TEST(QualityFlags, ACameraThatWasLeftOutIsNotSaidToBeBlindToABoneInItsImage) {
   EXPECT_THAT(judged(made, 1)[0].quality.flag,
               testing::HasSubstr("in camera 1's, its edges are overexposed"));
   // A cap of 6 mm is 22% of a ball of radius 10 mm.
-  EXPECT_THAT(flag_with_centre_outside_by(4), test::IsLike(".*only 2[0-4]% of it lies within camera 1's.*"));
+  EXPECT_THAT(flag_with_centre_outside_by(4), test::is_like(".*only 2[0-4]% of it lies within camera 1's.*"));
   EXPECT_THAT(flag_with_centre_outside_by(12), testing::StartsWith("only one camera sees the bone"));
   EXPECT_FALSE(may_come_of_setup({.cost = 0.9, .flag = judged(made, 1)[0].quality.flag}));
 }

@@ -89,7 +89,7 @@ void apply_theme(bool dark) {
   if (qApp->styleSheet().isEmpty()) {
     QApplication::setStyle("Fusion");
     // The fallback of a desktop that names no font is too wide for the panels.
-    if (QFontInfo(QApplication::font()).family() == "DejaVu Sans" && QFontDatabase::hasFamily("Inter"))
+    if (QFontInfo(QApplication::font()).family().startsWith("DejaVu") && QFontDatabase::hasFamily("Inter"))
       QApplication::setFont(QFont("Inter", 9));
   }
   QApplication::setPalette(palette_of(colours));

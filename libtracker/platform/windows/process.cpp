@@ -28,7 +28,7 @@ std::wstring command_line_of(const std::vector<std::string>& words) {
     }
     line.append(backslashes, '\\') += '"';
   }
-  return path_from_utf8(line).native();
+  return fs::path(line).native();
 }
 
 /// A copy that a child can inherit. Where there is no such stream, the child reads nothing and writes

@@ -6,6 +6,7 @@ namespace bonetrack::test {
 
 using native::handle_of;
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the other systems change their copy.
 void RunningProgram::start(std::vector<std::string> words) {
   const Descriptor out = open_to_write(streams_ / "out");
   const Descriptor err = open_to_write(streams_ / "err");
