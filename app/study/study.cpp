@@ -148,8 +148,7 @@ Study parse_study(const Text& table, const fs::path& folder, const std::vector<O
       lines.fail("this is no .cfg or .bonetrack file; a table needs a header with the column 'trial'");
     Entry entry = read_entry(table, lines, header.titles, cells, columns, job);
     entry.folder = study.folder / path_from_utf8(entry.name);
-    // Some disks do not tell upper from lower case.
-    const auto [first, is_new] = line_of_name.emplace(lower_case(entry.name), lines.number());
+    const auto [first, is_new] = line_of_name.emplace(folded_name(entry.name), lines.number());
     if (!is_new) {
       lines.fail(fmt::format("the trial of line {} is also called {}; tell them apart in the column 'name'",
                              first->second, excerpt(entry.name)));
@@ -164,7 +163,12 @@ Study study_of(const Subject& subject, const fs::path& folder) {
   if (subject.trials.empty())
     throw InputError(subject.file, "it has no trials; add them with `bonetrack subject --recordings`");
   Study study{.table = subject.file, .folder = absolute_path(folder)};
+  std::map<std::string, std::string> names;
   for (const SubjectTrial& trial : subject.trials) {
+    if (const auto [first, is_new] = names.emplace(folded_name(trial.name), trial.name); !is_new) {
+      throw InputError(subject.file, fmt::format("the trials {} and {} would share a folder; rename one",
+                                                 first->second, trial.name));
+    }
     study.entries.push_back({.name = trial.name,
                              .trial = trial.project,
                              .folder = study.folder / path_from_utf8(trial.name),

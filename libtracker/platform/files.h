@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <string>
 #include <string_view>
 
 namespace bonetrack {
@@ -15,6 +16,8 @@ extern const bool kFoldersHaveAliases;
 
 /// Whether this system takes the text for the name of one file or folder, just as it is.
 bool is_file_name(std::string_view name);
+/// The same for two names that one folder may not hold side by side.
+std::string folded_name(std::string_view name);
 
 /// In whole seconds since 1970, UTC. Throws std::filesystem::filesystem_error.
 std::int64_t time_written(const std::filesystem::path& file);

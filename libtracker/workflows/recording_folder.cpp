@@ -203,7 +203,7 @@ FolderPairing pair_folder(const fs::path& folder, const Subject& subject, const 
 std::string free_trial_name(const std::string& wanted, const std::vector<SubjectTrial>& trials) {
   const auto is_taken = [&](const std::string& name) {
     return std::ranges::any_of(
-        trials, [&](const SubjectTrial& trial) { return lower_case(trial.name) == lower_case(name); });
+        trials, [&](const SubjectTrial& trial) { return folded_name(trial.name) == folded_name(name); });
   };
   constexpr std::size_t kLongestStem = 160;
   std::string name = as_trial_name(wanted);

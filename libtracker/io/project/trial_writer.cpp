@@ -28,7 +28,7 @@ std::string file_stem(std::string name, std::set<std::string>& taken) {
   };
   std::ranges::replace_if(name, forbidden, '_');
   if (name.empty() || name.starts_with('.') || !is_file_name(name + ".nrrd")) name.insert(0, "bone");
-  while (!taken.insert(lower_case(name)).second) name += '_';
+  while (!taken.insert(folded_name(name)).second) name += '_';
   return name;
 }
 

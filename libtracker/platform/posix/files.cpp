@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "libtracker/base/strings.h"
+
 namespace bonetrack {
 
 constexpr std::string_view kTemporaryPrefix = ".bonetrack-";
@@ -9,6 +11,11 @@ constexpr bool kFoldersHaveAliases = false;
 
 bool is_file_name(std::string_view name) {
   return !name.empty() && name != "." && name != ".." && name.find('/') == std::string_view::npos;
+}
+
+// Some disks do not tell upper from lower case.
+std::string folded_name(std::string_view name) {
+  return lower_case(name);
 }
 
 std::int64_t time_written(const std::filesystem::path& file) {

@@ -17,6 +17,12 @@ bool is_file_name(std::string_view name) {
   return !name.empty() && !std::regex_search(name.begin(), name.end(), kUnfit);
 }
 
+std::string folded_name(std::string_view name) {
+  std::wstring wide = std::filesystem::path(name).native();
+  CharUpperBuffW(wide.data(), static_cast<DWORD>(wide.size()));
+  return std::filesystem::path(wide).string();
+}
+
 // The C library's times move by an hour whenever the clocks change.
 std::int64_t time_written(const std::filesystem::path& file) {
   const Descriptor opened = native::open_to_ask(file);

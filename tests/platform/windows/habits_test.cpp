@@ -85,6 +85,11 @@ TEST(FileName, IsNoneThatWindowsWouldReadOtherwise) {
     EXPECT_TRUE(is_file_name(name)) << name;
 }
 
+TEST(FileName, IsTheSameInTheOtherCaseOfAnyLetter) {
+  EXPECT_EQ(folded_name("Übung Ж"), folded_name("übUNG ж"));
+  EXPECT_NE(folded_name("Übung"), folded_name("Ubung"));
+}
+
 TEST(ShellWord, StaysTextInPowerShell) {
   EXPECT_EQ(shell_word("C:/lab/a.cfg"), "C:/lab/a.cfg");
   EXPECT_EQ(shell_word("Müller's wrist"), "\"Müller's wrist\"");
