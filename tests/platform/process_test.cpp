@@ -25,10 +25,16 @@ bool holds_soon(const Condition& condition) {
   return false;
 }
 
+#ifdef _WIN32
+constexpr const char* kPattern = "*.none";  // There a program expands one that matches files.
+#else
+constexpr const char* kPattern = "*";
+#endif
+
 TEST(Child, GetsEachWordAsItIs) {
   const TemporaryFolder folder;
   for (const std::string word :
-       {"Müller's 手首", R"(a "b" c\)", R"(\\x\"y\\" %PATH% $HOME &)", "*.none", ""}) {
+       {"Müller's 手首", R"(a "b" c\)", R"(\\x\"y\\" %PATH% $HOME &)", kPattern, ""}) {
     EXPECT_EQ(Child({BONETRACK_PROGRAM, word}, folder / "log").wait().exit_code, 2);
     EXPECT_THAT(test::file_content(folder / "log"), HasSubstr("there is no command '" + word + "'\n"));
   }
