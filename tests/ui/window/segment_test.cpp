@@ -3,7 +3,7 @@
 #include <QApplication>
 #include <QProcess>
 #include <cstdlib>
-#include <latch>
+#include <future>
 
 #include "libtracker/io/volumes/image_stack.h"
 #include "libtracker/io/volumes/scan_file.h"
@@ -156,14 +156,14 @@ TEST_F(SegmentJob, FailuresAndCancelKeepTheSeeds) {
   user.click("accept");
   user.wait_until("the refusal", [&] { return user.notices().find("no bone to save") != std::string::npos; });
 
-  std::latch gate(1);
-  user.desktop.session.lookups().submit([&] { gate.wait(); });
+  std::promise<void> gate;
+  user.desktop.session.lookups().submit([opened = gate.get_future().share()] { opened.wait(); });
   user.type("threshold", "1200");
   user.click("segment_again");
   steps.seed("early", chain_point(2));
   EXPECT_THAT(user.notices(), HasSubstr("Wait"));
   user.click("stop_segmenting");
-  gate.count_down();
+  gate.set_value();
   EXPECT_EQ(names()[0], "");
   user.click("segment_again");
   EXPECT_EQ(names()[0], "first");
@@ -174,9 +174,9 @@ TEST_F(SegmentJob, FailuresAndCancelKeepTheSeeds) {
   EXPECT_EQ(names()[0], "first");
 
   user.click("cancel");
-  std::latch stored(1);
-  user.desktop.session.disk().submit([&] { stored.count_down(); });
-  stored.wait();
+  std::promise<void> stored;
+  user.desktop.session.disk().submit([&] { stored.set_value(); });
+  stored.get_future().wait();
   open_ct(user, home / "ct");
   EXPECT_EQ(user.text_of("threshold"), "1200");
   EXPECT_EQ(names()[0], "first");

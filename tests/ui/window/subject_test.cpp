@@ -4,7 +4,7 @@
 #include <QApplication>
 #include <QProcess>
 #include <cstdlib>
-#include <latch>
+#include <future>
 
 #include "libtracker/platform/output_file.h"
 #include "libtracker/workflows/subject.h"
@@ -33,7 +33,9 @@ using testing::ElementsAre;
 struct DeviceGate {
   std::atomic<bool> is_armed = false;
   std::atomic<bool> is_reached = false;
-  std::latch release{1};
+  std::atomic<bool> is_let_go = false;
+  std::promise<void> release;
+  std::shared_future<void> released = release.get_future();
 };
 
 class SubjectJob : public WindowTest {
@@ -41,7 +43,7 @@ class SubjectJob : public WindowTest {
   ~SubjectJob() override { let_go(); }
 
   void let_go() const {
-    if (!gate->release.try_wait()) gate->release.count_down();
+    if (!gate->is_let_go.exchange(true)) gate->release.set_value();
   }
 
   void make_subject_on_disk() const {
@@ -68,7 +70,7 @@ class SubjectJob : public WindowTest {
               [held = gate](const gpu::DeviceChoice& choice) -> std::shared_ptr<gpu::Device> {
                 if (held->is_armed.exchange(false)) {
                   held->is_reached = true;
-                  held->release.wait();
+                  held->released.wait();
                 }
                 return gpu::open_device(choice);
               }};
