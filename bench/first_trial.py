@@ -49,6 +49,7 @@ CHANGES: dict[str, Callable[[Path], None]] = {
     "surfaces": planting.make_surfaces,
     "camera0": lambda f: planting.keep_camera(f, 0),
     "camera1": lambda f: planting.keep_camera(f, 1),
+    "pair": lambda f: planting.keep_bones(f, [0, 9]),  # A foot's tibia and first metatarsal.
 }
 
 WRIST_MISTAKES = "inverted mirrored flipped swapped knocked cm lens voxels3 spacing slices background foreign"
@@ -60,6 +61,7 @@ TABLE = [
     *[f"{name}:{seed},check" for name in ["foot", "six", "ankle", "fast"] for seed in [1, 2, 3]],
     *[f"bones:{seed},check" for seed in range(1, 9)],
     *[f"{name}:{seed},camera0,track" for name in ["bones", "foot"] for seed in [1, 2, 3]],
+    *[f"foot:{seed},camera{seed % 2},pair,start" for seed in range(1, 13)],
     *[f"vertebra:{seed},afar" for seed in range(1, 13)],
 ]
 
@@ -224,9 +226,10 @@ def figures(poses: list[Row], limits: tuple[float, float]) -> str:
 
     good = [row for row in poses if within(row, [*limits, DEPTH_LIMIT_MM])]
     unflagged = [row for row in poses if not row["suspect"]]
+    far = [row for row in unflagged if not within(row, [2 * limit for limit in [*limits, DEPTH_LIMIT_MM]])]
     text = (
         f"{len(good)} of {len(poses)} good, {sum(row['suspect'] for row in good)} of them flagged, "
-        f"{sum(row not in good for row in unflagged)} wrong and unflagged"
+        f"{sum(row not in good for row in unflagged)} wrong and unflagged, {len(far)} of them far"
     )
     if not unflagged:
         return text

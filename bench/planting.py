@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import tifffile
-from geometry import product, read_camera, rigid, write_camera
+from geometry import product, read_camera, read_poses, rigid, write_camera, write_poses
 from numpy.typing import NDArray
 from PIL import Image, ImageSequence
 from scipy import ndimage
@@ -82,6 +82,14 @@ def undistort_twice(folder: Path) -> None:
 def keep_camera(folder: Path, camera: int) -> None:
     for key in ["mayaCam", "CameraRootDir"]:
         set_values(folder, key, [values_of(folder, key)[camera]])
+
+
+def keep_bones(folder: Path, bones: list[int]) -> None:
+    """The others stay in the images."""
+    for key in ["VolumeFile", "VolumeFlip", "VoxelSize"]:
+        set_values(folder, key, [values_of(folder, key)[bone] for bone in bones])
+    for file in [folder / "truth.tra", folder / "start.tra"]:
+        write_poses(file, [[frame[bone] for bone in bones] for frame in read_poses(file)])
 
 
 def make_surfaces(folder: Path) -> None:

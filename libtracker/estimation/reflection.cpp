@@ -34,25 +34,39 @@ std::vector<Candidate> other_tilts(const Skeleton& skeleton, int piece, const Po
   return poses;
 }
 
+void fit_again_from(FrameState& state, int piece, const Pose& pose) {
+  FrameFit& fit = state.fit;
+  PieceWork& work = state.work[piece];
+  work.led_to.push_back(pose);
+  fit.expectation(piece).poses.push_back(pose);
+  if (work.searched) work.searched->first = pose;
+  fit.remove(piece);
+  fit.offer({{piece, {{.pose = pose, .first_level = fit.context().matcher->models().choice_level()}}}});
+}
+
 void weigh_reflection(FrameState& state, int piece) {
   FrameFit& fit = state.fit;
   const auto& [matcher, skeleton, limits, job] = fit.context();
-  const Pose pose = fit.leader(piece)->pose;
+  const Candidate leader = *fit.leader(piece);
+  const Pose& pose = leader.pose;
   std::vector<Candidate> rivals = fit.at_finest(piece, other_tilts(*skeleton, piece, pose));
   const auto degrees_from = [](const Pose& a, const Candidate& b) {
     return pose_error(a, b.pose, {}).degrees;
   };
   const Candidate own =
       std::ranges::min(rivals, {}, [&](const Candidate& one) { return degrees_from(pose, one); });
+  const auto margin_over = [&](const Candidate& one) {
+    return image_score(own.merit(), *fit.context().limits) - image_score(one.merit(), *fit.context().limits);
+  };
+  // A fit can stall on the flat slope between two tilts. What follows would vouch for a pose that it is not.
+  if (degrees_from(pose, own) > limits->rival_degrees && margin_over(leader) > limits->mirror_margin)
+    fit_again_from(state, piece, own.pose);
   std::erase_if(rivals, [&](const Candidate& one) {
     return degrees_from(own.pose, one) < limits->least_reflection_degrees;
   });
   if (rivals.empty()) return;
 
   const Candidate& rival = rivals.front();
-  const auto margin_over = [&](const Candidate& one) {
-    return image_score(own.merit(), *fit.context().limits) - image_score(one.merit(), *fit.context().limits);
-  };
   const double margin = margin_over(rival);
   PieceWork& work = state.work[piece];
   work.reflection = {degrees_from(own.pose, rival), margin};
@@ -63,11 +77,7 @@ void weigh_reflection(FrameState& state, int piece) {
   }
   if (state.histories[piece].keeps_side(margin) || work.told) return;
   work.reflection->margin = -margin;
-  work.led_to.push_back(rival.pose);
-  fit.expectation(piece).poses.push_back(rival.pose);
-  if (work.searched) work.searched->first = rival.pose;
-  fit.remove(piece);
-  fit.offer({{piece, {{.pose = rival.pose, .first_level = matcher->models().choice_level()}}}});
+  fit_again_from(state, piece, rival.pose);
 }
 
 }  // namespace

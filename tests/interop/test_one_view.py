@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import tifffile
 from program import info, read_poses, run, write_poses
+from scipy.spatial.transform import Rotation
 from setups import CPU, read_stack, tracked
 
 START = ["--start", "start.tra"]
@@ -14,6 +15,16 @@ START = ["--start", "start.tra"]
 @pytest.fixture(autouse=True)
 def in_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+def source_of_camera(name):
+    numbers = Path(f"calibration/{name}.txt").read_text().split("rotation\n")[1].replace(",", " ").split()
+    return -np.array(numbers[:9], float).reshape(3, 3).T @ np.array(numbers[10:13], float)
+
+
+def drop_camera(name):
+    lines = Path("trial.cfg").read_text().splitlines(keepends=True)
+    Path("trial.cfg").write_text("".join(line for line in lines if name not in line))
 
 
 def test_one_camera_has_an_uncertainty_across_and_along_its_ray_and_is_not_all_flagged():
@@ -33,11 +44,27 @@ def test_one_camera_has_an_uncertainty_across_and_along_its_ray_and_is_not_all_f
 def test_a_bent_bone_is_not_left_on_its_other_tilt_without_a_flag(tolerance):
     # The ulna slides into a tilt 12 degrees off, which is near none of its mirror images.
     run("synth", "-o", ".", "--seed", 944, "--frames", 30)
-    lines = Path("trial.cfg").read_text().splitlines(keepends=True)
-    Path("trial.cfg").write_text("".join(line for line in lines if "cam1" not in line))
+    drop_camera("cam1")
     poses = tracked("trial.cfg", *START, "--frames", "0:5", "--tolerance", tolerance)[0]["poses"]
     assert all(pose["suspect"] or pose["error_degrees"] < 5 for pose in poses)
     assert not all(pose["suspect"] for pose in poses)
+
+
+# From these starts the radius comes to rest on its other tilt, or stalls on the way back.
+@pytest.mark.parametrize(("seed", "degrees"), [(1, -30), (3, 15), (3, 30)])
+def test_two_joined_bones_that_start_tilted_along_the_ray_are_set_right_or_flagged(seed, degrees):
+    run("synth", "--limb", "-o", ".", "--frames", 3, "--size", 400, "--seed", seed, "--bones", "radius,ulna")
+    drop_camera("cam2")
+    first = read_poses("truth.tra")[:1]
+    centre = (first[0, 0] @ [*info("trial.cfg")["bones"][0]["centre_mm"], 1])[:3]
+    hinge = np.cross(centre - source_of_camera("cam1"), first[0, 0, :3, 2])
+    tilt = np.eye(4)
+    tilt[:3, :3] = Rotation.from_rotvec(np.radians(degrees) * hinge / np.linalg.norm(hinge)).as_matrix()
+    tilt[:3, 3] = centre - tilt[:3, :3] @ centre
+    write_poses("start.tra", tilt @ first)
+    poses = tracked("trial.cfg", *START, "--frames", "0:2", "--tolerance", "2,5")[0]["poses"]
+    assert all(pose["suspect"] or pose["error_degrees"] < 5 for pose in poses)
+    assert all(pose["error_degrees"] < 5 for pose in poses if pose["frame"] == 2)
 
 
 def test_a_check_says_what_one_camera_cannot_show():
@@ -66,11 +93,9 @@ def test_a_raw_crop_is_found_from_a_start_on_its_neighbour():
 
 def test_a_limb_states_its_place_across_the_ray_neither_too_surely_nor_too_unsurely():
     run("synth", "--limb", "-o", ".", "--frames", 6, "--size", 512, "--seed", 4)
-    lines = Path("trial.cfg").read_text().splitlines(keepends=True)
-    Path("trial.cfg").write_text("".join(line for line in lines if "cam2" not in line))
+    drop_camera("cam2")
     poses = [pose for pose in tracked("trial.cfg", *START)[0]["poses"] if not pose["suspect"]]
-    camera = Path("calibration/cam1.txt").read_text().split("rotation\n")[1].replace(",", " ").split()
-    source = -np.array(camera[:9], float).reshape(3, 3).T @ np.array(camera[10:13], float)
+    source = source_of_camera("cam1")
     centres = [[*bone["centre_mm"], 1] for bone in info("trial.cfg")["bones"]]
     found, truth = (
         np.einsum("fbij,bj->fbi", read_poses(name), centres)[..., :3] for name in ["out.tra", "truth.tra"]
