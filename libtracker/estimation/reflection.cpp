@@ -34,41 +34,45 @@ std::vector<Candidate> other_tilts(const Skeleton& skeleton, int piece, const Po
   return poses;
 }
 
-void fit_again_from(FrameState& state, int piece, const Pose& pose) {
+void offer_tilt(FrameState& state, int piece, const Pose& pose) {
   FrameFit& fit = state.fit;
   PieceWork& work = state.work[piece];
   work.led_to.push_back(pose);
   fit.expectation(piece).poses.push_back(pose);
-  if (work.searched) work.searched->first = pose;
-  fit.remove(piece);
   fit.offer({{piece, {{.pose = pose, .first_level = fit.context().matcher->models().choice_level()}}}});
+  if (work.searched && fit.leader(piece) != nullptr) work.searched->first = fit.leader(piece)->pose;
 }
 
 void weigh_reflection(FrameState& state, int piece) {
   FrameFit& fit = state.fit;
+  PieceWork& work = state.work[piece];
   const auto& [matcher, skeleton, limits, job] = fit.context();
-  const Candidate leader = *fit.leader(piece);
-  const Pose& pose = leader.pose;
+  const Pose pose = fit.leader(piece)->pose;
   std::vector<Candidate> rivals = fit.at_finest(piece, other_tilts(*skeleton, piece, pose));
   const auto degrees_from = [](const Pose& a, const Candidate& b) {
     return pose_error(a, b.pose, {}).degrees;
   };
   const Candidate own =
       std::ranges::min(rivals, {}, [&](const Candidate& one) { return degrees_from(pose, one); });
-  const auto margin_over = [&](const Candidate& one) {
-    return image_score(own.merit(), *fit.context().limits) - image_score(one.merit(), *fit.context().limits);
-  };
-  // A fit can stall on the flat slope between two tilts. What follows would vouch for a pose that it is not.
-  if (degrees_from(pose, own) > limits->rival_degrees && margin_over(leader) > limits->mirror_margin)
-    fit_again_from(state, piece, own.pose);
+  // A fit can stall on the flat slope between two tilts. The margins below are those of where it slides to.
+  if (degrees_from(pose, own) > limits->rival_degrees) {
+    offer_tilt(state, piece, own.pose);
+    const double apart = fit.leader(piece) != nullptr ? degrees_from(fit.leader(piece)->pose, own) : 0;
+    if (apart > limits->rival_degrees) {
+      work.reflection = {.degrees = apart};
+      return;
+    }
+  }
   std::erase_if(rivals, [&](const Candidate& one) {
     return degrees_from(own.pose, one) < limits->least_reflection_degrees;
   });
   if (rivals.empty()) return;
 
   const Candidate& rival = rivals.front();
+  const auto margin_over = [&](const Candidate& one) {
+    return image_score(own.merit(), *fit.context().limits) - image_score(one.merit(), *fit.context().limits);
+  };
   const double margin = margin_over(rival);
-  PieceWork& work = state.work[piece];
   work.reflection = {degrees_from(own.pose, rival), margin};
   for (const Candidate& one : rivals) {
     if (margin_over(one) < limits->mirror_margin)
@@ -77,7 +81,8 @@ void weigh_reflection(FrameState& state, int piece) {
   }
   if (state.histories[piece].keeps_side(margin) || work.told) return;
   work.reflection->margin = -margin;
-  fit_again_from(state, piece, rival.pose);
+  fit.remove(piece);
+  offer_tilt(state, piece, rival.pose);
 }
 
 }  // namespace
