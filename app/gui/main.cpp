@@ -2,6 +2,7 @@
 #include <QBuffer>
 #include <QSettings>
 #include <QTemporaryDir>
+#include <algorithm>
 #include <clocale>
 #include <cstdio>
 
@@ -82,12 +83,20 @@ Arguments parse(std::span<char*> words) {
   return arguments;
 }
 
+/// A script would wait for ever on a box.
+void tell_failure(const std::string& text, bool is_scripted) {
+  if (is_scripted) return void(std::fputs(text.c_str(), stderr));
+  print_or_show(stderr, text);
+}
+
 /// Qt gives up on a display that it cannot use by aborting.
+template <bool IsScripted>
 void report(QtMsgType type, const QMessageLogContext&, const QString& message) {
   const std::string line = "bonetrack-gui: " + message.toStdString() + "\n";
   if (type != QtFatalMsg) return void(std::fputs(line.c_str(), stderr));
-  print_or_show(stderr, line + "bonetrack-gui needs a display with OpenGL 3.2. " + kOpenGlRemedy +
-                            " With no display, use the command line, bonetrack, or xvfb-run on Linux.\n");
+  tell_failure(line + "bonetrack-gui needs a display with OpenGL 3.2. " + kOpenGlRemedy +
+                   " With no display, use the command line, bonetrack, or xvfb-run on Linux.\n",
+               IsScripted);
   std::_Exit(kNoDevice);
 }
 
@@ -124,7 +133,7 @@ int take_screenshot(Desktop& desktop, const Arguments& arguments) {
 int run(int count, char** words) {
   const Arguments arguments = parse({words, static_cast<std::size_t>(count)});
   if (!arguments.printed.empty()) return print_or_show(stdout, arguments.printed) ? 0 : 1;
-  qInstallMessageHandler(report);
+  qInstallMessageHandler(arguments.screenshot.empty() ? report<false> : report<true>);
   // The GLEW of most systems, and so their VTK, speaks only GLX, which XWayland offers too.
   if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM") && qEnvironmentVariableIsSet("WAYLAND_DISPLAY") &&
       qEnvironmentVariableIsSet("DISPLAY"))
@@ -161,7 +170,9 @@ int main(int count, char** words) {
   try {
     return bonetrack::ui::run(count, words);
   } catch (const std::exception& error) {
-    bonetrack::print_or_show(stderr, std::string("bonetrack-gui: ") + error.what() + "\n");
+    const bool is_scripted = std::any_of(
+        words, words + count, [](std::string_view word) { return word.starts_with("--screenshot"); });
+    bonetrack::ui::tell_failure(std::string("bonetrack-gui: ") + error.what() + "\n", is_scripted);
     return dynamic_cast<const bonetrack::InputError*>(&error) != nullptr ? bonetrack::ui::kBadInput : 1;
   }
 }
