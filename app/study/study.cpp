@@ -166,8 +166,10 @@ Study study_of(const Subject& subject, const fs::path& folder) {
   std::map<std::string, std::string> names;
   for (const SubjectTrial& trial : subject.trials) {
     if (const auto [first, is_new] = names.emplace(folded_name(trial.name), trial.name); !is_new) {
-      throw InputError(subject.file, fmt::format("the trials {} and {} would share a folder; rename one",
-                                                 first->second, trial.name));
+      throw InputError(subject.file,
+                       fmt::format("the trials {} and {} would share a folder; drop one with `bonetrack "
+                                   "subject --drop-trial`, and add it under another name",
+                                   first->second, trial.name));
     }
     study.entries.push_back({.name = trial.name,
                              .trial = trial.project,

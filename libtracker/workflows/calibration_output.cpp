@@ -5,7 +5,7 @@
 #include <set>
 
 #include "libtracker/base/error.h"
-#include "libtracker/base/strings.h"
+#include "libtracker/platform/files.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/rig_findings.h"
@@ -23,7 +23,7 @@ std::vector<fs::path> file_names(const Loaded& loaded) {
   std::set<std::string> distinct;
   for (const CameraSource& source : loaded.project.cameras) {
     names.push_back(source.calibration.stem() += ".txt");
-    distinct.insert(lower_case(utf8_from_path(names.back())));
+    distinct.insert(folded_name(utf8_from_path(names.back())));
   }
   if (distinct.size() == count) return names;
   names.clear();

@@ -23,6 +23,14 @@ void put_trial(Subject& subject, const PairedTrial& paired, const std::string& r
         fmt::format("{} cannot name a trial's file; try {}", excerpt(name), free_trial_name(name, {})));
   const auto known = std::ranges::find(subject.trials, name, &SubjectTrial::name);
   const bool is_new = known == subject.trials.end();
+  const auto namesake = std::ranges::find(subject.trials, folded_name(name),
+                                          [](const SubjectTrial& other) { return folded_name(other.name); });
+  if (is_new && namesake != subject.trials.end()) {
+    throw InputError(
+        subject.file,
+        fmt::format("it has a trial {}, which some disks cannot tell from {}; choose another name",
+                    namesake->name, name));
+  }
   const SubjectRig& rig = find_rig(subject, rig_name.empty() && !is_new ? known->rig : rig_name);
   SubjectTrial trial{name, rig.name, videos.empty() && !is_new ? known->videos : videos};
   if (trial.videos.size() != rig.cameras.size() || (!is_new && known->videos.size() != rig.cameras.size())) {

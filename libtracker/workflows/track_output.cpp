@@ -9,6 +9,7 @@
 #include "libtracker/io/project/project_file.h"
 #include "libtracker/io/tracks/jointtrack.h"
 #include "libtracker/io/tracks/track_fitting.h"
+#include "libtracker/platform/files.h"
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/workflows/input_stamps.h"
@@ -118,7 +119,7 @@ std::vector<fs::path> files_of_bones(const fs::path& file, const std::vector<int
              std::string_view(R"(/\:*?"<>|)").find(letter) != std::string_view::npos;
     };
     std::ranges::replace_if(name, is_unsafe, '_');
-    while (!taken.insert(lower_case(name)).second) name += fmt::format("_{}", bone);
+    while (!taken.insert(folded_name(name)).second) name += fmt::format("_{}", bone);
     paths.push_back(
         fs::path(file).replace_filename(file.stem() += path_from_utf8("_" + name) += file.extension()));
   }

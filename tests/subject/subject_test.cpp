@@ -449,6 +449,9 @@ TEST_F(SubjectTest, SwappedVideosAreNamedAsSuchAndCanBeSwappedBack) {
   const std::string video = trial("run").videos[0].string();
   EXPECT_THAT(refusal([&] { change({{"--trial", {"x"}}, {"--video", {video, video}}}); }),
               HasSubstr("two cameras"));
+  EXPECT_THAT(
+      refusal([&] { change({{"--trial", {"Run"}}, {"--video", {video, trial("run").videos[1].string()}}}); }),
+      HasSubstr("it has a trial run,"));
 }
 
 TEST(Arrangement, TakesThePlaceOfTheCtAndUnlistedBoneGoesWithItsNeighbour) {

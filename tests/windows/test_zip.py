@@ -188,6 +188,18 @@ def test_the_window_draws_a_trial_with_the_pixels_of_its_screen(made, scale):
         assert image.size == (1280 * scale, 720 * scale)
 
 
+def test_a_scripts_screenshot_fails_without_waiting_for_a_click(tmp_path):
+    program = on_drive(UNPACKED / "bonetrack-gui.exe")
+    script = f'start "" /wait "{program}" --screenshot absent\\a.png\nexit %errorlevel%\n'
+    (tmp_path / "shoot.bat").write_text(script)
+    assert subprocess.run(["wine", "cmd", "/c", "shoot.bat"], cwd=tmp_path, timeout=120).returncode == 2
+
+
+def test_bones_whose_names_differ_only_in_case_get_a_file_each(made, tmp_path):
+    wine("convert", made / "truth.tra", "--names", "Ä,ä", "--layout", "blender", "-o", tmp_path / "poses.csv")
+    assert len({file.read_text() for file in tmp_path.glob("poses_*.csv")}) == 2
+
+
 def test_an_error_names_the_file_in_utf8(tmp_path):
     assert "Müller 手首.cfg" in wine("info", "Müller 手首.cfg", status=2, cwd=tmp_path).stderr.decode()
 
