@@ -59,7 +59,7 @@ void weigh_reflection(FrameState& state, int piece) {
     offer_tilt(state, piece, own.pose);
     const double apart = fit.leader(piece) != nullptr ? degrees_from(fit.leader(piece)->pose, own) : 0;
     if (apart > limits->rival_degrees) {
-      work.reflection = {.degrees = apart};
+      work.reflection = {.degrees = apart, .has_stalled = true};
       return;
     }
   }
@@ -119,6 +119,7 @@ void weigh_reflections(FrameState& state) {
 }
 
 bool beats_reflection(std::span<const Measurement> measurements, int frame, const FitLimits& limits) {
+  if (measurements[frame].reflection.value().has_stalled) return false;
   double sum = 0;
   double squares = 0;
   double count = 0;

@@ -38,6 +38,7 @@ struct Reflection {
   double degrees = 0;           ///< Between the two.
   double margin = 0;            ///< By which this frame's image prefers the pose.
   double farthest_degrees = 0;  ///< Of all the rivals that this frame's image does not clearly rule out.
+  bool has_stalled = false;     ///< The pose lies between two tilts, so no other frame can speak for it.
 };
 
 /// One piece in one frame.

@@ -26,5 +26,13 @@ TEST(Reflection, AFrameThatHasChangedOverIsNotBorneOutByItsNeighbours) {
   EXPECT_FALSE(beats_reflection(frames, 25, {}));
 }
 
+TEST(Reflection, NeighboursThatLieOnATiltDoNotVouchForAFitThatHasStalledNearIt) {
+  std::vector<Measurement> frames = weak_then_clear();
+  frames[25].pose = pose_from_six({0, 0, 0, 0, 15, 0});
+  frames[25].reflection = {.degrees = 15, .has_stalled = true};
+  EXPECT_FALSE(beats_reflection(frames, 25, {}));
+  EXPECT_TRUE(beats_reflection(frames, 26, {}));
+}
+
 }  // namespace
 }  // namespace bonetrack::test
