@@ -34,7 +34,3 @@ if(WIN32)
   set(CMAKE_INSTALL_BINDIR .)
   set(CMAKE_INSTALL_DOCDIR docs)
 endif()
-
-if(BONETRACK_OPENMP)
-  find_package(OpenMP REQUIRED COMPONENTS CXX)
-endif()

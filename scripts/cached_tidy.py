@@ -25,7 +25,8 @@ GCC_ONLY = ["-fno-loop-unroll-and-jam", "-fvect-cost-model=dynamic"]
 # MinGW's headers come first, and then those of libraries that are the same on every system.
 FOR_WINDOWS = (
     "--target=x86_64-w64-mingw32 -idirafter /usr/include "
-    "-D_WIN32_WINNT=0x0A00 -DWIN32_LEAN_AND_MEAN -DNOMINMAX"
+    "-D_WIN32_WINNT=0x0A00 -DWIN32_LEAN_AND_MEAN -DNOMINMAX "
+    "-D__CPUID_H"  # Leaves out Clang's cpuid.h, which clashes with MinGW's intrin.h.
 )
 HEADER_LINE = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
 BATCH_MEMBER = re.compile(r'^#include "(.*)"', re.MULTILINE)

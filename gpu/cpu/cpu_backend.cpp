@@ -6,6 +6,7 @@
 #include "gpu/cpu/kernel_table.h"
 #include "gpu/volume_layout.h"
 #include "libtracker/base/parallel.h"
+#include "libtracker/base/thread_team.h"
 #include "libtracker/platform/system.h"
 
 namespace bonetrack::gpu {
@@ -59,12 +60,14 @@ class CpuDevice final : public Device {
  private:
   void enqueue(Kernel kernel, int groups, std::span<const Argument> arguments) override {
     const GroupFunction run = kernels_.at(static_cast<std::size_t>(kernel));
-#ifdef _OPENMP
     const int threads = info().compute_units;
     const int chunk = 1 + groups / (64 * threads);
-#pragma omp parallel for schedule(dynamic, chunk) num_threads(threads) if (groups > 1 && threads > 1)
-#endif
-    for (int group = 0; group < groups; ++group) run(arguments, group);
+    parallel_for((groups + chunk - 1) / chunk,
+                 [&](int part) {
+                   const int end = std::min((part + 1) * chunk, groups);
+                   for (int group = part * chunk; group < end; ++group) run(arguments, group);
+                 },
+                 threads);
   }
 
   KernelTable kernels_;
@@ -85,11 +88,9 @@ BackendStatus survey_cpu() {
                        .reductions = {Reduction::kPortable}}}};
 }
 
-std::unique_ptr<Device> open_cpu(const DeviceInfo& info, [[maybe_unused]] int threads, bool simd) {
+std::unique_ptr<Device> open_cpu(const DeviceInfo& info, int threads, bool simd) {
   DeviceInfo used = info;
-#ifdef _OPENMP
-  if (threads > 0) used.compute_units = threads;
-#endif
+  if (threads > 0) used.compute_units = thread_team::size(threads);
   return std::make_unique<CpuDevice>(used, simd);
 }
 

@@ -4,23 +4,16 @@
 #include <exception>
 #include <mutex>
 
-#ifdef _OPENMP
-#include <omp.h>
-#endif
-
 #include "libtracker/base/job.h"
+#include "libtracker/base/thread_team.h"
 
 namespace bonetrack {
 
 int available_threads() {
-#ifdef _OPENMP
-  return omp_get_max_threads();
-#else
-  return 1;
-#endif
+  return thread_team::size(0);
 }
 
-void parallel_for(int count, const std::function<void(int index)>& body, [[maybe_unused]] int threads) {
+void parallel_for(int count, const std::function<void(int index)>& body, int threads) {
   std::mutex mutex;
   std::exception_ptr failure;
   int failed_index = count;
@@ -35,20 +28,12 @@ void parallel_for(int count, const std::function<void(int index)>& body, [[maybe
       }
     }
   };
-#ifdef _OPENMP
-  const int team = threads > 0 ? threads : available_threads();
+  const int team = thread_team::size(threads);
   if (count < 2 || team == 1) {
     for (int index = 0; index < count; ++index) run(index);
-  } else if (omp_in_parallel() != 0) {
-#pragma omp taskloop default(shared) num_tasks(omp_get_num_threads())
-    for (int index = 0; index < count; ++index) run(index);
   } else {
-#pragma omp parallel for schedule(dynamic) num_threads(team)
-    for (int index = 0; index < count; ++index) run(index);
+    thread_team::share(count, team, run);
   }
-#else
-  for (int index = 0; index < count; ++index) run(index);
-#endif
   if (failure) std::rethrow_exception(failure);
 }
 

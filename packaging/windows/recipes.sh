@@ -1,9 +1,9 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # It shares its variables with dependencies.sh.
-# How each library is built for Windows. Those under the LGPL are DLLs, so that a user can replace them, and so is
-# libtiff, which has many of its own; the others are linked in. Most come from Debian 12 (bookworm), like those of the
-# Linux build, and a few from 13 (trixie).
+# How each library is built for Windows. Those under the LGPL are DLLs, so that a user can replace them, and so are
+# libtiff, which has many of its own, and oneTBB, of which a process may have only one; the others are linked in. Most
+# come from Debian 12 (bookworm), like those of the Linux build, and a few from 13 (trixie).
 
-libraries=(headers opencl zlib bzip2 xz zstd libdeflate png jpeg tiff fmt highway pugixml googletest
+libraries=(headers opencl zlib bzip2 xz zstd libdeflate png jpeg tiff fmt highway tbb pugixml googletest
   assimp teem pixman cairo ffmpeg glew gdcm lz4 double_conversion vtk vtk_dicom qt_tools qt qt_svg)
 
 readonly target=x86_64-w64-mingw32
@@ -103,6 +103,14 @@ build_fmt() {
 build_highway() {
   from_source bookworm highway
   with_cmake . -DHWY_ENABLE_{CONTRIB,EXAMPLES,TESTS}=OFF
+}
+
+build_tbb() {
+  from_source trixie onetbb
+  # The protection against stack clashes crashes this compiler.
+  sed -i 's/-fstack-clash-protection//' cmake/compilers/GNU.cmake
+  with_cmake . -DBUILD_SHARED_LIBS=ON -DTBB_{TEST,STRICT,ENABLE_IPO}=OFF -DTBBMALLOC_BUILD=OFF \
+    -DTBB_DISABLE_HWLOC_AUTOMATIC_SEARCH=ON -DCMAKE_SHARED_LINKER_FLAGS=-fstack-protector-strong
 }
 
 build_pugixml() {

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <chrono>
+#include <future>
 #include <set>
 #include <thread>
 #include <vector>
@@ -56,6 +58,43 @@ TEST(ParallelFor, NestedCallsVisitEachIndexOnceOnTheOuterThreadsAndPassOnAFailur
   EXPECT_EQ(test::refusal([&] { parallel_for(3, outer, 2); }), "5");
   EXPECT_EQ(visits, std::vector<int>(60, 1));
   EXPECT_LE(std::set(threads.begin(), threads.end()).size(), 2);
+}
+
+// Far longer than a thread needs to start; only a failing test waits for it.
+constexpr std::chrono::seconds kPatience{60};
+
+TEST(ParallelFor, RunsTwoIndicesAtOnce) {
+  if (available_threads() < 2) GTEST_SKIP() << "there is only one thread";
+  std::promise<void> second_began;
+  const std::future<void> began = second_began.get_future();
+  std::future_status seen = std::future_status::timeout;
+  parallel_for(2, [&](int index) {
+    if (index == 0) {
+      seen = began.wait_for(kPatience);
+    } else {
+      second_began.set_value();
+    }
+  });
+  EXPECT_EQ(seen, std::future_status::ready);
+}
+
+TEST(ParallelFor, DoesNotWaitForTheLoopOfAnotherCaller) {
+  std::promise<void> short_loop_ended;
+  const std::shared_future<void> ended = short_loop_ended.get_future();
+  std::promise<void> long_loop_began;
+  const std::future<void> began = long_loop_began.get_future();
+  std::vector<std::future_status> seen(available_threads());
+  std::jthread other([&] {
+    parallel_for(available_threads(), [&](int index) {
+      if (index == available_threads() - 1) long_loop_began.set_value();
+      seen[index] = ended.wait_for(kPatience);
+    });
+  });
+  began.wait();
+  parallel_for(100, [](int /*index*/) {});
+  short_loop_ended.set_value();
+  other.join();
+  EXPECT_EQ(seen, std::vector(seen.size(), std::future_status::ready));
 }
 
 TEST(ParallelRanges, CoverAllWithAShortLastOne) {
