@@ -70,7 +70,7 @@ function(bonetrack_check_system_calls file)
     direct windows winsock2 ws2tcpip "(sys|net|netinet|arpa|linux|mach|mach-o)/.*")
   list(JOIN headers "|" headers)
   file(STRINGS ${ROOT}/${file} lines LIMIT_COUNT 1 REGEX
-    "^ *# *include *[<\"](csignal|(${headers})\\.h)[>\"]|\"/(proc|sys|dev)/|(getenv|setenv|popen|std::system)\\(")
+    "^ *# *include *[<\"](csignal|(${headers})\\.h)[>\"]|\"/(proc|sys|dev)/|(getenv|setenv|popen|std::system|std::exit|_Exit)\\(")
   if(lines)
     message(FATAL_ERROR "${file} calls the operating system, which only libtracker/platform may do:\n ${lines}")
   endif()

@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/frame/dispatch.h"
+#include "libtracker/platform/system.h"
 
 int main(int argc, char** argv) {
   using namespace bonetrack::cli;
@@ -12,5 +13,5 @@ int main(int argc, char** argv) {
       compare_command(), export_command(),    report_command(),  batch_command(),   serve_command(),
       subject_command(), study_command(),
   };
-  return dispatch(commands, {argv + 1, argv + argc});
+  bonetrack::exit_program(dispatch(commands, {argv + 1, argv + argc}));
 }

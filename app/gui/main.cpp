@@ -97,7 +97,7 @@ void report(QtMsgType type, const QMessageLogContext&, const QString& message) {
   tell_failure(line + "bonetrack-gui needs a display with OpenGL 3.2. " + kOpenGlRemedy +
                    " With no display, use the command line, bonetrack, or xvfb-run on Linux.\n",
                IsScripted);
-  std::_Exit(kNoDevice);
+  exit_at_once(kNoDevice);
 }
 
 int take_screenshot(Desktop& desktop, const Arguments& arguments) {
@@ -167,12 +167,14 @@ int run(int count, char** words) {
 
 int main(int count, char** words) {
   bonetrack::prepare_program();
+  int code = 0;
   try {
-    return bonetrack::ui::run(count, words);
+    code = bonetrack::ui::run(count, words);
   } catch (const std::exception& error) {
     const bool is_scripted = std::any_of(
         words, words + count, [](std::string_view word) { return word.starts_with("--screenshot"); });
     bonetrack::ui::tell_failure(std::string("bonetrack-gui: ") + error.what() + "\n", is_scripted);
-    return dynamic_cast<const bonetrack::InputError*>(&error) != nullptr ? bonetrack::ui::kBadInput : 1;
+    code = dynamic_cast<const bonetrack::InputError*>(&error) != nullptr ? bonetrack::ui::kBadInput : 1;
   }
+  bonetrack::exit_program(code);
 }

@@ -11,6 +11,11 @@ namespace bonetrack {
 /// The first call of a program, and never the library's. A limit on the size of files is then a write that
 /// fails, and not a crash. On Windows, the console shows UTF-8, and paths may be of any length.
 void prepare_program();
+/// A program's last call, in place of std::exit or a return from main, either of which can hang on Windows.
+/// There it runs no destructor of a DLL's statics.
+[[noreturn]] void exit_program(int code);
+/// The same in place of std::_Exit: nothing is flushed or destroyed.
+[[noreturn]] void exit_at_once(int code);
 
 /// Empty where the system does not tell.
 std::string processor_name();

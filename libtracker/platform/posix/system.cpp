@@ -15,6 +15,14 @@ void prepare_program() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
+void exit_program(int code) {
+  std::exit(code);
+}
+
+void exit_at_once(int code) {
+  std::_Exit(code);
+}
+
 std::string processor_name() {
   constexpr std::string_view kKey = "model name";
   std::ifstream stream("/proc/cpuinfo");

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <io.h>
+#include <process.h>
 
 #include <array>
 #include <cstdio>
@@ -30,10 +31,11 @@ void allow_long_paths() {
     process.PebBaseAddress->Reserved2[0] |= kLongPathAware;
 }
 
+/// The console outlives the program, and gets it back.
+const UINT kFormerCodePage = GetConsoleOutputCP();
+
 void prepare_streams() {
-  static const UINT kFormerCodePage = GetConsoleOutputCP();
   SetConsoleOutputCP(CP_UTF8);
-  std::atexit([] { SetConsoleOutputCP(kFormerCodePage); });
   // Results are the same bytes as on Linux, also when they are redirected.
   for (std::FILE* stream : {stdout, stderr}) {
     if (_fileno(stream) >= 0) _setmode(_fileno(stream), _O_BINARY);
@@ -45,13 +47,32 @@ void prepare_streams() {
     SetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 }
 
+/// Stands in for Windows' own last handler, which calls ExitProcess.
+BOOL WINAPI exit_on_console_event(DWORD /*event*/) {
+  exit_at_once(static_cast<int>(STATUS_CONTROL_C_EXIT));
+}
+
 }  // namespace
 
 void prepare_program() {
+  SetConsoleCtrlHandler(exit_on_console_event, TRUE);
   allow_long_paths();
   prepare_streams();
   // An empty drive or a missing library is an error to report, and not a box that waits for a click.
   SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX);
+}
+
+void exit_program(int code) {
+  _cexit();
+  exit_at_once(code);
+}
+
+// ExitProcess kills the other threads and then unloads the DLLs. If a thread was just starting or ending, it
+// dies with a lock of MinGW's thread library, for which GCC's library then waits for ever.
+void exit_at_once(int code) {
+  SetConsoleOutputCP(kFormerCodePage);
+  TerminateProcess(GetCurrentProcess(), static_cast<UINT>(code));
+  std::abort();
 }
 
 std::string processor_name() {

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
+#include <pthread.h>
 
+#include <cstdlib>
 #include <fstream>
 #include <thread>
 
@@ -7,6 +9,7 @@
 #include "libtracker/platform/output_file.h"
 #include "libtracker/platform/paths.h"
 #include "libtracker/platform/shell_word.h"
+#include "libtracker/platform/system.h"
 #include "libtracker/platform/windows/win32.h"
 #include "tests/support/files.h"
 #include "tests/support/refusal.h"
@@ -88,6 +91,45 @@ TEST(FileName, IsNoneThatWindowsWouldReadOtherwise) {
 TEST(FileName, IsTheSameInTheOtherCaseOfAnyLetter) {
   EXPECT_EQ(folded_name("Übung Ж"), folded_name("übUNG ж"));
   EXPECT_NE(folded_name("Übung"), folded_name("Ubung"));
+}
+
+/// A thread holds that lock for a moment as it starts or ends. This one holds it most of the time.
+void keep_the_thread_library_locked() {
+  // A thread_local with a destructor, as Qt has, gives GCC's library a key to delete under that lock.
+  struct Destroyed {
+    ~Destroyed() { Sleep(0); }
+  };
+  std::thread([] { [[maybe_unused]] thread_local const Destroyed kOne; }).join();
+  std::thread([] {
+    for (const pthread_t self = pthread_self();;) pthread_gethandle(self);
+  }).detach();
+  Sleep(20);
+}
+
+constexpr int kExits = 10;
+
+TEST(ExitDeathTest, RunsTheExitHandlersAndDoesNotWaitForAThreadsLock) {
+  const auto end = [] {
+    std::atexit([] { std::fputs("handled", stderr); });
+    keep_the_thread_library_locked();
+    exit_program(3);
+  };
+  for (int round = 0; round < kExits; ++round) EXPECT_EXIT(end(), testing::ExitedWithCode(3), "handled");
+}
+
+TEST(ExitDeathTest, OnCtrlCDoesNotWaitForAThreadsLock) {
+  const auto end = [] {
+    // A console of its own, so that the key reaches no other process.
+    FreeConsole();
+    AllocConsole();
+    SetConsoleCtrlHandler(nullptr, FALSE);
+    prepare_program();
+    keep_the_thread_library_locked();
+    GenerateConsoleCtrlEvent(CTRL_C_EVENT, 0);
+    Sleep(60'000);
+  };
+  for (int round = 0; round < kExits; ++round)
+    EXPECT_EXIT(end(), testing::ExitedWithCode(static_cast<int>(STATUS_CONTROL_C_EXIT)), "");
 }
 
 TEST(ShellWord, StaysTextInPowerShell) {

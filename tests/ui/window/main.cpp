@@ -17,5 +17,5 @@ int main(int count, char** words) {
     is_subject ? bonetrack::ui::track_until_killed(words[3]) : bonetrack::ui::work_until_killed(words[3]);
     return 1;
   }
-  return RUN_ALL_TESTS();
+  bonetrack::exit_program(RUN_ALL_TESTS());
 }

@@ -29,7 +29,7 @@ void work_until_killed(const fs::path& trial) {
              return is_project_name(file) && read_project(file, {}).cameras[1].filters != FilterSettings{};
            });
   });
-  std::_Exit(kKilled);
+  exit_at_once(kKilled);
 }
 
 namespace {

@@ -35,7 +35,7 @@ void seed_until_killed(const fs::path& ct) {
   Driver user;
   open_ct(user, ct);
   SegmentSteps{user}.seed("first", chain_point(0));
-  user.desktop.session.disk().submit([] { std::_Exit(kKilled); });
+  user.desktop.session.disk().submit([] { exit_at_once(kKilled); });
   user.wait_until("the kill", [] { return false; });
 }
 

@@ -22,7 +22,7 @@ void track_until_killed(const fs::path& subject) {
   user.press("F6");
   user.wait_until("the second trial",
                   [&] { return steps.subject.running_trial() == steps.subject.subject().trials[1].name; });
-  std::_Exit(kKilled);
+  exit_at_once(kKilled);
 }
 
 namespace {

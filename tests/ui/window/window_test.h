@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "libtracker/platform/system.h"
 #include "tests/ui/example.h"
 #include "ui/driver/driver.h"
 #include "ui/widgets/camera_view.h"
