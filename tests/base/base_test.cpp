@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <future>
+#include <mutex>
 #include <set>
 #include <thread>
 #include <vector>
@@ -63,19 +64,41 @@ TEST(ParallelFor, NestedCallsVisitEachIndexOnceOnTheOuterThreadsAndPassOnAFailur
 // Far longer than a thread needs to start; only a failing test waits for it.
 constexpr std::chrono::seconds kPatience{60};
 
-TEST(ParallelFor, RunsTwoIndicesAtOnce) {
-  if (available_threads() < 2) GTEST_SKIP() << "there is only one thread";
+bool runs_two_indices_at_once() {
   std::promise<void> second_began;
   const std::future<void> began = second_began.get_future();
-  std::future_status seen = std::future_status::timeout;
+  bool have_met = false;
   parallel_for(2, [&](int index) {
     if (index == 0) {
-      seen = began.wait_for(kPatience);
+      have_met = began.wait_for(kPatience) == std::future_status::ready;
     } else {
       second_began.set_value();
     }
   });
-  EXPECT_EQ(seen, std::future_status::ready);
+  return have_met;
+}
+
+TEST(ParallelFor, RunsTwoIndicesAtOnce) {
+  if (available_threads() < 2) GTEST_SKIP() << "there is only one thread";
+  EXPECT_TRUE(runs_two_indices_at_once());
+}
+
+TEST(ParallelFor, TheCallerHelpsWithALoopThatAnotherThreadNests) {
+  if (available_threads() < 2) GTEST_SKIP() << "there is only one thread";
+  const std::thread::id caller = std::this_thread::get_id();
+  std::promise<void> other_began;
+  const std::future<void> began = other_began.get_future();
+  std::once_flag once;
+  bool was_helped = false;
+  const auto outer = [&](int /*index*/) {
+    if (std::this_thread::get_id() == caller) return void(began.wait_for(kPatience));
+    std::call_once(once, [&] {
+      other_began.set_value();
+      was_helped = runs_two_indices_at_once();
+    });
+  };
+  parallel_for(2, outer, 2);
+  EXPECT_TRUE(was_helped);
 }
 
 TEST(ParallelFor, DoesNotWaitForTheLoopOfAnotherCaller) {

@@ -48,9 +48,7 @@ void share_in_arena(int count, const std::function<void(int index)>& body) {
     in_team = was_in_team;
   };
   const int members = std::min(count, tbb::this_task_arena::max_concurrency());
-  // While it waits, the caller must not take up an outer loop's index, which may need a lock that it holds.
-  tbb::this_task_arena::isolate(
-      [&] { tbb::parallel_for(0, members, take_indices, tbb::simple_partitioner()); });
+  tbb::parallel_for(0, members, take_indices, tbb::simple_partitioner());
 }
 
 }  // namespace
@@ -61,7 +59,8 @@ int size(int threads) {
 
 void share(int count, int threads, const std::function<void(int index)>& body) {
   if (in_team) {
-    share_in_arena(count, body);
+    // While it waits, the caller must not take up an outer loop's index, which may need a lock that it holds.
+    tbb::this_task_arena::isolate([&] { share_in_arena(count, body); });
     return;
   }
   // Never destroyed: Windows ends the other threads before a DLL's destructors run, whatever locks they hold.
