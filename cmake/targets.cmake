@@ -60,7 +60,7 @@ function(bonetrack_tests name)
   endif()
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   bonetrack_program(${name}_tests ${sources})
-  target_link_libraries(${name}_tests PRIVATE bonetrack_test_support GTest::gmock_main ${TESTS_USES})
+  target_link_libraries(${name}_tests PRIVATE bonetrack_test_support ${TESTS_USES})
   # Test macros are slow to optimise, and the time goes in the libraries.
   target_compile_options(${name}_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
   set(settings DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES

@@ -195,6 +195,13 @@ def test_a_scripts_screenshot_fails_without_waiting_for_a_click(tmp_path):
     assert subprocess.run(["wine", "cmd", "/c", "shoot.bat"], cwd=tmp_path, timeout=120).returncode == 2
 
 
+def test_the_windows_program_prints_its_version_to_a_file(tmp_path):
+    program = on_drive(UNPACKED / "bonetrack-gui.exe")
+    (tmp_path / "version.bat").write_text(f'"{program}" --version >version.txt\n')
+    subprocess.run(["wine", "cmd", "/c", "version.bat"], cwd=tmp_path, check=True, timeout=120)
+    assert (tmp_path / "version.txt").read_text().startswith("bonetrack-gui ")
+
+
 def test_bones_whose_names_differ_only_in_case_get_a_file_each(made, tmp_path):
     wine("convert", made / "truth.tra", "--names", "Ä,ä", "--layout", "blender", "-o", tmp_path / "poses.csv")
     assert len({file.read_text() for file in tmp_path.glob("poses_*.csv")}) == 2

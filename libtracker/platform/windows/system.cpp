@@ -64,6 +64,7 @@ void prepare_program() {
 
 void exit_program(int code) {
   _cexit();
+  std::fflush(nullptr);  // Wine's _cexit does not.
   exit_at_once(code);
 }
 
