@@ -2,6 +2,7 @@
 #include <clocale>
 
 #include "libtracker/platform/system.h"
+#include "tests/ui/window/victim.h"
 #include "tests/ui/window/window_test.h"
 
 int main(int count, char** words) {

@@ -9,6 +9,7 @@
 
 #include "libtracker/io/project/project_file.h"
 #include "tests/ui/faulty_device.h"
+#include "tests/ui/window/victim.h"
 #include "tests/ui/window/window_test.h"
 
 namespace bonetrack::ui {
@@ -29,7 +30,7 @@ void work_until_killed(const fs::path& trial) {
              return is_project_name(file) && read_project(file, {}).cameras[1].filters != FilterSettings{};
            });
   });
-  exit_at_once(kKilled);
+  await_kill();
 }
 
 namespace {
@@ -37,11 +38,7 @@ namespace {
 using Mishaps = WindowTest;
 
 TEST_F(Mishaps, WorkIsOfferedAfterAKill) {
-  QProcess victim;
-  victim.setProcessChannelMode(QProcess::ForwardedChannels);
-  victim.start(QApplication::applicationFilePath(), {"--victim", qt(home.path()), qt(example().cfg)});
-  ASSERT_TRUE(victim.waitForFinished(-1));
-  ASSERT_EQ(victim.exitCode(), kKilled);
+  ASSERT_TRUE(run_and_kill_victim(home.path(), example().cfg));
 
   const Driver user;
   const Document& document = user.document;

@@ -1,7 +1,6 @@
 // Segmenting in the window. With BONETRACK_SHOTS naming a folder, some steps leave a picture there.
 
 #include <QApplication>
-#include <QProcess>
 #include <cstdlib>
 #include <future>
 
@@ -11,6 +10,7 @@
 #include "tests/subject/recorded_subject.h"
 #include "tests/ui/window/dicom_files.h"
 #include "tests/ui/window/subject_steps.h"
+#include "tests/ui/window/victim.h"
 #include "ui/driver/segment_steps.h"
 
 namespace bonetrack::ui {
@@ -35,7 +35,7 @@ void seed_until_killed(const fs::path& ct) {
   Driver user;
   open_ct(user, ct);
   SegmentSteps{user}.seed("first", chain_point(0));
-  user.desktop.session.disk().submit([] { exit_at_once(kKilled); });
+  user.desktop.session.disk().submit([] { await_kill(); });
   user.wait_until("the kill", [] { return false; });
 }
 
@@ -137,11 +137,7 @@ TEST_F(SegmentJob, ASavedMapIsCorrectedAndGoesOnToATrial) {
 }
 
 TEST_F(SegmentJob, AKillLosesNoSeed) {
-  QProcess victim;
-  victim.setProcessChannelMode(QProcess::ForwardedChannels);
-  victim.start(QApplication::applicationFilePath(), {"--victim", qt(home.path()), qt(home / "ct")});
-  ASSERT_TRUE(victim.waitForFinished(-1));
-  ASSERT_EQ(victim.exitCode(), kKilled);
+  ASSERT_TRUE(run_and_kill_victim(home.path(), home / "ct"));
   open_ct(user, home / "ct");
   EXPECT_THAT(names(), ElementsAre("first", "first", "bone_2", "bone_3"));
 }

@@ -2,7 +2,6 @@
 // picture there.
 
 #include <QApplication>
-#include <QProcess>
 #include <cstdlib>
 #include <future>
 
@@ -11,6 +10,7 @@
 #include "libtracker/workflows/subject_roster.h"
 #include "tests/subject/recorded_subject.h"
 #include "tests/ui/window/subject_steps.h"
+#include "tests/ui/window/victim.h"
 
 namespace bonetrack::ui {
 
@@ -22,7 +22,7 @@ void track_until_killed(const fs::path& subject) {
   user.press("F6");
   user.wait_until("the second trial",
                   [&] { return steps.subject.running_trial() == steps.subject.subject().trials[1].name; });
-  exit_at_once(kKilled);
+  await_kill();
 }
 
 namespace {
@@ -269,11 +269,7 @@ TEST_F(SubjectJob, ThePairingKeepsWhatWasChosenWhenTheCalibrationsChange) {
 
 TEST_F(SubjectJob, AKillLosesNoFinishedTrial) {
   make_subject_on_disk();
-  QProcess victim;
-  victim.setProcessChannelMode(QProcess::ForwardedChannels);
-  victim.start(QApplication::applicationFilePath(), {"--victim", qt(home.path()), qt(file)});
-  ASSERT_TRUE(victim.waitForFinished(-1));
-  ASSERT_EQ(victim.exitCode(), kKilled);
+  ASSERT_TRUE(run_and_kill_victim(home.path(), file));
 
   user.drop(file);
   steps.wait_for_open_trial();

@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include "libtracker/platform/system.h"
 #include "tests/ui/example.h"
 #include "ui/driver/driver.h"
 #include "ui/widgets/camera_view.h"
@@ -13,9 +12,6 @@ namespace bonetrack::ui {
 
 namespace fs = std::filesystem;
 using testing::HasSubstr;
-
-/// The exit code of a victim that ends at once, with nothing flushed or destroyed, as if it were killed.
-constexpr int kKilled = 9;
 
 /// Two bones in six frames. Nothing may be written beside it.
 inline const test::Example& example() {
@@ -71,12 +67,5 @@ inline void leave_picture(const Driver& user, const QString& name) {
   const QString folder = qEnvironmentVariable("BONETRACK_SHOTS");
   EXPECT_TRUE(folder.isEmpty() || user.screenshot().save(folder + "/" + name + ".png"));
 }
-
-/// Edits the example, waits for the autosave, and is killed.
-void work_until_killed(const fs::path& trial);
-/// Seeds a bone of a CT, and is killed before it shows.
-void seed_until_killed(const fs::path& ct);
-/// Starts the queue, and is killed during the second trial.
-void track_until_killed(const fs::path& subject);
 
 }  // namespace bonetrack::ui
